@@ -1,0 +1,29 @@
+# The linters, over everything written by hand. Golden copies are generated, so they are left out.
+# `make lint FILES="a.c b.h"` looks at those files alone.
+
+FILES   ?= $(shell find grammar gen rules runtime tests -type f -not -path '*/golden/*')
+SCRIPTS  = .ci/run .ci/setup $(filter %.sh,$(FILES))
+SOURCES  = $(filter %.c %.h %.cpp %.cu,$(FILES))
+
+# A folder adds the generated headers that its sources include, and any flags that they need.
+LINT_NEEDS +=
+TIDY_FLAGS += $(WARNINGS) $(INCLUDES) -DBUILD_DIR='"$(BUILD)"'
+
+.PHONY: lint lint-format lint-scripts format
+lint: lint-format lint-scripts $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c %.cpp,$(FILES)))
+
+lint-format:
+	@clang-format --dry-run --Werror $(SOURCES)
+
+lint-scripts:
+	shellcheck $(SCRIPTS)
+
+format:
+	@clang-format -i $(SOURCES)
+
+$(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(FILES)) | $(LINT_NEEDS)
+	@mkdir -p $(@D)
+	@echo clang-tidy $<
+	@clang-tidy --quiet $< -- $(if $(filter %.c,$<),-std=c11,-std=c++17) $(TIDY_FLAGS) \
+	    >$@.log 2>&1 || { cat $@.log; exit 1; }
+	@mv $@.log $@

@@ -1,0 +1,63 @@
+# make setup demo    turn the rule library into C, plan a real model with it, verify the plan
+# make setup test    run every suite, plain and under the sanitizers
+# make bench         run every benchmark that this machine can
+# make lint          clang-format, clang-tidy and the other linters; `make format` mends the first
+#
+# Each folder's build.mk says what is built from it.
+
+# A variant (asan, tsan, fuzz) is the same build with other flags, in a folder of its own.
+VARIANT ?=
+BUILD   ?= build$(if $(VARIANT),/$(VARIANT))
+
+CFLAGS   ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
+            -Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
+INCLUDES  = -D_XOPEN_SOURCE=700 -I. -Iruntime/include -I$(BUILD)
+
+SANITIZE_asan := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+SANITIZE_tsan := -O1 -fsanitize=thread
+SANITIZE       = $(SANITIZE_$(VARIANT))
+
+COMPILE = $(CC) -std=c11 -fPIC -fno-semantic-interposition $(WARNINGS) $(INCLUDES) $(CPPFLAGS) \
+          $(CFLAGS) $(SANITIZE) -MMD -MP
+LINK    = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^)
+
+# $(call objects,SOURCES): where their objects go, be the sources written or generated.
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1:$(BUILD)/%=%))
+
+# Asked for only when needed, since `make setup` may be about to install them.
+JANSSON_LIBS = $(shell pkg-config --libs jansson)
+CHECK_LIBS   = $(shell pkg-config --libs check)
+
+.PHONY: all setup clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+.SUFFIXES:
+
+all:
+
+# `make -j setup test` must not start compiling before the packages are there.
+AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
+
+setup:
+	@.ci/setup
+
+clean:
+	rm -rf build
+
+$(BUILD)/obj/%.o: %.c | $(AFTER_SETUP)
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+$(BUILD)/obj/%.o: $(BUILD)/%.c | $(AFTER_SETUP)
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+$(BUILD)/%.a:
+	@rm -f $@
+	$(AR) rcs $@ $^
+
+include $(wildcard runtime/build.mk grammar/build.mk gen/build.mk rules/build.mk)
+include tests/build.mk .ci/lint.mk
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

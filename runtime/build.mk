@@ -1,0 +1,9 @@
+# libsolder needs only libc and pthreads; each optional library is linked separately.
+
+LIBSOLDER      := $(BUILD)/libsolder.a
+LIBSOLDER_JSON := $(BUILD)/libsolder-json.a
+
+$(LIBSOLDER): $(call objects,$(wildcard $(patsubst %,runtime/%/*.c,base graph plan verify sched)))
+$(LIBSOLDER_JSON): $(call objects,$(wildcard runtime/json/*.c))
+
+all: $(LIBSOLDER) $(LIBSOLDER_JSON)

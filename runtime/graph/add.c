@@ -1,0 +1,226 @@
+/* The one door into a graph. Whatever passes here, the rest of the runtime may trust. */
+#include "runtime/base/error.h"
+#include "runtime/graph/graph.h"
+#include "runtime/graph/window.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+enum {
+    HOST_FLAGS =
+        SOLDER_INPUT | SOLDER_OUTPUT | SOLDER_SKIP | SOLDER_VIEW | SOLDER_PLACED | SOLDER_RESERVED
+};
+
+typedef struct {
+    solder_graph *graph;
+    const solder_tensor_info *info;
+    const solder_op_info *op;
+    solder_error *error;
+    solder_id id;
+    solder_tensor tensor;
+    solder_id src[SOLDER_MAX_OPERANDS];
+} Arrival;
+
+/* Always returns false. */
+SOLDER_PRINTF(2, 3) static bool reject(const Arrival *a, const char *format, ...)
+{
+    char cause[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    if (a->info->name && a->info->name[0])
+        solder_fail(a->error, SOLDER_INVALID, "tensor %d (%.64s) %s", a->id, a->info->name, cause);
+    else
+        solder_fail(a->error, SOLDER_INVALID, "tensor %d %s", a->id, cause);
+    return false;
+}
+
+static bool read_shape(Arrival *a)
+{
+    const solder_dialect *dialect = a->graph->dialect;
+    const solder_tensor_info *info = a->info;
+    const bool known = info->op < SOLDER_OP_FIRST + dialect->op_count;
+    a->op = solder_dialect_op(dialect, known ? info->op : SOLDER_OP_UNKNOWN);
+    if (!known)
+        return reject(a, "has op number %d, which the %s table lacks", info->op, dialect->name);
+    if (info->type >= dialect->type_count)
+        return reject(a, "has a type that the %s table lacks", dialect->name);
+    if (info->rank > SOLDER_MAX_RANK)
+        return reject(a, "has %zu dimensions; the limit is %d", info->rank, SOLDER_MAX_RANK);
+    const char *fault = solder_window_measure(&a->tensor, &dialect->types[info->type], info->ne,
+                                              info->nb, info->rank);
+    return !fault || reject(a, "%s", fault);
+}
+
+static bool read_operand(Arrival *a, uint32_t i)
+{
+    const solder_id src = i < a->info->src_count ? a->info->src[i] : SOLDER_NONE;
+    const bool opaque = a->op->flags & SOLDER_OP_IS_OPAQUE;
+    const bool destination = a->op->destination >> i & 1U;
+    a->src[i] = src;
+    if (src == SOLDER_NONE)
+        return opaque || a->op->optional >> i & 1U ||
+               reject(a, "lacks operand %u (%s) of %s", i, a->op->operands[i], a->op->name);
+    if (src < 0 || src > a->id || (src == a->id && !destination))
+        return reject(a, "has tensor %d as operand %u, which is not an earlier tensor", src, i);
+    if (!destination && a->graph->tensors.at[src].bytes > 0) {
+        a->tensor.reads |= 1U << i;
+        a->tensor.writes |= (opaque ? 1U << i : a->op->written & 1U << i);
+    }
+    return true;
+}
+
+static bool read_operands(Arrival *a)
+{
+    size_t given = a->info->src_count;
+    while (given > 0 && a->info->src[given - 1] == SOLDER_NONE)
+        given--;
+    const bool opaque = a->op->flags & SOLDER_OP_IS_OPAQUE;
+    const uint32_t most = opaque ? SOLDER_MAX_OPERANDS : a->op->operand_count;
+    if (given > most)
+        return reject(a, "has %zu operands, and %s takes at most %u", given, a->op->name, most);
+    a->tensor.src_count = (uint16_t)(opaque ? given : most);
+    for (uint32_t i = 0; i < a->tensor.src_count; i++)
+        if (!read_operand(a, i))
+            return false;
+    return true;
+}
+
+static bool read_params(Arrival *a)
+{
+    if (a->info->param_count > SOLDER_MAX_PARAMS)
+        return reject(a, "has %zu params; the limit is %d", a->info->param_count,
+                      SOLDER_MAX_PARAMS);
+    for (size_t slot = 0; slot < a->info->param_count; slot++)
+        a->tensor.param_mask |= (uint32_t)(a->info->params[slot] != 0) << slot;
+    return true;
+}
+
+static bool read_view(Arrival *a)
+{
+    const solder_tensor_info *info = a->info;
+    if (info->base < 0 || info->base >= a->id)
+        return reject(a, "is a view of tensor %d, which is not an earlier tensor", info->base);
+    const solder_tensor *base = &a->graph->tensors.at[info->base];
+    if (base->flags & SOLDER_VIEW)
+        return reject(a, "has tensor %d as its base, which is itself a view", info->base);
+    if (info->offset < 0 || info->offset > SOLDER_MAX_BYTES ||
+        (a->tensor.bytes > 0 && info->offset + a->tensor.bytes > base->bytes))
+        return reject(a,
+                      "views %" PRId64 " bytes at offset %" PRId64
+                      " of tensor %d, which has %" PRId64 " bytes",
+                      a->tensor.bytes, info->offset, info->base, base->bytes);
+    a->tensor.base = info->base;
+    a->tensor.offset = info->offset;
+    return true;
+}
+
+static bool read_storage(Arrival *a)
+{
+    if (a->info->flags & SOLDER_VIEW && !read_view(a))
+        return false;
+    if (a->op->flags & SOLDER_OP_IS_VIEW) {
+        const solder_tensor *operand = &a->graph->tensors.at[a->src[0]];
+        if (a->tensor.base != operand->base)
+            return reject(a,
+                          "is a %s of tensor %d, so it must be a view with tensor %d as its base",
+                          a->op->name, a->src[0], operand->base);
+        a->tensor.origin = operand->origin;
+    }
+    return true;
+}
+
+static bool read_address(const Arrival *a)
+{
+    const solder_tensor_info *info = a->info;
+    if (!(info->flags & SOLDER_PLACED))
+        return true;
+    if (info->buffer < 0 || info->buffer >= SOLDER_MAX_BUFFERS)
+        return reject(a, "is in buffer %d; buffers are 0 to %d", info->buffer,
+                      SOLDER_MAX_BUFFERS - 1);
+    if (info->address < 0 || info->address > SOLDER_MAX_BYTES || info->padded_bytes < 0 ||
+        info->padded_bytes > SOLDER_MAX_BYTES)
+        return reject(a, "has an address or padded size outside 0 to 2^56");
+    return true;
+}
+
+static void classify(Arrival *a)
+{
+    solder_tensor *tensor = &a->tensor;
+    const bool is_view_op = a->op->flags & SOLDER_OP_IS_VIEW;
+    if (tensor->op != SOLDER_OP_LEAF && !is_view_op && tensor->bytes > 0 &&
+        !(tensor->flags & SOLDER_SKIP))
+        tensor->flags |= SOLDER_COMPUTES;
+    else
+        tensor->reads = tensor->writes = 0;
+
+    const bool fusable =
+        tensor->flags & SOLDER_COMPUTES && !(tensor->flags & SOLDER_RESERVED) && !tensor->writes;
+    tensor->match_op = is_view_op || fusable ? tensor->op : SOLDER_OP_LEAF;
+}
+
+static void note_writes(solder_graph *graph, const solder_tensor *tensor)
+{
+    solder_tensor *tensors = graph->tensors.at;
+    if (tensor->flags & SOLDER_VIEW)
+        tensors[tensor->base].flags |= SOLDER_REWRITTEN;
+    for (uint32_t i = 0; i < tensor->src_count; i++)
+        if (tensor->writes >> i & 1U)
+            tensors[tensors[tensor->src[i]].base].flags |= SOLDER_REWRITTEN;
+}
+
+static bool store(Arrival *a)
+{
+    solder_graph *graph = a->graph;
+    const solder_tensor_info *info = a->info;
+    solder_tensor *tensor = &a->tensor;
+    Pool *pool = &graph->pool;
+    const bool named_op = info->op == SOLDER_OP_UNKNOWN && info->op_name;
+    const TensorDetails details = {
+        .name = info->name ? solder_pool_text(pool, info->name) : "",
+        .op_name = named_op ? solder_pool_text(pool, info->op_name) : a->op->name,
+        .host = info->host,
+        .address = info->address,
+        .padded_bytes = info->padded_bytes > tensor->bytes ? info->padded_bytes : tensor->bytes,
+        .buffer = info->buffer,
+    };
+    const size_t params = tensor->param_mask ? info->param_count : 0;
+    tensor->src = solder_pool_copy(pool, a->src, tensor->src_count * sizeof *a->src);
+    tensor->params = solder_pool_copy(pool, info->params, params * sizeof *info->params);
+    if (!details.name || !details.op_name || !tensor->src || !tensor->params ||
+        !RESERVE(pool, &graph->tensors, 1U) || !PUSH(pool, &graph->details, details))
+        return false;
+
+    graph->tensors.at[graph->tensors.count++] = *tensor;
+    graph->operand_count += tensor->src_count;
+    if (tensor->flags & SOLDER_COMPUTES) {
+        graph->compute_count++;
+        note_writes(graph, tensor);
+    }
+    return true;
+}
+
+solder_status solder_graph_add(solder_graph *graph, const solder_tensor_info *info,
+                               solder_error *error)
+{
+    if (info->size < sizeof *info)
+        return solder_fail(error, SOLDER_INVALID, "solder_tensor_info.size is not set");
+    if (graph->tensors.count >= SOLDER_MAX_TENSORS)
+        return solder_fail(error, SOLDER_TOO_LARGE, "the graph is past the limit of %d tensors",
+                           SOLDER_MAX_TENSORS);
+
+    const solder_id id = (solder_id)graph->tensors.count;
+    Arrival a = {.graph = graph, .info = info, .error = error, .id = id};
+    a.tensor = (solder_tensor){.base = id,
+                               .origin = id,
+                               .flags = info->flags & HOST_FLAGS,
+                               .op = info->op,
+                               .type = info->type};
+    if (!read_shape(&a) || !read_operands(&a) || !read_params(&a) || !read_storage(&a) ||
+        !read_address(&a))
+        return SOLDER_INVALID;
+    classify(&a);
+    return store(&a) ? SOLDER_OK : solder_fail_memory(error);
+}

@@ -1,0 +1,31 @@
+/* The geometry of a tensor's window on its storage. */
+#ifndef SOLDER_GRAPH_WINDOW_H
+#define SOLDER_GRAPH_WINDOW_H
+
+#include <solder/tables.h>
+
+/* Fills in a tensor's shape, strides, bytes and layout flags. `nb` may be NULL for contiguous.
+ * Returns NULL, or what is wrong with the shape. */
+const char *solder_window_measure(solder_tensor *tensor, const solder_type_info *type,
+                                  const int64_t *ne, const int64_t *nb, size_t rank);
+
+static inline int64_t solder_window_end(const solder_tensor *tensor)
+{
+    return tensor->offset + tensor->bytes;
+}
+
+/* Judged from first byte to last, so it may say yes where strides interleave. */
+static inline bool solder_windows_overlap(const solder_tensor *a, const solder_tensor *b)
+{
+    return a->base == b->base && a->offset < solder_window_end(b) &&
+           b->offset < solder_window_end(a);
+}
+
+/* Whether every byte of `inner` is certainly one of `outer`'s. */
+bool solder_window_contains(const solder_dialect *dialect, const solder_tensor *outer,
+                            const solder_tensor *inner);
+
+/* Whether each element lies at the same distance from the first byte in both. */
+bool solder_windows_congruent(const solder_tensor *a, const solder_tensor *b);
+
+#endif

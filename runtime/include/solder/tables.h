@@ -1,0 +1,116 @@
+/* The data that `solder gen` writes and the runtime reads. Hosts have no need of this header: it
+ * may change with SOLDER_ABI, which generated code and runtime check against each other. */
+#ifndef SOLDER_TABLES_H
+#define SOLDER_TABLES_H
+
+#include <solder/planner.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define SOLDER_ABI 1
+
+/* A parameter of a kernel, or an operand of an op. */
+typedef struct solder_parameter {
+    const char *name;
+    uint32_t index; /* its place among the kernel's tensor parameters */
+    solder_access access;
+    const char *const *reuses; /* names of parameters, ending in NULL; or NULL for none */
+    const char *const *overlaps;
+} solder_parameter;
+
+enum {
+    SOLDER_OP_IS_VIEW = 1 << 0,    /* computes nothing: a window on operand 0's storage */
+    SOLDER_OP_IS_PARTIAL = 1 << 1, /* writes only some of its result's bytes */
+    SOLDER_OP_IS_OPAQUE = 1 << 2   /* takes any operands, and may write them all */
+};
+
+/* Each mask has one bit for each operand. */
+typedef struct solder_op_info {
+    const char *name;
+    uint32_t flags;
+    uint32_t operand_count;
+    const char *const *operands; /* their names */
+    uint32_t optional;
+    uint32_t destination; /* not read */
+    uint32_t written;     /* read and written, beside the result */
+} solder_op_info;
+
+typedef struct solder_type_info {
+    const char *name;
+    int64_t block_elements;
+    int64_t block_bytes;
+} solder_type_info;
+
+struct solder_dialect {
+    const char *name;
+    uint32_t release;          /* assumed for a graph that states none */
+    const solder_op_info *ops; /* ops[0] describes op SOLDER_OP_FIRST */
+    size_t op_count;
+    const solder_type_info *types;
+    size_t type_count;
+};
+
+typedef struct solder_match solder_match;
+typedef struct solder_group solder_group;
+
+enum { SOLDER_MAX_COVERS = 128, SOLDER_MAX_PRIORITY = 1000000 };
+
+/* A form is one way in which a rule matches: a struct of `slot_count` solder_ids, of which the
+ * first `step_count` are the compute nodes that it covers. An absent part is SOLDER_NONE. */
+typedef struct solder_rule {
+    const char *name;
+    int32_t priority;
+    const solder_op *anchors; /* the ops at which `match` is tried, ending in SOLDER_OP_LEAF */
+    const char *const *slot_names;
+    uint32_t slot_count;
+    uint32_t step_count;
+    /* Offers every form that is anchored at a node. */
+    void (*match)(solder_match *match, solder_id anchor);
+    /* Lists a form's commands and runs the guards on them. Returns whether all passed. */
+    bool (*plan)(solder_group *group, const void *form);
+} solder_rule;
+
+struct solder_rules {
+    uint32_t abi; /* stays first in every version */
+    const solder_dialect *dialect;
+    const solder_rule *const *rules;
+    size_t count;
+};
+
+/* The rest of a tensor's flags, which the graph works out. */
+enum {
+    SOLDER_COMPUTES = 1 << 8,
+    SOLDER_CONTIGUOUS = 1 << 9, /* dimensions of size 1 aside */
+    SOLDER_ROWS = 1 << 10,      /* each row is contiguous */
+    SOLDER_DENSE = 1 << 11,     /* every byte from first to last is its own, in some order */
+    SOLDER_REWRITTEN = 1 << 12  /* owns a storage that some other node writes */
+};
+
+/* A tensor as matchers and the planner read it. */
+typedef struct solder_tensor {
+    int64_t ne[SOLDER_MAX_RANK];
+    int64_t nb[SOLDER_MAX_RANK];
+    int64_t offset;        /* of its first byte in its storage */
+    int64_t bytes;         /* first byte to last; 0 if it has no elements */
+    const solder_id *src;  /* filled with SOLDER_NONE up to the op's operand count */
+    const int32_t *params; /* valid up to the highest bit of `param_mask` */
+    solder_id base;        /* owns the storage; its own id unless it is a view */
+    solder_id origin;      /* the node or leaf whose value it names, through any view ops */
+    uint32_t param_mask;   /* the slots that are not zero */
+    uint32_t flags;
+    uint32_t
+        reads; /* the operands that it reads when it runs: present, not empty, no destination */
+    uint32_t writes; /* the operands that it may write, beside its result */
+    solder_op op;
+    solder_op match_op; /* `op`, or SOLDER_OP_LEAF if no step of a pattern may land on it */
+    solder_type type;
+    uint16_t src_count;
+} solder_tensor;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
