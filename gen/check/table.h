@@ -1,0 +1,77 @@
+/* A checked op table. */
+#ifndef GEN_CHECK_TABLE_H
+#define GEN_CHECK_TABLE_H
+
+#include "grammar/syntax.h"
+
+typedef struct {
+    Name name;
+    int64_t block_elements, block_bytes;
+} TensorType;
+
+typedef struct {
+    Name name;
+    int32_t value;
+} EnumConstant;
+
+typedef struct {
+    Name name;
+    LIST(EnumConstant) constants;
+} Enum;
+
+typedef struct {
+    Name name;
+    bool optional;
+    bool destination; /* not read */
+    bool written;     /* read and written, beside the result */
+    bool broadcast;   /* an element-wise op repeats it to the result's shape */
+} Operand;
+
+typedef struct {
+    Name name;
+    bool is_float;           /* f32, or else i32 */
+    const Enum *enumeration; /* or NULL */
+    unsigned slot;
+    bool has_default;
+    double default_value;
+    uint32_t since; /* the release that brought it, or 0; in older graphs it is at its default */
+} Attribute;
+
+typedef enum {
+    OP_COMPUTES,
+    OP_FIXED_VIEW, /* its window follows from its operand and its shape: reshape, transpose */
+    OP_FREE_VIEW,  /* it has an offset or strides of its own: view, permute */
+    OP_OPAQUE      /* a custom op, which no rule may match */
+} OpKind;
+
+typedef struct {
+    Name name;
+    OpKind kind;
+    bool commutes; /* its first two operands */
+    bool partial;  /* writes only some of its result's bytes */
+    LIST(Operand) operands;
+    LIST(Attribute) attributes;
+    uint32_t ignored_slots; /* a mask of params that add nothing to the op's name and shape */
+    const Expr *formula;    /* or NULL */
+    const Item *syntax;
+} Op;
+
+typedef struct {
+    Name name;
+    uint32_t release;
+    const char *host_type; /* the C type of the host's tensors: "struct ggml_tensor", or "void" */
+    LIST(TensorType) types;
+    LIST(const Enum *) enums;
+    LIST(Op) ops; /* ops.at[i] is op number SOLDER_OP_FIRST + i */
+} OpTable;
+
+/* Checks the dialect, type, enum and op items. Returns NULL after reporting every fault. */
+const OpTable *check_table(Diagnostics *diagnostics, const ItemList *items);
+
+/* Each returns NULL for a stranger. */
+const Op *table_find_op(const OpTable *table, const char *name);
+const TensorType *table_find_type(const OpTable *table, const char *name);
+const Attribute *op_find_attribute(const Op *op, const char *name);
+const EnumConstant *enum_find_constant(const Enum *enumeration, const char *name);
+
+#endif

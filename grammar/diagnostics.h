@@ -1,0 +1,48 @@
+/* Faults in rule files, collected as data and printed at the end. */
+#ifndef GRAMMAR_DIAGNOSTICS_H
+#define GRAMMAR_DIAGNOSTICS_H
+
+#include "grammar/source.h"
+
+#include <stdio.h>
+
+typedef enum { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE } Severity;
+
+typedef struct {
+    Severity severity;
+    Span span; /* its source is NULL if it has no place */
+    const char *message;
+} Diagnostic;
+
+/* Zero it and set `arena`. */
+typedef struct {
+    Arena *arena;
+    LIST(Diagnostic) all; /* a note belongs to the error or warning before it */
+    size_t errors;
+} Diagnostics;
+
+#define NOWHERE ((Span){0})
+
+/* The same message at the same place is kept once, since a pattern is checked at each use. */
+void report_error(Diagnostics *diagnostics, Span span, const char *format, ...) PRINTF_LIKE(3, 4);
+void report_warning(Diagnostics *diagnostics, Span span, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Advice on the last report, with a second place or NOWHERE. */
+void report_note(Diagnostics *diagnostics, Span span, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Finds the candidate nearest to a mistyped word. Zero it and set `word`. */
+typedef struct {
+    const char *word;
+    const char *best;
+    size_t distance;
+} Spelling;
+
+void spelling_consider(Spelling *spelling, const char *candidate);
+
+/* Adds the note "did you mean 'best'?", if any candidate was near enough. */
+void report_spelling(Diagnostics *diagnostics, const Spelling *spelling);
+
+/* Prints `file:line:col: error: …`, the line and a caret, in order of place. */
+void diagnostics_print(const Diagnostics *diagnostics, FILE *stream, bool color);
+
+#endif
