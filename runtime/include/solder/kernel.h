@@ -23,6 +23,9 @@ typedef struct solder_call {
     const solder_command *command;
     const solder_window *windows; /* one for each of the command's bindings */
     void *context;                /* the host's */
+    size_t worker; /* who runs the block: below `workers`, and no other block's now */
+    size_t workers;
+    void *temporary; /* the worker's own, as large as the kernel asked; nothing in it lasts */
 } solder_call;
 
 /* A row of a host's kernel table. */
@@ -33,6 +36,9 @@ typedef struct solder_cpu_kernel {
     size_t (*split)(const solder_call *call, size_t workers);
     /* Computes one block; blocks may run at once and in any order. Returns 0, or an error code. */
     int (*run)(const solder_call *call, size_t block, size_t blocks);
+    /* How many bytes of `temporary`, aligned to 64, a block needs. NULL means none. Like `split`,
+     * it is asked once, before any run. */
+    size_t (*temporary_bytes)(const solder_call *call, size_t blocks);
 } solder_cpu_kernel;
 
 #ifdef __cplusplus
