@@ -1,0 +1,225 @@
+/* Checked rules: names resolved, patterns written out, expressions typed. */
+#ifndef GEN_CHECK_RULE_H
+#define GEN_CHECK_RULE_H
+
+#include "gen/check/load.h"
+#include "gen/check/logic.h"
+
+enum { MAX_RULES = 5000, MAX_STEPS = 128, MAX_CHAIN = 32, MAX_PRIORITY = 1000000 };
+enum { RANK = 4, ALL_AXES = (1 << RANK) - 1 };
+
+/* ---- The pattern: a graph of values ---- */
+
+typedef struct Value Value;
+typedef LIST(Value *) ValueList;
+typedef LIST(const Op *) OpList;
+
+/* An `optional` block. The rule's own body is the NULL region. */
+typedef struct Region {
+    const struct Region *parent;
+    Span span;
+    size_t index;
+    Truth skipped; /* its choice */
+    Truth present;
+} Region;
+
+typedef struct {
+    Value *value; /* NULL for an operand written as `_` */
+    Span span;
+    bool optional;      /* `freq?` */
+    unsigned broadcast; /* a mask of the axes in `broadcast[…] total` */
+} Edge;
+
+/* `user->operands.at[operand]` leads here. */
+typedef struct {
+    Value *user;
+    size_t operand;
+} Use;
+
+typedef enum {
+    VALUE_FREE,   /* no step defines it */
+    VALUE_LIST,   /* the terms of a chain, which is its only user */
+    VALUE_NODE,   /* one compute node, of one of `ops` */
+    VALUE_VIEW,   /* one view of operand 0, of one of `ops` */
+    VALUE_VIEWS,  /* `reshape*(m)`: operand 0, seen whole through up to four of `ops` */
+    VALUE_EITHER, /* operand 0 or else operand 1; `add?(y, b)` is `add(y, b) or y` */
+    VALUE_CHAIN   /* nodes of ops[0] over a first operand and a list, or over slices of operand 0 */
+} ValueKind;
+
+typedef enum { WINDOW_ANY, WINDOW_SLICE, WINDOW_FLAT } Window;
+
+struct Value {
+    ValueKind kind;
+    const char *name; /* unique in the rule; made up unless `named` */
+    bool named;
+    Span span;
+    size_t index; /* in Rule.values */
+    OpList ops;
+    LIST(Edge) operands; /* in the op's order; optional ones may be missing from the end */
+    LIST(Use) uses;
+    bool context;     /* matched, not covered */
+    Window window;    /* of a view; WINDOW_SLICE on a chain means `slices` */
+    int axis;         /* with WINDOW_SLICE */
+    int fewest, most; /* a chain's nodes; a list's elements */
+    const Region *region;
+    bool root;     /* there whenever its region is, and not because something uses it */
+    bool nullable; /* an optional operand, which the host may leave out */
+    Truth present;
+    Truth second; /* the choice of a VALUE_EITHER */
+};
+
+/* ---- Expressions ---- */
+
+typedef enum { SORT_BOOL, SORT_INT, SORT_FLOAT, SORT_TYPE, SORT_OP, SORT_TENSOR } Sort;
+
+typedef struct {
+    Name name;
+    const char *c_name; /* the host's function; the same unless C reserves the name */
+    LIST(Sort) parameters;
+    Sort result;
+} Extern;
+
+typedef enum {
+    TERM_CONSTANT,     /* integer or real; `text` names a type, an op or an enum constant */
+    TERM_TENSOR,       /* value, as an argument */
+    TERM_NE,           /* value.ne[integer] */
+    TERM_NB,           /* value.nb[integer] */
+    TERM_TYPE,         /* value.type */
+    TERM_BYTES,        /* value.bytes */
+    TERM_OFFSET,       /* value.offset */
+    TERM_START,        /* the first element that the slice `value` shows */
+    TERM_OP,           /* value.op */
+    TERM_ATTRIBUTE,    /* value.text, of a VALUE_NODE */
+    TERM_HAS,          /* whether value is there */
+    TERM_LEN,          /* the nodes of the chain `value` */
+    TERM_SAME_STORAGE, /* of two operands */
+    TERM_IS_WEIGHT,    /* of one operand */
+    TERM_EXTERN,       /* callee(operands) */
+    TERM_UNARY,        /* `text` is the operator, as C spells it */
+    TERM_BINARY,       /* numbers on both sides are of one sort */
+    TERM_TO_FLOAT,     /* of one operand */
+    TERM_CHOICE        /* operands[0] ? operands[1] : operands[2] */
+} TermKind;
+
+typedef struct Term {
+    TermKind kind;
+    Sort sort;
+    Span span;
+    const Value *value;
+    const char *text;
+    int64_t integer;
+    float real;
+    const Enum *enumeration; /* of an attribute, or NULL */
+    const Extern *callee;
+    LIST(const struct Term *) operands;
+} Term;
+
+/* From `where`, a fixed attribute, a shape or a slice. */
+typedef struct {
+    const Term *term;
+    const Region *region; /* it applies only when this is there */
+    const Value *list;    /* it applies to each element of this; or NULL */
+} Condition;
+
+/* ---- Kernels ---- */
+
+typedef struct {
+    Name name;
+    const TensorType *type;
+    LIST(const Term *) shape;
+} Scratch;
+
+typedef enum { LAYOUT_CONTIGUOUS, LAYOUT_ROWS, LAYOUT_STRIDED } Layout;
+typedef LIST(const char *) TextList;
+
+typedef struct {
+    const char *name; /* the parameter's: `y`, or `y_q8_1` for a second encoding */
+    Span span;
+    bool out;
+    bool if_needed;
+    const Value *value;     /* or NULL, and then */
+    const Scratch *scratch; /* this */
+    const TensorType *encoding;
+    LIST(const TensorType *) types; /* empty for `any` */
+    Layout layout;
+    unsigned broadcast; /* a mask of axes */
+    TextList reuses, overlaps;
+} Binding;
+
+typedef struct {
+    const char *name;
+    const Term *term;
+} Scalar;
+
+typedef struct Kernel Kernel;
+
+typedef struct {
+    Name name; /* the kernel's */
+    Span span;
+    const Kernel *kernel;
+    LIST(Binding) bindings;
+    LIST(Scalar) scalars;
+    /* With `generate`: the nodes and chains between its `in` and `out` bindings, operands first.
+     * Its scalars then hold a TERM_ATTRIBUTE for each attribute in their formulas, a TERM_OP for
+     * each set of ops, and a TERM_HAS for each value between the bindings that may be absent. */
+    bool generated;
+    ValueList steps;
+} Command;
+
+/* The rule says something of `value.field`, so its strict default does not apply. */
+typedef struct {
+    const Value *value;
+    const char *field; /* an attribute, "type", "offset", "nb", "op" or "has" */
+} Mention;
+typedef LIST(Mention) MentionList;
+
+typedef struct {
+    /* The first variant whose conditions all hold is taken. The last has none. */
+    LIST(const Term *) conditions;
+    Span span;
+    LIST(const Scratch *) scratch;
+    LIST(Command *) commands; /* none where a `when` has no `else`: the rule does not match */
+    MentionList mentions;     /* the whole rule's, and its own */
+} Variant;
+
+typedef struct {
+    const Item *syntax; /* its name, priority and place */
+    ValueList values;   /* operands before their users */
+    LIST(Region *) regions;
+    Logic *logic;
+    LIST(Condition) conditions;
+    LIST(Variant *) variants;
+} Rule;
+
+/* Every command that names a kernel has the same bindings and scalars as its first. */
+struct Kernel {
+    const char *name;
+    const char *constant; /* upper case and unique, for PREFIX_KERNEL_… */
+    const Rule *rule;
+    const Command *command;
+};
+
+typedef struct {
+    const OpTable *table;
+    LIST(const Rule *) rules;
+    LIST(const Kernel *) kernels; /* kernels.at[i] is kernel number SOLDER_KERNEL_FIRST + i */
+    LIST(const Extern *) externs;
+} Program;
+
+/* Reports every fault. The result holds the rules that have none. */
+const Program *check_rules(Diagnostics *diagnostics, const Library *library);
+
+/* A compute node or a chain of them that the rule's commands replace. */
+bool value_is_covered(const Value *value);
+bool value_may_be_absent(const Value *value);
+
+/* The attribute as the first of a node's ops that has it declares it, or NULL. */
+const Attribute *value_find_attribute(const Value *value, const char *name);
+
+/* "silu|sigmoid" */
+const char *value_op_names(Arena *arena, const Value *value);
+
+Truth region_presence(const Region *region);
+bool variant_mentions(const Variant *variant, const Value *value, const char *field);
+
+#endif
