@@ -6,6 +6,8 @@
 
 #include <stdio.h>
 
+enum { MAX_REPORTS = 200 };
+
 typedef enum { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE } Severity;
 
 typedef struct {
@@ -18,7 +20,9 @@ typedef struct {
 typedef struct {
     Arena *arena;
     LIST(Diagnostic) all; /* a note belongs to the error or warning before it */
-    size_t errors;
+    size_t errors;        /* repeated and dropped ones too */
+    bool last_dropped;    /* and so are its notes */
+    bool overflowed;      /* some were dropped for lack of room */
 } Diagnostics;
 
 #define NOWHERE ((Span){0})

@@ -6,6 +6,8 @@
 
 #include <stdint.h>
 
+enum { MAX_SOURCE_BYTES = 4 << 20 };
+
 typedef struct {
     const char *path;
     const char *text; /* followed by a zero byte; may hold others */
@@ -21,11 +23,14 @@ typedef struct {
     unsigned line, column; /* from 1; columns count characters */
 } Position;
 
-/* Copies text, dropping a byte-order mark and the CR of each CRLF. */
+/* Copies text, dropping a byte-order mark and turning CRLF and CR into LF. */
 const Source *source_from_text(Arena *arena, const char *path, const char *text, size_t length);
 
 /* Reads a file, or standard input for "-". On failure returns NULL and sets `*cause`. */
 const Source *source_read(Arena *arena, const char *path, const char **cause);
+
+/* The same, with every byte as it was saved. */
+const Source *source_read_exactly(Arena *arena, const char *path, const char **cause);
 
 Position span_position(Span span);
 Span span_join(Span first, Span last);

@@ -143,12 +143,14 @@ typedef struct {
     bool optional;
     NameList roles;
 } Parameter;
+typedef LIST(Parameter) ParameterList;
 
 /* attr name: type(settings) */
 typedef struct {
     Name name, type;
     SettingList settings;
 } AttributeSyntax;
+typedef LIST(AttributeSyntax) AttributeSyntaxList;
 
 typedef enum {
     ITEM_USE,     /* use name */
@@ -168,11 +170,11 @@ typedef struct {
     Span doc; /* the /// lines above it; empty if there are none */
     Name name;
     int64_t priority;
-    LIST(Parameter) parameters;
+    ParameterList parameters;
     Name result;
     Block body;
     SettingList settings;
-    LIST(AttributeSyntax) attributes;
+    AttributeSyntaxList attributes;
 } Item;
 typedef LIST(const Item *) ItemList;
 

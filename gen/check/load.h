@@ -27,4 +27,7 @@ const Library *load_library(Diagnostics *diagnostics, const PathList *paths,
 /* The same for one text that is already in memory. */
 const Library *load_source(Diagnostics *diagnostics, const Source *source, const PathList *folders);
 
+/* Replaces each folder by its *.solder files, and reports one that has none. */
+PathList expand_folders(Diagnostics *diagnostics, const PathList *paths);
+
 #endif

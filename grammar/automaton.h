@@ -1,0 +1,23 @@
+/* The LALR(1) automaton that lemon makes from parser.y. */
+#ifndef GRAMMAR_AUTOMATON_H
+#define GRAMMAR_AUTOMATON_H
+
+#include "grammar/actions.h"
+
+typedef struct Automaton Automaton;
+
+enum { NO_MOVE = -1 };
+
+Automaton *automaton_new(Parser *p);
+
+/* What the automaton would do with a token, without doing it. Two kinds of token have the same
+ * move if they would mean the same here. */
+int automaton_move(const Automaton *automaton, int kind);
+
+/* The token must have a move. */
+void automaton_feed(Automaton *automaton, int kind, Span span);
+
+/* Says what could have stood in place of the current token, which has no move. */
+void report_unexpected(const Parser *p, const Automaton *automaton);
+
+#endif

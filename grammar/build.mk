@@ -1,0 +1,25 @@
+# The lexer and the parser are generated; the rest of the folder is written by hand.
+
+LIBGRAMMAR      := $(BUILD)/libgrammar.a
+GRAMMAR_OBJECTS := $(call objects,$(wildcard grammar/*.c) grammar/lexer.c grammar/parser.c)
+
+$(LIBGRAMMAR): $(GRAMMAR_OBJECTS)
+
+$(BUILD)/grammar/lexer.c: grammar/lexer.re | $(AFTER_SETUP)
+	@mkdir -p $(@D)
+	re2c -W -Werror --no-generation-date -o $@ $<
+
+# lemon also writes parser.h, with the kinds of token, but leaves it alone if they are unchanged.
+$(BUILD)/grammar/parser.c: grammar/parser.y | $(AFTER_SETUP)
+	@mkdir -p $(@D)
+	lemon -q -d$(@D) $<
+
+$(BUILD)/grammar/parser.h: $(BUILD)/grammar/parser.c ;
+
+$(GRAMMAR_OBJECTS): | $(BUILD)/grammar/parser.h
+LINT_NEEDS += $(BUILD)/grammar/parser.h
+
+# Lemon's own template narrows integers.
+$(BUILD)/obj/grammar/parser.o: WARNINGS += -Wno-conversion
+
+all: $(LIBGRAMMAR)

@@ -1,0 +1,19 @@
+/* Splits a rule file into tokens. What lies between two tokens is white space and comments. */
+#ifndef GRAMMAR_LEXER_H
+#define GRAMMAR_LEXER_H
+
+#include "grammar/diagnostics.h"
+#include "grammar/parser.h" /* the TOKEN_ kinds, from lemon */
+
+enum { TOKEN_END = 0 };
+
+typedef struct {
+    int kind;
+    Span span;
+} Token;
+typedef LIST(Token) TokenList;
+
+/* The last token is TOKEN_END, unless a fault was reported: then the list is empty. */
+TokenList tokenize(Diagnostics *diagnostics, const Source *source);
+
+#endif
