@@ -54,6 +54,7 @@ $(BUILD)/obj/%.o: $(BUILD)/%.c | $(AFTER_SETUP)
 	$(COMPILE) -c $< -o $@
 
 $(BUILD)/%.a:
+	@mkdir -p $(@D)
 	@rm -f $@
 	$(AR) rcs $@ $^
 
