@@ -3,6 +3,13 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+void solder_tame_text(char *text)
+{
+    for (; *text; text++)
+        if ((unsigned char)*text < ' ' || *text == '\x7f')
+            *text = '?';
+}
+
 solder_status solder_fail(solder_error *error, solder_status status, const char *format, ...)
 {
     if (!error)
@@ -11,6 +18,7 @@ solder_status solder_fail(solder_error *error, solder_status status, const char 
     va_start(arguments, format);
     vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
+    solder_tame_text(error->message);
     error->status = status;
     return status;
 }

@@ -9,6 +9,9 @@
 extern "C" {
 #endif
 
+/* The most bytes in a file, and in any one of its tensors, commands or other values. */
+enum { SOLDER_JSON_MAX_FILE = 1 << 30, SOLDER_JSON_MAX_VALUE = 1 << 26 };
+
 /* Each reader takes a stream, which it reads to the end and leaves open, or `length` bytes of text.
  * On failure it stores NULL, and the message names the line or the tensor, but not the file. */
 
