@@ -1,4 +1,4 @@
-/* A checked op table. */
+/* A checked op table. rules/TABLE.md describes its language. */
 #ifndef GEN_CHECK_TABLE_H
 #define GEN_CHECK_TABLE_H
 
@@ -35,6 +35,7 @@ typedef struct {
     bool has_default;
     double default_value;
     uint32_t since; /* the release that brought it, or 0; in older graphs it is at its default */
+    const Expr *typical; /* its value in a test that does not state it, or NULL */
 } Attribute;
 
 typedef enum {
@@ -52,8 +53,19 @@ typedef struct {
     LIST(Operand) operands;
     LIST(Attribute) attributes;
     uint32_t ignored_slots; /* a mask of params that add nothing to the op's name and shape */
-    const Expr *formula;    /* or NULL */
+    const Operand *into;    /* the result is always this operand's bytes; or NULL */
     const Item *syntax;
+
+    /* How a test shapes the result. rules/TABLE.md says what NULL stands for in each. */
+    const Expr *ne, *type, *axes;
+    ExprList needs;
+
+    /* How a kernel computes it, in the terms of gen/check/formula.h. */
+    const Expr *formula;    /* one element of the result, or NULL */
+    const Expr *row;        /* the row of `into` that receives it, or NULL for its own */
+    bool in_order;          /* elements pair up in order, since the shapes may differ */
+    const Attribute *split; /* without operand 1, operands 0 and 1 are the halves of each row of
+                             * operand 0, exchanged if this is not zero; or NULL */
 } Op;
 
 typedef struct {
@@ -71,6 +83,8 @@ const OpTable *check_table(Diagnostics *diagnostics, const ItemList *items);
 /* Each returns NULL for a stranger. */
 const Op *table_find_op(const OpTable *table, const char *name);
 const TensorType *table_find_type(const OpTable *table, const char *name);
+const Operand *op_find_operand(const Op *op, const char *name);
+const Enum *table_find_enum(const OpTable *table, const char *name);
 const Attribute *op_find_attribute(const Op *op, const char *name);
 const EnumConstant *enum_find_constant(const Enum *enumeration, const char *name);
 

@@ -1,0 +1,195 @@
+#include "gen/check/table.h"
+
+#include "gen/check/settings.h"
+#include "gen/check/table_op.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+enum { MAX_ENTRIES = 4096, MAX_BLOCK = 1 << 20 };
+
+/* Returns the element of a LIST that has a name, or NULL. */
+#define RETURN_NAMED(list, wanted)                       \
+    do {                                                 \
+        for (size_t i = 0; i < (list).count; i++)        \
+            if (!strcmp((list).at[i].name.text, wanted)) \
+                return &(list).at[i];                    \
+        return NULL;                                     \
+    } while (0)
+
+const Op *table_find_op(const OpTable *table, const char *name)
+{
+    RETURN_NAMED(table->ops, name);
+}
+
+const TensorType *table_find_type(const OpTable *table, const char *name)
+{
+    RETURN_NAMED(table->types, name);
+}
+
+const Operand *op_find_operand(const Op *op, const char *name)
+{
+    RETURN_NAMED(op->operands, name);
+}
+
+const Attribute *op_find_attribute(const Op *op, const char *name)
+{
+    RETURN_NAMED(op->attributes, name);
+}
+
+const EnumConstant *enum_find_constant(const Enum *enumeration, const char *name)
+{
+    RETURN_NAMED(enumeration->constants, name);
+}
+
+const Enum *table_find_enum(const OpTable *table, const char *name)
+{
+    for (size_t i = 0; i < table->enums.count; i++)
+        if (!strcmp(table->enums.at[i]->name.text, name))
+            return table->enums.at[i];
+    return NULL;
+}
+
+static bool is_table_item(const Item *item)
+{
+    return item->kind == ITEM_TYPE || item->kind == ITEM_ENUM || item->kind == ITEM_OP;
+}
+
+/* Graphs and the generated constants spell names in either case, so case tells none apart. */
+static void check_item_name(Diagnostics *diagnostics, const ItemList *items, size_t index)
+{
+    const Item *item = items->at[index];
+    const char *name = item->name.text;
+    if (!strcasecmp(name, "unknown") || (item->kind == ITEM_OP && !strcasecmp(name, "none")) ||
+        (item->kind == ITEM_TYPE && !strcmp(name, "any")))
+        report_error(diagnostics, item->name.span, "the name '%s' is reserved; choose another",
+                     name);
+    for (size_t i = 0; i < index; i++)
+        if (items->at[i]->kind == item->kind && !strcasecmp(items->at[i]->name.text, name)) {
+            report_twice(diagnostics, item->name, items->at[i]->name);
+            break;
+        }
+}
+
+/* The text goes into generated C, so it is a name with at most `struct` before it. */
+static const char *read_host_type(Diagnostics *diagnostics, const Expr *value)
+{
+    static const char tag[] = "struct ";
+    if (!value)
+        return "void";
+    const char *text = value->kind == EXPR_STRING ? value->name.text : "";
+    const char *name = strncmp(text, tag, sizeof tag - 1) ? text : text + sizeof tag - 1;
+    bool valid = *name && !isdigit((unsigned char)*name);
+    for (const char *c = name; *c; c++)
+        valid &= isalnum((unsigned char)*c) || *c == '_';
+    if (!valid)
+        report_error(diagnostics, value->span,
+                     "expected the name of a C type, such as \"struct my_tensor\"");
+    return text;
+}
+
+static void read_dialect(Diagnostics *diagnostics, OpTable *table, const Item *item)
+{
+    static const char *const known[] = {"release", "host", NULL};
+    if (table->name.text) {
+        report_error(diagnostics, item->name.span, "an op table has only one dialect");
+        report_note(diagnostics, table->name.span, "the first is here");
+        return;
+    }
+    const SettingList *settings = &item->settings;
+    check_setting_names(diagnostics, settings, known);
+    table->name = item->name;
+    table->release = read_release(diagnostics, setting_value(diagnostics, settings, "release"));
+    table->host_type = read_host_type(diagnostics, setting_value(diagnostics, settings, "host"));
+}
+
+static void add_type(Diagnostics *diagnostics, OpTable *table, const Item *item)
+{
+    static const char *const known[] = {"block", "bytes", NULL};
+    const Expr *block = setting_value(diagnostics, &item->settings, "block");
+    const Expr *bytes = required_setting(diagnostics, &item->settings, "bytes", item->name);
+    const TensorType type = {.name = item->name,
+                             .block_elements = read_integer(diagnostics, block, 1, MAX_BLOCK),
+                             .block_bytes = read_integer(diagnostics, bytes, 1, MAX_BLOCK)};
+    check_setting_names(diagnostics, &item->settings, known);
+    APPEND(diagnostics->arena, &table->types, type);
+}
+
+/* A constant stands alone in a condition, so its name must say which enum it is of. */
+static void check_constant_name(Diagnostics *diagnostics, const OpTable *table, Name name)
+{
+    for (size_t i = 0; i < table->enums.count; i++) {
+        const EnumConstant *first = enum_find_constant(table->enums.at[i], name.text);
+        if (first)
+            report_twice(diagnostics, name, first->name);
+    }
+}
+
+static void add_enum(Diagnostics *diagnostics, OpTable *table, const Item *item)
+{
+    Enum *enumeration = NEW(diagnostics->arena, Enum);
+    enumeration->name = item->name;
+    check_setting_names(diagnostics, &item->settings, NULL);
+    if (item->settings.count == 0)
+        report_error(diagnostics, item->name.span, "enum %s has no constants", item->name.text);
+    for (size_t i = 0; i < item->settings.count; i++) {
+        const Name name = item->settings.at[i].name;
+        const Expr *value = setting_value(diagnostics, &item->settings, name.text);
+        const int32_t number = (int32_t)read_integer(diagnostics, value, INT32_MIN, INT32_MAX);
+        check_constant_name(diagnostics, table, name);
+        APPEND(diagnostics->arena, &enumeration->constants, (EnumConstant){name, number});
+    }
+    APPEND(diagnostics->arena, &table->enums, enumeration);
+}
+
+static void check_complete(Diagnostics *diagnostics, const OpTable *table, const ItemList *items)
+{
+    if (!table->name.text) {
+        report_error(diagnostics, items->count ? items->at[0]->name.span : NOWHERE,
+                     "there is no op table, or it lacks its dialect");
+        report_note(diagnostics, NOWHERE, "add 'use ggml', or 'dialect NAME { }' to your own");
+    } else if (!table_find_type(table, "f32")) {
+        report_error(diagnostics, table->name.span, "the table lacks f32, the default type");
+        report_note(diagnostics, NOWHERE, "add 'type f32 { bytes = 4 }'");
+    } else if (table->ops.count == 0)
+        report_error(diagnostics, table->name.span, "the table has no ops");
+}
+
+static ItemList table_items(Arena *arena, const ItemList *items)
+{
+    ItemList chosen = {0};
+    for (size_t i = 0; i < items->count; i++)
+        if (is_table_item(items->at[i]) || items->at[i]->kind == ITEM_DIALECT)
+            APPEND(arena, &chosen, items->at[i]);
+    return chosen;
+}
+
+const OpTable *check_table(Diagnostics *diagnostics, const ItemList *items)
+{
+    const size_t errors = diagnostics->errors;
+    const ItemList own = table_items(diagnostics->arena, items);
+    if (own.count > MAX_ENTRIES) {
+        report_error(diagnostics, own.at[MAX_ENTRIES]->name.span,
+                     "the op table is past the limit of %d entries", MAX_ENTRIES);
+        return NULL;
+    }
+    OpTable *table = NEW(diagnostics->arena, OpTable);
+    for (size_t i = 0; i < own.count; i++) {
+        if (is_table_item(own.at[i]))
+            check_item_name(diagnostics, &own, i);
+        if (own.at[i]->kind == ITEM_DIALECT)
+            read_dialect(diagnostics, table, own.at[i]);
+        else if (own.at[i]->kind == ITEM_TYPE)
+            add_type(diagnostics, table, own.at[i]);
+        else if (own.at[i]->kind == ITEM_ENUM)
+            add_enum(diagnostics, table, own.at[i]);
+    }
+    for (size_t i = 0; i < own.count; i++)
+        if (own.at[i]->kind == ITEM_OP) {
+            const Op op = check_table_op(diagnostics, table, own.at[i]);
+            APPEND(diagnostics->arena, &table->ops, op);
+        }
+    check_complete(diagnostics, table, &own);
+    return diagnostics->errors == errors ? table : NULL;
+}

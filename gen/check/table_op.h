@@ -1,0 +1,10 @@
+/* One op of a table. */
+#ifndef GEN_CHECK_TABLE_OP_H
+#define GEN_CHECK_TABLE_OP_H
+
+#include "gen/check/table.h"
+
+/* `table` has its types and enums, and the ops above this one. Faults are reported. */
+Op check_table_op(Diagnostics *diagnostics, const OpTable *table, const Item *item);
+
+#endif
