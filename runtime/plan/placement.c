@@ -1,0 +1,229 @@
+#include "runtime/plan/placement.h"
+
+#include "runtime/base/error.h"
+#include "runtime/plan/segments.h"
+
+typedef struct {
+    Placement *placement;
+    solder_error *error;
+    Segments segments;
+    VECTOR(SegmentMap) buffers;
+} Layout;
+
+static const solder_tensor *tensor_of(const Placement *p, solder_id id)
+{
+    return &p->graph->tensors.at[id];
+}
+
+static bool is_leaf(const Placement *p, solder_id storage)
+{
+    return tensor_of(p, storage)->op == SOLDER_OP_LEAF;
+}
+
+/* Fills in the storages that a node touches, its own first, and returns how many. */
+static size_t storages_of(const Placement *p, solder_id id, solder_id *storages)
+{
+    const solder_tensor *node = tensor_of(p, id);
+    size_t count = 0;
+    storages[count++] = node->base;
+    for (uint32_t reads = node->reads, i = 0; reads; reads >>= 1, i++)
+        if (reads & 1U)
+            storages[count++] = tensor_of(p, node->src[i])->base;
+    return count;
+}
+
+/* ---- Reading the addresses ---- */
+
+/* Lists each storage's users, and the storages that are not leaves in order of first use. */
+static bool list_users(Placement *p, IdVector *births)
+{
+    for (solder_id id = 0; id < (solder_id)p->graph->tensors.count; id++) {
+        solder_id storages[SOLDER_MAX_OPERANDS + 1];
+        const bool computes = tensor_of(p, id)->flags & SOLDER_COMPUTES;
+        for (size_t i = computes ? storages_of(p, id, storages) : 0; i-- > 0;) {
+            Storage *storage = &p->storages[storages[i]];
+            if (!storage->users && !is_leaf(p, storages[i]) && !PUSH(p->pool, births, storages[i]))
+                return false;
+            if (!PUSH(p->pool, &p->users, (User){id, storage->users}))
+                return false;
+            storage->users = p->users.count - 1;
+        }
+    }
+    return true;
+}
+
+static solder_id first_user(const Placement *p, solder_id storage)
+{
+    if (tensor_of(p, storage)->flags & SOLDER_COMPUTES)
+        return storage;
+    const User *user = &p->users.at[p->storages[storage].users];
+    while (user->next)
+        user = &p->users.at[user->next];
+    return user->node;
+}
+
+static bool still_needed(const Placement *p, solder_id old, solder_id fresh)
+{
+    if (is_leaf(p, fresh))
+        return (tensor_of(p, old)->flags | tensor_of(p, fresh)->flags) & SOLDER_REWRITTEN;
+    return p->users.at[p->storages[old].users].node > first_user(p, fresh);
+}
+
+static solder_status hand_over(Layout *layout, const Segment *bytes, solder_id fresh)
+{
+    Placement *p = layout->placement;
+    const solder_id old = bytes->owner;
+    if (still_needed(p, old, fresh))
+        return solder_fail(
+            layout->error, SOLDER_INVALID,
+            "tensor %d (%.64s) is placed over tensor %d (%.64s), which is still in use", fresh,
+            p->graph->details.at[fresh].name, old, p->graph->details.at[old].name);
+    const Handover handover = {
+        .storage = {old, fresh},
+        .next = {p->storages[fresh].handovers[BEFORE], p->storages[old].handovers[AFTER]},
+        .start = bytes->start,
+        .end = bytes->end,
+    };
+    p->storages[fresh].handovers[BEFORE] = p->storages[old].handovers[AFTER] = p->handovers.count;
+    return PUSH(p->pool, &p->handovers, handover) ? SOLDER_OK : solder_fail_memory(layout->error);
+}
+
+static SegmentMap *open_buffer(Layout *layout, int32_t buffer)
+{
+    Pool *pool = layout->placement->pool;
+    while (layout->buffers.count <= (uint32_t)buffer)
+        if (!PUSH(pool, &layout->buffers, 0))
+            return NULL;
+    SegmentMap *map = &layout->buffers.at[buffer];
+    return solder_segments_open(pool, &layout->segments, map, SOLDER_NONE) ? map : NULL;
+}
+
+static solder_status lay_down(Layout *layout, solder_id storage)
+{
+    const solder_graph *graph = layout->placement->graph;
+    const TensorDetails *details = &graph->details.at[storage];
+    if (!(graph->tensors.at[storage].flags & SOLDER_PLACED))
+        return solder_fail(layout->error, SOLDER_INVALID,
+                           "tensor %d (%.64s) has no address, which a placed plan needs", storage,
+                           details->name);
+    SegmentMap *map = open_buffer(layout, details->buffer);
+    if (!map)
+        return solder_fail_memory(layout->error);
+
+    const int64_t end = details->address + details->padded_bytes;
+    solder_segments_cut(&layout->segments, map, end);
+    const Segment *bytes = solder_segments_cut(&layout->segments, map, details->address);
+    for (; bytes->start < end; bytes = &layout->segments.at[bytes->next]) {
+        const solder_status status =
+            bytes->owner == SOLDER_NONE ? SOLDER_OK : hand_over(layout, bytes, storage);
+        if (status != SOLDER_OK)
+            return status;
+    }
+    solder_segments_assign(&layout->segments, map, details->address, end, storage);
+    return SOLDER_OK;
+}
+
+static solder_status check_output_survives(const Placement *p, solder_id output,
+                                           solder_error *error)
+{
+    const solder_tensor *tensor = tensor_of(p, output);
+    const int64_t start = p->graph->details.at[tensor->base].address + tensor->offset;
+    for (uint32_t i = p->storages[tensor->base].handovers[AFTER]; i;) {
+        const Handover *handover = &p->handovers.at[i];
+        const solder_id heir = handover->storage[AFTER];
+        if (!is_leaf(p, heir) && handover->start < start + tensor->bytes && start < handover->end)
+            return solder_fail(error, SOLDER_INVALID,
+                               "tensor %d (%.64s) is placed over tensor %d (%.64s), an output",
+                               heir, p->graph->details.at[heir].name, output,
+                               p->graph->details.at[output].name);
+        i = handover->next[AFTER];
+    }
+    return SOLDER_OK;
+}
+
+solder_status solder_placement_read(Placement *placement, Pool *pool, const solder_graph *graph,
+                                    solder_error *error)
+{
+    const solder_id count = (solder_id)graph->tensors.count;
+    Layout layout = {.placement = placement, .error = error};
+    IdVector births = {0};
+    *placement = (Placement){.pool = pool, .graph = graph};
+    placement->storages = solder_pool_zeroed(pool, graph->tensors.count, sizeof(Storage));
+    if (!placement->storages || !PUSH(pool, &placement->users, (User){0}) ||
+        !PUSH(pool, &placement->handovers, (Handover){.start = 0}) ||
+        !list_users(placement, &births))
+        return solder_fail_memory(error);
+
+    /* Leaves hold their data from before the run. */
+    solder_status status = SOLDER_OK;
+    for (solder_id id = 0; id < count && status == SOLDER_OK; id++)
+        if (placement->storages[id].users && is_leaf(placement, id))
+            status = lay_down(&layout, id);
+    for (uint32_t i = 0; i < births.count && status == SOLDER_OK; i++)
+        status = lay_down(&layout, births.at[i]);
+    for (solder_id id = 0; id < count && status == SOLDER_OK; id++)
+        if (graph->tensors.at[id].flags & SOLDER_OUTPUT && graph->tensors.at[id].bytes > 0)
+            status = check_output_survives(placement, id, error);
+    solder_pool_free(pool, layout.segments.at);
+    solder_pool_free(pool, births.at);
+    return status;
+}
+
+/* ---- Following them ---- */
+
+/* A computed storage begins with its own node, which its other users follow anyway. */
+static bool begins(const Placement *p, solder_id node, solder_id storage)
+{
+    return tensor_of(p, storage)->flags & SOLDER_COMPUTES ? node == storage : !is_leaf(p, storage);
+}
+
+static bool add_nodes(Placement *p, solder_id storage, Side side, IdVector *found,
+                      int64_t *allowance)
+{
+    if (p->storages[storage].fused_away || (side == AFTER && is_leaf(p, storage)))
+        return true;
+    if (side == AFTER && tensor_of(p, storage)->flags & SOLDER_COMPUTES)
+        return PUSH(p->pool, found, storage);
+    for (uint32_t i = p->storages[storage].users; i && --*allowance >= 0; i = p->users.at[i].next)
+        if (!PUSH(p->pool, found, p->users.at[i].node))
+            return false;
+    return true;
+}
+
+/* Looks through storages that are fused away, and through leaves, which may share their bytes. */
+static bool follow(Placement *p, Stretch from, Side side, IdVector *found, int64_t *allowance)
+{
+    for (uint32_t i = p->storages[from.storage].handovers[side]; i && --*allowance >= 0;) {
+        const Handover *handover = &p->handovers.at[i];
+        const Stretch to = {handover->storage[side],
+                            handover->start > from.start ? handover->start : from.start,
+                            handover->end < from.end ? handover->end : from.end};
+        i = handover->next[side];
+        if (to.start >= to.end)
+            continue;
+        const bool see_through = p->storages[to.storage].fused_away || is_leaf(p, to.storage);
+        if (!add_nodes(p, to.storage, side, found, allowance) ||
+            (see_through && !PUSH(p->pool, &p->pending, to)))
+            return false;
+    }
+    return true;
+}
+
+bool solder_placement_neighbors(Placement *placement, solder_id node, Side side, IdVector *found,
+                                int64_t *allowance)
+{
+    solder_id storages[SOLDER_MAX_OPERANDS + 1];
+    for (size_t i = storages_of(placement, node, storages); i-- > 0;) {
+        const Storage *storage = &placement->storages[storages[i]];
+        if (storage->fused_away || !storage->handovers[side] ||
+            (side == BEFORE && !begins(placement, node, storages[i])))
+            continue;
+        if (!PUSH(placement->pool, &placement->pending, (Stretch){storages[i], 0, INT64_MAX}))
+            return false;
+    }
+    while (placement->pending.count > 0)
+        if (!follow(placement, placement->pending.at[--placement->pending.count], side, found,
+                    allowance))
+            return false;
+    return true;
+}

@@ -1,0 +1,31 @@
+/* Accepts the best candidates that pass their guards. Nothing is put in order until this ends, so
+ * a loser leaves nothing behind. */
+#ifndef SOLDER_PLAN_SELECT_H
+#define SOLDER_PLAN_SELECT_H
+
+#include "runtime/plan/candidates.h"
+#include "runtime/plan/trial.h"
+
+typedef struct {
+    const char *rule;
+    Range commands; /* in the trial's */
+} Accepted;
+
+typedef struct {
+    Trial trial;
+    const solder_plan_options *options;
+    VECTOR(Accepted) accepted;
+} Selection;
+
+/* Leaves the groups contracted in `units`, and their bindings in `plan`. */
+solder_status solder_select(Selection *selection, Units *units, solder_plan *plan,
+                            const solder_scene *scene, const solder_plan_options *options,
+                            Candidates *candidates, solder_error *error);
+
+/* Tells the observer how the trial of a candidate has just ended. */
+void solder_report_trial(const Selection *selection, const Candidate *candidate, bool fired);
+
+/* Writes the plan's groups and commands, in dependency order. False if memory runs out. */
+bool solder_write_commands(const Selection *selection);
+
+#endif

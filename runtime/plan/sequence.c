@@ -1,0 +1,142 @@
+/* Walks the graph in order. A unit takes its turn at its first node, unless it must wait for a
+ * later one: then it is parked, and goes as soon as the last of those has gone. */
+#include "runtime/plan/units.h"
+
+typedef struct {
+    uint32_t parked; /* the first of the tickets that wait for it, or 0 */
+    bool gone;
+} Progress;
+
+typedef struct {
+    Turn turn;
+    uint32_t missing;
+} Parked;
+
+typedef struct {
+    uint32_t parked;
+    uint32_t next;
+} Ticket;
+
+typedef struct {
+    Units *units;
+    Sequence *sequence;
+    Progress *progress;    /* by unit */
+    VECTOR(Parked) parked; /* in graph order */
+    VECTOR(Ticket) tickets;
+    VECTOR(uint32_t) ready; /* a heap of places in `parked` */
+} Walk;
+
+static bool push_ready(Walk *w, uint32_t parked)
+{
+    if (!PUSH(w->units->pool, &w->ready, parked))
+        return false;
+    uint32_t *heap = w->ready.at;
+    uint32_t place = w->ready.count - 1;
+    for (; place > 0 && heap[(place - 1) / 2] > parked; place = (place - 1) / 2)
+        heap[place] = heap[(place - 1) / 2];
+    heap[place] = parked;
+    return true;
+}
+
+static uint32_t pop_ready(Walk *w)
+{
+    uint32_t *heap = w->ready.at;
+    const uint32_t first = heap[0];
+    const uint32_t count = --w->ready.count;
+    const uint32_t last = heap[count];
+    uint32_t place = 0;
+    for (uint32_t child = 1; child < count; place = child, child = 2 * child + 1) {
+        child += child + 1 < count && heap[child + 1] < heap[child];
+        if (last < heap[child])
+            break;
+        heap[place] = heap[child];
+    }
+    heap[place] = last;
+    return first;
+}
+
+static bool list_waits(Walk *w, Turn *turn, uint32_t *missing)
+{
+    Units *units = w->units;
+    IdVector *waits = &w->sequence->waits;
+    int64_t unlimited = INT64_MAX;
+    turn->waits.first = waits->count;
+    for (solder_id id = turn->unit; id != SOLDER_NONE; id = units->nodes[id].next_member)
+        if (!solder_neighbors(units, id, BEFORE, waits, &unlimited))
+            return false;
+
+    const uint32_t visit = units->nodes[turn->unit].visit = ++units->visit;
+    const uint32_t end = waits->count;
+    uint32_t kept = turn->waits.first;
+    for (uint32_t i = kept; i < end; i++) {
+        const solder_id unit = units->nodes[waits->at[i]].unit;
+        if (units->nodes[unit].visit == visit)
+            continue;
+        units->nodes[unit].visit = visit;
+        waits->at[kept++] = unit;
+        *missing += !w->progress[unit].gone;
+    }
+    waits->count = kept;
+    turn->waits.count = kept - turn->waits.first;
+    return true;
+}
+
+static bool park(Walk *w, Turn turn, uint32_t missing)
+{
+    for (uint32_t i = 0; i < turn.waits.count; i++) {
+        Progress *awaited = &w->progress[w->sequence->waits.at[turn.waits.first + i]];
+        if (awaited->gone)
+            continue;
+        if (!PUSH(w->units->pool, &w->tickets, (Ticket){w->parked.count, awaited->parked}))
+            return false;
+        awaited->parked = w->tickets.count - 1;
+    }
+    return PUSH(w->units->pool, &w->parked, (Parked){turn, missing});
+}
+
+/* Lets a unit go, and then all that this frees. */
+static bool release(Walk *w, Turn turn)
+{
+    for (;; turn = w->parked.at[pop_ready(w)].turn) {
+        w->sequence->turns.at[w->sequence->turns.count++] = turn;
+        w->progress[turn.unit].gone = true;
+        for (uint32_t i = w->progress[turn.unit].parked; i; i = w->tickets.at[i].next) {
+            const uint32_t parked = w->tickets.at[i].parked;
+            if (--w->parked.at[parked].missing == 0 && !push_ready(w, parked))
+                return false;
+        }
+        if (w->ready.count == 0)
+            return true;
+    }
+}
+
+static bool walk(Walk *w)
+{
+    const IdVector computing = w->units->computing;
+    for (uint32_t i = 0; i < computing.count; i++) {
+        Turn turn = {.unit = computing.at[i]};
+        uint32_t missing = 0;
+        if (w->units->nodes[turn.unit].unit != turn.unit)
+            continue;
+        if (!list_waits(w, &turn, &missing) ||
+            !(missing ? park(w, turn, missing) : release(w, turn)))
+            return false;
+    }
+    return true;
+}
+
+bool solder_sequence(Units *units, Sequence *sequence)
+{
+    Pool *pool = units->pool;
+    Walk w = {.units = units, .sequence = sequence};
+    sequence->turns.count = sequence->waits.count = 0;
+    w.progress = solder_pool_zeroed(pool, units->graph->tensors.count, sizeof *w.progress);
+    const bool walked = w.progress && RESERVE(pool, &sequence->turns, units->computing.count) &&
+                        RESERVE(pool, &sequence->waits, units->flow.edges.count) &&
+                        PUSH(pool, &w.tickets, (Ticket){0}) && walk(&w);
+    solder_pool_free(pool, w.progress);
+    solder_pool_free(pool, w.parked.at);
+    solder_pool_free(pool, w.tickets.at);
+    solder_pool_free(pool, w.ready.at);
+    return walked;
+}

@@ -1,0 +1,128 @@
+/* The wiring guard: each covered node must see the bytes that the pattern says it sees. */
+#include "runtime/graph/window.h"
+#include "runtime/plan/trial.h"
+
+static bool contains(const Trial *trial, const solder_tensor *outer, const solder_tensor *inner)
+{
+    return outer == inner ||
+           solder_window_contains(trial->group.scene.graph->dialect, outer, inner);
+}
+
+static bool is_rewritten(const Trial *trial, const solder_tensor *tensor)
+{
+    return trial->group.scene.tensors[tensor->base].flags & SOLDER_REWRITTEN;
+}
+
+static bool stored_earlier(const Trial *trial, const Bound *in)
+{
+    for (uint32_t i = 0; i < trial->outs.count; i++) {
+        const Bound *out = &trial->outs.at[i];
+        if (out->command < in->command && out->tensor->origin == in->tensor->origin &&
+            contains(trial, out->tensor, in->tensor))
+            return true;
+    }
+    return false;
+}
+
+/* Whether `in` supplies an operand from memory. The bytes of a wider binding are ordered only
+ * where a node reads them, so that will do only if nothing ever rewrites them. */
+static bool supplies(const Trial *trial, const Bound *in, const solder_tensor *operand)
+{
+    return contains(trial, in->tensor, operand) &&
+           (!is_rewritten(trial, operand) || contains(trial, operand, in->tensor));
+}
+
+/* Marks the bindings that are this operand, or a tensor of which it is a view. */
+static bool mark_suppliers(Trial *trial, solder_id operand)
+{
+    const solder_tensor *tensors = trial->group.scene.tensors;
+    bool supplied = false;
+    for (solder_id id = operand;; id = tensors[id].src[0]) {
+        for (Bound *in = trial->ins.at, *end = in + trial->ins.count; in < end; in++)
+            if (in->id == id && supplies(trial, in, &tensors[operand]))
+                supplied = in->read = true;
+        if (id == tensors[id].origin)
+            return supplied;
+    }
+}
+
+static bool comes_from_outside(Trial *trial, solder_id node, solder_id operand)
+{
+    if (!mark_suppliers(trial, operand))
+        return false;
+    if (!is_rewritten(trial, &trial->group.scene.tensors[operand]))
+        return true;
+    FOR_EACH_EDGE (edge, &trial->units->flow, node, BEFORE)
+        if (edge->tensor == operand && trial_covers(trial, edge->node[BEFORE]))
+            return false;
+    return true;
+}
+
+static bool comes_from_its_step(const Trial *trial, solder_id node, solder_id operand)
+{
+    const solder_scene *scene = &trial->group.scene;
+    const solder_tensor *read = &scene->tensors[operand];
+    const solder_tensor *step = &scene->tensors[read->origin];
+    if (!contains(trial, step, read))
+        return false;
+    if (!is_rewritten(trial, read))
+        return true;
+    if (solder_dialect_op(scene->graph->dialect, step->op)->flags & SOLDER_OP_IS_PARTIAL)
+        return false;
+    FOR_EACH_EDGE (edge, &trial->units->flow, node, BEFORE)
+        if (edge->tensor == operand && edge->node[BEFORE] != read->origin)
+            return false;
+    return true;
+}
+
+static bool check_operands(Trial *trial, solder_id id)
+{
+    const solder_tensor *tensors = trial->group.scene.tensors;
+    const solder_id *src = tensors[id].src;
+    for (uint32_t reads = tensors[id].reads; reads; reads >>= 1, src++) {
+        if (!(reads & 1U))
+            continue;
+        const bool wired = trial_covers(trial, tensors[*src].origin)
+                               ? comes_from_its_step(trial, id, *src)
+                               : comes_from_outside(trial, id, *src);
+        if (!wired)
+            return trial_refuse(trial, SOLDER_GUARD_WIRING, id, *src);
+    }
+    return true;
+}
+
+/* For the report: the last covered node that has a tensor as an operand. */
+static solder_id reader_of(const Trial *trial, solder_id tensor)
+{
+    for (size_t i = trial->size; i-- > 0;) {
+        const solder_tensor *node = &trial->group.scene.tensors[trial->covers[i]];
+        for (uint32_t operand = 0; operand < node->src_count; operand++)
+            if (node->src[operand] == tensor)
+                return trial->covers[i];
+    }
+    return trial->covers[trial->size - 1];
+}
+
+bool solder_guard_wiring(solder_group *group)
+{
+    Trial *trial = trial_of(group);
+    for (size_t i = 0; i < trial->size; i++)
+        if (!check_operands(trial, trial->covers[i]))
+            return false;
+
+    /* Nothing orders a binding that no covered node reads. */
+    for (uint32_t i = 0; i < trial->ins.count; i++) {
+        Bound *in = &trial->ins.at[i];
+        in->internal = trial_covers(trial, in->tensor->origin);
+        if (in->internal ? !stored_earlier(trial, in) : !in->read)
+            return trial_refuse(trial, SOLDER_GUARD_WIRING, reader_of(trial, in->id), in->id);
+    }
+    for (uint32_t i = 0; i < trial->outs.count; i++) {
+        const Bound *out = &trial->outs.at[i];
+        const solder_id step = out->tensor->origin;
+        if (!trial_covers(trial, step) ||
+            !contains(trial, &group->scene.tensors[step], out->tensor))
+            return trial_refuse(trial, SOLDER_GUARD_WIRING, step, out->id);
+    }
+    return trial_pass(trial, SOLDER_GUARD_WIRING);
+}
