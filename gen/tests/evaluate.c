@@ -63,8 +63,8 @@ static Datum report_unknown(const Scope *scope, Name name)
     if (spelling.best)
         report_spelling(scope->diagnostics, &spelling);
     else
-        report_note(scope->diagnostics, NOWHERE, "a test declares its leaves: %s = input f32[64, 4]",
-                    name.text);
+        report_note(scope->diagnostics, NOWHERE,
+                    "a test declares its leaves: %s = input f32[64, 4]", name.text);
     return (Datum){0};
 }
 

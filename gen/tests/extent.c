@@ -53,7 +53,8 @@ const char *extent_fault(const TestTensor *tensor)
     }
     if (tensor->ne[0] % tensor->type->block_elements != 0)
         return "has rows that are not a whole number of its type's blocks";
-    const bool fits = element_count(tensor) <= MAX_TEST_BYTES && byte_span(tensor) <= MAX_TEST_BYTES;
+    const bool fits =
+        element_count(tensor) <= MAX_TEST_BYTES && byte_span(tensor) <= MAX_TEST_BYTES;
     return fits ? NULL : too_large;
 }
 

@@ -58,7 +58,9 @@ static int32_t build_leaf(const Builder *b, const Pattern *pattern, const char *
     const Datum ne = evaluate_list(&b->scope, &pattern->values, pattern->span);
     TestTensor *leaf = new_tensor(b, pattern);
     leaf->name = name;
-    leaf->role = !strcmp(role, "input") ? ROLE_INPUT : strcmp(role, "state") ? ROLE_WEIGHT : ROLE_STATE;
+    leaf->role = !strcmp(role, "input")  ? ROLE_INPUT
+                 : strcmp(role, "state") ? ROLE_WEIGHT
+                                         : ROLE_STATE;
     leaf->type = find_leaf_type(b, pattern->names.at[1]);
     if (!ne.kind || !leaf->type)
         return FAULTY;
@@ -306,7 +308,8 @@ const TestGraph *build_test_graph(Diagnostics *diagnostics, const OpTable *table
         const Statement *statement = test->body.at[i];
         if (statement->kind == STATEMENT_STEP)
             define(&b, statement);
-        for (size_t j = 0; statement->kind == STATEMENT_OUTPUT && j < statement->patterns.count; j++)
+        for (size_t j = 0; statement->kind == STATEMENT_OUTPUT && j < statement->patterns.count;
+             j++)
             mark_output(&b, statement->patterns.at[j]);
         for (size_t j = 0; statement->kind == STATEMENT_PLACE && j < statement->settings.count; j++)
             place(&b, &statement->settings.at[j]);

@@ -1,0 +1,1 @@
+$(eval $(call suite,gen/tests,$(LIBGEN) $(LIBGRAMMAR),$$(JANSSON_LIBS)))
