@@ -1,7 +1,46 @@
-# The compiler. It needs nothing of the runtime.
+# The compiler, the tools that put rules and graphs together, and the command.
 
-LIBGEN := $(BUILD)/libgen.a
+LIBGEN   := $(BUILD)/libgen.a
+LIBTOOLS := $(BUILD)/libtools.a
+BOOT     := $(BUILD)/solder-boot
+SOLDER   := $(BUILD)/solder
 
-$(LIBGEN): $(call objects,$(filter-out gen/cli/% gen/tools/%,$(wildcard gen/*.c gen/*/*.c)))
+# $(call objects_under,FOLDER): for each C file in it or one folder down.
+objects_under = $(call objects,$(wildcard $(1)/*.c $(1)/*/*.c))
+
+TOOL_OBJECTS := $(call objects_under,gen/tools)
+CLI_OBJECTS  := $(call objects_under,gen/cli)
+
+$(LIBGEN): $(filter-out $(TOOL_OBJECTS) $(CLI_OBJECTS),$(call objects_under,gen))
+$(LIBTOOLS): $(TOOL_OBJECTS)
+
+$(BUILD)/obj/gen/tools/compile.o: INCLUDES += -DSANITIZER_FLAGS='"$(SANITIZE)"'
+TIDY_FLAGS += -DSANITIZER_FLAGS='""'
+
+# The first stage needs nothing of the runtime. rules/build.mk runs it.
+$(BOOT): $(call objects,$(patsubst %,gen/cli/%.c,main cli options boot gen) \
+                        $(patsubst %,gen/tools/%.c,files home stubs)) $(LIBGEN) $(LIBGRAMMAR)
+	$(LINK) -lm
+
+# Compiled rules are loaded into the command and call its runtime, so it holds and exports it all.
+RULE_LIBRARY := $(BUILD)/librules.a
+$(SOLDER): $(filter-out %/boot.o,$(CLI_OBJECTS)) $(RULE_LIBRARY) $(LIBTOOLS) $(LIBGEN) \
+           $(LIBGRAMMAR) $(LIBSOLDER_JSON) $(LIBSOLDER)
+	$(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -o $@ $(filter-out $(LIBSOLDER),$^) \
+	    -Wl,--whole-archive $(LIBSOLDER) -Wl,--no-whole-archive \
+	    '-Wl,--export-dynamic-symbol=solder_*' $(JANSSON_LIBS) -pthread -ldl -lm
+
+# The build folder is laid out as an install prefix is; see gen/tools/home.h. A folder that adds a
+# library for generated programs says `$(SOLDER): | $(BUILD)/lib/NAME.a`.
+$(SOLDER): | $(patsubst runtime/%,$(BUILD)/%,$(wildcard runtime/include/solder/*.h)) \
+             $(patsubst $(BUILD)/%,$(BUILD)/lib/%,$(LIBSOLDER) $(LIBSOLDER_JSON))
+
+$(BUILD)/include/%.h: runtime/include/%.h
+	@mkdir -p $(@D)
+	@cp $< $@
+
+$(BUILD)/lib/%.a: $(BUILD)/%.a
+	@mkdir -p $(@D)
+	@cp $< $@
 
 all: $(LIBGEN)

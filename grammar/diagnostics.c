@@ -3,6 +3,13 @@
 #include <ctype.h>
 #include <string.h>
 
+Span whole_file(Arena *arena, const char *path)
+{
+    Source *source = NEW(arena, Source);
+    source->path = source_name(path);
+    return (Span){.source = source};
+}
+
 static bool same_place(Span a, Span b)
 {
     return a.source == b.source && a.start == b.start && a.end == b.end;

@@ -27,6 +27,9 @@ typedef struct {
 
 #define NOWHERE ((Span){0})
 
+/* The place of a fault in a file whose text is not at hand, such as a graph. */
+Span whole_file(Arena *arena, const char *path);
+
 /* The same message at the same place is kept once, since a pattern is checked at each use. */
 void report_error(Diagnostics *diagnostics, Span span, const char *format, ...) PRINTF_LIKE(3, 4);
 void report_warning(Diagnostics *diagnostics, Span span, const char *format, ...) PRINTF_LIKE(3, 4);

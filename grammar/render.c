@@ -55,20 +55,24 @@ static void print_caret(FILE *stream, Span excerpt, Span span)
         fputc('~', stream);
 }
 
-static void print_one(Arena *arena, const Diagnostic *diagnostic, FILE *stream, bool color)
+static void print_one(const Diagnostic *diagnostic, FILE *stream, bool color)
 {
     const Span span = diagnostic->span;
     const Label label = LABELS[diagnostic->severity];
     const char *on = color ? label.color : "", *off = color ? "\033[0m" : "";
-    const Position at = span.source ? span_position(span) : (Position){0};
+    const bool has_line = span.source && span.source->text;
+    const Position at = has_line ? span_position(span) : (Position){0};
 
-    if (span.source)
-        fprintf(stream, "%s:%u:%u: ", text_printable(arena, span.source->path), at.line, at.column);
-    else if (diagnostic->severity != SEVERITY_NOTE)
-        fputs("solder: ", stream);
-    fprintf(stream, "%s%s:%s %s\n", on, label.word, off,
-            text_printable(arena, diagnostic->message));
-    if (!span.source)
+    if (span.source || diagnostic->severity != SEVERITY_NOTE) {
+        print_text(stream, span.source ? span.source->path : "solder");
+        if (has_line)
+            fprintf(stream, ":%u:%u", at.line, at.column);
+        fputs(": ", stream);
+    }
+    fprintf(stream, "%s%s:%s ", on, label.word, off);
+    print_text(stream, diagnostic->message);
+    fputc('\n', stream);
+    if (!has_line)
         return;
 
     const Span excerpt = excerpt_of(span);
@@ -106,7 +110,7 @@ void diagnostics_print(const Diagnostics *diagnostics, FILE *stream, bool color)
     for (size_t i = 0; i < count; i++) {
         const Diagnostic *next = heads[i];
         do
-            print_one(diagnostics->arena, next++, stream, color);
+            print_one(next++, stream, color);
         while (next < all + total && next->severity == SEVERITY_NOTE);
     }
     if (diagnostics->overflowed)

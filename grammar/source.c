@@ -27,6 +27,11 @@ const Source *source_from_text(Arena *arena, const char *path, const char *text,
     return source;
 }
 
+const char *source_name(const char *path)
+{
+    return strcmp(path, "-") == 0 ? "<stdin>" : path;
+}
+
 /* Stops just past the limit, since a stream may have no end. */
 static Source read_stream(Arena *arena, FILE *stream)
 {
@@ -50,7 +55,7 @@ const Source *source_read_exactly(Arena *arena, const char *path, const char **c
     }
     Source *source = NEW(arena, Source);
     *source = read_stream(arena, stream);
-    source->path = is_stdin ? "<stdin>" : arena_text(arena, path, strlen(path));
+    source->path = arena_format(arena, "%s", source_name(path));
 
     *cause = ferror(stream) ? strerror(errno) : NULL;
     if (source->length > MAX_SOURCE_BYTES)

@@ -32,6 +32,9 @@ const Source *source_read(Arena *arena, const char *path, const char **cause);
 /* The same, with every byte as it was saved. */
 const Source *source_read_exactly(Arena *arena, const char *path, const char **cause);
 
+/* How messages name a path: "-" is "<stdin>". */
+const char *source_name(const char *path);
+
 Position span_position(Span span);
 Span span_join(Span first, Span last);
 char *span_text(Arena *arena, Span span);

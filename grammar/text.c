@@ -1,8 +1,5 @@
 #include "grammar/text.h"
 
-#include <stdio.h>
-#include <string.h>
-
 Character text_decode(const char *text)
 {
     static const uint32_t LEAST[] = {0, 0, 0x80, 0x800, 0x10000};
@@ -43,18 +40,12 @@ bool character_is_printable(Character character)
     return character.valid && !is_control && !sets_direction;
 }
 
-const char *text_printable(Arena *arena, const char *text)
+void print_text(FILE *stream, const char *text)
 {
-    enum { ESCAPE = sizeof "\\xNN" - 1 };
-    char *copy = arena_alloc(arena, strlen(text) + 1, ESCAPE);
-    for (char *end = copy; *text;) {
+    while (*text) {
         const Character character = text_decode(text);
-        for (unsigned i = 0; i < character.length; i++, text++) {
-            if (character_is_printable(character))
-                *end++ = *text;
-            else
-                end += snprintf(end, ESCAPE + 1, "\\x%02x", (unsigned char)*text);
-        }
+        const char *format = character_is_printable(character) ? "%c" : "\\x%02x";
+        for (unsigned i = 0; i < character.length; i++)
+            fprintf(stream, format, (unsigned char)*text++);
     }
-    return copy;
 }

@@ -2,9 +2,9 @@
 #ifndef GRAMMAR_TEXT_H
 #define GRAMMAR_TEXT_H
 
-#include "grammar/arena.h"
-
+#include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 typedef struct {
     uint32_t code; /* or the stray byte */
@@ -21,7 +21,7 @@ size_t text_width(const char *text, size_t length);
 /* False for what could steer a terminal or hide text: controls, direction marks, stray bytes. */
 bool character_is_printable(Character character);
 
-/* A copy in which each byte of a character that is not printable reads \xNN. */
-const char *text_printable(Arena *arena, const char *text);
+/* Prints a user's text, with \xNN for each byte of a character that is not printable. */
+void print_text(FILE *stream, const char *text);
 
 #endif

@@ -1,0 +1,125 @@
+#include "gen/cli/planning.h"
+#include "gen/tools/listing.h"
+#include "gen/tools/summary.h"
+
+#include <solder/json.h>
+#include <time.h>
+
+typedef struct {
+    Planning planning;
+    const char *path;
+    bool json, commands;
+    Count repeat;
+} Request;
+
+static double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+/* Nothing observes these plans, so each costs what it would cost a host. */
+static solder_plan *plan_repeatedly(Cli *cli, const Request *request, const solder_graph *graph,
+                                    double *seconds)
+{
+    solder_plan *plan = NULL;
+    const double start = seconds_now();
+    for (size_t i = 0; i < request->repeat.value && (i == 0 || plan); i++) {
+        solder_plan_destroy(plan);
+        plan = planning_plan(cli, &request->planning, graph, request->path, NULL, NULL);
+    }
+    *seconds = (seconds_now() - start) / (double)request->repeat.value;
+    return plan;
+}
+
+static solder_plan *plan_and_verify(Cli *cli, const Request *request, const solder_graph *graph,
+                                    Summary *summary)
+{
+    solder_plan *plan =
+        planning_plan(cli, &request->planning, graph, request->path, summary_observe, summary);
+    summary_warn(summary, cli->diagnostics, whole_file(cli->arena, request->path));
+    if (!plan || verify_plan(cli, plan, request->path))
+        return plan;
+    report_note(cli->diagnostics, NOWHERE,
+                "the verifier rejected Solder's own plan; that is a bug in Solder");
+    solder_plan_destroy(plan);
+    return NULL;
+}
+
+static void print_time(FILE *stream, const solder_graph *graph, size_t times, double seconds)
+{
+    const size_t tensors = solder_graph_count(graph);
+    fprintf(stream, "planned %zu time%s: %.1f us a plan, %.1f ns a tensor\n", times,
+            times == 1 ? "" : "s", seconds * 1e6, tensors ? seconds * 1e9 / (double)tensors : 0);
+}
+
+static void print_plan(Cli *cli, const Request *request, const solder_plan *plan, Summary *summary)
+{
+    if (request->json) {
+        solder_error error;
+        if (solder_json_write_plan(stdout, plan, &error) != SOLDER_OK) {
+            report_error(cli->diagnostics, NOWHERE, "%s", error.message);
+            clearerr(stdout);
+        }
+        return;
+    }
+    if (request->commands)
+        print_commands(stdout, plan);
+    print_rules(summary, stdout, plan);
+    print_totals(stdout, plan, !request->repeat.given);
+}
+
+static int plan_graph(Cli *cli, const Request *request, const solder_graph *graph)
+{
+    Summary *summary = summary_new(cli->arena, request->planning.module.rules);
+    double seconds = 0;
+    solder_plan *plan = request->repeat.given ? plan_repeatedly(cli, request, graph, &seconds)
+                                              : plan_and_verify(cli, request, graph, summary);
+    if (!plan)
+        return STATUS_FAULTS;
+    print_plan(cli, request, plan, summary);
+    if (request->repeat.given)
+        print_time(request->json ? stderr : stdout, graph, request->repeat.value, seconds);
+    solder_plan_destroy(plan);
+    return STATUS_FINE;
+}
+
+static int run(Cli *cli)
+{
+    Request request = {0};
+    Planning *planning = &request.planning;
+    const Option options[] = {
+        PLANNING_OPTIONS(planning),
+        {"commands", NULL, "list the commands, with each binding's access and bytes",
+         .flag = &request.commands},
+        {"json", NULL, "print the plan itself, in place of the summary", .flag = &request.json},
+        {"repeat", "N", "plan N times, unverified, and report the time", .count = &request.repeat},
+        {0},
+    };
+    request.path = parse_arguments(cli, options).at[0];
+    if (request.repeat.given && request.repeat.value == 0)
+        usage_error(cli, "--repeat needs at least 1");
+    if (request.json && request.commands)
+        usage_error(cli, "--json and --commands cannot share the output; choose one");
+
+    solder_graph *graph =
+        planning_open(cli, planning) ? planning_read_graph(cli, planning, request.path) : NULL;
+    const int status = graph ? plan_graph(cli, &request, graph) : STATUS_FAULTS;
+    solder_graph_destroy(graph);
+    planning_close(planning);
+    return status;
+}
+
+const Subcommand PLAN_SUBCOMMAND = {
+    .name = "plan",
+    .summary = "fuse a graph, and show what fired and what was refused",
+    .operands = "GRAPH",
+    .fewest = 1,
+    .most = 1,
+    .details =
+        "Plans a graph, verifies the plan, and counts fires and refusals by rule and guard.\n"
+        "Rules named with --rules are generated, compiled with $CC and cached.\n",
+    .example = "solder plan model.json --rules norm.solder --placed",
+    .run = run,
+};

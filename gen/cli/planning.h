@@ -1,0 +1,57 @@
+/* From the command line to rules, a graph and a plan, for each subcommand that needs them.
+ * A function that returns false or NULL has reported why. */
+#ifndef GEN_CLI_PLANNING_H
+#define GEN_CLI_PLANNING_H
+
+#include "gen/cli/cli.h"
+#include "gen/tools/module.h"
+
+/* Zero it, and let the options below fill it in. */
+typedef struct {
+    PathList paths, folders, disabled;
+    bool placed;
+    Count limit;
+
+    /* More to compile with the rules. With any flag or file here, the built-in rules too are
+     * compiled afresh, from their installed sources. */
+    CompileJob job;
+
+    /* Set by planning_open(). `generated` is NULL for the rules that the command links. */
+    const Generated *generated;
+    RuleModule module;
+    solder_planner *planner;
+} Planning;
+
+#define RULES_OPTIONS(planning)                                                  \
+    {"rules", "PATH", "use these rule files or folders, not the built-in rules", \
+     .list = &(planning)->paths},                                                \
+        INCLUDE_OPTION(&(planning)->folders)
+
+#define PLANNING_OPTIONS(planning)                                                                \
+    RULES_OPTIONS(planning),                                                                      \
+        {"placed", NULL, "honor the addresses that the host gave", .flag = &(planning)->placed},  \
+        {"disable", "RULE", "leave out this rule", .list = &(planning)->disabled},                \
+    {                                                                                             \
+        "limit", "N", "stop after accepting N groups, for bisecting", .count = &(planning)->limit \
+    }
+
+/* Loads the rules and makes their planner. Close it whatever the result, after destroying its
+ * graphs and plans. */
+bool planning_open(Cli *cli, Planning *planning);
+void planning_close(Planning *planning);
+
+/* The place of a rule in the set. Any other name is wrong usage. */
+size_t planning_find_rule(Cli *cli, const Planning *planning, const char *name);
+
+solder_graph *planning_read_graph(Cli *cli, const Planning *planning, const char *path);
+solder_plan *read_plan(Cli *cli, const solder_graph *graph, const char *path);
+
+/* `path` names the graph in messages. `observe` may be NULL. */
+solder_plan *planning_plan(Cli *cli, const Planning *planning, const solder_graph *graph,
+                           const char *path, void (*observe)(void *, const solder_event *),
+                           void *observer);
+
+/* Reports each fault of a plan as an error in the file at `path`. */
+bool verify_plan(Cli *cli, const solder_plan *plan, const char *path);
+
+#endif

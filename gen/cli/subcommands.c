@@ -1,0 +1,14 @@
+#include "gen/cli/cli.h"
+
+/* In the order in which `solder --help` lists them. */
+#define EACH_SUBCOMMAND(ROW) \
+    ROW(GEN_SUBCOMMAND)      \
+    ROW(PLAN_SUBCOMMAND)     \
+    ROW(VERIFY_SUBCOMMAND)
+
+#define DECLARE(name) extern const Subcommand name;
+#define ADDRESS(name) &(name),
+
+EACH_SUBCOMMAND(DECLARE)
+
+const Subcommand *const SUBCOMMANDS[] = {EACH_SUBCOMMAND(ADDRESS) NULL};

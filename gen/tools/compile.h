@@ -1,0 +1,30 @@
+/* Compiles C with $CC, once for each content, compiler and set of flags. Any number of runs may
+ * share the cache at once. */
+#ifndef GEN_TOOLS_COMPILE_H
+#define GEN_TOOLS_COMPILE_H
+
+#include "gen/tools/files.h"
+#include "gen/tools/process.h"
+
+typedef enum {
+    PRODUCT_MODULE, /* for dlopen(); it takes the runtime's solder_ symbols from the command */
+    PRODUCT_PROGRAM
+} Product;
+
+/* Zero it and fill in what applies. Solder's public headers are always on the include path. */
+typedef struct {
+    Product product;
+    TextFileList texts; /* written side by side under their paths; those in .c are compiled */
+    WordList files;     /* C files on disk, which may include the texts */
+    WordList flags;     /* "-DSOLDER_TRACE", "-O2": they follow the defaults, and so win */
+    WordList libraries; /* in link order: paths such as home_path() gives, or "-lcheck" */
+} CompileJob;
+
+/* Returns the path of the product in the cache, or NULL after reporting why there is none. The
+ * compiler's own messages go to standard error. */
+const char *compile(Diagnostics *diagnostics, const CompileJob *job);
+
+/* Compiles a module and returns its handle for dlsym() and dlclose(), or NULL as above. */
+void *compile_and_load(Diagnostics *diagnostics, const CompileJob *job);
+
+#endif

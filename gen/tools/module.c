@@ -1,0 +1,42 @@
+#include "gen/tools/module.h"
+
+#include "gen/tools/stubs.h"
+
+#include <dlfcn.h>
+
+static void add_text(Arena *arena, CompileJob *job, GeneratedFile file)
+{
+    APPEND(arena, &job->texts, (TextFile){file.name, file.text});
+}
+
+void job_add_rules(Arena *arena, CompileJob *job, const Generated *generated)
+{
+    add_text(arena, job, generated->header);
+    add_text(arena, job, generated->source);
+    if (generated->program->externs.count > 0)
+        add_text(arena, job, generate_stubs(arena, generated));
+}
+
+bool rule_module_load(Diagnostics *diagnostics, const CompileJob *job, const Generated *generated,
+                      RuleModule *module)
+{
+    *module = (RuleModule){.handle = compile_and_load(diagnostics, job)};
+    if (!module->handle)
+        return false;
+
+    const char *symbol = arena_format(diagnostics->arena, "%s_rules", generated->prefix);
+    module->rules = dlsym(module->handle, symbol);
+    if (!module->rules) {
+        report_error(diagnostics, NOWHERE, "the compiled rules do not export %s", symbol);
+        report_note(diagnostics, NOWHERE, "CC must not hide symbols");
+        rule_module_unload(module);
+    }
+    return module->rules != NULL;
+}
+
+void rule_module_unload(RuleModule *module)
+{
+    if (module->handle)
+        dlclose(module->handle);
+    *module = (RuleModule){0};
+}

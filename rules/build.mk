@@ -1,0 +1,24 @@
+# The built-in rules: the boot compiler turns this folder into C, which the command links.
+
+RULE_FILES := $(wildcard rules/*.solder)
+RULES_C    := $(BUILD)/rules/fusion.c $(BUILD)/rules/fusion-stubs.c
+
+# The folder itself is a prerequisite, since removing a rule file changes nothing else. The stamp
+# lets files that come out the same keep their dates, so they are not compiled again.
+$(BUILD)/rules/stamp: $(BOOT) $(RULE_FILES) rules/.
+	$(BOOT) gen rules -o $(@D) --stubs
+	@touch $@
+
+$(RULES_C) $(BUILD)/rules/fusion.h: $(BUILD)/rules/stamp ;
+
+$(RULE_LIBRARY): $(call objects,$(RULES_C))
+
+# Where the command looks for `use ggml`.
+$(BUILD)/share/solder: $(RULE_FILES) rules/.
+	@rm -rf $@ && mkdir -p $@ && cp $(RULE_FILES) $@
+
+$(SOLDER): | $(BUILD)/share/solder
+
+.PHONY: demo
+demo: $(SOLDER)
+	$(SOLDER) plan tests/graphs/qwen3-0.6b.decode.json
