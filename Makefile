@@ -41,6 +41,7 @@ AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
 
 setup:
 	@.ci/setup
+	@.ci/setup-ggml
 
 clean:
 	rm -rf build
@@ -58,6 +59,7 @@ $(BUILD)/%.a:
 	@rm -f $@
 	$(AR) rcs $@ $^
 
+include runtime/ggml/ggml.mk
 include $(wildcard runtime/build.mk grammar/build.mk gen/build.mk rules/build.mk)
 include tests/build.mk .ci/lint.mk
 

@@ -2,7 +2,7 @@
 # `make lint FILES="a.c b.h"` looks at those files alone.
 
 FILES   ?= $(shell find grammar gen rules runtime tests -type f -not -path '*/golden/*')
-SCRIPTS  = .ci/run .ci/setup $(filter %.sh,$(FILES))
+SCRIPTS  = .ci/run .ci/setup .ci/setup-ggml $(filter %.sh,$(FILES))
 SOURCES  = $(filter %.c %.h %.cpp %.cu,$(FILES))
 
 # A folder adds the generated headers that its sources include, and any flags that they need.
