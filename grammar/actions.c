@@ -1,11 +1,13 @@
 #include "grammar/actions.h"
 
+#include "grammar/walk.h"
+
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-Span since(const Parser *p, Span first)
+Span span_since(const Parser *p, Span first)
 {
     return span_join(first, p->token[-1].span);
 }
@@ -33,12 +35,12 @@ static void fail(Parser *p, Span span, const char *message)
 
 /* ---- Tokens ---- */
 
-Name name(Parser *p, Span token)
+Name name_of(Parser *p, Span token)
 {
     return (Name){span_text(p->arena, token), token};
 }
 
-Name string(Parser *p, Span token)
+Name string_of(Parser *p, Span token)
 {
     static const char ESCAPES[] = "\"\\nt", MEANINGS[] = "\"\\\n\t";
     const char *source = token.source->text;
@@ -58,9 +60,9 @@ Name string(Parser *p, Span token)
     return (Name){text, token};
 }
 
-Name hyphenated(Parser *p, Span first, Span second)
+Name hyphenated_name(Parser *p, Span first, Span second)
 {
-    return (Name){arena_format(p->arena, "%s-%s", name(p, first).text, name(p, second).text),
+    return (Name){arena_format(p->arena, "%s-%s", name_of(p, first).text, name_of(p, second).text),
                   span_join(first, second)};
 }
 
@@ -78,7 +80,7 @@ int64_t integer_of(Parser *p, Span token)
 NameList one_name(Parser *p, Span token)
 {
     NameList list = {0};
-    APPEND(p->arena, &list, name(p, token));
+    APPEND(p->arena, &list, name_of(p, token));
     return list;
 }
 
@@ -116,7 +118,7 @@ Expr *float_expr(Parser *p, Span token)
 
 Expr *name_expr(Parser *p, Span token)
 {
-    Expr *expr = EXPR(NAME, token, .name = name(p, token));
+    Expr *expr = EXPR(NAME, token, .name = name_of(p, token));
     if (strcmp(expr->name.text, "_") == 0)
         expr->kind = EXPR_WILDCARD;
     return expr;
@@ -136,7 +138,8 @@ Expr *index_expr(Parser *p, Expr *list, Expr *index)
 
 Expr *binary_expr(Parser *p, Expr *left, Span symbol, Expr *right)
 {
-    return EXPR(BINARY, left->span, .name = name(p, symbol), .operands = two_exprs(p, left, right));
+    return EXPR(BINARY, left->span, .name = name_of(p, symbol),
+                .operands = two_exprs(p, left, right));
 }
 
 Expr *choice_expr(Parser *p, Expr *condition, Expr *then, Expr *otherwise)
@@ -148,25 +151,25 @@ Expr *choice_expr(Parser *p, Expr *condition, Expr *then, Expr *otherwise)
 
 /* ---- Patterns ---- */
 
-Pattern *callee(Parser *p, NameList ops, Bounds bounds)
+Pattern *callee_pattern(Parser *p, NameList ops, Bounds bounds)
 {
     return PATTERN(CALL, ops.at[0].span, .names = ops, .repeat = bounds.repeat,
                    .fewest = bounds.fewest, .most = bounds.most);
 }
 
-Pattern *call(Parser *p, Pattern *head, PatternList operands, SettingList settings)
+Pattern *call_pattern(Parser *p, Pattern *head, PatternList operands, SettingList settings)
 {
     head->kind = PATTERN_CALL;
-    head->span = since(p, head->span);
+    head->span = span_since(p, head->span);
     head->operands = operands;
     head->settings = settings;
     return head;
 }
 
-Pattern *leaf(Parser *p, Span role, Span type, ExprList shape)
+Pattern *leaf_pattern(Parser *p, Span role, Span type, ExprList shape)
 {
     NameList names = one_name(p, role);
-    APPEND(p->arena, &names, name(p, type));
+    APPEND(p->arena, &names, name_of(p, type));
     return PATTERN(LEAF, role, .names = names, .values = shape);
 }
 
@@ -205,15 +208,15 @@ static Span doc_above(Span keyword)
     return doc;
 }
 
-Item item(Parser *p, ItemKind kind, Span keyword, Span title)
+Item named_item(Parser *p, ItemKind kind, Span keyword, Span title)
 {
-    return (Item){kind, since(p, keyword), doc_above(keyword),
-                  .name = kind == ITEM_TEST ? string(p, title) : name(p, title)};
+    return (Item){kind, span_since(p, keyword), doc_above(keyword),
+                  .name = kind == ITEM_TEST ? string_of(p, title) : name_of(p, title)};
 }
 
 Item rule_item(Parser *p, Span keyword, Span title, int64_t priority, Block body)
 {
-    Item rule = item(p, ITEM_RULE, keyword, title);
+    Item rule = named_item(p, ITEM_RULE, keyword, title);
     rule.priority = priority;
     rule.body = body;
     return rule;
@@ -221,14 +224,14 @@ Item rule_item(Parser *p, Span keyword, Span title, int64_t priority, Block body
 
 Item test_item(Parser *p, Span keyword, Span title, Block body)
 {
-    Item test = item(p, ITEM_TEST, keyword, title);
+    Item test = named_item(p, ITEM_TEST, keyword, title);
     test.body = body;
     return test;
 }
 
 Item pattern_item(Parser *p, Span keyword, Span title, ParameterList parameters, Block body)
 {
-    Item pattern = item(p, ITEM_PATTERN, keyword, title);
+    Item pattern = named_item(p, ITEM_PATTERN, keyword, title);
     pattern.parameters = parameters;
     pattern.body = body;
     return pattern;
@@ -236,15 +239,15 @@ Item pattern_item(Parser *p, Span keyword, Span title, ParameterList parameters,
 
 Item extern_item(Parser *p, Span keyword, Span title, ParameterList parameters, Span result)
 {
-    Item function = item(p, ITEM_EXTERN, keyword, title);
+    Item function = named_item(p, ITEM_EXTERN, keyword, title);
     function.parameters = parameters;
-    function.result = name(p, result);
+    function.result = name_of(p, result);
     return function;
 }
 
 Item table_item(Parser *p, ItemKind kind, Span keyword, Span title, SettingList settings)
 {
-    Item entry = item(p, kind, keyword, title);
+    Item entry = named_item(p, kind, keyword, title);
     entry.settings = settings;
     return entry;
 }
@@ -257,8 +260,25 @@ Item op_item(Parser *p, Span keyword, Span title, ParameterList parameters, OpBo
     return op;
 }
 
+void report_too_deep(Parser *p, Span span)
+{
+    if (!p->failed)
+        fail(p, span,
+             arena_format(p->arena, "this is nested deeper than the limit of %d levels",
+                          MAX_NESTING));
+}
+
+/* Later stages recurse over the tree. The parser's stack is no bound on its depth, since
+ * `1 + 1 + 1 …` takes none of it. */
+static bool check_depth(void *parser, SyntaxNode node)
+{
+    if (node.depth > MAX_NESTING)
+        report_too_deep(parser, node.span);
+    return node.depth <= MAX_NESTING;
+}
+
 void add_item(Parser *p, Item added)
 {
-    check_nesting(p, &added);
+    walk_item(&(SyntaxVisitor){check_depth, p}, &added);
     APPEND(p->arena, &p->items, memcpy(NEW(p->arena, Item), &added, sizeof added));
 }

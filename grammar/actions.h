@@ -25,22 +25,22 @@ typedef struct {
 } OpBody;
 
 /* From `first` to the end of what is being reduced. */
-Span since(const Parser *p, Span first);
+Span span_since(const Parser *p, Span first);
 
 /* A node of that kind, which starts at `first` and has these fields. */
-#define EXPR(kind, first, ...) new_expr(p, (Expr){EXPR_##kind, since(p, first), __VA_ARGS__})
+#define EXPR(kind, first, ...) new_expr(p, (Expr){EXPR_##kind, span_since(p, first), __VA_ARGS__})
 #define PATTERN(kind, first, ...) \
-    new_pattern(p, (Pattern){PATTERN_##kind, since(p, first), __VA_ARGS__})
+    new_pattern(p, (Pattern){PATTERN_##kind, span_since(p, first), __VA_ARGS__})
 #define STATEMENT(kind, first, ...) \
-    new_statement(p, (Statement){STATEMENT_##kind, since(p, first), __VA_ARGS__})
+    new_statement(p, (Statement){STATEMENT_##kind, span_since(p, first), __VA_ARGS__})
 
 Expr *new_expr(Parser *p, Expr expr);
 Pattern *new_pattern(Parser *p, Pattern pattern);
 Statement *new_statement(Parser *p, Statement statement);
 
-Name name(Parser *p, Span token);
-Name string(Parser *p, Span token);
-Name hyphenated(Parser *p, Span first, Span second);
+Name name_of(Parser *p, Span token);
+Name string_of(Parser *p, Span token);
+Name hyphenated_name(Parser *p, Span first, Span second);
 int64_t integer_of(Parser *p, Span token);
 
 NameList one_name(Parser *p, Span token);
@@ -54,12 +54,12 @@ Expr *index_expr(Parser *p, Expr *list, Expr *index);
 Expr *binary_expr(Parser *p, Expr *left, Span symbol, Expr *right);
 Expr *choice_expr(Parser *p, Expr *condition, Expr *then, Expr *otherwise);
 
-Pattern *callee(Parser *p, NameList ops, Bounds bounds);
-Pattern *call(Parser *p, Pattern *head, PatternList operands, SettingList settings);
-Pattern *leaf(Parser *p, Span role, Span type, ExprList shape);
+Pattern *callee_pattern(Parser *p, NameList ops, Bounds bounds);
+Pattern *call_pattern(Parser *p, Pattern *head, PatternList operands, SettingList settings);
+Pattern *leaf_pattern(Parser *p, Span role, Span type, ExprList shape);
 Block sole_step(Parser *p, Pattern *pattern);
 
-Item item(Parser *p, ItemKind kind, Span keyword, Span title);
+Item named_item(Parser *p, ItemKind kind, Span keyword, Span title);
 Item rule_item(Parser *p, Span keyword, Span title, int64_t priority, Block body);
 Item test_item(Parser *p, Span keyword, Span title, Block body);
 Item pattern_item(Parser *p, Span keyword, Span title, ParameterList parameters, Block body);
@@ -69,8 +69,5 @@ Item op_item(Parser *p, Span keyword, Span title, ParameterList parameters, OpBo
 void add_item(Parser *p, Item added);
 
 void report_too_deep(Parser *p, Span span);
-
-/* Reports the first node that lies deeper than MAX_NESTING. */
-void check_nesting(Parser *p, const Item *checked);
 
 #endif

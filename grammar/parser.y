@@ -57,7 +57,7 @@ items ::= items item(I). { add_item(p, I); }
 // ---- Items ----
 
 %type item { Item }
-item(I) ::= USE(K) NAME(N). { I = item(p, ITEM_USE, K, N); }
+item(I) ::= USE(K) NAME(N). { I = named_item(p, ITEM_USE, K, N); }
 item(I) ::= RULE(K) NAME(N) priority(P) block(B). { I = rule_item(p, K, N, P, B); }
 item(I) ::= TEST(K) STRING(N) block(B). { I = test_item(p, K, N, B); }
 item(I) ::= PATTERN(K) NAME(N) signature(S) block(B). { I = pattern_item(p, K, N, S, B); }
@@ -83,7 +83,7 @@ parameters(L) ::= parameter(E). { EMPTY(L); PUSH(L, L, E); }
 parameters(L) ::= parameters(A) COMMA parameter(E). { PUSH(L, A, E); }
 
 %type parameter { Parameter }
-parameter(P) ::= NAME(N) maybe(M) roles(R). { P = (Parameter){name(p, N), M, R}; }
+parameter(P) ::= NAME(N) maybe(M) roles(R). { P = (Parameter){name_of(p, N), M, R}; }
 
 %type maybe { bool }
 maybe(M) ::= . { M = false; }
@@ -95,7 +95,7 @@ roles(L) ::= COLON words(A). { L = A; }
 
 %type words { NameList }
 words(L) ::= NAME(N). { L = one_name(p, N); }
-words(L) ::= words(A) NAME(N). { PUSH(L, A, name(p, N)); }
+words(L) ::= words(A) NAME(N). { PUSH(L, A, name_of(p, N)); }
 
 // ---- The bodies of an op table's items ----
 
@@ -108,7 +108,7 @@ entries(L) ::= . { EMPTY(L); }
 entries(L) ::= entries(A) entry(E). { PUSH(L, A, E); }
 
 %type entry { Setting }
-entry(S) ::= NAME(N). { S = (Setting){name(p, N), NULL}; }
+entry(S) ::= NAME(N). { S = (Setting){name_of(p, N), NULL}; }
 entry(S) ::= setting(E). { S = E; }
 
 %type op_body { OpBody }
@@ -122,14 +122,14 @@ members(B) ::= members(A) attribute(E). { B = A; PUSH(B.attributes, A.attributes
 
 %type attribute { AttributeSyntax }
 attribute(A) ::= ATTR NAME(N) COLON NAME(T) LPAREN settings(S) RPAREN.
-    { A = (AttributeSyntax){name(p, N), name(p, T), S}; }
+    { A = (AttributeSyntax){name_of(p, N), name_of(p, T), S}; }
 
 %type settings { SettingList }
 settings(L) ::= setting(E). { EMPTY(L); PUSH(L, L, E); }
 settings(L) ::= settings(A) COMMA setting(E). { PUSH(L, A, E); }
 
 %type setting { Setting }
-setting(S) ::= NAME(N) ASSIGN expr(E). { S = (Setting){name(p, N), E}; }
+setting(S) ::= NAME(N) ASSIGN expr(E). { S = (Setting){name_of(p, N), E}; }
 
 // ---- Statements ----
 
@@ -142,35 +142,35 @@ statements(L) ::= statements(A) statement(E). { PUSH(L, A, E); }
 
 %type statement { Statement * }
 statement(S) ::= NAME(N) ASSIGN pattern(P).
-    { S = STATEMENT(STEP, N, .name = name(p, N), .patterns = one_pattern(p, P)); }
+    { S = STATEMENT(STEP, N, .name = name_of(p, N), .patterns = one_pattern(p, P)); }
 statement(S) ::= NAME(N) COLON shape(V).
-    { S = STATEMENT(SHAPE, N, .name = name(p, N), .values = V); }
+    { S = STATEMENT(SHAPE, N, .name = name_of(p, N), .values = V); }
 statement(S) ::= OPTIONAL(K) block(B). { S = STATEMENT(OPTIONAL, K, .body = B); }
 statement(S) ::= WHERE(K) exprs(V). { S = STATEMENT(WHERE, K, .values = V); }
 statement(S) ::= SCRATCH(K) NAME(N) ASSIGN NAME(T) shape(V).
-    { S = STATEMENT(SCRATCH, K, .name = name(p, N), .word = name(p, T), .values = V); }
+    { S = STATEMENT(SCRATCH, K, .name = name_of(p, N), .word = name_of(p, T), .values = V); }
 statement(S) ::= EMIT(K) NAME(N) LPAREN arguments(A) RPAREN.
-    { S = STATEMENT(EMIT, K, .name = name(p, N), .arguments = A); }
+    { S = STATEMENT(EMIT, K, .name = name_of(p, N), .arguments = A); }
 statement(S) ::= GENERATE(K) LPAREN arguments(A) RPAREN.
     { S = STATEMENT(GENERATE, K, .arguments = A); }
 statement(S) ::= when(W). { S = W; }
 statement(S) ::= OUTPUT(K) patterns(L). { S = STATEMENT(OUTPUT, K, .patterns = L); }
 statement(S) ::= PLACE(K) settings(L). { S = STATEMENT(PLACE, K, .settings = L); }
-statement(S) ::= GRAPH(K) STRING(N). { S = STATEMENT(GRAPH, K, .name = string(p, N)); }
+statement(S) ::= GRAPH(K) STRING(N). { S = STATEMENT(GRAPH, K, .name = string_of(p, N)); }
 statement(S) ::= EXTERN(K) settings(L). { S = STATEMENT(EXTERN, K, .settings = L); }
 statement(S) ::= EXPECT(K) NAME(N) ABSENT(W).
-    { S = STATEMENT(EXPECT, K, .name = name(p, N), .word = name(p, W)); }
+    { S = STATEMENT(EXPECT, K, .name = name_of(p, N), .word = name_of(p, W)); }
 statement(S) ::= EXPECT(K) NAME(N) FIRES(W).
-    { S = STATEMENT(EXPECT, K, .name = name(p, N), .word = name(p, W)); }
+    { S = STATEMENT(EXPECT, K, .name = name_of(p, N), .word = name_of(p, W)); }
 statement(S) ::= EXPECT(K) NAME(N) FIRES(W) INT(C).
-    { S = STATEMENT(EXPECT, K, .name = name(p, N), .word = name(p, W),
+    { S = STATEMENT(EXPECT, K, .name = name_of(p, N), .word = name_of(p, W),
                     .values = one_expr(p, integer_expr(p, C))); }
 statement(S) ::= EXPECT(K) NAME(N) REFUSED(W) guard(G).
-    { S = STATEMENT(EXPECT, K, .name = name(p, N), .word = name(p, W), .guard = G); }
+    { S = STATEMENT(EXPECT, K, .name = name_of(p, N), .word = name_of(p, W), .guard = G); }
 
 %type guard { Name }
-guard(G) ::= NAME(N). { G = name(p, N); }
-guard(G) ::= NAME(A) MINUS NAME(B). { G = hyphenated(p, A, B); }
+guard(G) ::= NAME(N). { G = name_of(p, N); }
+guard(G) ::= NAME(A) MINUS NAME(B). { G = hyphenated_name(p, A, B); }
 
 %type when { Statement * }
 when(S) ::= WHEN(K) expr(C) block(B) otherwise(O).
@@ -193,15 +193,15 @@ some_arguments(L) ::= some_arguments(A) COMMA argument(E). { PUSH(L, A, E); }
 
 %type argument { Argument }
 argument(A) ::= IN(K) NAME(N) encoding(E) qualified(Q).
-    { A = (Argument){ARGUMENT_IN, since(p, K), name(p, N), false, E, Q, NULL}; }
+    { A = (Argument){ARGUMENT_IN, span_since(p, K), name_of(p, N), false, E, Q, NULL}; }
 argument(A) ::= OUT(K) maybe(M) NAME(N) encoding(E) qualified(Q).
-    { A = (Argument){ARGUMENT_OUT, since(p, K), name(p, N), M, E, Q, NULL}; }
+    { A = (Argument){ARGUMENT_OUT, span_since(p, K), name_of(p, N), M, E, Q, NULL}; }
 argument(A) ::= NAME(N) ASSIGN expr(E).
-    { A = (Argument){ARGUMENT_SCALAR, since(p, N), name(p, N), .value = E}; }
+    { A = (Argument){ARGUMENT_SCALAR, span_since(p, N), name_of(p, N), .value = E}; }
 
 %type encoding { Name }
 encoding(E) ::= . { E = (Name){0}; }
-encoding(E) ::= AS NAME(N). { E = name(p, N); }
+encoding(E) ::= AS NAME(N). { E = name_of(p, N); }
 
 %type qualified { QualifierList }
 qualified(L) ::= . { EMPTY(L); }
@@ -213,18 +213,18 @@ qualifiers(L) ::= qualifiers(A) qualifier(E). { PUSH(L, A, E); }
 
 %type qualifier { Qualifier }
 qualifier(Q) ::= NAME(N). { Q = (Qualifier){N, .words = one_name(p, N)}; }
-qualifier(Q) ::= set(W). { Q = (Qualifier){since(p, W.at[0].span), .words = W}; }
-qualifier(Q) ::= NAME(N) shape(V). { Q = (Qualifier){since(p, N), one_name(p, N), .axes = V}; }
+qualifier(Q) ::= set(W). { Q = (Qualifier){span_since(p, W.at[0].span), .words = W}; }
+qualifier(Q) ::= NAME(N) shape(V). { Q = (Qualifier){span_since(p, N), one_name(p, N), .axes = V}; }
 qualifier(Q) ::= NAME(N) LPAREN names(A) RPAREN.
-    { Q = (Qualifier){since(p, N), one_name(p, N), .arguments = A}; }
+    { Q = (Qualifier){span_since(p, N), one_name(p, N), .arguments = A}; }
 
 %type set { NameList }
-set(L) ::= NAME(A) BAR NAME(N). { PUSH(L, one_name(p, A), name(p, N)); }
-set(L) ::= set(A) BAR NAME(N). { PUSH(L, A, name(p, N)); }
+set(L) ::= NAME(A) BAR NAME(N). { PUSH(L, one_name(p, A), name_of(p, N)); }
+set(L) ::= set(A) BAR NAME(N). { PUSH(L, A, name_of(p, N)); }
 
 %type names { NameList }
 names(L) ::= NAME(N). { L = one_name(p, N); }
-names(L) ::= names(A) COMMA NAME(N). { PUSH(L, A, name(p, N)); }
+names(L) ::= names(A) COMMA NAME(N). { PUSH(L, A, name_of(p, N)); }
 
 // ---- Patterns ----
 
@@ -242,10 +242,10 @@ alternatives(L) ::= alternatives(A) OR term(E). { PUSH(L, A, E); }
 
 %type term { Pattern * }
 term(P) ::= word(W). { P = W; }
-term(P) ::= callee(C) LPAREN RPAREN. { P = call(p, C, (PatternList){0}, (SettingList){0}); }
-term(P) ::= callee(C) LPAREN patterns(L) RPAREN. { P = call(p, C, L, (SettingList){0}); }
-term(P) ::= callee(C) LPAREN settings(S) RPAREN. { P = call(p, C, (PatternList){0}, S); }
-term(P) ::= callee(C) LPAREN patterns(L) COMMA settings(S) RPAREN. { P = call(p, C, L, S); }
+term(P) ::= callee(C) LPAREN RPAREN. { P = call_pattern(p, C, (PatternList){0}, (SettingList){0}); }
+term(P) ::= callee(C) LPAREN patterns(L) RPAREN. { P = call_pattern(p, C, L, (SettingList){0}); }
+term(P) ::= callee(C) LPAREN settings(S) RPAREN. { P = call_pattern(p, C, (PatternList){0}, S); }
+term(P) ::= callee(C) LPAREN patterns(L) COMMA settings(S) RPAREN. { P = call_pattern(p, C, L, S); }
 term(P) ::= SLICE|SLICES(K) LPAREN pattern(O) COMMA exprs(V) RPAREN.
     { P = PATTERN(SLICE, K, .names = one_name(p, K), .operands = one_pattern(p, O), .values = V); }
 term(P) ::= CONTEXT(K) term(T). { P = PATTERN(CONTEXT, K, .operands = one_pattern(p, T)); }
@@ -253,7 +253,7 @@ term(P) ::= INPLACE(K) term(T). { P = PATTERN(INPLACE, K, .operands = one_patter
 term(P) ::= BROADCAST(K) term(T). { P = PATTERN(BROADCAST, K, .operands = one_pattern(p, T)); }
 term(P) ::= BROADCAST(K) shape(V) term(T).
     { P = PATTERN(BROADCAST, K, .operands = one_pattern(p, T), .values = V); }
-term(P) ::= INPUT|WEIGHT|STATE(K) NAME(T) shape(V). { P = leaf(p, K, T, V); }
+term(P) ::= INPUT|WEIGHT|STATE(K) NAME(T) shape(V). { P = leaf_pattern(p, K, T, V); }
 
 // A name is an operand or an op, as the token after it shows.
 %type word { Pattern * }
@@ -263,10 +263,10 @@ word(P) ::= NAME(N) QUESTION.
 
 %type callee { Pattern * }
 callee(P) ::= word(W). { P = W; }
-callee(P) ::= NAME(N) repeat(R). { P = callee(p, one_name(p, N), R); }
-callee(P) ::= set(L) repeat(R). { P = callee(p, L, R); }
+callee(P) ::= NAME(N) repeat(R). { P = callee_pattern(p, one_name(p, N), R); }
+callee(P) ::= set(L) repeat(R). { P = callee_pattern(p, L, R); }
 callee(P) ::= set(L) maybe(M).
-    { P = callee(p, L, (Bounds){.repeat = M ? REPEAT_OPTIONAL : REPEAT_ONCE}); }
+    { P = callee_pattern(p, L, (Bounds){.repeat = M ? REPEAT_OPTIONAL : REPEAT_ONCE}); }
 
 %type repeat { Bounds }
 repeat(R) ::= STAR. { R = (Bounds){.repeat = REPEAT_ANY}; }
@@ -285,18 +285,18 @@ exprs(L) ::= exprs(A) COMMA expr(E). { PUSH(L, A, E); }
 %type expr { Expr * }
 expr(E) ::= INT(T). { E = integer_expr(p, T); }
 expr(E) ::= FLOAT(T). { E = float_expr(p, T); }
-expr(E) ::= STRING(T). { E = EXPR(STRING, T, .name = string(p, T)); }
+expr(E) ::= STRING(T). { E = EXPR(STRING, T, .name = string_of(p, T)); }
 expr(E) ::= NAME(T). { E = name_expr(p, T); }
-expr(E) ::= LPAREN(T) expr(A) RPAREN. { E = A; E->span = since(p, T); }
+expr(E) ::= LPAREN(T) expr(A) RPAREN. { E = A; E->span = span_since(p, T); }
 expr(E) ::= LBRACKET(T) RBRACKET. { E = EXPR(LIST, T, .operands = {0}); }
 expr(E) ::= LBRACKET(T) exprs(L) RBRACKET. { E = EXPR(LIST, T, .operands = L); }
-expr(E) ::= NAME(N) LPAREN RPAREN. { E = EXPR(CALL, N, .name = name(p, N)); }
-expr(E) ::= NAME(N) LPAREN exprs(L) RPAREN. { E = EXPR(CALL, N, .name = name(p, N), .operands = L); }
+expr(E) ::= NAME(N) LPAREN RPAREN. { E = EXPR(CALL, N, .name = name_of(p, N)); }
+expr(E) ::= NAME(N) LPAREN exprs(L) RPAREN. { E = EXPR(CALL, N, .name = name_of(p, N), .operands = L); }
 expr(E) ::= expr(A) DOT NAME(N).
-    { E = EXPR(FIELD, A->span, .name = name(p, N), .operands = one_expr(p, A)); }
+    { E = EXPR(FIELD, A->span, .name = name_of(p, N), .operands = one_expr(p, A)); }
 expr(E) ::= expr(A) LBRACKET expr(I) RBRACKET. { E = index_expr(p, A, I); }
 expr(E) ::= MINUS|NOT(O) expr(A). [NOT]
-    { E = EXPR(UNARY, O, .name = name(p, O), .operands = one_expr(p, A)); }
+    { E = EXPR(UNARY, O, .name = name_of(p, O), .operands = one_expr(p, A)); }
 expr(E) ::= expr(A) STAR|SLASH|PERCENT(O) expr(B). { E = binary_expr(p, A, O, B); }
 expr(E) ::= expr(A) PLUS|MINUS(O) expr(B). { E = binary_expr(p, A, O, B); }
 expr(E) ::= expr(A) LT|LE|GT|GE(O) expr(B). { E = binary_expr(p, A, O, B); }

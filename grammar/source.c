@@ -45,31 +45,21 @@ static Source read_stream(Arena *arena, FILE *stream)
     }
 }
 
-const Source *source_read_exactly(Arena *arena, const char *path, const char **cause)
+const Source *source_read(Arena *arena, const char *path, const char **cause)
 {
-    const bool is_stdin = strcmp(path, "-") == 0;
-    FILE *stream = is_stdin ? stdin : fopen(path, "rb");
+    FILE *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
     if (!stream) {
         *cause = strerror(errno);
         return NULL;
     }
-    Source *source = NEW(arena, Source);
-    *source = read_stream(arena, stream);
-    source->path = arena_format(arena, "%s", source_name(path));
-
+    const Source saved = read_stream(arena, stream);
     *cause = ferror(stream) ? strerror(errno) : NULL;
-    if (source->length > MAX_SOURCE_BYTES)
+    if (stream != stdin)
+        fclose(stream);
+    if (saved.length > MAX_SOURCE_BYTES)
         *cause =
             arena_format(arena, "it is larger than the limit of %d MiB", MAX_SOURCE_BYTES >> 20);
-    if (!is_stdin)
-        fclose(stream);
-    return *cause ? NULL : source;
-}
-
-const Source *source_read(Arena *arena, const char *path, const char **cause)
-{
-    const Source *exact = source_read_exactly(arena, path, cause);
-    return exact ? source_from_text(arena, exact->path, exact->text, exact->length) : NULL;
+    return *cause ? NULL : source_from_text(arena, source_name(path), saved.text, saved.length);
 }
 
 Position span_position(Span span)

@@ -29,9 +29,6 @@ const Source *source_from_text(Arena *arena, const char *path, const char *text,
 /* Reads a file, or standard input for "-". On failure returns NULL and sets `*cause`. */
 const Source *source_read(Arena *arena, const char *path, const char **cause);
 
-/* The same, with every byte as it was saved. */
-const Source *source_read_exactly(Arena *arena, const char *path, const char **cause);
-
 /* How messages name a path: "-" is "<stdin>". */
 const char *source_name(const char *path);
 

@@ -49,10 +49,10 @@ typedef struct {
     Count *count;
 } Option;
 
-#define INCLUDE_OPTION(folders)                                                                   \
-    {                                                                                             \
-        "include", "DIR", "also look here for the files that 'use' names", 'I', .list = (folders) \
-    }
+/* clang-format off */
+#define INCLUDE_OPTION(folders) \
+    {"include", "DIR", "also look here for the files that 'use' names", 'I', .list = (folders)}
+/* clang-format on */
 
 /* Fills in the options, whose list ends in {0}, and returns the operands. Does not return after
  * --help or a mistake. */

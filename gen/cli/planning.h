@@ -22,18 +22,17 @@ typedef struct {
     solder_planner *planner;
 } Planning;
 
-#define RULES_OPTIONS(planning)                                                  \
-    {"rules", "PATH", "use these rule files or folders, not the built-in rules", \
-     .list = &(planning)->paths},                                                \
-        INCLUDE_OPTION(&(planning)->folders)
+/* clang-format off */
+#define RULES_OPTIONS(into)                                                                       \
+    {"rules", "PATH", "use this file or folder, not the built-in rules", .list = &(into)->paths}, \
+    INCLUDE_OPTION(&(into)->folders)
 
-#define PLANNING_OPTIONS(planning)                                                                \
-    RULES_OPTIONS(planning),                                                                      \
-        {"placed", NULL, "honor the addresses that the host gave", .flag = &(planning)->placed},  \
-        {"disable", "RULE", "leave out this rule", .list = &(planning)->disabled},                \
-    {                                                                                             \
-        "limit", "N", "stop after accepting N groups, for bisecting", .count = &(planning)->limit \
-    }
+#define PLANNING_OPTIONS(into)                                                           \
+    RULES_OPTIONS(into),                                                                 \
+    {"placed", NULL, "honor the addresses that the host gave", .flag = &(into)->placed}, \
+    {"disable", "RULE", "leave out this rule", .list = &(into)->disabled},               \
+    {"limit", "N", "stop after accepting N groups, for bisecting", .count = &(into)->limit}
+/* clang-format on */
 
 /* Loads the rules and makes their planner. Close it whatever the result, after destroying its
  * graphs and plans. */

@@ -4,6 +4,7 @@
 #define EACH_SUBCOMMAND(ROW) \
     ROW(GEN_SUBCOMMAND)      \
     ROW(PLAN_SUBCOMMAND)     \
+    ROW(FMT_SUBCOMMAND)      \
     ROW(VERIFY_SUBCOMMAND)
 
 #define DECLARE(name) extern const Subcommand name;
