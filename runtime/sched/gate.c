@@ -42,6 +42,7 @@ void solder_gate_stage(Worker *worker, Task *task)
 Worker *solder_gate_open(Worker *opener, Task *task)
 {
     Worker *heir = opener;
+    task->staged = false;
     for (size_t i = 0; i < opener->sched->threads; i++) {
         Worker *worker = &opener->sched->workers[i];
         if (atomic_load(&worker->gate) != task)

@@ -9,14 +9,20 @@ enum {
     LONGEST_PAUSE = 32000
 };
 
+enum { TURNS_PER_REST = 8 };
+
 static bool is_set(const atomic_bool *flag)
 {
     return atomic_load(flag);
 }
 
-static void relax(const solder_sched *sched)
+/* Rests between two looks at the clock, which would otherwise take half the core from a busy
+ * hyperthread. Work that lands in the worker's own queue ends the rest. */
+static void rest(Worker *worker)
 {
-    solder_system_relax(sched->threads > sched->cores);
+    const bool crowded = worker->sched->threads > worker->sched->cores;
+    for (int turn = 0; turn < TURNS_PER_REST && !queue_peek(&worker->queue); turn++)
+        solder_system_relax(crowded && turn == 0);
 }
 
 /* Returns whether it was the caller who ended the worker's sleep. */
@@ -103,7 +109,7 @@ static Block spin_then_doze(Worker *worker, const atomic_bool *stop)
             doze(worker, stop, gate);
             break;
         }
-        relax(worker->sched);
+        rest(worker);
     }
     return (Block){0};
 }
@@ -121,7 +127,7 @@ static void pause_after_petty_theft(Worker *worker, const atomic_bool *stop)
 
     while (stint->pause > 0 && !is_set(stop) && !queue_peek(&worker->queue) &&
            solder_system_now() < now + stint->pause)
-        relax(worker->sched);
+        rest(worker);
 }
 
 Block solder_idle_search(Worker *worker, const atomic_bool *stop)

@@ -23,11 +23,12 @@ typedef struct {
     uint32_t index;
 } Block;
 
-static inline void batch_add(Batch *batch, Task *task)
+static inline void batch_prepend(Batch *batch, Task *task)
 {
-    task->next = NULL;
-    *(batch->last ? &batch->last->next : &batch->first) = task;
-    batch->last = task;
+    task->next = batch->first;
+    if (!batch->first)
+        batch->last = task;
+    batch->first = task;
     batch->blocks += task->work.blocks;
 }
 
@@ -46,14 +47,14 @@ static inline bool queue_is_empty(Queue *queue)
     return empty;
 }
 
-static inline void queue_add(Queue *queue, const Batch *batch)
+static inline void queue_add(Queue *queue, Batch batch)
 {
     lock_acquire(&queue->lock);
     if (queue_peek(queue))
-        queue->last->next = batch->first;
+        queue->last->next = batch.first;
     else
-        atomic_store_explicit(&queue->first, batch->first, memory_order_relaxed);
-    queue->last = batch->last;
+        atomic_store_explicit(&queue->first, batch.first, memory_order_relaxed);
+    queue->last = batch.last;
     lock_release(&queue->lock);
 }
 
@@ -66,8 +67,10 @@ static inline Block queue_take(Queue *queue)
     block.task = queue_peek(queue);
     if (block.task) {
         block.index = block.task->next_block++;
-        if (block.task->next_block == block.task->work.blocks)
+        if (block.task->next_block == block.task->work.blocks) {
+            block.task->next_block = 0;
             atomic_store_explicit(&queue->first, block.task->next, memory_order_relaxed);
+        }
     }
     lock_release(&queue->lock);
     return block;

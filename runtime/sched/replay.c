@@ -25,10 +25,9 @@ void solder_replay_add(Replay *replay, const Work *work, const uint32_t *produce
 {
     Task *task = &replay->tasks[replay->count++];
     *task = (Task){.work = *work,
-                   .producers = (uint32_t)count,
                    .stageable = solder_gate_suits(replay->sched, work),
                    .replayed = true};
-    solder_task_arm(task, task->producers);
+    task_arm(task, (uint32_t)count);
     for (size_t i = 0; i < count; i++)
         link_tasks(replay, &replay->tasks[producers[i]], task);
 }
@@ -56,12 +55,12 @@ solder_status solder_replay_run(Replay *replay, solder_error *error)
     if (replay->count == 0 || atomic_load(&sched->status) != SOLDER_OK)
         return solder_sched_wait(sched, error);
 
-    solder_task_arm(&sched->waiter, replay->sinks.count);
+    task_arm(&sched->waiter, replay->sinks.count);
     atomic_store_explicit(&sched->arrived, false, memory_order_relaxed);
     Batch roots = {0};
-    for (size_t i = 0; i < replay->roots.count; i++)
-        batch_add(&roots, &replay->tasks[replay->roots.at[i]]);
-    solder_worker_give(&sched->workers[0], &roots);
-    solder_worker_serve(&sched->workers[0], &sched->arrived);
+    for (size_t i = replay->roots.count; i-- > 0;)
+        batch_prepend(&roots, &replay->tasks[replay->roots.at[i]]);
+    Worker *driver = &sched->workers[0];
+    solder_worker_serve(driver, solder_worker_share(driver, roots), &sched->arrived);
     return solder_sched_wait(sched, error);
 }

@@ -58,7 +58,7 @@ static bool allocate(solder_sched *sched, const solder_sched_options *options)
 
 static void *serve(void *worker)
 {
-    solder_worker_serve(worker, &((Worker *)worker)->sched->closing);
+    solder_worker_serve(worker, NULL, &((Worker *)worker)->sched->closing);
     return NULL;
 }
 

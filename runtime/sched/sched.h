@@ -1,4 +1,4 @@
-/* The scheduler's state. Each field says who may touch it; task.h has the protocol. */
+/* The scheduler's state. Each field says who may touch it; protocol.h has the protocol. */
 #ifndef SOLDER_SCHED_SCHED_H
 #define SOLDER_SCHED_SCHED_H
 

@@ -31,15 +31,15 @@ static Slot *slot_of(const Stream *stream, solder_ticket ticket)
 /* Works until the task is complete. */
 static void await(solder_sched *sched, Task *task)
 {
-    if (atomic_load_explicit(&task->complete, memory_order_acquire))
+    if (task_is_complete(task))
         return;
     Worker *driver = &sched->workers[0];
     atomic_store_explicit(&sched->arrived, false, memory_order_relaxed);
     Edge edge;
-    Wiring wiring = solder_task_open(&sched->waiter);
-    solder_task_wire(&wiring, task, &edge);
-    if (!solder_task_seal(driver, &wiring))
-        solder_worker_serve(driver, &sched->arrived);
+    Wiring wiring = task_open(&sched->waiter);
+    task_wire(&wiring, task, &edge);
+    if (!task_seal(driver, &wiring))
+        solder_worker_serve(driver, NULL, &sched->arrived);
 }
 
 /* Goes from the newest back, since by the time that is complete the others mostly are. */
@@ -86,7 +86,7 @@ solder_status solder_stream_check(const Stream *stream, const solder_ticket *tic
     return SOLDER_OK;
 }
 
-solder_status solder_stream_open(solder_sched *sched, const Work *work, solder_error *error)
+inline solder_status solder_stream_open(solder_sched *sched, const Work *work, solder_error *error)
 {
     Stream *stream = &sched->stream;
     solder_sched_begin(sched);
@@ -103,7 +103,7 @@ solder_status solder_stream_open(solder_sched *sched, const Work *work, solder_e
     task->work = *work;
     task->stageable = solder_gate_suits(sched, work);
     task->announces = sched->early_dispatch != SOLDER_EARLY_NEVER;
-    stream->wiring = solder_task_open(task);
+    stream->wiring = task_open(task);
     stream->horizon = stream->oldest;
     return SOLDER_OK;
 }
@@ -111,25 +111,25 @@ solder_status solder_stream_open(solder_sched *sched, const Work *work, solder_e
 /* A producer that had retired at the opening succeeded, or the opening would have been refused; or
  * else its failure has been reported. One that retires here keeps its slot until the next opening,
  * and so can still pass on its failure. */
-void solder_stream_follow(solder_sched *sched, solder_ticket producer)
+inline void solder_stream_follow(solder_sched *sched, solder_ticket producer)
 {
     Stream *stream = &sched->stream;
     if (producer < stream->horizon)
         return;
     while (stream->next_edge - stream->oldest_edge > stream->edge_mask && unretired(stream) > 0)
         make_room(sched);
-    stream->next_edge += solder_task_wire(&stream->wiring, &slot_of(stream, producer)->task,
+    stream->next_edge += task_wire(&stream->wiring, &slot_of(stream, producer)->task,
                                           &stream->edges[stream->next_edge & stream->edge_mask]);
 }
 
-solder_ticket solder_stream_seal(solder_sched *sched)
+inline solder_ticket solder_stream_seal(solder_sched *sched)
 {
     Stream *stream = &sched->stream;
     Worker *driver = &sched->workers[0];
     Slot *slot = slot_of(stream, stream->next);
     slot->edges_end = stream->next_edge;
-    if (solder_task_seal(driver, &stream->wiring))
-        solder_worker_give_one(slot->task.staged ? solder_gate_open(driver, &slot->task) : driver,
+    if (task_seal(driver, &stream->wiring))
+        solder_worker_give(slot->task.staged ? solder_gate_open(driver, &slot->task) : driver,
                                &slot->task);
     return stream->next++;
 }

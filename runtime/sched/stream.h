@@ -2,7 +2,7 @@
 #ifndef SOLDER_SCHED_STREAM_H
 #define SOLDER_SCHED_STREAM_H
 
-#include "runtime/sched/task.h"
+#include "runtime/sched/protocol.h"
 
 #include <solder/sched.h>
 

@@ -3,17 +3,30 @@
 #include "runtime/sched/gate.h"
 #include "runtime/sched/idle.h"
 
-void solder_worker_give(Worker *worker, const Batch *batch)
+static void give_all(Worker *worker, Batch batch)
 {
     queue_add(&worker->queue, batch);
-    solder_idle_recruit(worker->sched, batch->blocks);
+    solder_idle_recruit(worker->sched, batch.blocks);
 }
 
-void solder_worker_give_one(Worker *worker, Task *task)
+void solder_worker_give(Worker *worker, Task *task)
 {
     Batch batch = {0};
-    batch_add(&batch, task);
-    solder_worker_give(worker, &batch);
+    batch_prepend(&batch, task);
+    give_all(worker, batch);
+}
+
+inline Task *solder_worker_share(Worker *worker, Batch batch)
+{
+    Task *kept = NULL;
+    if (batch.first && batch.first->work.blocks == 1) {
+        kept = batch.first;
+        batch.first = kept->next;
+        batch.blocks--;
+    }
+    if (batch.first)
+        give_all(worker, batch);
+    return kept;
 }
 
 static void release_driver(solder_sched *sched)
@@ -22,27 +35,20 @@ static void release_driver(solder_sched *sched)
     solder_idle_wake(&sched->workers[0]);
 }
 
-/* Returns a task for the worker to go on with, if there is one that needs no sharing: its inputs
- * are in this core's cache, and it skips the queue. */
-static Task *pass_on(Worker *worker, Task *ready)
+/* Returns a task to go on with, or NULL. */
+static Task *complete(Worker *worker, Task *task)
 {
-    Task *kept = NULL;
     Batch batch = {0};
-    while (ready) {
-        Task *task = ready;
-        ready = task->next;
-        if (task == &worker->sched->waiter)
+    Completion completion = task_complete(task);
+    for (Task *ready; (ready = task_next_ready(&completion));) {
+        if (ready == &worker->sched->waiter)
             release_driver(worker->sched);
-        else if (task->staged)
-            solder_worker_give_one(solder_gate_open(worker, task), task);
-        else if (!kept && task->work.blocks == 1)
-            kept = task;
+        else if (ready->staged)
+            solder_worker_give(solder_gate_open(worker, ready), ready);
         else
-            batch_add(&batch, task);
+            batch_prepend(&batch, ready);
     }
-    if (batch.first)
-        solder_worker_give(worker, &batch);
-    return kept;
+    return solder_worker_share(worker, batch);
 }
 
 static int call_traced(Worker *worker, const Work *work, uint32_t block)
@@ -74,20 +80,17 @@ static Task *run_block(Worker *worker, Block block)
     Task *task = block.task;
     const uint32_t blocks = task->work.blocks;
     if (task->announces && block.index == blocks - 1)
-        solder_task_announce(worker, task);
-    if (!atomic_load_explicit(&task->stopped, memory_order_relaxed) &&
-        !succeeds(worker, &task->work, block.index))
-        atomic_store_explicit(&task->stopped, true, memory_order_relaxed);
+        task_announce(worker, task);
+    if (!task_is_stopped(task) && !succeeds(worker, &task->work, block.index))
+        task_set_stopped(task, true);
     worker->stint.blocks++;
-
-    if (blocks > 1 && atomic_fetch_sub_explicit(&task->unfinished, 1, memory_order_acq_rel) > 1)
+    if (blocks > 1 && !count_down(&task->unfinished, 1, &task->work.blocks))
         return NULL;
-    return pass_on(worker, solder_task_complete(task));
+    return complete(worker, task);
 }
 
-void solder_worker_serve(Worker *worker, const atomic_bool *stop)
+void solder_worker_serve(Worker *worker, Task *kept, const atomic_bool *stop)
 {
-    Task *kept = NULL;
     while (!atomic_load_explicit(stop, memory_order_acquire)) {
         Block block = kept ? (Block){.task = kept} : queue_take(&worker->queue);
         if (!block.task)
@@ -95,5 +98,5 @@ void solder_worker_serve(Worker *worker, const atomic_bool *stop)
         kept = block.task ? run_block(worker, block) : NULL;
     }
     if (kept)
-        solder_worker_give_one(worker, kept);
+        solder_worker_give(worker, kept);
 }

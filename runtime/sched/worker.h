@@ -4,11 +4,15 @@
 
 #include "runtime/sched/sched.h"
 
-/* Runs tasks until `stop` is set. Whoever sets it must then wake the worker. */
-void solder_worker_serve(Worker *worker, const atomic_bool *stop);
+/* Runs tasks, starting with `kept` if there is one, until `stop` is set. Whoever sets it must then
+ * wake the worker. */
+void solder_worker_serve(Worker *worker, Task *kept, const atomic_bool *stop);
 
-/* Queues ready tasks on a worker, and sees to it that others come to share them. */
-void solder_worker_give(Worker *worker, const Batch *batch);
-void solder_worker_give_one(Worker *worker, Task *task);
+/* Queues a ready task on a worker, and sees to it that someone comes for it. */
+void solder_worker_give(Worker *worker, Task *task);
+
+/* Does so for a batch, except that the first task is returned for the worker to keep, unless it is
+ * split. It skips the queue, and its inputs are in this core's cache. */
+Task *solder_worker_share(Worker *worker, Batch batch);
 
 #endif
