@@ -7,7 +7,8 @@
 solder_graph *toy_graph(void)
 {
     solder_graph *graph = solder_graph_create(&toy_dialect, "toy", 0, NULL);
-    ck_assert_ptr_nonnull(graph);
+    if (!graph)
+        ck_abort_msg("out of memory");
     return graph;
 }
 

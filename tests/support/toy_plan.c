@@ -116,9 +116,6 @@ int32_t toy_unfused(solder_plan *plan, solder_id node)
     for (uint32_t i = 0; i < tensor->src_count; i++)
         if (tensor->reads >> i & 1U)
             toy_read(plan, i < op->operand_count ? op->operands[i] : "src", tensor->src[i]);
-    for (uint32_t i = 0; i < op->operand_count; i++)
-        if (tensor->writes >> i & 1U)
-            toy_write(plan, op->operands[i], tensor->src[i]);
     toy_write(plan, "out", node);
     return command;
 }
@@ -126,7 +123,7 @@ int32_t toy_unfused(solder_plan *plan, solder_id node)
 solder_plan *toy_serial_plan(const solder_graph *graph, bool placed)
 {
     solder_plan *plan = solder_plan_create(graph, placed);
-    ck_assert_ptr_nonnull(plan);
+    need(plan);
     for (uint32_t node = 0; node < graph->tensors.count; node++) {
         if (!(graph->tensors.at[node].flags & SOLDER_COMPUTES))
             continue;
