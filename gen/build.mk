@@ -17,6 +17,9 @@ $(LIBTOOLS): $(TOOL_OBJECTS)
 $(BUILD)/obj/gen/tools/compile.o: INCLUDES += -DSANITIZER_FLAGS='"$(SANITIZE)"'
 TIDY_FLAGS += -DSANITIZER_FLAGS='""'
 
+$(BUILD)/obj/gen/tools/test.o: INCLUDES += -DTESTING_LIBRARIES='"$(JANSSON_LIBS) $(CHECK_LIBS)"'
+TIDY_FLAGS += -DTESTING_LIBRARIES='""'
+
 # The first stage needs nothing of the runtime. rules/build.mk runs it.
 $(BOOT): $(call objects,$(patsubst %,gen/cli/%.c,main cli options boot gen) \
                         $(patsubst %,gen/tools/%.c,files home stubs)) $(LIBGEN) $(LIBGRAMMAR)
@@ -33,7 +36,7 @@ $(SOLDER): $(filter-out %/boot.o,$(CLI_OBJECTS)) $(RULE_LIBRARY) $(LIBTOOLS) $(L
 # The build folder is laid out as an install prefix is; see gen/tools/home.h. A folder that adds a
 # library for generated programs says `$(SOLDER): | $(BUILD)/lib/NAME.a`.
 $(SOLDER): | $(patsubst runtime/%,$(BUILD)/%,$(wildcard runtime/include/solder/*.h)) \
-             $(patsubst $(BUILD)/%,$(BUILD)/lib/%,$(LIBSOLDER) $(LIBSOLDER_JSON))
+             $(patsubst $(BUILD)/%,$(BUILD)/lib/%,$(LIBSOLDER) $(LIBSOLDER_JSON) $(LIBSOLDER_TESTING))
 
 $(BUILD)/include/%.h: runtime/include/%.h
 	@mkdir -p $(@D)

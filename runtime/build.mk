@@ -7,3 +7,7 @@ $(LIBSOLDER): $(call objects,$(wildcard $(patsubst %,runtime/%/*.c,base graph pl
 $(LIBSOLDER_JSON): $(call objects,$(wildcard runtime/json/*.c))
 
 all: $(LIBSOLDER) $(LIBSOLDER_JSON)
+
+# What generated tests link, beside Check.
+LIBSOLDER_TESTING := $(BUILD)/libsolder-testing.a
+$(LIBSOLDER_TESTING): $(call objects,$(wildcard runtime/testing/*.c))

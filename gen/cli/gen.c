@@ -1,4 +1,5 @@
 #include "gen/cli/cli.h"
+#include "gen/tests/suite.h"
 #include "gen/tools/files.h"
 #include "gen/tools/home.h"
 #include "gen/tools/stubs.h"
@@ -48,7 +49,7 @@ static int run(Cli *cli)
     GenerateOptions settings = {.prefix = DEFAULT_PREFIX};
     PathList folders = {0};
     const char *output = NULL;
-    bool check = false, stubs = false;
+    bool check = false, stubs = false, tests = false;
     const Option options[] = {
         {"output", "DIR", "the folder to write in (required)", 'o', .text = &output},
         {"prefix", "NAME", "starts the names of the files and all in them (" DEFAULT_PREFIX ")",
@@ -58,6 +59,8 @@ static int run(Cli *cli)
         {"line", NULL, "point compilers and debuggers at the rules, with #line",
          .flag = &settings.line_directives},
         {"stubs", NULL, "also write stand-ins for the externs, in NAME-stubs.c", .flag = &stubs},
+        {"tests", NULL, "also write the test blocks as a Check program, in NAME-tests.c",
+         .flag = &tests},
         {0},
     };
     const PathList paths = parse_arguments(cli, options);
@@ -67,7 +70,9 @@ static int run(Cli *cli)
 
     const Library *library = load_with_installed(cli->diagnostics, &paths, &folders);
     const Generated *generated = library ? generate(cli->diagnostics, library, &settings) : NULL;
-    if (!generated)
+    const ExampleList *examples =
+        library && tests ? check_examples(cli->diagnostics, library) : NULL;
+    if (!generated || (tests && !examples))
         return STATUS_FAULTS;
 
     TextFileList files = {0};
@@ -76,6 +81,9 @@ static int run(Cli *cli)
     if (stubs)
         APPEND(cli->arena, &files,
                in_folder(cli->arena, output, generate_stubs(cli->arena, generated)));
+    if (tests)
+        APPEND(cli->arena, &files,
+               in_folder(cli->arena, output, generate_tests(cli->arena, generated, examples)));
     return check ? check_output(cli, &files) : write_output(cli, output, &files);
 }
 

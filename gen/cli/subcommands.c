@@ -3,6 +3,7 @@
 /* In the order in which `solder --help` lists them. */
 #define EACH_SUBCOMMAND(ROW) \
     ROW(GEN_SUBCOMMAND)      \
+    ROW(TEST_SUBCOMMAND)     \
     ROW(PLAN_SUBCOMMAND)     \
     ROW(FMT_SUBCOMMAND)      \
     ROW(VERIFY_SUBCOMMAND)

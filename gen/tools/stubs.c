@@ -1,31 +1,13 @@
 #include "gen/tools/stubs.h"
 
-#include "gen/emit/writer.h"
-
-static const char *parameter_type(Arena *arena, const OpTable *table, Sort sort)
-{
-    if (sort == SORT_TENSOR)
-        return arena_format(arena, "const %s *", table->host_type);
-    return sort == SORT_FLOAT ? "float " : "int64_t ";
-}
+#include "gen/emit/extern.h"
 
 static void write_stub(Writer *writer, const OpTable *table, const Extern *function)
 {
-    const bool is_bool = function->result == SORT_BOOL;
-    const char *parameters = "void *host", *answer = is_bool ? "true" : "1";
-    for (size_t i = 0; i < function->parameters.count; i++)
-        parameters =
-            arena_format(writer->arena, "%s, %sargument%zu", parameters,
-                         parameter_type(writer->arena, table, function->parameters.at[i]), i);
-
-    write_gap(writer);
-    write_line(writer, "__attribute__((weak)) %s %s(%s)", is_bool ? "bool" : "int64_t",
-               function->c_name, parameters);
-    write_open(writer, "{");
-    write_line(writer, "static int said;");
+    const char *answer = function->result == SORT_BOOL ? "true" : "1";
+    open_extern(writer, "__attribute__((weak)) ", table, function);
     write_line(writer, "(void)host;");
-    for (size_t i = 0; i < function->parameters.count; i++)
-        write_line(writer, "(void)argument%zu;", i);
+    write_line(writer, "static int said;");
     write_open(writer, "if (!said)");
     write_line(
         writer,

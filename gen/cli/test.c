@@ -1,0 +1,67 @@
+#include "gen/tools/test.h"
+
+#include "gen/cli/cli.h"
+#include "gen/tools/home.h"
+#include "gen/tools/process.h"
+
+/* The test program takes the options that were given here, but for the folders. */
+static WordList command_line(Arena *arena, const char *program, const Option *options)
+{
+    WordList words = {0};
+    APPEND(arena, &words, program);
+    for (const Option *option = options; option->name; option++) {
+        const char *text = option->text ? *option->text : NULL;
+        if (text || (option->flag && *option->flag))
+            APPEND(arena, &words, arena_format(arena, "--%s", option->name));
+        if (text)
+            APPEND(arena, &words, text);
+    }
+    return words;
+}
+
+static int run(Cli *cli)
+{
+    PathList folders = {0};
+    const char *filter = NULL, *junit = NULL;
+    bool written_only = false, require_coverage = false, verbose = false, tap = false;
+    const Option options[] = {
+        INCLUDE_OPTION(&folders),
+        {"filter", "TEXT", "run only the tests whose names hold this text", .text = &filter},
+        {"written-only", NULL, "derive no cases from the tests", .flag = &written_only},
+        {"require-coverage", NULL, "fail if a rule, option or condition is untested",
+         .flag = &require_coverage},
+        {"verbose", NULL, "also list the tests that pass", 'v', .flag = &verbose},
+        {"tap", NULL, "print the results as TAP", .flag = &tap},
+        {"junit", "FILE", "also write the results as JUnit XML", .text = &junit},
+        {0},
+    };
+    const PathList paths = parse_arguments(cli, options);
+    if (filter && require_coverage)
+        usage_error(cli, "--require-coverage needs all the tests, so it cannot go with --filter");
+
+    const Library *library = load_with_installed(cli->diagnostics, &paths, &folders);
+    const char *program = library ? build_tests(cli->diagnostics, library) : NULL;
+    if (!program)
+        return STATUS_FAULTS;
+    flush_diagnostics(cli);
+    const WordList words = command_line(cli->arena, program, options);
+    const int status = run_process(cli->diagnostics, &words, stdout);
+    if (status > PROCESS_KILLED)
+        report_error(cli->diagnostics, NOWHERE, "the tests were ended by signal %d",
+                     status - PROCESS_KILLED);
+    return status == 0 ? STATUS_FINE : STATUS_FAULTS;
+}
+
+const Subcommand TEST_SUBCOMMAND = {
+    .name = "test",
+    .summary = "run the tests of rule files",
+    .operands = "RULES...",
+    .fewest = 1,
+    .most = ANY_NUMBER,
+    .details =
+        "Compiles the rules and their test blocks with $CC and runs them under Check. From each\n"
+        "test in which a rule fires it derives more: outside readers, overwrites, a cycle,\n"
+        "overlaps, and other types, layouts and attributes. Then it lists what no test reached.\n",
+    .example = "solder test norm.solder --filter residual --verbose",
+    .run = run,
+};

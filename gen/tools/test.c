@@ -1,0 +1,38 @@
+#include "gen/tools/test.h"
+
+#include "gen/tests/suite.h"
+#include "gen/tools/compile.h"
+#include "gen/tools/home.h"
+
+static void add_text(Arena *arena, CompileJob *job, GeneratedFile file)
+{
+    APPEND(arena, &job->texts, (TextFile){file.name, file.text});
+}
+
+static void add_libraries(Arena *arena, CompileJob *job)
+{
+    static const char *const own[] = {HOME_LIBRARIES "/libsolder-testing.a",
+                                      HOME_LIBRARIES "/libsolder-json.a",
+                                      HOME_LIBRARIES "/libsolder.a"};
+    for (size_t i = 0; i < sizeof own / sizeof *own; i++)
+        APPEND(arena, &job->libraries, home_path(arena, own[i]));
+    append_words(arena, &job->libraries, TESTING_LIBRARIES);
+}
+
+const char *build_tests(Diagnostics *diagnostics, const Library *library)
+{
+    Arena *arena = diagnostics->arena;
+    const Generated *generated = generate(diagnostics, library, &(GenerateOptions){0});
+    const ExampleList *examples = check_examples(diagnostics, library);
+    if (!generated || !examples)
+        return NULL;
+
+    /* An author waits for the compiler after each edit, and the graphs are tiny. */
+    CompileJob job = {.product = PRODUCT_PROGRAM};
+    append_words(arena, &job.flags, "-O0 -DSOLDER_TRACE");
+    add_text(arena, &job, generated->header);
+    add_text(arena, &job, generated->source);
+    add_text(arena, &job, generate_tests(arena, generated, examples));
+    add_libraries(arena, &job);
+    return compile(diagnostics, &job);
+}

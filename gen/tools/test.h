@@ -1,0 +1,11 @@
+/* Compiles the tests of a library into a program. */
+#ifndef GEN_TOOLS_TEST_H
+#define GEN_TOOLS_TEST_H
+
+#include "gen/check/load.h"
+
+/* Returns the path of the compiled tests, or NULL after reporting every fault. The program takes
+ * the options in runtime/testing/README.md. */
+const char *build_tests(Diagnostics *diagnostics, const Library *library);
+
+#endif
