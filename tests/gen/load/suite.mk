@@ -1,0 +1,1 @@
+$(eval $(call suite,gen/load,$(LIBGEN) $(LIBGRAMMAR),-lm))

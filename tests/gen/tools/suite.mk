@@ -1,0 +1,1 @@
+$(eval $(call suite,gen/tools,$(LIBTOOLS) $(LIBGEN) $(LIBGRAMMAR),-ldl -lm))
