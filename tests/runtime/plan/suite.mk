@@ -1,0 +1,2 @@
+$(eval $(call suite,runtime/plan,$(LIBSOLDER),-pthread))
+THREADED_SUITES += runtime-plan
