@@ -33,41 +33,64 @@ static solder_status check_size(int64_t bytes, solder_error *error)
     return SOLDER_OK;
 }
 
-static bool is_better(const Layout *a, const Layout *b, int64_t bound)
+typedef struct {
+    const solder_plan *plan;
+    const Lifetimes *lifetimes;
+    int64_t peak, bound;
+    Layout *best;
+} Search;
+
+static bool fits(const Search *s, const Layout *layout)
 {
-    const bool both_fit = a->packing.bytes <= bound && b->packing.bytes <= bound;
-    if (both_fit && a->order.delay != b->order.delay)
-        return a->order.delay < b->order.delay;
-    return a->packing.bytes < b->packing.bytes;
+    return layout->packing.bytes <= s->bound;
 }
 
-static bool try_strategy(Layout *best, const solder_plan *plan, const Lifetimes *lifetimes,
-                         Strategy strategy, int64_t bound)
+static bool is_better(const Search *s, const Layout *layout)
 {
-    Layout layout = {.pool = solder_pool(&plan->pool.allocator)};
-    const bool done =
-        solder_memory_pack(&layout.packing, &layout.pool, lifetimes, strategy) &&
-        solder_memory_order(&layout.order, &layout.pool, plan, lifetimes, &layout.packing);
-    if (done && (!best->packing.offsets || is_better(&layout, best, bound))) {
-        solder_pool_release(&best->pool);
-        *best = layout;
-    } else {
+    if (fits(s, layout) && fits(s, s->best) && layout->order.delay != s->best->order.delay)
+        return layout->order.delay < s->best->order.delay;
+    return layout->packing.bytes < s->best->packing.bytes;
+}
+
+static bool lay_out(const Search *s, Layout *layout, Packer *pack, int64_t room)
+{
+    Packing *packing = &layout->packing;
+    packing->offsets =
+        solder_pool_zeroed(&layout->pool, s->lifetimes->lives.count, sizeof(int64_t));
+    if (!packing->offsets || !pack(packing, &layout->pool, s->lifetimes, room))
+        return false;
+    const bool is_out = !fits(s, layout) && !is_better(s, layout);
+    return is_out || packing->bytes > SOLDER_MAX_BYTES ||
+           solder_memory_order(&layout->order, &layout->pool, s->plan, s->lifetimes, packing);
+}
+
+/* With more and more room, until reuse delays nothing. */
+static bool try_packer(const Search *s, Packer *pack)
+{
+    for (int64_t quarters = 0; quarters <= BOUND_IN_QUARTERS; quarters++) {
+        if (fits(s, s->best) && s->best->order.delay == 0)
+            break;
+        Layout layout = {.pool = solder_pool(&s->plan->pool.allocator)};
+        const bool done = lay_out(s, &layout, pack, s->peak * quarters / 4);
+        if (done && is_better(s, &layout)) {
+            const Layout worse = *s->best;
+            *s->best = layout;
+            layout = worse;
+        }
         solder_pool_release(&layout.pool);
+        if (!done)
+            return false;
     }
-    return done;
+    return true;
 }
 
 static bool choose_layout(Layout *best, const solder_plan *plan, const Lifetimes *lifetimes)
 {
     const int64_t peak = peak_of(lifetimes);
-    const int64_t bound = peak * BOUND_IN_QUARTERS / 4;
-    for (int64_t quarters = 0; quarters <= BOUND_IN_QUARTERS; quarters++) {
-        const int64_t room = peak * quarters / 4;
-        if (!try_strategy(best, plan, lifetimes, (Strategy){room, .backwards = false}, bound) ||
-            !try_strategy(best, plan, lifetimes, (Strategy){room, .backwards = true}, bound))
-            return false;
-    }
-    return true;
+    const Search search = {plan, lifetimes, peak, peak * BOUND_IN_QUARTERS / 4, best};
+    return try_packer(&search, solder_memory_pack_forwards) &&
+           try_packer(&search, solder_memory_pack_backwards) &&
+           (fits(&search, best) || try_packer(&search, solder_memory_pack_by_size));
 }
 
 static bool install(solder_plan *plan, const Lifetimes *lifetimes, Layout *layout)
@@ -109,7 +132,7 @@ solder_status solder_plan_assign_memory(solder_plan *plan, solder_error *error)
     if (plan->arena_offsets)
         return SOLDER_OK;
     Pool pool = solder_pool(&plan->pool.allocator);
-    Layout layout = {.pool = pool};
+    Layout layout = {.pool = pool, .packing.bytes = INT64_MAX};
     const solder_status status = assign(plan, &pool, &layout, error);
     solder_pool_release(&layout.pool);
     solder_pool_release(&pool);

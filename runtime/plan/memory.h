@@ -26,29 +26,33 @@ typedef struct {
 typedef struct {
     VECTOR(Life) lives;
     uint32_t *users;
+    uint32_t commands;
     VECTOR(LifeEvent) events; /* in plan order; within a command, births before deaths */
 } Lifetimes;
 
 bool solder_memory_find_lifetimes(Lifetimes *lifetimes, Pool *pool, const solder_plan *plan);
 
-/* `heir` takes bytes that `owner` had last. */
-typedef struct {
-    uint32_t owner, heir;
-} Reuse;
+static inline int64_t padded_size(const Life *life)
+{
+    const int64_t unit = SOLDER_ARENA_ALIGNMENT;
+    return (life->bytes + unit - 1) / unit * unit;
+}
 
 typedef struct {
-    int64_t *offsets; /* for each life */
-    int64_t bytes;    /* past SOLDER_MAX_BYTES, the rest is unfinished */
-    VECTOR(Reuse) reuses;
+    int64_t *offsets; /* for each life; they start as 0 */
+    int64_t bytes;    /* past SOLDER_MAX_BYTES, the packing was abandoned */
 } Packing;
 
-typedef struct {
-    int64_t room;   /* dead bytes are left alone until the arena would outgrow this */
-    bool backwards; /* sweep from the last command to the first */
-} Strategy;
+/* Fills in a packing, putting off the reuse of bytes for as long as the arena stays within `room`.
+ */
+typedef bool Packer(Packing *packing, Pool *pool, const Lifetimes *lifetimes, int64_t room);
 
-bool solder_memory_pack(Packing *packing, Pool *pool, const Lifetimes *lifetimes,
-                        Strategy strategy);
+/* Quick on any plan, but blind to what comes next, so small lives may split the room that a large
+ * one needs. */
+Packer solder_memory_pack_forwards, solder_memory_pack_backwards;
+
+/* Tight but slower, and abandoned if hundreds of lives overlap. */
+Packer solder_memory_pack_by_size;
 
 /* One dep that reuse needs, in a command's list. Index 0 ends a list. */
 typedef struct {
@@ -58,7 +62,7 @@ typedef struct {
 typedef struct {
     uint32_t *lists; /* for each command, its first entry in `deps` */
     VECTOR(ReuseDep) deps;
-    /* The longest chain of deps behind each command, summed: less means more parallelism. */
+    /* By how much the longest chain behind each command has grown, summed. */
     uint64_t delay;
 } ReuseOrder;
 

@@ -150,7 +150,7 @@ static bool list_events(const Survey *s)
 
 bool solder_memory_find_lifetimes(Lifetimes *lifetimes, Pool *pool, const solder_plan *plan)
 {
-    *lifetimes = (Lifetimes){0};
+    *lifetimes = (Lifetimes){.commands = plan->commands.count};
     Survey survey = {.result = lifetimes, .pool = pool, .plan = plan};
     survey.life_of = solder_pool_zeroed(
         pool, (size_t)plan->graph->tensors.count + plan->scratch.count, sizeof *survey.life_of);

@@ -1,5 +1,6 @@
 /* The deps that a packing needs: every user of some bytes before every user of their heir. */
 #include "runtime/plan/memory.h"
+#include "runtime/plan/segments.h"
 
 /* More users than this are funnelled through the last one. Otherwise a value with many readers and
  * many heirs would need a dep for each pair. */
@@ -9,6 +10,8 @@ typedef struct {
     ReuseOrder *result;
     Pool *pool;
     const Lifetimes *lifetimes;
+    Segments segments;
+    SegmentMap owners; /* the life that last had each byte of the arena */
     struct {
         bool first_leads, last_trails; /* its other users are ordered after, or before, that one */
     } * gathered;                      /* for each life */
@@ -58,10 +61,23 @@ static bool follow_users(const Orderer *o, uint32_t index, uint32_t later)
     return add_dep(o, last, later);
 }
 
-static bool order_reuse(const Orderer *o, Reuse reuse)
+static bool inherit(Orderer *o, uint32_t heir, int64_t start)
 {
-    const uint32_t first = o->lifetimes->users[o->lifetimes->lives.at[reuse.heir].users.first];
-    return make_first_user_lead(o, reuse.heir) && follow_users(o, reuse.owner, first);
+    const Life *life = &o->lifetimes->lives.at[heir];
+    const int64_t end = start + padded_size(life);
+    if (start == end)
+        return true;
+    if (!solder_segments_open(o->pool, &o->segments, &o->owners, SOLDER_NONE))
+        return false;
+    solder_segments_cut(&o->segments, &o->owners, end);
+    const Segment *taken = solder_segments_cut(&o->segments, &o->owners, start);
+    for (; taken->start < end; taken = &o->segments.at[taken->next])
+        if (taken->owner != SOLDER_NONE &&
+            !(make_first_user_lead(o, heir) &&
+              follow_users(o, (uint32_t)taken->owner, o->lifetimes->users[life->users.first])))
+            return false;
+    solder_segments_assign(&o->segments, &o->owners, start, end, (solder_id)heir);
+    return true;
 }
 
 static uint32_t deeper(uint32_t depth, uint32_t dep_depth)
@@ -71,18 +87,23 @@ static uint32_t deeper(uint32_t depth, uint32_t dep_depth)
 
 static bool measure_delay(ReuseOrder *order, Pool *pool, const solder_plan *plan)
 {
-    uint32_t *depths = solder_pool_zeroed(pool, plan->commands.count, sizeof *depths);
+    struct {
+        uint32_t before, after;
+    } *depths = solder_pool_alloc(pool, plan->commands.count, sizeof *depths);
     if (!depths)
         return false;
     for (uint32_t command = 0; command < plan->commands.count; command++) {
         const Range deps = plan->commands.at[command].deps;
-        uint32_t depth = 0;
-        for (uint32_t i = 0; i < deps.count; i++)
-            depth = deeper(depth, depths[plan->deps.at[deps.first + i]]);
+        uint32_t before = 0, after = 0;
+        for (uint32_t i = deps.first; i < deps.first + deps.count; i++) {
+            before = deeper(before, depths[plan->deps.at[i]].before);
+            after = deeper(after, depths[plan->deps.at[i]].after);
+        }
         for (uint32_t i = order->lists[command]; i != 0; i = order->deps.at[i].next)
-            depth = deeper(depth, depths[order->deps.at[i].earlier]);
-        depths[command] = depth;
-        order->delay += depth;
+            after = deeper(after, depths[order->deps.at[i].earlier].after);
+        depths[command].before = before;
+        depths[command].after = after;
+        order->delay += after - before;
     }
     return true;
 }
@@ -96,8 +117,11 @@ bool solder_memory_order(ReuseOrder *order, Pool *pool, const solder_plan *plan,
     orderer.gathered = solder_pool_zeroed(pool, lifetimes->lives.count, sizeof *orderer.gathered);
     if (!order->lists || !orderer.gathered || !PUSH(pool, &order->deps, (ReuseDep){0}))
         return false;
-    for (uint32_t i = 0; i < packing->reuses.count; i++)
-        if (!order_reuse(&orderer, packing->reuses.at[i]))
+    for (uint32_t i = 0; i < lifetimes->events.count; i++) {
+        const LifeEvent event = lifetimes->events.at[i];
+        if (event.is_birth && !inherit(&orderer, event.life, packing->offsets[event.life]))
             return false;
+    }
+    solder_pool_free(pool, orderer.segments.at);
     return measure_delay(order, pool, plan);
 }

@@ -119,7 +119,8 @@ static inline bool task_seal(Worker *worker, const Wiring *wiring)
     if (wiring->linked == 0)
         return true;
     const uint32_t to_announce = wiring->linked - wiring->credited;
-    if (task->stageable && count_down(&task->unannounced, TASK_HOLD - to_announce, &task->producers))
+    if (task->stageable &&
+        count_down(&task->unannounced, TASK_HOLD - to_announce, &task->producers))
         solder_gate_stage(worker, task);
     return count_down(&task->incomplete, TASK_HOLD - wiring->linked, &task->producers);
 }

@@ -24,9 +24,8 @@ static void link_tasks(Replay *replay, Task *producer, Task *consumer)
 void solder_replay_add(Replay *replay, const Work *work, const uint32_t *producers, size_t count)
 {
     Task *task = &replay->tasks[replay->count++];
-    *task = (Task){.work = *work,
-                   .stageable = solder_gate_suits(replay->sched, work),
-                   .replayed = true};
+    *task = (Task){
+        .work = *work, .stageable = solder_gate_suits(replay->sched, work), .replayed = true};
     task_arm(task, (uint32_t)count);
     for (size_t i = 0; i < count; i++)
         link_tasks(replay, &replay->tasks[producers[i]], task);

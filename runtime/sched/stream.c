@@ -119,7 +119,7 @@ inline void solder_stream_follow(solder_sched *sched, solder_ticket producer)
     while (stream->next_edge - stream->oldest_edge > stream->edge_mask && unretired(stream) > 0)
         make_room(sched);
     stream->next_edge += task_wire(&stream->wiring, &slot_of(stream, producer)->task,
-                                          &stream->edges[stream->next_edge & stream->edge_mask]);
+                                   &stream->edges[stream->next_edge & stream->edge_mask]);
 }
 
 inline solder_ticket solder_stream_seal(solder_sched *sched)
@@ -130,7 +130,7 @@ inline solder_ticket solder_stream_seal(solder_sched *sched)
     slot->edges_end = stream->next_edge;
     if (task_seal(driver, &stream->wiring))
         solder_worker_give(slot->task.staged ? solder_gate_open(driver, &slot->task) : driver,
-                               &slot->task);
+                           &slot->task);
     return stream->next++;
 }
 
