@@ -2,13 +2,15 @@
 #include "gen/tools/listing.h"
 #include "gen/tools/summary.h"
 
+#include <inttypes.h>
 #include <solder/json.h>
+#include <solder/memory.h>
 #include <time.h>
 
 typedef struct {
     Planning planning;
     const char *path;
-    bool json, commands;
+    bool json, commands, arena;
     Count repeat;
 } Request;
 
@@ -19,6 +21,20 @@ static double seconds_now(void)
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
+/* Returns NULL after reporting why. */
+static solder_plan *make_plan(Cli *cli, const Request *request, const solder_graph *graph,
+                              Summary *summary)
+{
+    solder_plan *plan = planning_plan(cli, &request->planning, graph, request->path,
+                                      summary ? summary_observe : NULL, summary);
+    solder_error error;
+    if (!plan || !request->arena || solder_plan_assign_memory(plan, &error) == SOLDER_OK)
+        return plan;
+    report_error(cli->diagnostics, whole_file(cli->arena, request->path), "%s", error.message);
+    solder_plan_destroy(plan);
+    return NULL;
+}
+
 /* Nothing observes these plans, so each costs what it would cost a host. */
 static solder_plan *plan_repeatedly(Cli *cli, const Request *request, const solder_graph *graph,
                                     double *seconds)
@@ -27,7 +43,7 @@ static solder_plan *plan_repeatedly(Cli *cli, const Request *request, const sold
     const double start = seconds_now();
     for (size_t i = 0; i < request->repeat.value && (i == 0 || plan); i++) {
         solder_plan_destroy(plan);
-        plan = planning_plan(cli, &request->planning, graph, request->path, NULL, NULL);
+        plan = make_plan(cli, request, graph, NULL);
     }
     *seconds = (seconds_now() - start) / (double)request->repeat.value;
     return plan;
@@ -36,8 +52,7 @@ static solder_plan *plan_repeatedly(Cli *cli, const Request *request, const sold
 static solder_plan *plan_and_verify(Cli *cli, const Request *request, const solder_graph *graph,
                                     Summary *summary)
 {
-    solder_plan *plan =
-        planning_plan(cli, &request->planning, graph, request->path, summary_observe, summary);
+    solder_plan *plan = make_plan(cli, request, graph, summary);
     summary_warn(summary, cli->diagnostics, whole_file(cli->arena, request->path));
     if (!plan || verify_plan(cli, plan, request->path))
         return plan;
@@ -54,6 +69,22 @@ static void print_time(FILE *stream, const solder_graph *graph, size_t times, do
             times == 1 ? "" : "s", seconds * 1e6, tensors ? seconds * 1e9 / (double)tensors : 0);
 }
 
+static void print_arena(Cli *cli, const solder_plan *plan)
+{
+    solder_error error;
+    int64_t peak;
+    if (solder_plan_peak_bytes(plan, &peak, &error) != SOLDER_OK) {
+        report_error(cli->diagnostics, NOWHERE, "%s", error.message);
+        return;
+    }
+    const int64_t bytes = solder_plan_arena_bytes(plan);
+    printf("arena: %" PRId64 " bytes", bytes);
+    if (peak > 0)
+        printf(", %.2f times the peak of %" PRId64 " live bytes", (double)bytes / (double)peak,
+               peak);
+    putchar('\n');
+}
+
 static void print_plan(Cli *cli, const Request *request, const solder_plan *plan, Summary *summary)
 {
     if (request->json) {
@@ -68,6 +99,8 @@ static void print_plan(Cli *cli, const Request *request, const solder_plan *plan
         print_commands(stdout, plan);
     print_rules(summary, stdout, plan);
     print_totals(stdout, plan, !request->repeat.given);
+    if (request->arena)
+        print_arena(cli, plan);
 }
 
 static int plan_graph(Cli *cli, const Request *request, const solder_graph *graph)
@@ -91,6 +124,8 @@ static int run(Cli *cli)
     Planning *planning = &request.planning;
     const Option options[] = {
         PLANNING_OPTIONS(planning),
+        {"arena", NULL, "give intermediates offsets in one arena, and add the deps for reuse",
+         .flag = &request.arena},
         {"commands", NULL, "list the commands, with each binding's access and bytes",
          .flag = &request.commands},
         {"json", NULL, "print the plan itself, in place of the summary", .flag = &request.json},
