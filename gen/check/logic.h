@@ -1,5 +1,6 @@
 /* Formulas over a rule's choices, as reduced decision diagrams: two formulas mean the same exactly
- * if they are equal. They answer "is this part there whenever that one is?" without listing forms. */
+ * if they are equal. They answer "is this part there whenever that one is?" without listing forms.
+ */
 #ifndef GEN_CHECK_LOGIC_H
 #define GEN_CHECK_LOGIC_H
 

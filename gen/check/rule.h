@@ -160,7 +160,7 @@ typedef struct {
     LIST(Binding) bindings;
     LIST(Scalar) scalars;
     /* With `generate`: the nodes and chains between its `in` and `out` bindings, operands first.
-     * Its scalars then hold a TERM_ATTRIBUTE for each attribute in their formulas, a TERM_OP for
+     * Its scalars then hold a TERM_ATTRIBUTE for each of their attributes, a TERM_OP for
      * each set of ops, and a TERM_HAS for each value between the bindings that may be absent. */
     bool generated;
     ValueList steps;
@@ -209,9 +209,18 @@ typedef struct {
 /* Reports every fault. The result holds the rules that have none. */
 const Program *check_rules(Diagnostics *diagnostics, const Library *library);
 
+/* The error for a rule whose logic is exhausted. */
+void report_entangled(Diagnostics *diagnostics, const Rule *rule);
+
 /* A compute node or a chain of them that the rule's commands replace. */
 bool value_is_covered(const Value *value);
 bool value_may_be_absent(const Value *value);
+
+/* A view or an alternative: its bytes are those of an operand. */
+bool value_passes_through(const Value *value);
+
+/* f32, or the first type of a table that has none. */
+const TensorType *table_default_type(const OpTable *table);
 
 /* The attribute as the first of a node's ops that has it declares it, or NULL. */
 const Attribute *value_find_attribute(const Value *value, const char *name);
@@ -219,7 +228,22 @@ const Attribute *value_find_attribute(const Value *value, const char *name);
 /* "silu|sigmoid" */
 const char *value_op_names(Arena *arena, const Value *value);
 
+/* Whether a user is there and takes this operand. */
+Truth use_presence(Logic *logic, Use use);
+
+/* The view's operand, and so on down to a value that is not a view. */
+const Value *value_beneath_views(const Value *value);
+
+/* Whether an element-wise op may repeat what a pattern gives as this operand. */
+bool operand_may_repeat(const Op *op, size_t operand);
+
+/* A chain's list of terms; NULL if it is over slices. */
+const Value *chain_list(const Value *chain);
+
 Truth region_presence(const Region *region);
 bool variant_mentions(const Variant *variant, const Value *value, const char *field);
+
+/* Whether a command has an `in` binding of the value. */
+bool command_reads(const Command *command, const Value *value);
 
 #endif

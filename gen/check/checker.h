@@ -1,0 +1,152 @@
+/* What the passes over one rule share. They run in the order of their declarations here. */
+#ifndef GEN_CHECK_CHECKER_H
+#define GEN_CHECK_CHECKER_H
+
+#include "gen/check/rule.h"
+#include "gen/ir/names.h"
+
+#include <string.h>
+
+/* What a name stands for: a value, a size, or nothing yet. */
+typedef struct {
+    Name name;
+    bool in_rule; /* and not inside a named pattern */
+    bool defined; /* by a step */
+    Value *value;
+    unsigned broadcast; /* of an argument to a named pattern */
+    bool optional;      /* likewise */
+    const Term *size;
+} Symbol;
+
+typedef struct {
+    const char *name;
+    Symbol *symbol;
+} ScopeEntry;
+
+/* The names of a rule, or of one use of a named pattern. */
+typedef struct Scope {
+    const struct Scope *caller;
+    const Item *item;
+    LIST(ScopeEntry) entries;
+} Scope;
+
+/* A value while the pattern is being built. A name may be used above the step that defines it, so
+ * the name's value is made first and later forwarded to the step's. */
+typedef struct {
+    Value value;
+    Value *forward;
+    enum { UNSEEN, OPEN, SORTED } mark;
+} Draft;
+
+/* Syntax with expressions in it, which wait until every value is known. */
+typedef struct {
+    Scope *scope;
+    const Region *region;
+    const Statement *statement; /* a `where` or a shape; or NULL, and then */
+    const Pattern *pattern;     /* a step with settings, or a slice, and */
+    Value *value;               /* its value */
+} Pending;
+
+typedef LIST(const Term *) TermList;
+
+typedef struct {
+    Diagnostics *diagnostics;
+    Arena *arena;
+    const OpTable *table;
+    Program *program;
+    Names *kernel_constants;
+    const Unit *unit;
+
+    Rule *rule;
+    Scope *scope; /* the rule's own */
+    ValueList drafts;
+    LIST(Pending) pending;
+    size_t steps, expansions;
+    bool too_large;
+    MentionList mentions;   /* those that hold for every variant */
+    MentionList *mentioned; /* where terms note theirs now */
+    bool misbound;          /* a binding had a fault, so a missing one is no news */
+} Checker;
+
+/* After a fault a pass leaves something in its place, such as a node with no ops, so that the rest
+ * of the rule is still checked. Those that return false leave too little for that. */
+bool build_pattern(Checker *c);
+bool check_structure(Checker *c);
+void check_conditions(Checker *c);
+void check_variants(Checker *c);
+void check_nothing_ignored(Checker *c, const Variant *variant);
+void register_kernels(Checker *c);
+
+/* ---- Their helpers ---- */
+
+static inline bool same_text(const char *a, const char *b)
+{
+    return strcmp(a, b) == 0;
+}
+
+Symbol *scope_find(const Scope *scope, const char *name);
+
+/* Finds a symbol or adds an empty one. */
+Symbol *scope_symbol(Checker *c, Scope *scope, Name name);
+void scope_suggest(const Scope *scope, Spelling *spelling);
+
+/* Returns NULL after reporting that the name is not that of a value. */
+Value *scope_value(Checker *c, const Scope *scope, Name name);
+
+/* Follows a draft's forwarding. */
+Value *resolve(Value *value);
+
+/* These report a fault and then return NULL, 0 or -1. */
+const TensorType *check_type(Checker *c, Name name);
+int check_axis(Checker *c, const Expr *expr);
+unsigned check_axes(Checker *c, const ExprList *axes); /* ALL_AXES if none is given */
+
+/* Resolves a step's ops and checks their number of operands. Returns false after a fault. */
+bool check_ops(Checker *c, const Pattern *pattern, Value *step);
+void check_operands(Checker *c, const Pattern *pattern, Value *step);
+
+/* Returns NULL after a fault. `like` may be NULL; it tells what a bare name is likely to be. */
+const Term *check_term(Checker *c, const Scope *scope, const Expr *expr, const Term *like);
+const Term *check_sorted(Checker *c, const Scope *scope, const Expr *expr, Sort sort);
+
+/* `left OPERATOR right`, or NULL if either is NULL or their sorts do not fit. */
+const Term *check_binary(Checker *c, Span span, const char *symbol, const Term *left,
+                         const Term *right);
+
+/* `value.field`, for a field that is one number, type or op. */
+const Term *check_field(Checker *c, Span span, const Value *value, Name field);
+
+/* The `value` of an expression `value.field`, or NULL after a fault. */
+const Value *field_owner(Checker *c, const Scope *scope, const Expr *field);
+
+/* The name of the attribute that a field term reads, or NULL if it reads something else. */
+const char *term_attribute(const Term *term);
+
+/* Whether an expression is `.ne`, `.nb` or `.attrs`, and the terms that it stands for. */
+bool is_whole_field(const Expr *expr);
+bool check_whole_field(Checker *c, const Scope *scope, const Expr *expr, TermList *terms);
+
+/* has(), len(), same_storage(), is_weight() or an extern. */
+const Term *check_call(Checker *c, const Scope *scope, const Expr *call);
+
+Term *new_term(Checker *c, TermKind kind, Sort sort, Span span);
+Term *new_fact(Checker *c, TermKind kind, Sort sort, Span span, const Value *value);
+const Term *new_integer(Checker *c, Span span, int64_t integer);
+const Term *new_size(Checker *c, Span span, const Value *value, int axis);
+const Term *new_choice(Checker *c, const Term *test, const Term *yes, const Term *no);
+const Term *as_float(Checker *c, const Term *number);
+void append_attributes(Checker *c, Span span, const Value *value, TermList *terms);
+void mention(Checker *c, const Value *value, const char *field);
+
+/* The list whose elements a term reads, or NULL. Reports a term that reads two. */
+const Value *term_list(Checker *c, const Term *term);
+
+/* Like check_term(), for a place where there is no element of a list to speak of. */
+const Term *without_list(Checker *c, const Term *term);
+
+/* An `emit` or a `generate`, after the commands that `variant` has so far. */
+Command *check_command(Checker *c, const Variant *variant, const Statement *statement);
+bool check_binding(Checker *c, const Variant *variant, const Argument *argument, Binding *binding);
+const Scratch *variant_find_scratch(const Variant *variant, const char *name);
+
+#endif

@@ -1,0 +1,325 @@
+/* What an expression can ask about a value: its fields, and the calls. */
+#include "gen/check/checker.h"
+
+typedef LIST(const Value *) StepList;
+
+static const char *const plain_fields[] = {"ne", "nb", "type", "bytes", "offset", "op", "attrs"};
+
+Term *new_fact(Checker *c, TermKind kind, Sort sort, Span span, const Value *value)
+{
+    Term *term = new_term(c, kind, sort, span);
+    term->value = value;
+    return term;
+}
+
+const Term *new_size(Checker *c, Span span, const Value *value, int axis)
+{
+    Term *size = new_fact(c, TERM_NE, SORT_INT, span, value);
+    size->integer = axis;
+    return size;
+}
+
+void mention(Checker *c, const Value *value, const char *field)
+{
+    APPEND(c->arena, c->mentioned, (Mention){value, field});
+}
+
+/* The steps that a name speaks for: those written inside its `?` or `or`, or else its own. */
+static void find_steps(Checker *c, const Value *value, StepList *steps)
+{
+    if (value->kind == VALUE_NODE || value->kind == VALUE_VIEW)
+        APPEND(c->arena, steps, value);
+    for (size_t i = 0; i < value->operands.count && value->kind == VALUE_EITHER; i++) {
+        const Value *alternative = value->operands.at[i].value;
+        if (!alternative->named && alternative->uses.count == 1)
+            find_steps(c, alternative, steps);
+    }
+}
+
+static StepList steps_of(Checker *c, const Value *value)
+{
+    StepList steps = {0};
+    find_steps(c, value, &steps);
+    return steps;
+}
+
+static const Term *new_has(Checker *c, Span span, const Value *value)
+{
+    mention(c, value, "has");
+    return new_fact(c, TERM_HAS, SORT_BOOL, span, value);
+}
+
+static const Term *step_field(Checker *c, Span span, const Value *step, const char *field)
+{
+    const Attribute *attribute = value_find_attribute(step, field);
+    Term *term = NULL;
+    if (attribute) {
+        term = new_fact(c, TERM_ATTRIBUTE, attribute->is_float ? SORT_FLOAT : SORT_INT, span, step);
+        term->text = field;
+        term->enumeration = attribute->enumeration;
+    } else if (same_text(field, "op")) {
+        term = new_fact(c, TERM_OP, SORT_OP, span, step);
+        mention(c, step, "has");
+    } else if (same_text(field, "offset") && step->kind == VALUE_VIEW) {
+        term = new_fact(c, TERM_OFFSET, SORT_INT, span, step);
+    }
+    if (term)
+        mention(c, step, field);
+    return term;
+}
+
+/* The field of whichever step is there, or NULL if none has it. */
+static const Term *steps_field(Checker *c, Span span, const StepList *steps, const char *field)
+{
+    const Term *rest = NULL;
+    for (size_t i = steps->count; i-- > 0;) {
+        const Term *term = step_field(c, span, steps->at[i], field);
+        if (term && rest && term->sort != rest->sort) {
+            term = as_float(c, term);
+            rest = as_float(c, rest);
+        }
+        if (term)
+            rest = rest ? new_choice(c, new_fact(c, TERM_HAS, SORT_BOOL, span, steps->at[i]), term,
+                                     rest)
+                        : term;
+    }
+    return rest;
+}
+
+static TextList attribute_names(Checker *c, const StepList *steps)
+{
+    TextList names = {0};
+    Names seen = {.arena = c->arena};
+    for (size_t s = 0; s < steps->count; s++)
+        for (size_t i = 0; i < steps->at[s]->ops.count; i++) {
+            const Op *op = steps->at[s]->ops.at[i];
+            for (size_t k = 0; k < op->attributes.count; k++)
+                if (!names_contain(&seen, op->attributes.at[k].name.text))
+                    APPEND(c->arena, &names, names_claim(&seen, op->attributes.at[k].name.text));
+        }
+    return names;
+}
+
+void append_attributes(Checker *c, Span span, const Value *value, TermList *terms)
+{
+    const StepList steps = steps_of(c, value);
+    const TextList names = attribute_names(c, &steps);
+    for (size_t i = 0; i < names.count; i++)
+        APPEND(c->arena, terms, steps_field(c, span, &steps, names.at[i]));
+}
+
+const char *term_attribute(const Term *term)
+{
+    while (term->kind == TERM_CHOICE || term->kind == TERM_TO_FLOAT)
+        term = term->operands.at[term->operands.count - 1];
+    return term->kind == TERM_ATTRIBUTE ? term->text : NULL;
+}
+
+static bool has_unknown_op(const StepList *steps)
+{
+    for (size_t i = 0; i < steps->count; i++)
+        if (steps->at[i]->ops.count == 0)
+            return true;
+    return false;
+}
+
+static void report_no_field(Checker *c, const Value *value, const StepList *steps, Name field)
+{
+    report_error(c->diagnostics, field.span, "'%s' has no field or attribute '%s'", value->name,
+                 field.text);
+    if (same_text(field.text, "offset")) {
+        report_note(c->diagnostics, NOWHERE, "only a view step has an offset");
+        return;
+    }
+    if (same_text(field.text, "op")) {
+        report_note(c->diagnostics, NOWHERE, "only a single step has an op");
+        return;
+    }
+    Spelling spelling = {.word = field.text};
+    const TextList names = attribute_names(c, steps);
+    for (size_t i = 0; i < names.count; i++)
+        spelling_consider(&spelling, names.at[i]);
+    for (size_t i = 0; i < sizeof plain_fields / sizeof *plain_fields; i++)
+        spelling_consider(&spelling, plain_fields[i]);
+    report_spelling(c->diagnostics, &spelling);
+    for (size_t i = 0; i < steps->count && spelling.best; i++)
+        mention(c, steps->at[i], spelling.best); /* one slip, one error */
+}
+
+static bool names_whole_field(const char *name)
+{
+    return same_text(name, "ne") || same_text(name, "nb") || same_text(name, "attrs");
+}
+
+/* A field of `z = view?(y)` says something of the view, which is z when it is there. */
+static void mention_with_steps(Checker *c, const Value *value, const char *field)
+{
+    const StepList steps = steps_of(c, value);
+    mention(c, value, field);
+    for (size_t i = 0; i < steps.count && value->kind == VALUE_EITHER; i++)
+        mention(c, steps.at[i], field);
+}
+
+const Term *check_field(Checker *c, Span span, const Value *value, Name field)
+{
+    if (!value)
+        return NULL;
+    const StepList steps = steps_of(c, value);
+    const Term *term = steps_field(c, span, &steps, field.text);
+    if (term)
+        return term;
+    if (same_text(field.text, "type")) {
+        mention_with_steps(c, value, "type");
+        return new_fact(c, TERM_TYPE, SORT_TYPE, span, value);
+    }
+    if (same_text(field.text, "bytes"))
+        return new_fact(c, TERM_BYTES, SORT_INT, span, value);
+    if (names_whole_field(field.text))
+        report_error(c->diagnostics, span, "'.%s' is several values: %s", field.text,
+                     field.text[0] == 'a' ? "compare it with another '.attrs', or pass it on whole"
+                                          : "index it, or compare it with another by == or !=");
+    else if (!has_unknown_op(&steps))
+        report_no_field(c, value, &steps, field);
+    return NULL;
+}
+
+const Value *field_owner(Checker *c, const Scope *scope, const Expr *field)
+{
+    const Expr *owner = field->operands.at[0];
+    if (owner->kind == EXPR_NAME)
+        return scope_value(c, scope, owner->name);
+    report_error(c->diagnostics, owner->span, "only the name of a step or an operand has fields");
+    return NULL;
+}
+
+bool is_whole_field(const Expr *expr)
+{
+    return expr->kind == EXPR_FIELD && names_whole_field(expr->name.text);
+}
+
+bool check_whole_field(Checker *c, const Scope *scope, const Expr *expr, TermList *terms)
+{
+    if (!is_whole_field(expr)) {
+        report_error(c->diagnostics, expr->span, "expected '.ne', '.nb' or '.attrs' here too");
+        return false;
+    }
+    const Value *value = field_owner(c, scope, expr);
+    if (!value)
+        return false;
+    if (same_text(expr->name.text, "attrs")) {
+        const StepList steps = steps_of(c, value);
+        append_attributes(c, expr->span, value, terms);
+        if (terms->count == 0 && !has_unknown_op(&steps))
+            report_error(c->diagnostics, expr->span, "'%s' has no attributes", value->name);
+        return terms->count > 0;
+    }
+    const bool strides = same_text(expr->name.text, "nb");
+    if (strides)
+        mention_with_steps(c, value, "nb");
+    for (int axis = 0; axis < RANK; axis++) {
+        Term *term = new_fact(c, strides ? TERM_NB : TERM_NE, SORT_INT, expr->span, value);
+        term->integer = axis;
+        APPEND(c->arena, terms, term);
+    }
+    return true;
+}
+
+static const Term *check_has(Checker *c, Span span, const Value *value)
+{
+    const StepList steps = steps_of(c, value);
+    if (steps.count == 0)
+        return new_has(c, span, value);
+    const Term *any = new_has(c, span, steps.at[0]);
+    for (size_t i = 1; i < steps.count; i++)
+        any = check_binary(c, span, "||", any, new_has(c, span, steps.at[i]));
+    return any;
+}
+
+static const Term *check_len(Checker *c, Span span, const Value *value)
+{
+    if (value->kind == VALUE_LIST)
+        value = value->uses.at[0].user;
+    if (value->kind == VALUE_CHAIN)
+        return new_fact(c, TERM_LEN, SORT_INT, span, value);
+    report_error(c->diagnostics, span, "'%s' is not a list or a chain", value->name);
+    return NULL;
+}
+
+static const Extern *find_extern(const Checker *c, const char *name)
+{
+    bool visible = false;
+    for (size_t i = 0; i < c->unit->visible.count; i++) {
+        const Item *item = c->unit->visible.at[i];
+        visible |= item->kind == ITEM_EXTERN && same_text(item->name.text, name);
+    }
+    for (size_t i = 0; visible && i < c->program->externs.count; i++)
+        if (same_text(c->program->externs.at[i]->name.text, name))
+            return c->program->externs.at[i];
+    return NULL;
+}
+
+static const struct {
+    const char *name;
+    TermKind kind;
+    size_t tensors;
+} builtins[] = {{"has", TERM_HAS, 1},
+                {"len", TERM_LEN, 1},
+                {"is_weight", TERM_IS_WEIGHT, 1},
+                {"same_storage", TERM_SAME_STORAGE, 2}};
+enum { BUILTIN_COUNT = sizeof builtins / sizeof *builtins };
+
+static void report_unknown_call(Checker *c, Name name)
+{
+    report_error(c->diagnostics, name.span, "unknown function '%s'", name.text);
+    Spelling spelling = {.word = name.text};
+    for (size_t i = 0; i < BUILTIN_COUNT; i++)
+        spelling_consider(&spelling, builtins[i].name);
+    for (size_t i = 0; i < c->unit->visible.count; i++)
+        if (c->unit->visible.at[i]->kind == ITEM_EXTERN)
+            spelling_consider(&spelling, c->unit->visible.at[i]->name.text);
+    report_spelling(c->diagnostics, &spelling);
+    if (!spelling.best)
+        report_note(c->diagnostics, NOWHERE,
+                    "declare a function of the host's as: extern %s(tensor) -> bool", name.text);
+}
+
+static bool check_arguments(Checker *c, const Scope *scope, const Expr *call, size_t count,
+                            Term *term)
+{
+    if (call->operands.count != count) {
+        report_error(c->diagnostics, call->span, "%s takes %zu argument%s, not %zu",
+                     call->name.text, count, count == 1 ? "" : "s", call->operands.count);
+        return false;
+    }
+    bool fine = true;
+    for (size_t i = 0; i < count; i++) {
+        const Sort sort = term->callee ? term->callee->parameters.at[i] : SORT_TENSOR;
+        const Term *argument = check_sorted(c, scope, call->operands.at[i], sort);
+        APPEND(c->arena, &term->operands, argument);
+        fine &= argument != NULL;
+    }
+    return fine;
+}
+
+const Term *check_call(Checker *c, const Scope *scope, const Expr *call)
+{
+    for (size_t i = 0; i < BUILTIN_COUNT; i++) {
+        if (!same_text(builtins[i].name, call->name.text))
+            continue;
+        Term *term = new_term(c, builtins[i].kind, SORT_BOOL, call->span);
+        if (!check_arguments(c, scope, call, builtins[i].tensors, term))
+            return NULL;
+        if (term->kind == TERM_HAS)
+            return check_has(c, call->span, term->operands.at[0]->value);
+        return term->kind == TERM_LEN ? check_len(c, call->span, term->operands.at[0]->value)
+                                      : term;
+    }
+    const Extern *callee = find_extern(c, call->name.text);
+    if (!callee) {
+        report_unknown_call(c, call->name);
+        return NULL;
+    }
+    Term *term = new_term(c, TERM_EXTERN, callee->result, call->span);
+    term->callee = callee;
+    return check_arguments(c, scope, call, callee->parameters.count, term) ? term : NULL;
+}

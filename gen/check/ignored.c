@@ -1,0 +1,155 @@
+/* Nothing is ignored by accident: a variant's kernels learn all that the covered nodes depend on.
+ */
+#include "gen/check/checker.h"
+
+static bool is_read(const Variant *variant, const Value *value)
+{
+    for (size_t i = 0; i < variant->commands.count; i++)
+        if (command_reads(variant->commands.at[i], value))
+            return true;
+    return false;
+}
+
+static void note_variant(Checker *c, const Variant *variant)
+{
+    if (c->rule->variants.count > 1)
+        report_note(c->diagnostics, variant->commands.at[variant->commands.count - 1]->span,
+                    "each variant must do so, and this one does not");
+}
+
+static void check_supplied(Checker *c, const Variant *variant, const Value *value, bool *seen)
+{
+    if (!value || seen[value->index] || value_is_covered(value) || is_read(variant, value))
+        return;
+    seen[value->index] = true;
+    if (value_passes_through(value)) {
+        for (size_t i = 0; i < value->operands.count; i++)
+            check_supplied(c, variant, value->operands.at[i].value, seen);
+        return;
+    }
+    report_error(c->diagnostics, value->span, "the operand '%s' is never passed to the kernel",
+                 value->named ? value->name : span_text(c->arena, value->span));
+    if (value->named)
+        report_note(c->diagnostics, NOWHERE, "bind it: in %s", value->name);
+    else
+        report_note(c->diagnostics, NOWHERE, "give it a name in the rule, and bind that with 'in'");
+    note_variant(c, variant);
+}
+
+static void check_operands_supplied(Checker *c, const Variant *variant, const Value *step,
+                                    bool *seen)
+{
+    for (size_t i = 0; i < step->operands.count; i++)
+        for (size_t k = 0; k < step->ops.count; k++)
+            if (!step->ops.at[k]->operands.at[i].destination)
+                check_supplied(c, variant, step->operands.at[i].value, seen);
+}
+
+/* The name by which the rule can speak of a step, or NULL. */
+static const char *spoken_name(const Value *step)
+{
+    while (!step->named && step->uses.count == 1 && step->uses.at[0].user->kind == VALUE_EITHER)
+        step = step->uses.at[0].user;
+    return step->named ? step->name : NULL;
+}
+
+static void advise(Checker *c, const Value *step, const char *field)
+{
+    const char *name = spoken_name(step);
+    const char *first =
+        step->operands.count > 0
+            ? arena_format(c->arena, "%s%s, ",
+                           step->operands.at[0].value && step->operands.at[0].value->named
+                               ? step->operands.at[0].value->name
+                               : "...",
+                           step->operands.count > 1 ? ", ..." : "")
+            : "";
+    report_note(c->diagnostics, NOWHERE,
+                "%spass it to the kernel (%s = %s.%s), or waive it with %s(%s%s = _)",
+                name ? "" : "name the step and ", field, name ? name : "NAME", field,
+                value_op_names(c->arena, step), first, field);
+}
+
+static void check_attributes(Checker *c, const Variant *variant, const Value *step, const Op *op)
+{
+    for (size_t i = 0; i < op->attributes.count; i++) {
+        const char *name = op->attributes.at[i].name.text;
+        if (op->attributes.at[i].has_default || variant_mentions(variant, step, name))
+            continue;
+        const Span span = {step->span.source, step->span.start,
+                           step->ops.count > 1
+                               ? step->span.end
+                               : step->span.start + (uint32_t)strlen(op->name.text)};
+        report_error(c->diagnostics, span, "%s has an attribute '%s' that this rule never uses",
+                     op->name.text, name);
+        advise(c, step, name);
+        note_variant(c, variant);
+    }
+}
+
+static void check_step(Checker *c, const Variant *variant, const Value *step)
+{
+    for (size_t i = 0; i < step->ops.count; i++)
+        check_attributes(c, variant, step, step->ops.at[i]);
+    if (step->ops.count > 1 && !variant_mentions(variant, step, "op")) {
+        report_error(c->diagnostics, step->span, "the kernel is never told which of %s matched",
+                     value_op_names(c->arena, step));
+        advise(c, step, "op");
+        note_variant(c, variant);
+    }
+}
+
+static bool is_choice_told(Checker *c, const Variant *variant, Truth choice)
+{
+    Logic *logic = c->rule->logic;
+    for (size_t i = 0; i < variant->mentions.count; i++) {
+        const Mention *said = &variant->mentions.at[i];
+        if (same_text(said->field, "has") && logic_depends(logic, said->value->present, choice))
+            return true;
+    }
+    for (size_t i = 0; i < variant->commands.count; i++)
+        for (size_t k = 0; k < variant->commands.at[i]->bindings.count; k++) {
+            const Binding *binding = &variant->commands.at[i]->bindings.at[k];
+            const bool may_drop = binding->if_needed || (binding->out && binding->encoding);
+            if (binding->value && !may_drop &&
+                logic_depends(logic, binding->value->present, choice))
+                return true;
+        }
+    return false;
+}
+
+static void check_choice_told(Checker *c, const Variant *variant, Truth choice)
+{
+    if (is_choice_told(c, variant, choice))
+        return;
+    for (size_t i = c->rule->values.count; i-- > 0;) {
+        const Value *step = c->rule->values.at[i];
+        if (!value_is_covered(step) || step->ops.count == 0 ||
+            !logic_depends(c->rule->logic, step->present, choice))
+            continue;
+        const char *name = spoken_name(step);
+        report_error(c->diagnostics, step->span, "the kernel is never told whether this %s matched",
+                     value_op_names(c->arena, step));
+        report_note(c->diagnostics, NOWHERE, "%spass has(%s) as a scalar",
+                    name ? "" : "name the step and ", name ? name : "NAME");
+        note_variant(c, variant);
+        return;
+    }
+}
+
+void check_nothing_ignored(Checker *c, const Variant *variant)
+{
+    const Rule *rule = c->rule;
+    bool *seen = arena_alloc(c->arena, rule->values.count, sizeof *seen);
+    for (size_t i = 0; i < rule->values.count; i++) {
+        const Value *value = rule->values.at[i];
+        if (value_is_covered(value))
+            check_step(c, variant, value);
+        if (value_is_covered(value) && !c->misbound)
+            check_operands_supplied(c, variant, value, seen);
+        if (value->kind == VALUE_EITHER && !c->misbound)
+            check_choice_told(c, variant, value->second);
+    }
+    for (size_t i = 0; i < rule->regions.count && !c->misbound; i++)
+        check_choice_told(c, variant, rule->regions.at[i]->skipped);
+}

@@ -1,0 +1,23 @@
+/* Writes the two files that a set of rules becomes. */
+#ifndef GEN_EMIT_MATCHERS_H
+#define GEN_EMIT_MATCHERS_H
+
+#include "gen/emit/writer.h"
+#include "gen/lower/lower.h"
+
+/* The SOLDER_ABI of <solder/tables.h> that these files are written for. */
+enum { GENERATED_ABI = 1 };
+
+typedef LIST(const LoweredRule *) LoweredList;
+
+/* PREFIX.h: for the host, with its kernels' numbers and arguments. */
+void emit_header(Writer *writer, const Program *program, const char *prefix);
+
+/* "bool fits(void *host, const struct ggml_tensor *argument1)" */
+const char *extern_prototype(Arena *arena, const OpTable *table, const Extern *callee);
+
+/* PREFIX.c: the op table and the matchers. */
+void emit_matchers(Writer *writer, const OpTable *table, const LoweredList *rules,
+                   const char *prefix, bool line_directives);
+
+#endif

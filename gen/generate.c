@@ -1,0 +1,57 @@
+#include "gen/generate.h"
+
+#include "gen/emit/matchers.h"
+
+static void verify(Diagnostics *diagnostics, const Rule *rule, const IrFunction *function)
+{
+    const Variable *fault = ir_check_dominance(function);
+    if (fault)
+        report_error(diagnostics, rule->syntax->name.span,
+                     "internal error: %s would use '%s' where its definition does not dominate",
+                     function->name, fault->name);
+}
+
+static LoweredList lower_rules(Diagnostics *diagnostics, const Program *program, const char *prefix)
+{
+    Lowering lowering = {diagnostics, program, prefix, {.arena = diagnostics->arena}};
+    for (size_t i = 0; i < program->externs.count; i++)
+        names_claim(&lowering.file_names, program->externs.at[i]->c_name);
+    LoweredList rules = {0};
+    for (size_t i = 0; i < program->rules.count; i++) {
+        const LoweredRule *rule = lower_rule(&lowering, program->rules.at[i]);
+        if (!rule)
+            continue;
+        verify(diagnostics, rule->rule, rule->match);
+        verify(diagnostics, rule->rule, rule->plan);
+        APPEND(diagnostics->arena, &rules, rule);
+    }
+    return rules;
+}
+
+const Generated *generate(Diagnostics *diagnostics, const Library *library,
+                          const GenerateOptions *options)
+{
+    Arena *arena = diagnostics->arena;
+    const char *prefix = options->prefix ? options->prefix : DEFAULT_PREFIX;
+    const size_t errors = diagnostics->errors;
+    const Program *program = check_rules(diagnostics, library);
+    const LoweredList rules = lower_rules(diagnostics, program, prefix);
+    if (diagnostics->errors > errors)
+        return NULL;
+
+    Writer header = {.arena = arena};
+    Writer source = {.arena = arena};
+    emit_header(&header, program, prefix);
+    emit_matchers(&source, program->table, &rules, prefix, options->line_directives);
+    SiteList *sites = arena_alloc(arena, rules.count, sizeof *sites);
+    for (size_t i = 0; i < rules.count; i++)
+        sites[i] = rules.at[i]->sites;
+
+    Generated *generated = NEW(arena, Generated);
+    *generated = (Generated){.prefix = prefix,
+                             .header = {arena_format(arena, "%s.h", prefix), writer_text(&header)},
+                             .source = {arena_format(arena, "%s.c", prefix), writer_text(&source)},
+                             .program = program,
+                             .sites = sites};
+    return generated;
+}
