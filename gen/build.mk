@@ -46,4 +46,4 @@ $(BUILD)/lib/%.a: $(BUILD)/%.a
 	@mkdir -p $(@D)
 	@cp $< $@
 
-all: $(LIBGEN)
+all: $(SOLDER)

@@ -1,5 +1,6 @@
 #include "gen/check/load.h"
 
+#include <assert.h>
 #include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -220,6 +221,7 @@ static void report_no_table(Diagnostics *diagnostics, const File *file)
 
 static void add_unit(Loader *loader, Module *module)
 {
+    assert(module->file); /* a syntax error has stopped the loading by now */
     Unit unit = {.file = module->file};
     bool has_table = false;
     const ModuleList reached = reached_from(loader->arena, module);

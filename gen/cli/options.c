@@ -39,7 +39,7 @@ static OptionTable tabulate(Arena *arena, const Option *options, Option help)
 static const Option *find_option(const OptionTable *table, int code)
 {
     for (size_t i = 0; i < table->options.count; i++)
-        if (code == FIRST_LONG + (int)i || (code != 0 && code == table->options.at[i].letter))
+        if (table->options.at[i].letter == code || FIRST_LONG + (int)i == code)
             return &table->options.at[i];
     return NULL;
 }
@@ -62,7 +62,7 @@ _Noreturn static void print_help(Cli *cli, const OptionTable *table)
 
 _Noreturn static void refuse_option(Cli *cli, const OptionTable *table)
 {
-    const Option *known = find_option(table, optopt);
+    const Option *known = optopt ? find_option(table, optopt) : NULL;
     if (known && known->value)
         usage_error(cli, "--%s needs a value, %s", known->name, known->value);
     if (known)

@@ -23,6 +23,6 @@ const char *scratch_file(const char *name, const char *text);
 const char *file_text(const char *path);
 
 /* How many files and folders a folder holds. */
-size_t entry_count(const char *folder);
+size_t entry_count(const char *path);
 
 #endif

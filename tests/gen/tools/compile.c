@@ -14,7 +14,7 @@
 static CompileJob job_answering(const char *expression)
 {
     setenv("SOLDER_CACHE", scratch_path("cache"), true);
-    CompileJob job = {PRODUCT_MODULE};
+    CompileJob job = {.product = PRODUCT_MODULE};
     APPEND(test_arena(), &job.texts, (TextFile){"a.c", TEXT("int answer = %s;", expression)});
     return job;
 }

@@ -1,0 +1,63 @@
+/* Any text, through the formatter and the whole rule compiler. Run it from the top of the tree. */
+#include "gen/generate.h"
+#include "grammar/format.h"
+#include "grammar/lexer.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void require(bool holds, const char *what)
+{
+    if (!holds) {
+        fprintf(stderr, "expected that %s\n", what);
+        abort();
+    }
+}
+
+static bool same_tokens(Diagnostics *diagnostics, const Source *one, const Source *other)
+{
+    const TokenList a = tokenize(diagnostics, one), b = tokenize(diagnostics, other);
+    bool same = a.count == b.count;
+    for (size_t i = 0; same && i < a.count; i++)
+        same = strcmp(span_text(diagnostics->arena, a.at[i].span),
+                      span_text(diagnostics->arena, b.at[i].span)) == 0;
+    return same;
+}
+
+static void check_format(Diagnostics *diagnostics, const Source *source, const char *formatted)
+{
+    const Source *once = source_from_text(diagnostics->arena, "once", formatted, strlen(formatted));
+    require(same_tokens(diagnostics, source, once), "formatting keeps the tokens");
+    const char *twice = format_source(diagnostics, once);
+    require(twice && strcmp(twice, formatted) == 0, "formatting settles at once");
+}
+
+static bool compiles(Diagnostics *diagnostics, const Source *source)
+{
+    const char *folder = "rules";
+    const Library *library = load_source(diagnostics, source, &(PathList){&folder, 1});
+    const GenerateOptions options = {.line_directives = source->length % 2};
+    return library && generate(diagnostics, library, &options);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    Arena arena = {.exhausted = abort};
+    Diagnostics diagnostics = {.arena = &arena};
+    const Source *source = source_from_text(&arena, "fuzz.solder", (const char *)data, size);
+
+    const char *formatted = format_source(&diagnostics, source);
+    if (formatted)
+        check_format(&diagnostics, source, formatted);
+    const bool accepted = formatted && compiles(&diagnostics, source);
+    require(accepted == (diagnostics.errors == 0),
+            "a file is refused if and only if it has an error");
+
+    FILE *nowhere = fopen("/dev/null", "w");
+    diagnostics_print(&diagnostics, nowhere, false);
+    fclose(nowhere);
+    arena_release(&arena);
+    return 0;
+}

@@ -1,0 +1,3 @@
+$(eval $(call suite,gen/cli,$(LIBGRAMMAR),$$(JANSSON_LIBS)))
+
+test-gen-cli: $(SOLDER)
