@@ -9,10 +9,11 @@ $(BUILD)/grammar/lexer.c: grammar/lexer.re | $(AFTER_SETUP)
 	@mkdir -p $(@D)
 	re2c -W -Werror --no-generation-date -o $@ $<
 
-# lemon also writes parser.h, with the kinds of token, but leaves it alone if they are unchanged.
+# lemon also writes parser.h, with the kinds of token, but leaves its date if they are the same.
 $(BUILD)/grammar/parser.c: grammar/parser.y | $(AFTER_SETUP)
 	@mkdir -p $(@D)
 	lemon -q -d$(@D) $<
+	@touch $(@:.c=.h)
 
 $(BUILD)/grammar/parser.h: $(BUILD)/grammar/parser.c ;
 

@@ -6,8 +6,8 @@ RULES_C    := $(BUILD)/rules/fusion.c $(BUILD)/rules/fusion-stubs.c
 # The folder itself is a prerequisite, since removing a rule file changes nothing else. The stamp
 # lets files that come out the same keep their dates, so they are not compiled again.
 $(BUILD)/rules/stamp: $(BOOT) $(RULE_FILES) rules/.
+	@mkdir -p $(@D) && touch $@
 	$(BOOT) gen rules -o $(@D) --stubs
-	@touch $@
 
 $(RULES_C) $(BUILD)/rules/fusion.h: $(BUILD)/rules/stamp ;
 
