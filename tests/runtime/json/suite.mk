@@ -1,0 +1,1 @@
+$(eval $(call suite,runtime/json,$(LIBSOLDER_JSON) $(LIBSOLDER),$$(JANSSON_LIBS)))

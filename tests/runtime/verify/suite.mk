@@ -1,0 +1,1 @@
+$(eval $(call suite,runtime/verify,$(LIBSOLDER_JSON) $(LIBSOLDER),$$(JANSSON_LIBS)))
