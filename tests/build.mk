@@ -57,3 +57,5 @@ include $(wildcard tests/bench/*/bench.mk)
 .PHONY: bench
 bench: | $(AFTER_SETUP)
 	@for bench in $(BENCHES); do $(MAKE) --no-print-directory $$bench || exit; done
+
+include tests/fuzz/build.mk
