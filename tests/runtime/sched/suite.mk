@@ -1,0 +1,2 @@
+$(eval $(call suite,runtime/sched,$(LIBSOLDER),-pthread $$(JANSSON_LIBS)))
+THREADED_SUITES += runtime-sched
