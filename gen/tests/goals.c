@@ -20,11 +20,6 @@ static void emit_goal(Writer *writer, const Rule *rule, Span span, const char *u
                line_in(rule, span), kind, fields);
 }
 
-static const char *value_text(Arena *arena, const Value *value)
-{
-    return value->named || value->ops.count == 0 ? value->name : value_op_names(arena, value);
-}
-
 static const Value *first_step_of(const Rule *rule, const Region *region)
 {
     for (size_t i = 0; i < rule->values.count; i++) {
@@ -51,7 +46,7 @@ static void emit_value_goals(Writer *writer, const char *prefix, const Rule *rul
                              const Value *value)
 {
     Arena *arena = writer->arena;
-    const char *text = value_text(arena, value);
+    const char *text = value->name;
     if (is_option(rule, value)) {
         const char *fields = arena_format(arena, "\"%s\", 0", value->name);
         emit_goal(writer, rule, value->span, arena_format(arena, "never fires with %s", text),

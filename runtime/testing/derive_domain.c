@@ -101,29 +101,49 @@ static void derive_types(Subject *s, solder_id storage)
     }
 }
 
-/* Leaves a gap after each row, or after each element. */
-static void derive_layout(Subject *s, solder_id storage, solder_claimed_layout layout)
+/* Whether doubling its strides opens gaps in a window, and keeps it on the same elements. */
+static bool can_spread(const Subject *s, const solder_tensor *window, bool rows)
 {
-    const solder_tensor *tensor = &s->tensors[storage];
-    const bool rows = layout == SOLDER_CLAIMS_ROWS;
-    const int64_t gaps =
-        rows ? tensor->ne[1] * tensor->ne[2] * tensor->ne[3]
-             : tensor->ne[0] / s->graph->dialect->types[tensor->type].block_elements;
-    const Stance stance = stance_on(s, &(Change){.storage = storage, .layout = layout});
-    if (gaps < 2 || stance == STANCE_UNSURE)
-        return;
-    for (int axis = rows ? 1 : 0; axis < SOLDER_MAX_RANK; axis++)
-        s->draft.tensors[storage].nb[axis] *= 2;
-    solder_offer_case(s, stance == STANCE_TAKES ? TAKEN : REFUSED, "%s has gaps between its %s",
-                      solder_subject_name(s, storage), rows ? "rows" : "elements");
+    const solder_tensor *owner = &s->tensors[window->base];
+    if (!rows)
+        return window->ne[0] > s->graph->dialect->types[window->type].block_elements;
+    return window->ne[1] * window->ne[2] * window->ne[3] > 1 && window->ne[0] == owner->ne[0] &&
+           window->nb[0] == owner->nb[0] && owner->nb[1] > 0 && window->offset % owner->nb[1] == 0;
 }
 
-static bool has_views(const Subject *s, solder_id storage)
+/* A view in the pattern has strict defaults of its own, which the claims leave out. */
+static bool matches_a_view(const Subject *s, solder_id storage)
 {
-    for (uint32_t id = (uint32_t)storage + 1; id < s->graph->tensors.count; id++)
-        if (s->tensors[id].base == storage)
+    for (size_t slot = 0; slot < s->match->value_count; slot++) {
+        const solder_id id = s->match->values[slot];
+        if (id != SOLDER_NONE && s->tensors[id].base == storage && s->tensors[id].origin != id)
             return true;
+    }
     return false;
+}
+
+/* Leaves a gap after each row, or after each element, in every window on the storage. */
+static void derive_layout(Subject *s, solder_id storage, solder_claimed_layout layout)
+{
+    const bool rows = layout == SOLDER_CLAIMS_ROWS;
+    const Stance stance = stance_on(s, &(Change){.storage = storage, .layout = layout});
+    bool possible =
+        stance == STANCE_REFUSES || (stance == STANCE_TAKES && !matches_a_view(s, storage));
+    for (size_t id = (size_t)storage; possible && id < s->draft.count; id++) {
+        DraftTensor *window = &s->draft.tensors[id];
+        if (window->info.base != storage)
+            continue;
+        /* Only in a dense result can a guard tell that a view shows bytes that are stored. */
+        possible = can_spread(s, &s->tensors[id], rows) &&
+                   (id == (size_t)storage || !solder_subject_covers(s, storage));
+        window->info.offset *= 2;
+        for (int axis = rows ? 1 : 0; axis < SOLDER_MAX_RANK; axis++)
+            window->nb[axis] *= 2;
+    }
+    if (possible)
+        solder_offer_case(s, stance == STANCE_TAKES ? TAKEN : REFUSED, "%s has gaps between its %s",
+                          solder_subject_name(s, storage), rows ? "rows" : "elements");
+    solder_draft_reset(&s->draft);
 }
 
 static void derive_storage(Subject *s, solder_id storage)
@@ -133,7 +153,7 @@ static void derive_storage(Subject *s, solder_id storage)
         bound |= s->tensors[s->bound.at[i].tensor].base == storage;
     if (bound || solder_subject_covers(s, storage))
         derive_types(s, storage);
-    if (bound && !has_views(s, storage)) {
+    if (bound) {
         derive_layout(s, storage, SOLDER_CLAIMS_ROWS);
         derive_layout(s, storage, SOLDER_CLAIMS_STRIDED);
     }

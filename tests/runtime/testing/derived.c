@@ -28,11 +28,12 @@ TEST(each_family_of_cases_is_derived_and_passes)
 
 static const char *generate(const char *folder, const char *rule)
 {
-    const char *file = scratch_file(
-        "rule.solder", TEXT("use ggml rule r { n = scale(x%s) }\n"
-                            "test \"t\" { x = input f32[64, 4] output mul(scale(x), weight f32[64])\n"
-                            "expect r fires }",
-                            rule));
+    const char *file =
+        scratch_file("rule.solder",
+                     TEXT("use ggml rule r { n = scale(x%s) }\n"
+                          "test \"t\" { x = input f32[64, 4] output mul(scale(x), weight f32[64])\n"
+                          "expect r fires }",
+                          rule));
     output_of(SOLDER("gen", file, "-o", scratch_path(folder), "--tests"));
     return scratch_path(folder);
 }
@@ -58,8 +59,9 @@ static void assert_failed(const char *tap, const char *change, const char *deman
 /* A matcher that differs from its rule stands for a fault in the compiler or in checked-in C. */
 TEST(derived_cases_catch_a_matcher_that_differs_from_its_rule)
 {
-    const char *right = generate("right", ") y = mul(n, w) "
-                                          "emit k(in x, in w: f16|f32 broadcast, out y, f = n.factor");
+    const char *right =
+        generate("right", ") y = mul(n, w) "
+                          "emit k(in x, in w: f16|f32 broadcast, out y, f = n.factor");
     const char *wrong = generate("wrong", ", bias = _, factor = _) y = mul(n, w) "
                                           "emit k(in x: any rows, in w: broadcast, out y, f = 1.0");
     assert_contains(output_of(SOLDER_WITH((Setup){.program = build(right, right)}, "--tap")),

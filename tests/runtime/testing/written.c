@@ -49,12 +49,13 @@ TEST(a_shape_error_is_a_diagnostic)
 
 TEST(a_test_sees_only_the_rules_of_its_own_file)
 {
-#define RULE_AND_TEST(name, priority)                                                         \
+#define RULE_AND_TEST(name, priority)                                                        \
     "use ggml rule " name " priority " priority " { y = sqr(sin(x)) emit k(in x, out y) }\n" \
     "test \"t\" { output sqr(sin(input f32[4])) expect " name " fires }"
     const char *weak = scratch_file("weak.solder", RULE_AND_TEST("weak", "0"));
     const char *strong = scratch_file("strong.solder", RULE_AND_TEST("strong", "1"));
-    assert_contains(output_of(SOLDER("test", weak, strong, "--written-only")), "2 passed, 0 failed");
+    assert_contains(output_of(SOLDER("test", weak, strong, "--written-only")),
+                    "2 passed, 0 failed");
 }
 
 TEST(tap_has_a_plan_and_no_directive_from_a_name)
@@ -83,11 +84,12 @@ TEST(junit_quotes_names_and_failures)
 TEST(what_no_test_reached_is_listed_and_can_fail_the_run)
 {
     const char *out = output_of(SOLDER("test", PASSING));
-    assert_contains(out, PASSING ":9: untested: rms_mul is never stopped by: x.ne[1] < 4096\n" PASSING
-                                 ":14: untested: activate never fires without add\n" PASSING
-                                 ":16: untested: activate never fires with relu as y\n" PASSING
-                                 ":20: untested: idle never fires\n"
-                                 "reached 2 of 3 rules, 2 of 4 options, 2 of 3 conditions\n");
+    assert_contains(out,
+                    PASSING ":9: untested: rms_mul is never stopped by: x.ne[1] < 4096\n" PASSING
+                            ":14: untested: activate never fires without add\n" PASSING
+                            ":16: untested: activate never fires with relu as y\n" PASSING
+                            ":20: untested: idle never fires\n"
+                            "reached 2 of 3 rules, 2 of 4 options, 2 of 3 conditions\n");
     const Outcome strict = SOLDER("test", PASSING, "--require-coverage");
     ck_assert_int_eq(strict.status, 1);
     assert_contains(strict.err, "untested");
