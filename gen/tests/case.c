@@ -104,10 +104,11 @@ static void emit_tensor(const Case *c, int32_t id)
     pack_strides(&packed, 0);
 
     write_open(writer, "solder_test_add(test, %s, (solder_tensor_info){", variable(c, id));
-    write_line(writer, "%s.op = %s, .type = %s, .rank = 4, .ne = %s,",
+    write_line(writer, "%s.op = %s, .type = %s,",
                tensor->name ? arena_format(arena, ".name = \"%s\", ", tensor->name) : "",
                tensor->op ? op_constant(arena, c->prefix, tensor->op) : "SOLDER_OP_LEAF",
-               type_constant(arena, c->prefix, tensor->type), number_list(arena, tensor->ne));
+               type_constant(arena, c->prefix, tensor->type));
+    write_line(writer, ".rank = 4, .ne = %s,", number_list(arena, tensor->ne));
     if (memcmp(packed.nb, tensor->nb, sizeof packed.nb) != 0)
         write_line(writer, ".nb = %s,", number_list(arena, tensor->nb));
     if (tensor->op) {
@@ -161,7 +162,7 @@ void emit_case(Writer *writer, const Example *example, const char *name, const c
     write_quote(writer, example->syntax->span);
     write_line(writer, "START_TEST(%s)", name);
     write_open(writer, "{");
-    write_line(writer, "solder_test *test = solder_test_begin(session, SOLDER_RELEASE(%s));",
+    write_line(writer, "solder_test *test = solder_test_begin(test_session, SOLDER_RELEASE(%s));",
                release_arguments(writer->arena, graph ? graph->release : 0));
     if (graph)
         emit_graph(&(Case){writer, graph, prefix});

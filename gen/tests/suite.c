@@ -37,7 +37,7 @@ static void emit_derived(Writer *writer)
                "claims below. */");
     write_line(writer, "START_TEST(derived_case)");
     write_open(writer, "{");
-    write_line(writer, "solder_test_derived(session, _i);");
+    write_line(writer, "solder_test_derived(test_session, _i);");
     write_close(writer, "}");
     write_line(writer, "END_TEST");
 }
@@ -70,7 +70,7 @@ static void emit_main(Writer *writer, const char *prefix)
     write_open(writer, "{");
     write_line(writer,
                "const solder_suite suite = {&%s_rules, all_claims, all_examples, &derived_case, "
-               "&session};",
+               "&test_session};",
                prefix);
     write_line(writer, "return solder_test_main(&suite, argc, argv, stdout, stderr);");
     write_close(writer, "}");
@@ -88,7 +88,7 @@ GeneratedFile generate_tests(Arena *arena, const Generated *generated, const Exa
     write_line(&writer, "#include <math.h>");
     write_line(&writer, "#include <solder/testing.h>");
     write_gap(&writer);
-    write_line(&writer, "static solder_session *session;");
+    write_line(&writer, "static solder_session *test_session;");
     for (size_t i = 0; i < program->externs.count; i++)
         emit_extern(&writer, program->table, program->externs.at[i]);
     for (size_t i = 0; i < examples->count; i++)

@@ -122,6 +122,15 @@ static bool matches_a_view(const Subject *s, solder_id storage)
     return false;
 }
 
+/* Only in dense bytes can the guards tell that a view shows a stored value, or that a value was
+ * overwritten; elsewhere they refuse before the layout is asked about. */
+static bool must_stay_dense(const Subject *s, solder_id window)
+{
+    const solder_id storage = s->tensors[window].base;
+    return window != storage && (solder_subject_covers(s, storage) ||
+                                 (solder_subject_covers(s, window) && !is_bound(s, window)));
+}
+
 /* Leaves a gap after each row, or after each element, in every window on the storage. */
 static void derive_layout(Subject *s, solder_id storage, solder_claimed_layout layout)
 {
@@ -133,9 +142,7 @@ static void derive_layout(Subject *s, solder_id storage, solder_claimed_layout l
         DraftTensor *window = &s->draft.tensors[id];
         if (window->info.base != storage)
             continue;
-        /* Only in a dense result can a guard tell that a view shows bytes that are stored. */
-        possible = can_spread(s, &s->tensors[id], rows) &&
-                   (id == (size_t)storage || !solder_subject_covers(s, storage));
+        possible = can_spread(s, &s->tensors[id], rows) && !must_stay_dense(s, (solder_id)id);
         window->info.offset *= 2;
         for (int axis = rows ? 1 : 0; axis < SOLDER_MAX_RANK; axis++)
             window->nb[axis] *= 2;

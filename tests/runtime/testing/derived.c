@@ -26,6 +26,15 @@ TEST(each_family_of_cases_is_derived_and_passes)
         assert_contains(out, TEXT("ok   %s", derived_names[i]));
 }
 
+TEST(derived_cases_hold_for_caches_views_chains_and_variants)
+{
+    const char *out = output_of(SOLDER("test", "tests/runtime/testing/forms.solder", "-v"));
+    assert_contains(out, "ok   a cache / store: cache has gaps between its rows\n");
+    assert_contains(out, "ok   operands that commute / chain: terms[0] is f16\n");
+    assert_contains(out, "ok   a value that is stored in part / route: total has another max\n");
+    assert_contains(out, "untested: product never emits one_column\n");
+}
+
 static const char *generate(const char *folder, const char *rule)
 {
     const char *file =

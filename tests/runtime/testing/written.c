@@ -86,7 +86,7 @@ TEST(what_no_test_reached_is_listed_and_can_fail_the_run)
     const char *out = output_of(SOLDER("test", PASSING));
     assert_contains(out,
                     PASSING ":9: untested: rms_mul is never stopped by: x.ne[1] < 4096\n" PASSING
-                            ":14: untested: activate never fires without add\n" PASSING
+                            ":14: untested: activate never fires without s_add\n" PASSING
                             ":16: untested: activate never fires with relu as y\n" PASSING
                             ":20: untested: idle never fires\n"
                             "reached 2 of 3 rules, 2 of 4 options, 2 of 3 conditions\n");
