@@ -53,21 +53,24 @@ static const char *spoken_name(const Value *step)
     return step->named ? step->name : NULL;
 }
 
+/* "x, " or "x, ..., ": enough of a step's operands to show where an attribute goes. */
+static const char *sketch_operands(Checker *c, const Value *step)
+{
+    if (step->operands.count == 0)
+        return "";
+    const Value *first = step->operands.at[0].value;
+    if (!first || !first->named)
+        return "..., ";
+    return arena_format(c->arena, "%s, %s", first->name, step->operands.count > 1 ? "..., " : "");
+}
+
 static void advise(Checker *c, const Value *step, const char *field)
 {
     const char *name = spoken_name(step);
-    const char *first =
-        step->operands.count > 0
-            ? arena_format(c->arena, "%s%s, ",
-                           step->operands.at[0].value && step->operands.at[0].value->named
-                               ? step->operands.at[0].value->name
-                               : "...",
-                           step->operands.count > 1 ? ", ..." : "")
-            : "";
     report_note(c->diagnostics, NOWHERE,
                 "%spass it to the kernel (%s = %s.%s), or waive it with %s(%s%s = _)",
                 name ? "" : "name the step and ", field, name ? name : "NAME", field,
-                value_op_names(c->arena, step), first, field);
+                value_op_names(c->arena, step), sketch_operands(c, step), field);
 }
 
 static void check_attributes(Checker *c, const Variant *variant, const Value *step, const Op *op)
@@ -137,6 +140,15 @@ static void check_choice_told(Checker *c, const Variant *variant, Truth choice)
     }
 }
 
+/* It is not enough that another command of the variant reads what a generated kernel needs. */
+static void check_generated_supplied(Checker *c, const Variant *variant, Command *command)
+{
+    Variant alone = {.span = variant->span, .commands = {&command, 1}};
+    bool *seen = arena_alloc(c->arena, c->rule->values.count, sizeof *seen);
+    for (size_t i = 0; i < command->steps.count; i++)
+        check_operands_supplied(c, &alone, command->steps.at[i], seen);
+}
+
 void check_nothing_ignored(Checker *c, const Variant *variant)
 {
     const Rule *rule = c->rule;
@@ -152,4 +164,6 @@ void check_nothing_ignored(Checker *c, const Variant *variant)
     }
     for (size_t i = 0; i < rule->regions.count && !c->misbound; i++)
         check_choice_told(c, variant, rule->regions.at[i]->skipped);
+    for (size_t i = 0; i < variant->commands.count && !c->misbound; i++)
+        check_generated_supplied(c, variant, variant->commands.at[i]);
 }

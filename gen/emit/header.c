@@ -1,5 +1,6 @@
 /* The generated header: all that a host's dispatcher and kernels need. */
 #include "gen/emit/dialect.h"
+#include "gen/emit/extern.h"
 #include "gen/emit/function.h"
 #include "gen/emit/matchers.h"
 
@@ -141,20 +142,6 @@ static void emit_kernel_numbers(Header *h)
         write_line(h->writer, "%s%s,", name, i == 0 ? " = SOLDER_KERNEL_FIRST" : "");
     }
     write_close(h->writer, "};");
-}
-
-const char *extern_prototype(Arena *arena, const OpTable *table, const Extern *callee)
-{
-    const char *parameters = "void *host";
-    for (size_t i = 0; i < callee->parameters.count; i++) {
-        const Sort sort = callee->parameters.at[i];
-        const char *type = sort == SORT_TENSOR ? arena_format(arena, "const %s *", table->host_type)
-                                               : sort_types[sort];
-        parameters =
-            arena_format(arena, "%s, %s", parameters,
-                         c_declaration(arena, type, arena_format(arena, "argument%zu", i + 1)));
-    }
-    return arena_format(arena, "%s %s(%s)", sort_types[callee->result], callee->c_name, parameters);
 }
 
 static void emit_externs(Header *h)

@@ -13,9 +13,6 @@ typedef LIST(const LoweredRule *) LoweredList;
 /* PREFIX.h: for the host, with its kernels' numbers and arguments. */
 void emit_header(Writer *writer, const Program *program, const char *prefix);
 
-/* "bool fits(void *host, const struct ggml_tensor *argument1)" */
-const char *extern_prototype(Arena *arena, const OpTable *table, const Extern *callee);
-
 /* PREFIX.c: the op table and the matchers. */
 void emit_matchers(Writer *writer, const OpTable *table, const LoweredList *rules,
                    const char *prefix, bool line_directives);

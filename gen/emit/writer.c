@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { INDENT = 4, WIDTH = 100, NARROWEST = 60 };
+enum { INDENT = 4, WIDTH = 100, NARROWEST = 72 };
 
 static void append(Writer *writer, const char *text, size_t length)
 {
@@ -24,30 +24,52 @@ static void append_line(Writer *writer, unsigned depth, const char *text, size_t
     append(writer, "\n", 1);
 }
 
-/* Returns the space at which to fold, outside string literals; or 0 to leave the line whole. */
+/* How tightly the text on both sides of a space belongs together; -1 if it must stay on one line. */
+static int binding_at(const char *space)
+{
+    static const char *const before[] = {" : ", " ? ", " || ", " && ", " == ", " != "};
+    if (space[-1] == ';' || space[-1] == ',')
+        return space[-1] == ',';
+    for (size_t i = 0; i < sizeof before / sizeof *before; i++)
+        if (strncmp(space, before[i], strlen(before[i])) == 0)
+            return 2 + (int)i;
+    return -1;
+}
+
+/* Returns the space at which to fold, or 0 to leave the line whole: the last that fits, among those
+ * that are least deep in brackets and bind least. None is inside a string literal. */
 static size_t find_fold(const char *line, size_t room)
 {
+    enum { PER_BRACKET = 8 };
     size_t fold = 0;
+    int best = 0;
+    int depth = 0;
     bool quoted = false;
-    if (strlen(line) <= room || line[0] == '#' || strstr(line, "//"))
+    if (strnlen(line, room + 1) <= room)
         return 0;
-    for (size_t i = 1; line[i] && (i <= room || fold == 0); i++) {
+    for (size_t i = 1; line[i - 1] && line[i] && (i <= room || fold == 0); i++) {
         if (line[i - 1] == '"')
             quoted = !quoted;
         else if (quoted && line[i - 1] == '\\' && line[i + 1])
             i++;
-        const bool at_operator = !strncmp(&line[i], " && ", 4) || !strncmp(&line[i], " || ", 4);
-        if (!quoted && line[i] == ' ' && (line[i - 1] == ',' || at_operator))
+        else if (!quoted)
+            depth += (strchr("([{", line[i - 1]) != NULL) - (strchr(")]}", line[i - 1]) != NULL);
+        const int binding = quoted || line[i] != ' ' ? -1 : binding_at(&line[i]);
+        if (binding >= 0 && (fold == 0 || depth * PER_BRACKET + binding <= best)) {
             fold = i;
+            best = depth * PER_BRACKET + binding;
+        }
     }
     return fold;
 }
 
 static void write_folded(Writer *writer, const char *line)
 {
+    const bool whole = line[0] == '#' || strstr(line, "//");
     for (unsigned depth = writer->depth;; depth = writer->depth + 2) {
         const size_t used = (size_t)depth * INDENT;
-        const size_t fold = find_fold(line, used + NARROWEST > WIDTH ? NARROWEST : WIDTH - used);
+        const size_t room = used + NARROWEST > WIDTH ? NARROWEST : WIDTH - used;
+        const size_t fold = whole ? 0 : find_fold(line, room);
         append_line(writer, depth, line, fold ? fold : strlen(line));
         if (!fold)
             return;

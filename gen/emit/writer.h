@@ -12,7 +12,7 @@ typedef struct {
     unsigned depth; /* of indentation */
 } Writer;
 
-/* One line at the current depth. A long one is folded after a comma or before && or ||. */
+/* One line at the current depth. A long one is folded after a comma or before an operator. */
 void write_line(Writer *writer, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* A line after which the depth grows, and one before which it shrinks. */

@@ -252,7 +252,8 @@ const Code *condition_code(Frame *frame, const Term *term, bool verdict)
         return is_operator(term, "||") ? CODE(frame, "($)", code) : code;
     if (is_operator(term, "==") || is_operator(term, "!="))
         return binary_code(frame, term, term->text[0] == '=' ? "!=" : "==", IN_CONDITION);
-    return CODE(frame, "!($)", code);
+    const bool is_call = term->kind == TERM_EXTERN || term->kind == TERM_IS_WEIGHT;
+    return CODE(frame, is_call ? "!$" : "!($)", code);
 }
 
 const Code *variant_condition(Frame *frame, const Variant *variant)

@@ -205,6 +205,15 @@ static const Code *join_alternatives(Search *s, Value *either)
     return present ? CODE(frame, "$ ? ($) : SOLDER_NONE", present, id) : id;
 }
 
+/* Then being a user of a tensor says which operand that is. */
+static bool has_one_operand(const Value *step)
+{
+    for (size_t i = 0; i < step->ops.count; i++)
+        if (step->ops.at[i]->operands.count != 1)
+            return false;
+    return true;
+}
+
 static bool climb(Search *s)
 {
     const ValueList *values = &s->frame->rule->values;
@@ -224,7 +233,7 @@ static bool climb(Search *s)
         return false;
     const Code *id =
         best.user->kind == VALUE_EITHER ? join_alternatives(s, best.user) : user_of(s, best);
-    if (best.user->kind == VALUE_VIEWS)
+    if (has_one_operand(best.user))
         settle(s, best);
     locate(s, best.user, id, false);
     return true;
