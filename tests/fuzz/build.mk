@@ -32,3 +32,14 @@ fuzz-plan: $(patsubst tests/cases/%,build/fuzz/plans/%,$(wildcard tests/cases/*.
 build/fuzz/plans/%: tests/cases/% | $(SOLDER)
 	@mkdir -p $(@D)
 	@$(SOLDER) plan $< --rules tests/cases/cases.solder --json >$@
+
+$(eval $(call fuzzer,rules,$(LIBGEN) $(LIBGRAMMAR),-lm,\
+    build/fuzz/rules -dict=tests/fuzz/rules.dict -max_len=2048 -verbosity=0 -print_final_stats=1))
+
+# The rule compiler starts from the manual's examples, and from each rule after its file's patterns.
+fuzz-rules: build/fuzz/rules
+
+build/fuzz/rules: tests/fuzz/rule_seeds.sh $(RULE_FILES) tests/cases/cases.solder \
+                  grammar/README.md rules/TABLE.md
+	@rm -rf $@ && mkdir -p $@
+	@$< $@ $(filter-out $<,$^)

@@ -34,10 +34,40 @@ static void check_format(Diagnostics *diagnostics, const Source *source, const c
     require(twice && strcmp(twice, formatted) == 0, "formatting settles at once");
 }
 
+/* Reading it for every input would take most of the time. */
+static const OpTable *ggml_table(void)
+{
+    static Arena arena = {.exhausted = abort};
+    static const Library *library;
+    const char *path = "rules/ggml.solder";
+    if (!library)
+        library =
+            load_library(&(Diagnostics){.arena = &arena}, &(PathList){&path, 1}, &(PathList){0});
+    require(library, "rules/ggml.solder loads");
+    return library->table;
+}
+
+/* A file that starts with `use` is taken to use ggml. Any other brings its own op table. */
+static const Library *load(Diagnostics *diagnostics, const Source *source)
+{
+    const File *file = parse_file(diagnostics, source);
+    if (file->items.count == 0 || file->items.at[0]->kind != ITEM_USE)
+        return load_source(diagnostics, source, &(PathList){0});
+
+    Unit unit = {.file = file};
+    for (size_t i = 0; i < file->items.count; i++)
+        if (file->items.at[i]->kind == ITEM_PATTERN || file->items.at[i]->kind == ITEM_EXTERN)
+            APPEND(diagnostics->arena, &unit.visible, file->items.at[i]);
+    Library *library = NEW(diagnostics->arena, Library);
+    library->table = ggml_table();
+    APPEND(diagnostics->arena, &library->units, unit);
+    APPEND(diagnostics->arena, &library->sources, source);
+    return library;
+}
+
 static bool compiles(Diagnostics *diagnostics, const Source *source)
 {
-    const char *folder = "rules";
-    const Library *library = load_source(diagnostics, source, &(PathList){&folder, 1});
+    const Library *library = load(diagnostics, source);
     const GenerateOptions options = {.line_directives = source->length % 2};
     return library && generate(diagnostics, library, &options);
 }
