@@ -152,7 +152,7 @@ static bool reserve(Writer *w)
     return w->last_command && w->operands && RESERVE(&plan->pool, &plan->groups, units) &&
            RESERVE(&plan->pool, &plan->covers, plan->graph->compute_count) &&
            RESERVE(&plan->pool, &plan->commands, unfused + w->selection->trial.commands.count) &&
-           RESERVE(&plan->pool, &plan->bindings, 3 * unfused) &&
+           RESERVE(&plan->pool, &plan->bindings, (size_t)3 * unfused) &&
            RESERVE(&plan->pool, &plan->deps, w->sequence.waits.count);
 }
 

@@ -5,21 +5,13 @@
 static solder_status fill(solder_plan *plan, Pool *pool, const solder_planner *planner,
                           const solder_plan_options *options, solder_error *error)
 {
-    const solder_graph *graph = plan->graph;
-    const solder_scene scene = {graph->tensors.at, graph, graph->release, options->host};
     Units units;
-    Candidates candidates = {0};
     Selection selection;
-
-    solder_status status = solder_units_create(&units, pool, graph, options->placed, error);
+    solder_status status = solder_units_create(&units, pool, plan->graph, options->placed, error);
+    if (status == SOLDER_OK)
+        status = solder_select(&selection, &units, plan, planner, options, error);
     if (status != SOLDER_OK)
         return status;
-    if (!solder_find_candidates(&candidates, pool, planner, &scene, options))
-        return solder_fail_memory(error);
-    status = solder_select(&selection, &units, plan, &scene, options, &candidates, error);
-    if (status != SOLDER_OK)
-        return status;
-    solder_pool_free(pool, candidates.at);
     return solder_write_commands(&selection) ? SOLDER_OK : solder_fail_memory(error);
 }
 

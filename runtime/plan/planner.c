@@ -25,16 +25,15 @@ static int by_name(const void *a, const void *b)
     return strcmp(((const RankedRule *)a)->rule->name, ((const RankedRule *)b)->rule->name);
 }
 
-static int by_falling_priority(const void *a, const void *b)
+static int by_rank(const void *a, const void *b)
 {
-    const int32_t first = ((const RankedRule *)a)->rule->priority;
-    const int32_t second = ((const RankedRule *)b)->rule->priority;
-    return (first < second) - (first > second);
-}
-
-static int by_index(const void *a, const void *b)
-{
-    return (int)((const RankedRule *)a)->index - (int)((const RankedRule *)b)->index;
+    const solder_rule *first = ((const RankedRule *)a)->rule;
+    const solder_rule *second = ((const RankedRule *)b)->rule;
+    if (first->priority != second->priority)
+        return first->priority > second->priority ? -1 : 1;
+    if (first->step_count != second->step_count)
+        return first->step_count > second->step_count ? -1 : 1;
+    return by_name(a, b);
 }
 
 static void rank_rules(RankedRule *ranked, const solder_rules *rules)
@@ -42,37 +41,25 @@ static void rank_rules(RankedRule *ranked, const solder_rules *rules)
     for (uint32_t i = 0; i < rules->count; i++)
         ranked[i] = (RankedRule){.rule = rules->rules[i], .index = i, .enabled = true};
     qsort(ranked, rules->count, sizeof *ranked, by_name);
-    for (size_t i = 0; i < rules->count; i++)
-        ranked[i].name_rank = (uint16_t)i;
-    qsort(ranked, rules->count, sizeof *ranked, by_falling_priority);
-    for (size_t i = 1; i < rules->count; i++)
-        ranked[i].priority_rank =
-            (uint16_t)(ranked[i - 1].priority_rank +
-                       (ranked[i].rule->priority != ranked[i - 1].rule->priority));
-    qsort(ranked, rules->count, sizeof *ranked, by_index);
+    for (uint32_t i = 0; i < rules->count; i++)
+        ranked[i].name_rank = i;
+    qsort(ranked, rules->count, sizeof *ranked, by_rank);
 }
 
-/* Gives each op room for all its rules, so that switching one never allocates. */
-static void make_room(solder_planner *planner)
+static bool index_rules(solder_planner *planner)
 {
-    for (size_t i = 0; i < planner->rules->count; i++)
-        for (const solder_op *op = planner->rules->rules[i]->anchors; *op != SOLDER_OP_LEAF; op++)
-            planner->by_op[*op].count++;
-    for (uint32_t op = 0; op < planner->op_count; op++) {
-        planner->by_op[op].first = planner->anchor_count;
-        planner->anchor_count += planner->by_op[op].count;
-    }
-}
-
-static void index_rules(solder_planner *planner)
-{
+    Range *by_op = planner->by_op;
+    uint32_t total = 0;
+    for (uint32_t i = 0; i < planner->rules->count; i++)
+        for (const solder_op *op = planner->ranked[i].rule->anchors; *op != SOLDER_OP_LEAF; op++)
+            by_op[*op].count++;
     for (uint32_t op = 0; op < planner->op_count; op++)
-        planner->by_op[op].count = 0;
-    for (size_t i = 0; i < planner->rules->count; i++) {
-        const RankedRule *ranked = &planner->ranked[i];
-        for (const solder_op *op = ranked->rule->anchors; ranked->enabled && *op; op++)
-            planner->anchored[planner->by_op[*op].first + planner->by_op[*op].count++] = ranked;
-    }
+        by_op[op].first = total += by_op[op].count;
+    planner->anchored = solder_pool_alloc(&planner->pool, total, sizeof *planner->anchored);
+    for (uint32_t i = 0; planner->anchored && i < planner->rules->count; i++)
+        for (const solder_op *op = planner->ranked[i].rule->anchors; *op != SOLDER_OP_LEAF; op++)
+            planner->anchored[--by_op[*op].first] = i;
+    return planner->anchored != NULL;
 }
 
 static bool build(solder_planner *planner)
@@ -82,14 +69,8 @@ static bool build(solder_planner *planner)
     planner->ranked = solder_pool_alloc(&planner->pool, planner->rules->count, sizeof(RankedRule));
     if (!planner->by_op || !planner->ranked)
         return false;
-    make_room(planner);
-    planner->anchored =
-        solder_pool_alloc(&planner->pool, planner->anchor_count, sizeof *planner->anchored);
-    if (!planner->anchored)
-        return false;
     rank_rules(planner->ranked, planner->rules);
-    index_rules(planner);
-    return true;
+    return index_rules(planner);
 }
 
 solder_status solder_planner_create(const solder_rules *rules, const solder_allocator *allocator,
@@ -126,7 +107,6 @@ bool solder_planner_enable(solder_planner *planner, const char *rule, bool enabl
         if (strcmp(planner->ranked[i].rule->name, rule) != 0)
             continue;
         planner->ranked[i].enabled = enabled;
-        index_rules(planner);
         return true;
     }
     return false;

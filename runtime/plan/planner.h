@@ -5,20 +5,18 @@
 
 typedef struct {
     const solder_rule *rule;
-    uint32_t index;         /* its place in the set of rules */
-    uint16_t priority_rank; /* 0 for the highest priority */
-    uint16_t name_rank;
+    uint32_t index; /* its place in the set of rules */
+    uint32_t name_rank;
     bool enabled;
 } RankedRule;
 
 struct solder_planner {
     Pool pool;
     const solder_rules *rules;
-    RankedRule *ranked; /* as the rules are listed */
-    Range *by_op;       /* for each op, where its enabled rules are in `anchored` */
-    const RankedRule **anchored;
+    RankedRule *ranked; /* by falling priority, then by the most nodes that it can cover */
+    Range *by_op;       /* for each op, where its rules are in `anchored` */
+    uint32_t *anchored; /* places in `ranked` */
     uint32_t op_count;
-    uint32_t anchor_count;
 };
 
 #endif

@@ -72,7 +72,7 @@ void solder_report_trial(const Selection *selection, const Candidate *candidate,
         .witness = SOLDER_NONE,
         .covers = trial->covers,
         .cover_count = trial->size,
-        .values = candidate->form,
+        .values = candidate_form(candidate),
         .names = candidate->rule->rule->slot_names,
         .value_count = candidate->rule->rule->slot_count,
     };

@@ -16,8 +16,8 @@ static Bookmark open_trial(Trial *trial, const Candidate *candidate)
 {
     const solder_plan *plan = trial->plan;
     const uint32_t serial = ++trial->serial;
-    const solder_id *covers = trial->covers = candidate_covers(candidate);
-    trial->size = candidate_size(candidate);
+    const solder_id *covers = trial->covers = candidate->covers;
+    trial->size = candidate->size;
     for (size_t i = trial->size; i-- > 0;)
         trial->marks[covers[i]] = serial;
     trial->ins.count = trial->outs.count = trial->passed = 0;
@@ -48,7 +48,7 @@ static solder_status try_candidate(Selection *s, const Candidate *candidate, sol
     Trial *trial = &s->trial;
     const solder_rule *rule = candidate->rule->rule;
     const Bookmark bookmark = open_trial(trial, candidate);
-    bool passed = rule->plan(&trial->group, candidate->form);
+    bool passed = rule->plan(&trial->group, candidate_form(candidate));
     if (trial->out_of_memory)
         return solder_fail_memory(error);
     if (passed && (trial->passed != RUNTIME_GUARDS || trial->commands.count == bookmark.commands))
@@ -66,56 +66,60 @@ static solder_status try_candidate(Selection *s, const Candidate *candidate, sol
     return SOLDER_OK;
 }
 
-/* A candidate that has lost a node is tried only so that an observer learns why. */
-static bool is_worth_trying(const Selection *s, const Candidate *candidate)
-{
-    const Node *nodes = s->trial.units->nodes;
-    const solder_id *covers = candidate_covers(candidate);
-    for (size_t i = 0, size = candidate_size(candidate); i < size; i++)
-        if (nodes[covers[i]].group != SOLDER_NONE)
-            return s->options->observe != NULL;
-    return true;
-}
-
 static bool has_room(const Selection *s)
 {
     return !s->options->limited || s->accepted.count < s->options->limit;
 }
 
-static solder_status try_tied(Selection *s, Candidate *tied, size_t count, solder_error *error)
+/* Tries, best first, all the waiting candidates that cover more than `size` nodes. */
+static solder_status try_larger(Selection *s, Search *search, uint32_t size, solder_error *error)
 {
-    size_t live = 0;
-    for (size_t i = 0; i < count; i++)
-        if (is_worth_trying(s, &tied[i]))
-            tied[live++] = tied[i];
-    if (live > 1 && !solder_break_ties(s->trial.units->pool, tied, live))
-        return solder_fail_memory(error);
+    for (const Candidate *next; (next = solder_search_take(search, size));) {
+        for (; next && has_room(s); next = next->next) {
+            const solder_status status =
+                search_keeps(search, next) ? try_candidate(s, next, error) : SOLDER_OK;
+            if (status != SOLDER_OK)
+                return status;
+        }
+    }
+    return SOLDER_OK;
+}
 
-    solder_status status = SOLDER_OK;
-    for (size_t i = 0; i < live && status == SOLDER_OK && has_room(s); i++)
-        if (i == 0 || is_worth_trying(s, &tied[i]))
-            status = try_candidate(s, &tied[i], error);
-    return status;
+/* A rule is matched only when its largest form would be the next in rank, by which time better
+ * groups have taken most of the nodes that it would be tried at. */
+static solder_status try_rules(Selection *s, Search *search, solder_error *error)
+{
+    int32_t priority = 0;
+    for (const RankedRule *next; (next = solder_search_next_rule(search));) {
+        const uint32_t size = next->rule->priority == priority ? next->rule->step_count : 0;
+        const solder_status status = try_larger(s, search, size, error);
+        if (status != SOLDER_OK || !has_room(s))
+            return status;
+        if (!solder_search_match(search, next))
+            return solder_fail_memory(error);
+        priority = next->rule->priority;
+    }
+    return try_larger(s, search, 0, error);
 }
 
 solder_status solder_select(Selection *selection, Units *units, solder_plan *plan,
-                            const solder_scene *scene, const solder_plan_options *options,
-                            Candidates *candidates, solder_error *error)
+                            const solder_planner *planner, const solder_plan_options *options,
+                            solder_error *error)
 {
-    *selection =
-        (Selection){.trial = {.group = {*scene}, .units = units, .plan = plan}, .options = options};
+    const solder_graph *graph = plan->graph;
+    const solder_scene scene = {graph->tensors.at, graph, graph->release, options->host};
     Trial *trial = &selection->trial;
+    *selection =
+        (Selection){.trial = {.group = {scene}, .units = units, .plan = plan}, .options = options};
     trial->move.budget = OPENING_BUDGET + (int64_t)units->flow.edges.count * BUDGET_PER_EDGE;
-    trial->marks = solder_pool_zeroed(units->pool, plan->graph->tensors.count, sizeof(uint32_t));
+    trial->marks = solder_pool_zeroed(units->pool, graph->tensors.count, sizeof *trial->marks);
     if (!trial->marks || !RESERVE(units->pool, &trial->ins, 1U))
         return solder_fail_memory(error);
 
-    solder_status status = SOLDER_OK;
-    for (uint32_t first = 0, end = 0; first < candidates->count && status == SOLDER_OK;
-         first = end) {
-        while (end < candidates->count && candidates->at[end].key == candidates->at[first].key)
-            end++;
-        status = try_tied(selection, &candidates->at[first], end - first, error);
-    }
+    Search search;
+    const solder_status status = solder_search_open(&search, planner, &scene, units->nodes, options)
+                                     ? try_rules(selection, &search, error)
+                                     : solder_fail_memory(error);
+    solder_pool_release(&search.pool);
     return status;
 }

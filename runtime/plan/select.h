@@ -3,7 +3,7 @@
 #ifndef SOLDER_PLAN_SELECT_H
 #define SOLDER_PLAN_SELECT_H
 
-#include "runtime/plan/candidates.h"
+#include "runtime/plan/search.h"
 #include "runtime/plan/trial.h"
 
 typedef struct {
@@ -19,8 +19,8 @@ typedef struct {
 
 /* Leaves the groups contracted in `units`, and their bindings in `plan`. */
 solder_status solder_select(Selection *selection, Units *units, solder_plan *plan,
-                            const solder_scene *scene, const solder_plan_options *options,
-                            Candidates *candidates, solder_error *error);
+                            const solder_planner *planner, const solder_plan_options *options,
+                            solder_error *error);
 
 /* Tells the observer how the trial of a candidate has just ended. */
 void solder_report_trial(const Selection *selection, const Candidate *candidate, bool fired);

@@ -1,0 +1,182 @@
+#include "runtime/plan/search.h"
+
+/* A rule's budget is in turns of its matcher's loops. What one anchor leaves, the next may use. */
+enum { OPENING_BUDGET = 1 << 16, BUDGET_PER_ANCHOR = 256, PRICE_OF_A_FORM = 8 };
+
+enum { BLOCK_SIZE = 8192, WORD = 64 };
+
+static void report(const Search *s, solder_outcome outcome, int32_t site, solder_id node)
+{
+    const solder_event event = {.size = sizeof event,
+                                .outcome = outcome,
+                                .rule = s->rule->index,
+                                .site = site,
+                                .slot = SOLDER_NONE,
+                                .node = node,
+                                .witness = SOLDER_NONE};
+    if (s->options->observe)
+        s->options->observe(s->options->observer, &event);
+}
+
+void solder_trace_miss(solder_match *match, int32_t site, solder_id tensor)
+{
+    report((const Search *)match, SOLDER_MISSED, site, tensor);
+}
+
+static size_t candidate_bytes(size_t ids)
+{
+    const size_t alignment = _Alignof(Candidate);
+    return (sizeof(Candidate) + ids * sizeof(solder_id)) / alignment * alignment + alignment;
+}
+
+static Candidate *make_room(Search *s, size_t bytes)
+{
+    if (s->spare_size < bytes) {
+        s->spare = solder_pool_alloc(&s->pool, 1, bytes + BLOCK_SIZE);
+        s->spare_size = s->spare ? bytes + BLOCK_SIZE : 0;
+        s->out_of_memory |= !s->spare;
+    }
+    return (Candidate *)s->spare;
+}
+
+static uint32_t sort_covers(solder_id *covers, const solder_id *steps, size_t step_count)
+{
+    uint32_t count = 0;
+    for (size_t i = 0; i < step_count; i++) {
+        const solder_id step = steps[i];
+        if (step == SOLDER_NONE)
+            continue;
+        solder_id *place = covers + count++;
+        for (; place > covers && place[-1] > step; place--)
+            *place = place[-1];
+        *place = step;
+    }
+    return count;
+}
+
+void solder_offer(solder_match *match, const void *form)
+{
+    Search *s = (Search *)match;
+    const solder_rule *rule = s->rule->rule;
+    match->budget -= PRICE_OF_A_FORM;
+    if (match->budget < 0)
+        return;
+    Candidate *candidate = make_room(s, candidate_bytes(rule->step_count + rule->slot_count));
+    if (!candidate)
+        return;
+    const uint32_t size = candidate->size = sort_covers(candidate->covers, form, rule->step_count);
+    if (size == 0 || !search_keeps(s, candidate))
+        return;
+
+    memcpy(candidate->covers + size, form, rule->slot_count * sizeof(solder_id));
+    s->spare += candidate_bytes(size + rule->slot_count);
+    s->spare_size -= candidate_bytes(size + rule->slot_count);
+    candidate->rule = s->rule;
+    candidate->next = s->waiting[size];
+    s->waiting[size] = candidate;
+    s->largest = size > s->largest ? size : s->largest;
+}
+
+/* Returns what is left of the budget. */
+static inline int64_t match_at(Search *s, solder_id anchor, int64_t budget)
+{
+    s->match.budget = budget + BUDGET_PER_ANCHOR;
+    s->rule->rule->match(&s->match, anchor);
+    return s->match.budget;
+}
+
+bool solder_search_match(Search *search, const RankedRule *rule)
+{
+    /* Only an observer cares about anchors that are taken. It has a budget of its own for them, so
+     * that observing never changes the plan. */
+    int64_t budget = OPENING_BUDGET;
+    int64_t observers_budget = OPENING_BUDGET;
+    search->rule = rule;
+    for (const solder_op *op = rule->rule->anchors; *op != SOLDER_OP_LEAF; op++) {
+        for (solder_id id = search->first_of_op[*op]; id >= 0; id = search->next_of_op[id]) {
+            if (search->nodes[id].group == SOLDER_NONE)
+                budget = match_at(search, id, budget);
+            else if (search->options->observe && observers_budget >= 0)
+                observers_budget = match_at(search, id, observers_budget);
+            if (budget < 0) {
+                budget = 0;
+                report(search, SOLDER_OVER_BUDGET, SOLDER_NONE, id);
+            }
+        }
+    }
+    return !search->out_of_memory;
+}
+
+const RankedRule *solder_search_next_rule(Search *search)
+{
+    while (search->next_rule < search->planner->rules->count) {
+        const uint32_t place = search->next_rule++;
+        const uint64_t rest = search->relevant[place / WORD] >> place % WORD;
+        if (rest & 1U && search->planner->ranked[place].enabled)
+            return &search->planner->ranked[place];
+        if (!rest)
+            search->next_rule = (place / WORD + 1) * WORD;
+    }
+    return NULL;
+}
+
+/* Back to front, so that each list comes out in graph order. */
+static void index_graph(Search *s, uint32_t *first_use, solder_use *uses)
+{
+    const solder_tensor *tensors = s->match.scene.tensors;
+    uint32_t count = 1;
+    uses[0] = (solder_use){.user = SOLDER_NONE};
+    for (solder_id id = (solder_id)s->match.scene.graph->tensors.count; id-- > 0;) {
+        const solder_tensor *user = &tensors[id];
+        if (user->flags & SOLDER_COMPUTES) {
+            s->next_of_op[id] = s->first_of_op[user->match_op];
+            s->first_of_op[user->match_op] = id;
+        } else if (user->match_op == SOLDER_OP_LEAF) {
+            continue;
+        }
+        for (uint32_t operand = user->src_count; operand-- > 0;) {
+            const solder_id used = user->src[operand];
+            if (used == SOLDER_NONE)
+                continue;
+            uses[count] = (solder_use){id, operand, first_use[used]};
+            first_use[used] = count++;
+        }
+    }
+}
+
+static void mark_relevant_rules(Search *s)
+{
+    const solder_planner *planner = s->planner;
+    for (uint32_t op = SOLDER_OP_FIRST; op < planner->op_count; op++) {
+        if (s->first_of_op[op] == SOLDER_NONE)
+            continue;
+        for (uint32_t i = 0; i < planner->by_op[op].count; i++) {
+            const uint32_t place = planner->anchored[planner->by_op[op].first + i];
+            s->relevant[place / WORD] |= (uint64_t)1 << place % WORD;
+        }
+    }
+}
+
+bool solder_search_open(Search *search, const solder_planner *planner, const solder_scene *scene,
+                        const Node *nodes, const solder_plan_options *options)
+{
+    const solder_graph *graph = scene->graph;
+    Pool *pool = &search->pool;
+    *search = (Search){.pool = solder_pool(&graph->pool.allocator),
+                       .planner = planner,
+                       .options = options,
+                       .nodes = nodes};
+    uint32_t *first_use = solder_pool_zeroed(pool, graph->tensors.count, sizeof *first_use);
+    solder_use *uses = solder_pool_alloc(pool, (size_t)graph->operand_count + 1, sizeof *uses);
+    search->match = (solder_match){.scene = *scene, .first_use = first_use, .uses = uses};
+    search->first_of_op = solder_pool_alloc(pool, planner->op_count, sizeof(solder_id));
+    search->next_of_op = solder_pool_alloc(pool, graph->tensors.count, sizeof(solder_id));
+    search->relevant = solder_pool_zeroed(pool, planner->rules->count / WORD + 1, sizeof(uint64_t));
+    if (!first_use || !uses || !search->first_of_op || !search->next_of_op || !search->relevant)
+        return false;
+    for (uint32_t op = 0; op < planner->op_count; op++)
+        search->first_of_op[op] = SOLDER_NONE;
+    index_graph(search, first_use, uses);
+    mark_relevant_rules(search);
+    return true;
+}

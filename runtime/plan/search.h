@@ -1,0 +1,62 @@
+/* Runs the matchers, and keeps the forms that they offer until their turn comes. */
+#ifndef SOLDER_PLAN_SEARCH_H
+#define SOLDER_PLAN_SEARCH_H
+
+#include "runtime/plan/planner.h"
+#include "runtime/plan/units.h"
+
+typedef struct Candidate {
+    struct Candidate *next;
+    const RankedRule *rule;
+    uint32_t size;
+    solder_id covers[]; /* ascending; the form follows */
+} Candidate;
+
+static inline const solder_id *candidate_form(const Candidate *candidate)
+{
+    return candidate->covers + candidate->size;
+}
+
+typedef struct {
+    solder_match match; /* first, so that a matcher's pointer leads back here */
+    Pool pool;
+    const solder_planner *planner;
+    const solder_plan_options *options;
+    const Node *nodes;
+    solder_id *first_of_op; /* by op; these lists are in graph order, and end in SOLDER_NONE */
+    solder_id *next_of_op;  /* by tensor */
+    uint64_t *relevant;     /* a bit for each ranked rule that has an anchor in the graph */
+    uint32_t next_rule;
+    const RankedRule *rule;                    /* the one that is being matched */
+    Candidate *waiting[SOLDER_MAX_COVERS + 1]; /* by size, newest first */
+    uint32_t largest;                          /* no list beyond this holds any */
+    char *spare;                               /* room for candidates */
+    size_t spare_size;
+    bool out_of_memory;
+} Search;
+
+/* Returns false if memory runs out. Either way the caller releases `search->pool`. */
+bool solder_search_open(Search *search, const solder_planner *planner, const solder_scene *scene,
+                        const Node *nodes, const solder_plan_options *options);
+
+/* The next enabled rule in rank that has an anchor in the graph, or NULL. */
+const RankedRule *solder_search_next_rule(Search *search);
+
+/* Tries a rule at each of its anchors. Returns false if memory runs out. */
+bool solder_search_match(Search *search, const RankedRule *rule);
+
+/* Removes the largest waiting candidates, if they cover more than `size` nodes, and returns them
+ * best first: by node ids, then by rule name, then as they were offered. Else returns NULL. */
+const Candidate *solder_search_take(Search *search, uint32_t size);
+
+/* A candidate that the coverage guard would refuse is kept only so that an observer learns why. */
+static inline bool search_keeps(const Search *search, const Candidate *candidate)
+{
+    solder_id previous = SOLDER_NONE;
+    for (uint32_t i = 0; i < candidate->size; previous = candidate->covers[i++])
+        if (candidate->covers[i] == previous || search->nodes[candidate->covers[i]].group >= 0)
+            return search->options->observe != NULL;
+    return true;
+}
+
+#endif
