@@ -52,7 +52,7 @@ endif
 
 # Each tests/bench/NAME/bench.mk defines bench-NAME and adds it to BENCHES.
 BENCHES :=
-include $(wildcard tests/bench/*/bench.mk)
+include $(sort $(wildcard tests/bench/*/bench.mk))
 
 .PHONY: bench
 bench: | $(AFTER_SETUP)
