@@ -173,7 +173,10 @@ static void read_used(Loader *loader)
         Module *user = loader->modules.at[i];
         for (size_t j = 0; user->file && j < user->file->items.count; j++) {
             const Item *item = user->file->items.at[j];
-            Module *used = item->kind == ITEM_USE ? find_used(loader, user, item->name) : NULL;
+            if (item->kind != ITEM_USE ||
+                loader->diagnostics->errors > loader->errors_before + MAX_REPORTS)
+                continue;
+            Module *used = find_used(loader, user, item->name);
             if (used)
                 APPEND(loader->arena, &user->uses, used);
         }

@@ -111,6 +111,15 @@ TEST(a_mistyped_use_gets_a_suggestion)
 }
 END_TEST
 
+TEST(the_search_ends_once_no_more_faults_can_be_shown)
+{
+    Diagnostics *diagnostics = new_diagnostics();
+    const char *path = scratch_file("a.solder", repeated("use absent\n", 5000));
+    ck_assert_ptr_null(load_library(diagnostics, PATHS(path), &(PathList){0}));
+    ck_assert_uint_eq(diagnostics->errors, MAX_REPORTS + 1);
+}
+END_TEST
+
 TEST(the_faults_of_all_files_are_reported_in_one_run)
 {
     scratch_file("empty/README", "");
