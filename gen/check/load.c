@@ -40,6 +40,27 @@ static Module *add_module(Loader *loader, const Source *source)
     return module;
 }
 
+static const Item *first_item(const File *file, ItemKind kind)
+{
+    for (size_t i = 0; i < file->items.count; i++)
+        if (file->items.at[i]->kind == kind)
+            return file->items.at[i];
+    return NULL;
+}
+
+/* One file may find an op table beside it, and another the installed copy of the same table. */
+static Module *find_same_table(const Loader *loader, const Source *source)
+{
+    for (size_t i = 0; i < loader->modules.count; i++) {
+        const File *file = loader->modules.at[i]->file;
+        if (file && file->source->length == source->length &&
+            memcmp(file->source->text, source->text, source->length) == 0 &&
+            first_item(file, ITEM_DIALECT))
+            return loader->modules.at[i];
+    }
+    return NULL;
+}
+
 /* Returns NULL after reporting that the file cannot be read. */
 static Module *read_module(Loader *loader, const char *path, Span mention)
 {
@@ -56,7 +77,10 @@ static Module *read_module(Loader *loader, const char *path, Span mention)
         report_error(loader->diagnostics, mention, "cannot read %s: %s", path, cause);
         return NULL;
     }
-    Module *module = add_module(loader, source);
+    Module *module = find_same_table(loader, source);
+    if (module)
+        return module;
+    module = add_module(loader, source);
     module->device = status.st_dev;
     module->inode = status.st_ino;
     return module;
@@ -189,14 +213,6 @@ static bool is_table_item(const Item *item)
 {
     return item->kind == ITEM_DIALECT || item->kind == ITEM_TYPE || item->kind == ITEM_ENUM ||
            item->kind == ITEM_OP;
-}
-
-static const Item *first_item(const File *file, ItemKind kind)
-{
-    for (size_t i = 0; i < file->items.count; i++)
-        if (file->items.at[i]->kind == kind)
-            return file->items.at[i];
-    return NULL;
 }
 
 static ModuleList reached_from(Arena *arena, Module *unit)

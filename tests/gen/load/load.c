@@ -102,6 +102,18 @@ TEST(a_file_may_add_ops_after_those_of_the_table)
 }
 END_TEST
 
+TEST(exact_copies_of_an_op_table_are_one_table)
+{
+    const PathList *paths =
+        PATHS(scratch_file("a/r.solder", "use toy"), scratch_file("b/r.solder", "use toy"));
+    table("a/toy.solder", "toy");
+    table("b/toy.solder", "toy");
+    ck_assert_uint_eq(loaded(paths, &(PathList){0})->units.count, 2);
+    table("b/toy.solder", "edited");
+    assert_contains(refusal(paths), "must use one op table");
+}
+END_TEST
+
 TEST(a_mistyped_use_gets_a_suggestion)
 {
     table("ggml.solder", "toy");
