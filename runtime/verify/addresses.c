@@ -101,10 +101,10 @@ static bool is_live(const Verifier *v, uint32_t storage, uint32_t command)
 /* Such a write leaves some of the old bytes to be read later, so it needs them as a read does. */
 static bool keeps_old_bytes(const Verifier *v, int32_t binding)
 {
-    const solder_tensor *tensor = bound_tensor(v, binding);
+    const solder_id node = v->bindings[binding].stores;
     return !binding_writes(v, binding) ||
-           (tensor && v->tensors[tensor->origin].flags & SOLDER_VIEW &&
-            (writes_only_some(v, tensor->origin) || !(tensor->flags & SOLDER_DENSE)));
+           (node != SOLDER_NONE && v->tensors[node].flags & SOLDER_VIEW &&
+            (writes_only_some(v, node) || !(bound_tensor(v, binding)->flags & SOLDER_DENSE)));
 }
 
 /* Nothing computes a skipped node, so the bytes of it that no write reaches may hold anything. */

@@ -7,7 +7,7 @@ static bool allocate_facts(Verifier *v)
     const solder_plan *plan = v->plan;
     v->nodes = solder_pool_alloc(&v->pool, v->graph->tensors.count, sizeof *v->nodes);
     v->groups = solder_pool_alloc(&v->pool, plan->groups.count, sizeof *v->groups);
-    v->bindings = solder_pool_zeroed(&v->pool, plan->bindings.count, sizeof *v->bindings);
+    v->bindings = solder_pool_alloc(&v->pool, plan->bindings.count, sizeof *v->bindings);
     if (!v->nodes || !v->groups || !v->bindings)
         return false;
     for (uint32_t id = 0; id < v->graph->tensors.count; id++)
@@ -24,8 +24,8 @@ static void link_bindings(Verifier *v)
         if (group->last_command == SOLDER_NONE)
             group->last_command = (int32_t)command;
         for (int32_t b = end_binding(v, command); b-- > first_binding(v, command);) {
-            v->bindings[b].command = (int32_t)command;
-            v->bindings[b].next = group->first_binding;
+            v->bindings[b] = (BindingFacts){
+                .command = (int32_t)command, .next = group->first_binding, .stores = SOLDER_NONE};
             group->first_binding = b;
         }
     }

@@ -29,8 +29,7 @@ static void find_missing(Secret *secret)
     const GroupFacts *group = &v->groups[v->nodes[secret->node].group];
     APPEND(v, &secret->missing, span_of(&v->tensors[secret->node]));
     for (int32_t b = group->first_binding; b != SOLDER_NONE; b = v->bindings[b].next)
-        if (binding_writes(v, b) && v->bindings[b].serves &&
-            bound_tensor(v, b)->origin == secret->node)
+        if (v->bindings[b].stores == secret->node)
             exempt(secret, binding_at(v, b)->tensor);
 }
 
@@ -87,11 +86,10 @@ static void meet(Secret *secret, const Access *access)
 static void follow_value(Secret *secret)
 {
     Verifier *v = secret->v;
-    const Range own = v->nodes[secret->node].accesses;
     secret->missing.count = secret->sound.count = 0;
     secret->intermixed = false;
     find_missing(secret);
-    for (int32_t time = v->accesses.at[own.first + own.count - 1].next;
+    for (int32_t time = v->accesses.at[time_of_result(v, secret->node)].next;
          time != SOLDER_NONE && secret->missing.count > 0; time = v->accesses.at[time].next)
         meet(secret, &v->accesses.at[time]);
 }

@@ -60,3 +60,15 @@ void solder_verify_history(Verifier *v)
             record(v, storages, (Access){.node = SOLDER_NONE, .tensor = id, .kind = READS});
     solder_pool_free(&v->pool, storages);
 }
+
+void solder_verify_add_value(Verifier *v, int32_t binding, uint32_t time, Span span)
+{
+    const Access *access = &v->accesses.at[time];
+    const Touch touch = {.span = span,
+                         .space = (uint32_t)v->tensors[access->tensor].base,
+                         .time = time,
+                         .binding = binding,
+                         .command = (uint32_t)v->bindings[binding].command,
+                         .writes = access->kind != READS};
+    APPEND(v, &v->values, touch);
+}

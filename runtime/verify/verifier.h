@@ -23,6 +23,7 @@ typedef struct {
     int32_t group;       /* the first that covers it, or SOLDER_NONE */
     int32_t next_member; /* in that group, ascending */
     Range accesses;      /* its reads, then its writes, ending with its result */
+    int32_t ready;       /* the command by which its group has read all that goes into it */
 } NodeFacts;
 
 typedef struct {
@@ -33,10 +34,11 @@ typedef struct {
 
 typedef struct {
     int32_t command;
-    int32_t next; /* in the same group, in the order of the commands */
-    bool serves;  /* a read that stands for one of the graph's */
-    bool dirties; /* a read of an operand that its op may write */
-    bool blamed;  /* has a fault of order already, from which others would follow */
+    int32_t next;     /* in the same group, in the order of the commands */
+    solder_id stores; /* the node whose value it writes, or SOLDER_NONE */
+    bool serves;      /* a read that stands for one of the graph's */
+    bool dirties;     /* a read of an operand that its op may write */
+    bool blamed;      /* has a fault of order already, from which others would follow */
 } BindingFacts;
 
 /* The bindings that made a second encoding. */
@@ -76,12 +78,16 @@ void solder_verify_coverage(Verifier *v);     /* fills in nodes, groups and bind
 void solder_verify_first_writes(Verifier *v); /* fills in first_writer */
 void solder_verify_scratch(Verifier *v);      /* fills in encodings */
 void solder_verify_history(Verifier *v);      /* fills in accesses */
-void solder_verify_bindings(Verifier *v);     /* fills in values */
+void solder_verify_writes(Verifier *v);       /* these two fill in values */
+void solder_verify_reads(Verifier *v);
 void solder_verify_hidden(Verifier *v);
 void solder_verify_order(Verifier *v); /* frees accesses and values */
 void solder_verify_races(Verifier *v);
 void solder_verify_addresses(Verifier *v);
 void solder_verify_overlaps(Verifier *v);
+
+/* Notes that a binding makes the access at `time`, on those bytes of its storage. */
+void solder_verify_add_value(Verifier *v, int32_t binding, uint32_t time, Span span);
 
 /* ---- Reporting ---- */
 
@@ -163,6 +169,11 @@ static inline int32_t command_of_node(const Verifier *v, solder_id node)
 {
     const int32_t group = v->nodes[node].group;
     return group == SOLDER_NONE ? SOLDER_NONE : v->groups[group].last_command;
+}
+
+static inline uint32_t time_of_result(const Verifier *v, solder_id node)
+{
+    return v->nodes[node].accesses.first + v->nodes[node].accesses.count - 1;
 }
 
 static inline bool is_leaf_storage(const Verifier *v, solder_id tensor)

@@ -1,10 +1,10 @@
 #include "runtime/verify/verifier.h"
 
 static void (*const passes[])(Verifier *) = {
-    solder_verify_indices,   solder_verify_coverage, solder_verify_first_writes,
-    solder_verify_scratch,   solder_verify_history,  solder_verify_bindings,
-    solder_verify_hidden,    solder_verify_order,    solder_verify_races,
-    solder_verify_addresses, solder_verify_overlaps,
+    solder_verify_indices, solder_verify_coverage,  solder_verify_first_writes,
+    solder_verify_scratch, solder_verify_history,   solder_verify_writes,
+    solder_verify_reads,   solder_verify_hidden,    solder_verify_order,
+    solder_verify_races,   solder_verify_addresses, solder_verify_overlaps,
 };
 
 bool solder_verify_has_memory(Verifier *v, bool allocated)

@@ -60,13 +60,31 @@ TEST(write_past_the_nodes_own_window_is_stray)
 }
 END_TEST
 
+TEST(write_in_place_may_be_bound_by_its_destination)
+{
+    start_cache();
+    assert_sound(plan_of("unfused 2: run(in 0, out 1); unfused 3: run(in 1, out 3) after 0"));
+}
+END_TEST
+
+TEST(operand_changed_within_the_group_is_read_back_by_a_later_command)
+{
+    start_cache();
+    assert_sound(plan_of("fused 2 3: run(in 0, out 2), run(in 1, out 3) after 0"));
+    assert_fault(plan_of("fused 2 3: run(in 0, out 2, out 3)"),
+                 "early-read: command 0 (k), tensor 1, bytes [0, 64): node 2 changes it before "
+                 "node 3 reads it");
+}
+END_TEST
+
 TEST(unfused_node_stores_its_whole_result_once)
 {
     start_graph(toy_graph());
     toy_rows(graph, toy_node(graph, TOY_NEG, toy_input(graph, 4, 4)), 0, 2);
     assert_sound(plan_of("fused 1: run(in 0, out 2)"));
-    assert_fault(plan_of("unfused 1: run(in 0, out 2)"), "but it is bound 0 times");
-    assert_fault(plan_of("unfused 1: run(in 0, out 1), run(in 0, out 1) after 0"), "bound 2 times");
+    assert_fault(plan_of("unfused 1: run(in 0, out 2)"), "its whole result, but no binding holds");
+    assert_fault(plan_of("unfused 1: run(in 0, out 1), run(in 0, out 1) after 0"),
+                 "command 0 has run already");
 }
 END_TEST
 
@@ -177,8 +195,11 @@ TEST(outputs_and_cache_writes_must_be_stored)
         "lost-write: command 0 (k), tensor 1, bytes [48, 64): is never written, but output 3");
 
     start_cache();
-    assert_sound(plan_of("fused 2 3: run(in 0, out 2, out 3)"));
-    assert_fault(plan_of("fused 2 3: run(in 0, out 3)"), "but leaf 1 holds it after the run");
+    toy_node(graph, TOY_SQR, toy_cpy(graph, 3, 1));
+#define FIRST "unfused 2: run(in 0, out 2); unfused 3: run(in 1, out 3) after 0; fused 4 5: "
+    assert_sound(plan_of(FIRST "run(in 3, out 4, out 5) after 1"));
+    assert_fault(plan_of(FIRST "run(in 3, out 5) after 1"), "but leaf 1 holds it after the run");
+#undef FIRST
 }
 END_TEST
 

@@ -1,5 +1,5 @@
-/* Pairs each group's bindings with the reads and writes of the nodes that it covers, which gives
- * every binding its time in the graph. */
+/* Pairs each group's read bindings with the reads of the nodes that it covers, which gives every
+ * binding its time in the graph. */
 #include "runtime/verify/verifier.h"
 
 /* Bytes of a read that a node of the same group wrote. */
@@ -12,7 +12,6 @@ typedef struct {
     Verifier *v;
     int32_t group;
     const GroupFacts *facts;
-    int32_t *ready; /* by node: the command by which the group has read all that goes into it */
     /* Where the bytes of the latest read that was traced come from. */
     Spans outside;
     VECTOR(OwnPart) own;
@@ -20,18 +19,6 @@ typedef struct {
 
 /* How well a binding stands for a read. */
 typedef enum { UNRELATED, SAME_BYTES, SAME_VALUE, SAME_TENSOR } Fit;
-
-static void add_value(Verifier *v, int32_t binding, uint32_t time, Span span)
-{
-    const Access *access = &v->accesses.at[time];
-    const Touch touch = {.span = span,
-                         .space = (uint32_t)v->tensors[access->tensor].base,
-                         .time = time,
-                         .binding = binding,
-                         .command = (uint32_t)v->bindings[binding].command,
-                         .writes = access->kind != READS};
-    APPEND(v, &v->values, touch);
-}
 
 /* ---- Where a read's bytes come from ---- */
 
@@ -147,11 +134,11 @@ static int32_t storage_reader(Verifier *v, int32_t binding, const Access *read, 
 /* An op that may write an operand does so through the binding that reads it. */
 static void add_operand_writes(Verifier *v, int32_t binding, const Access *read)
 {
-    const Range accesses = v->nodes[read->node].accesses;
-    for (uint32_t time = accesses.first; time < accesses.first + accesses.count - 1; time++) {
+    const uint32_t end = time_of_result(v, read->node);
+    for (uint32_t time = v->nodes[read->node].accesses.first; time < end; time++) {
         if (v->accesses.at[time].kind != READS && v->accesses.at[time].tensor == read->tensor) {
             v->bindings[binding].dirties = true;
-            add_value(v, binding, time, span_of(&v->tensors[read->tensor]));
+            solder_verify_add_value(v, binding, time, span_of(&v->tensors[read->tensor]));
         }
     }
 }
@@ -164,7 +151,7 @@ static void serve(Verifier *v, int32_t binding, uint32_t time, Span span)
         return;
     v->bindings[reader].serves = true;
     read->binding = reader;
-    add_value(v, reader, time, span);
+    solder_verify_add_value(v, reader, time, span);
     if (v->tensors[read->node].writes)
         add_operand_writes(v, reader, read);
 }
@@ -202,6 +189,42 @@ static int32_t bind_span(Pairing *p, uint32_t time, Span span)
     return first == SOLDER_NONE ? SOLDER_NONE : v->bindings[first].command;
 }
 
+/* The first command of the group that stores that part of its own value, or SOLDER_NONE. */
+static int32_t first_store(const Pairing *p, const Access *read, const OwnPart *part)
+{
+    const Verifier *v = p->v;
+    for (int32_t b = p->facts->first_binding; b != SOLDER_NONE; b = v->bindings[b].next)
+        if (v->bindings[b].stores == part->node &&
+            (solder_bytes_within(v->graph, read->tensor, binding_at(v, b)->tensor) ||
+             solder_bytes_within(v->graph, part->node, binding_at(v, b)->tensor)))
+            return v->bindings[b].command;
+    return SOLDER_NONE;
+}
+
+/* A kernel passes values along the graph's edges. If the group changes an operand's bytes behind
+ * that edge, the new ones can only come through memory, from an earlier command. */
+static void check_change_is_read_back(Pairing *p, uint32_t time, const OwnPart *part)
+{
+    Verifier *v = p->v;
+    const Access *read = &v->accesses.at[time];
+    if (part->node <= v->tensors[read->tensor].origin)
+        return;
+    const int32_t store = first_store(p, read, part);
+    for (int32_t b = p->facts->first_binding; b != SOLDER_NONE; b = v->bindings[b].next) {
+        if (store != SOLDER_NONE && v->bindings[b].command > store &&
+            fit_of(v, b, read, part->span) != UNRELATED) {
+            serve(v, b, time, part->span);
+            return;
+        }
+    }
+    const solder_fault fault =
+        solder_fault_on_tensor(SOLDER_FAULT_EARLY_READ, p->facts->last_command, read->tensor);
+    solder_report(v, with_other(with_span(fault, part->span), store, part->node),
+                  "node %d changes it before node %d reads it, and no later command of their group "
+                  "reads the change back",
+                  part->node, read->node);
+}
+
 static int32_t later_of(int32_t a, int32_t b)
 {
     return a > b ? a : b;
@@ -216,27 +239,15 @@ static void bind_reads(Pairing *p, solder_id node)
         trace(p, &v->accesses.at[time]);
         for (uint32_t i = 0; i < p->outside.count; i++)
             ready = later_of(ready, bind_span(p, time, p->outside.at[i]));
-        for (uint32_t i = 0; i < p->own.count; i++)
-            ready = later_of(ready, p->ready[p->own.at[i].node]);
+        for (uint32_t i = 0; i < p->own.count; i++) {
+            check_change_is_read_back(p, time, &p->own.at[i]);
+            ready = later_of(ready, v->nodes[p->own.at[i].node].ready);
+        }
     }
-    p->ready[node] = ready;
+    v->nodes[node].ready = ready;
 }
 
-/* ---- Reads that no outside byte called for ---- */
-
-/* The first command of the group that stores that part of its own value, or SOLDER_NONE. */
-static int32_t first_store(const Pairing *p, const Access *read, const OwnPart *part)
-{
-    const Verifier *v = p->v;
-    for (int32_t b = p->facts->first_binding; b != SOLDER_NONE; b = v->bindings[b].next) {
-        const solder_tensor *stored = binding_writes(v, b) ? bound_tensor(v, b) : NULL;
-        if (stored && stored->origin == part->node &&
-            (solder_bytes_within(v->graph, read->tensor, binding_at(v, b)->tensor) ||
-             solder_bytes_within(v->graph, part->node, binding_at(v, b)->tensor)))
-            return v->bindings[b].command;
-    }
-    return SOLDER_NONE;
-}
+/* ---- Bindings that no outside byte called for ---- */
 
 /* A group may read its own value back, but only once an earlier command has stored it. */
 static void check_own_value_is_stored(Pairing *p, int32_t binding, const Access *read)
@@ -285,115 +296,38 @@ static void bind_spare_read(Pairing *p, int32_t binding)
     trace(p, read);
     check_own_value_is_stored(p, reader, read);
     read->binding = reader;
-    add_value(v, reader, (uint32_t)time, span);
+    solder_verify_add_value(v, reader, (uint32_t)time, span);
 }
 
-/* ---- Writes ---- */
-
-static bool stores_own_value(const Pairing *p, solder_id tensor)
-{
-    const solder_id origin = p->v->tensors[tensor].origin;
-    return p->v->nodes[origin].group == p->group &&
-           solder_bytes_within(p->v->graph, tensor, origin);
-}
-
-static bool is_written_operand(const Pairing *p, solder_id tensor)
-{
-    if (p->facts->first_member == SOLDER_NONE)
-        return false;
-    const solder_tensor *node = &p->v->tensors[p->facts->first_member];
-    for (uint32_t i = 0; i < node->src_count; i++)
-        if (node->writes >> i & 1U && node->src[i] == tensor)
-            return true;
-    return false;
-}
-
-static void check_write_is_computed(Pairing *p, int32_t binding)
-{
-    Verifier *v = p->v;
-    const solder_id tensor = binding_at(v, binding)->tensor;
-    if (is_written_operand(p, tensor) || !blame(v, binding))
-        return;
-    const solder_id origin = v->tensors[tensor].origin;
-    const solder_fault fault = solder_fault_on_binding(v, SOLDER_FAULT_STRAY_WRITE, binding);
-    const int32_t owner = command_of_node(v, origin);
-    if (owner == SOLDER_NONE || v->nodes[origin].group == p->group)
-        solder_report(v, fault, "writes bytes that its group does not compute");
-    else
-        solder_report(v, with_other(fault, owner, origin),
-                      "writes bytes that its group does not compute; command %d does", owner);
-}
+/* ---- Whole groups ---- */
 
 /* A command may leave a first draft of a value, if a later one of the group writes it again. */
-static void check_inputs_come_first(Pairing *p, int32_t binding, solder_id node)
+static void check_inputs_come_first(Verifier *v, int32_t binding)
 {
-    Verifier *v = p->v;
-    if (p->ready[node] <= v->bindings[binding].command)
+    const solder_id node = v->bindings[binding].stores;
+    const int32_t ready = v->nodes[node].ready;
+    if (ready <= v->bindings[binding].command)
         return;
     for (int32_t b = v->bindings[binding].next; b != SOLDER_NONE; b = v->bindings[b].next)
         if (binding_writes(v, b) && binding_at(v, b)->tensor == binding_at(v, binding)->tensor)
             return;
     const solder_fault fault = solder_fault_on_binding(v, SOLDER_FAULT_WRITE_ORDER, binding);
-    solder_report(v, with_other(fault, p->ready[node], SOLDER_NONE),
-                  "stores node %d before its inputs are read; command %d reads them", node,
-                  p->ready[node]);
+    solder_report(v, with_other(fault, ready, SOLDER_NONE),
+                  "stores node %d before its inputs are read; command %d reads them", node, ready);
 }
 
-static void bind_write(Pairing *p, int32_t binding)
+void solder_verify_reads(Verifier *v)
 {
-    Verifier *v = p->v;
-    const solder_tensor *stored = bound_tensor(v, binding);
-    if (!stored)
-        return;
-    if (!stores_own_value(p, binding_at(v, binding)->tensor)) {
-        check_write_is_computed(p, binding);
-        return;
-    }
-    const Range accesses = v->nodes[stored->origin].accesses;
-    v->bindings[binding].serves = true;
-    check_inputs_come_first(p, binding, stored->origin);
-    add_value(v, binding, accesses.first + accesses.count - 1, span_of(stored));
-}
-
-/* The host's own code runs an unfused node, and writes all of it, once, whatever the plan says. */
-static void check_unfused_result(Pairing *p, solder_id node)
-{
-    Verifier *v = p->v;
-    int stores = 0;
-    for (int32_t b = p->facts->first_binding; b != SOLDER_NONE; b = v->bindings[b].next)
-        stores += binding_writes(v, b) && v->bindings[b].serves &&
-                  solder_bytes_within(v->graph, node, binding_at(v, b)->tensor);
-    if (stores == 1 || p->facts->last_command == SOLDER_NONE)
-        return;
-    const solder_fault_kind kind = stores ? SOLDER_FAULT_STRAY_WRITE : SOLDER_FAULT_LOST_WRITE;
-    const solder_fault fault = solder_fault_on_tensor(kind, p->facts->last_command, node);
-    solder_report(v, with_span(fault, span_of(&v->tensors[node])),
-                  "an unfused node writes its whole result once, but it is bound %d times", stores);
-}
-
-static void pair_group(Pairing *p)
-{
-    Verifier *v = p->v;
-    for (solder_id n = p->facts->first_member; n != SOLDER_NONE; n = v->nodes[n].next_member)
-        bind_reads(p, n);
-    for (int32_t b = p->facts->first_binding; b != SOLDER_NONE; b = v->bindings[b].next) {
-        if (binding_writes(v, b))
-            bind_write(p, b);
-        else if (!v->bindings[b].serves)
-            bind_spare_read(p, b);
-    }
-    if (!v->plan->groups.at[p->group].rule && p->facts->first_member != SOLDER_NONE)
-        check_unfused_result(p, p->facts->first_member);
-}
-
-void solder_verify_bindings(Verifier *v)
-{
-    Pairing p = {.v = v,
-                 .ready = solder_pool_alloc(&v->pool, v->graph->tensors.count, sizeof *p.ready)};
-    solder_verify_has_memory(v, p.ready && RESERVE(&v->pool, &v->values, v->plan->bindings.count));
+    Pairing p = {.v = v};
     for (; (uint32_t)p.group < v->plan->groups.count && !v->halted; p.group++) {
         p.facts = &v->groups[p.group];
-        pair_group(&p);
+        for (solder_id n = p.facts->first_member; n != SOLDER_NONE; n = v->nodes[n].next_member)
+            bind_reads(&p, n);
+        for (int32_t b = p.facts->first_binding; b != SOLDER_NONE; b = v->bindings[b].next) {
+            if (v->bindings[b].stores != SOLDER_NONE)
+                check_inputs_come_first(v, b);
+            else if (!binding_writes(v, b) && !v->bindings[b].serves)
+                bind_spare_read(&p, b);
+        }
     }
-    solder_pool_free(&v->pool, p.ready);
 }
