@@ -5,8 +5,8 @@
     ROW(GEN_SUBCOMMAND)      \
     ROW(TEST_SUBCOMMAND)     \
     ROW(PLAN_SUBCOMMAND)     \
-    ROW(FMT_SUBCOMMAND)      \
-    ROW(VERIFY_SUBCOMMAND)
+    ROW(VERIFY_SUBCOMMAND)   \
+    ROW(FMT_SUBCOMMAND)
 
 #define DECLARE(name) extern const Subcommand name;
 #define ADDRESS(name) &(name),
