@@ -8,7 +8,7 @@ typedef struct {
     Scope *scope;
     const Region *region;
     bool context;
-    unsigned depth;
+    unsigned depth; /* of named patterns */
 } Place;
 
 static Edge build(Checker *c, Place place, const Pattern *pattern);
@@ -26,7 +26,7 @@ static void refuse_size(Checker *c, Span span, const char *what, int limit)
 {
     if (!c->too_large) {
         report_error(c->diagnostics, c->rule->syntax->name.span,
-                     "rule '%s' is past the limit of %d %s", c->rule->syntax->name.text, limit,
+                     "%s '%s' is past the limit of %d %s", c->rule->syntax->kind == ITEM_RULE ? "rule" : "pattern", c->rule->syntax->name.text, limit,
                      what);
         report_note(c->diagnostics, span, "with named patterns written out, this is one too many");
     }
@@ -224,8 +224,7 @@ static bool check_use(Checker *c, Place place, const Pattern *call, const Item *
             return false;
         }
     if (call->operands.count != item->parameters.count) {
-        report_error(c->diagnostics, call->span, "pattern '%s' takes %zu arguments, not %zu", name,
-                     item->parameters.count, call->operands.count);
+        report_error(c->diagnostics, call->span, "pattern '%s' takes %zu argument%s, not %zu", name, item->parameters.count, item->parameters.count == 1 ? "" : "s", call->operands.count);
         report_note(c->diagnostics, item->name.span, "it is declared here");
         return false;
     }
@@ -243,7 +242,11 @@ static Value *build_use(Checker *c, Place place, const Pattern *call, const Item
                         Value **first)
 {
     Value *result = NULL;
-    if (check_use(c, place, call, item)) {
+    if (++place.depth > MAX_NESTING)
+        refuse_size(c, call->span, "levels of named patterns", MAX_NESTING);
+    if (++c->expansions > MAX_EXPANSIONS)
+        refuse_size(c, call->span, "uses of named patterns", MAX_EXPANSIONS);
+    if (!c->too_large && check_use(c, place, call, item)) {
         Scope *scope = NEW(c->arena, Scope);
         *scope = (Scope){.caller = place.scope, .item = item};
         for (size_t i = 0; i < item->parameters.count; i++) {
@@ -265,6 +268,7 @@ static Value *build_use(Checker *c, Place place, const Pattern *call, const Item
     if (result)
         return result;
     result = new_step(c, place, VALUE_NODE, call->span, item->name.text);
+    count_steps(c, call->span, 1);
     for (size_t i = 0; i < call->operands.count; i++)
         add_operand(c, result, build(c, place, call->operands.at[i]));
     return result;
@@ -307,10 +311,6 @@ static Value *build_call(Checker *c, Place place, const Pattern *call)
 
 static Edge build(Checker *c, Place place, const Pattern *pattern)
 {
-    if (++place.depth > 2 * MAX_NESTING)
-        refuse_size(c, pattern->span, "levels of nesting", MAX_NESTING);
-    if (pattern->kind != PATTERN_NAME && ++c->expansions > MAX_EXPANSIONS)
-        refuse_size(c, pattern->span, "steps", MAX_STEPS);
     Edge edge = {.span = pattern->span};
     if (c->too_large) {
         edge.value = new_value(c, VALUE_FREE, pattern->span, "unnamed");
@@ -375,7 +375,8 @@ static void build_region(Checker *c, Place place, const Statement *statement)
     *region =
         (Region){.parent = place.region, .span = statement->span, .index = c->rule->regions.count};
     APPEND(c->arena, &c->rule->regions, region);
-    count_steps(c, statement->span, region->index >= MAX_STEPS ? MAX_STEPS + 1 : 0);
+    if (region->index >= MAX_STEPS)
+        refuse_size(c, statement->span, "optional blocks", MAX_STEPS);
     place.region = region;
     if (!build_block(c, place, &statement->body) && !c->too_large)
         report_error(c->diagnostics, statement->span, "this optional block has no step of its own");
@@ -385,10 +386,10 @@ static void check_placement(Checker *c, Place place, const Statement *statement)
 {
     if (statement->kind >= STATEMENT_OUTPUT)
         report_error(c->diagnostics, statement->span, "this statement belongs in a test");
-    else if (place.region || place.scope->caller)
+    else if (place.region || place.scope->item->kind == ITEM_PATTERN)
         report_error(c->diagnostics, statement->span,
                      "this statement belongs in the rule's own body, not in %s",
-                     place.scope->caller ? "a pattern" : "an optional block");
+                     place.region ? "an optional block" : "a pattern");
 }
 
 /* Returns the value of the last step, or NULL if there is none. */
@@ -417,8 +418,10 @@ bool build_pattern(Checker *c)
     const Item *syntax = c->rule->syntax;
     c->scope = NEW(c->arena, Scope);
     c->scope->item = syntax;
+    for (size_t i = 0; i < syntax->parameters.count; i++)
+        scope_symbol(c, c->scope, syntax->parameters.at[i].name);
     build_block(c, (Place){.scope = c->scope}, &syntax->body);
-    if (c->steps == 0 && !c->too_large)
+    if (c->steps == 0 && !c->too_large && syntax->kind == ITEM_RULE)
         report_error(c->diagnostics, syntax->name.span, "rule '%s' has no step", syntax->name.text);
     return c->steps > 0 && !c->too_large;
 }

@@ -83,14 +83,26 @@ static void check_covers_something(Checker *c)
     report_note(c->diagnostics, NOWHERE, "views and context steps are matched, but not replaced");
 }
 
+static void begin_item(Checker *c, const Item *item)
+{
+    c->rule = NEW(c->arena, Rule);
+    *c->rule = (Rule){.syntax = item, .logic = NEW(c->arena, Logic)};
+    c->rule->logic->arena = c->arena;
+    c->mentioned = &c->mentions;
+}
+
+/* A pattern's steps are checked even if no rule uses it; the rest depends on its arguments. */
+static void check_pattern_alone(Checker c, const Item *item)
+{
+    begin_item(&c, item);
+    build_pattern(&c);
+}
+
 /* `c` is a copy, so that nothing of one rule is left for the next. */
 static void check_rule(Checker c, const Item *item)
 {
     const size_t errors = c.diagnostics->errors;
-    c.rule = NEW(c.arena, Rule);
-    *c.rule = (Rule){.syntax = item, .logic = NEW(c.arena, Logic)};
-    c.rule->logic->arena = c.arena;
-    c.mentioned = &c.mentions;
+    begin_item(&c, item);
     if (item->priority < -MAX_PRIORITY || item->priority > MAX_PRIORITY)
         report_error(c.diagnostics, item->name.span, "a priority is from %d to %d", -MAX_PRIORITY,
                      MAX_PRIORITY);
@@ -142,6 +154,8 @@ const Program *check_rules(Diagnostics *diagnostics, const Library *library)
         check_declarations(&c);
         for (size_t k = 0; k < c.unit->file->items.count; k++) {
             const Item *item = c.unit->file->items.at[k];
+            if (item->kind == ITEM_PATTERN)
+                check_pattern_alone(c, item);
             if (item->kind != ITEM_RULE)
                 continue;
             if (names_claim(&rule_names, item->name.text) != item->name.text)

@@ -1,0 +1,1 @@
+$(eval $(call suite,gen/check,$(LIBGEN) $(LIBGRAMMAR),-lm))

@@ -1,0 +1,14 @@
+/* Runs the rule compiler on a text. A suite that does links LIBGEN and LIBGRAMMAR. */
+#ifndef TESTS_SUPPORT_RULES_H
+#define TESTS_SUPPORT_RULES_H
+
+#include "gen/generate.h"
+#include "tests/support/scratch.h"
+
+/* The text follows `use ggml` on the first line of "test.solder". Returns NULL if it has faults. */
+const Generated *generate_rules(Diagnostics *diagnostics, const char *text, GenerateOptions options);
+
+/* Fails the test if the text has faults. */
+const Generated *generated_from(const char *text, GenerateOptions options);
+
+#endif
