@@ -49,7 +49,7 @@ typedef struct {
     size_t size;
     Bounds ins, outs;
     uint32_t passed;    /* a bit for each guard */
-    bool impossible;    /* a scratch or an encoding has no valid shape */
+    bool impossible;    /* an unbound operand, or a scratch or encoding of no valid shape */
     bool has_encodings; /* some group has asked for one */
     bool out_of_memory;
     Refusal refusal;

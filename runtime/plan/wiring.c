@@ -46,10 +46,22 @@ static bool mark_suppliers(Trial *trial, solder_id operand)
     }
 }
 
+/* An optional operand that the rule does not bind is off its strict default, not miswired. */
+static bool leave_to_domain(Trial *trial, solder_id node, solder_id operand)
+{
+    const solder_tensor *reader = &trial->group.scene.tensors[node];
+    const uint32_t optional =
+        solder_dialect_op(trial->group.scene.graph->dialect, reader->op)->optional;
+    for (uint32_t i = 0; i < reader->src_count; i++)
+        if (reader->src[i] == operand && !(optional >> i & 1U))
+            return false;
+    return trial->impossible = true;
+}
+
 static bool comes_from_outside(Trial *trial, solder_id node, solder_id operand)
 {
     if (!mark_suppliers(trial, operand))
-        return false;
+        return leave_to_domain(trial, node, operand);
     if (!is_rewritten(trial, &trial->group.scene.tensors[operand]))
         return true;
     FOR_EACH_EDGE (edge, &trial->units->flow, node, BEFORE)
