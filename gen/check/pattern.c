@@ -26,8 +26,9 @@ static void refuse_size(Checker *c, Span span, const char *what, int limit)
 {
     if (!c->too_large) {
         report_error(c->diagnostics, c->rule->syntax->name.span,
-                     "%s '%s' is past the limit of %d %s", c->rule->syntax->kind == ITEM_RULE ? "rule" : "pattern", c->rule->syntax->name.text, limit,
-                     what);
+                     "%s '%s' is past the limit of %d %s",
+                     c->rule->syntax->kind == ITEM_RULE ? "rule" : "pattern",
+                     c->rule->syntax->name.text, limit, what);
         report_note(c->diagnostics, span, "with named patterns written out, this is one too many");
     }
     c->too_large = true;
@@ -224,7 +225,9 @@ static bool check_use(Checker *c, Place place, const Pattern *call, const Item *
             return false;
         }
     if (call->operands.count != item->parameters.count) {
-        report_error(c->diagnostics, call->span, "pattern '%s' takes %zu argument%s, not %zu", name, item->parameters.count, item->parameters.count == 1 ? "" : "s", call->operands.count);
+        report_error(c->diagnostics, call->span, "pattern '%s' takes %zu argument%s, not %zu", name,
+                     item->parameters.count, item->parameters.count == 1 ? "" : "s",
+                     call->operands.count);
         report_note(c->diagnostics, item->name.span, "it is declared here");
         return false;
     }

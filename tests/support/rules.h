@@ -6,7 +6,8 @@
 #include "tests/support/scratch.h"
 
 /* The text follows `use ggml` on the first line of "test.solder". Returns NULL if it has faults. */
-const Generated *generate_rules(Diagnostics *diagnostics, const char *text, GenerateOptions options);
+const Generated *generate_rules(Diagnostics *diagnostics, const char *text,
+                                GenerateOptions options);
 
 /* Fails the test if the text has faults. */
 const Generated *generated_from(const char *text, GenerateOptions options);

@@ -30,8 +30,10 @@ static const Fault patterns[] = {
     {STEPS("y = neg(x) y = neg(y)"), "'y' is defined twice", "this is the first"},
     {STEPS("y = add(x, z) z = neg(y)"), "is defined in terms of itself", NULL},
     {STEPS("y = neg(x) a = b b = a"), "'b' is defined in terms of itself", NULL},
-    {RULE("y = neg(x) z = neg(w) emit k(in x, in w, out y, out z)"), "'z' is not connected to 'y'", "must share a value"},
-    {RULE("y = add?(neg(x), b) z = abs(b) emit k(in x, in b, out y, out z, added = has(y))"), "cannot be found from the rest", "optional parts are absent"},
+    {RULE("y = neg(x) z = neg(w) emit k(in x, in w, out y, out z)"), "'z' is not connected to 'y'",
+     "must share a value"},
+    {RULE("y = add?(neg(x), b) z = abs(b) emit k(in x, in b, out y, out z, added = has(y))"),
+     "cannot be found from the rest", "optional parts are absent"},
     {RULE("optional { y = neg(x) }" EMIT), "has no node that is always there", NULL},
     {STEPS("optional { n = abs(x) } y = neg(n)"), "a step outside always needs it", "'n or ...'"},
     {NEG("optional { where true }" EMIT), "has no step of its own", NULL},
@@ -43,8 +45,10 @@ static const Fault patterns[] = {
     {STEPS("y = neg(slices(x, 1))"), "slices(...) belongs in a chain", NULL},
     {STEPS("y = neg(slice(x, 4, 0, 1))"), "an axis is a number from 0 to 3", NULL},
     {STEPS("y = neg(x) output y"), "this statement belongs in a test", NULL},
-    {"pattern p(a) = neg(p(a))" STEPS("y = p(x)"), "pattern 'p' is written in terms of itself", NULL},
-    {"pattern p(a) = neg(a)" STEPS("y = p(x, x)"), "pattern 'p' takes 1 argument, not 2", "declared here"},
+    {"pattern p(a) = neg(p(a))" STEPS("y = p(x)"), "pattern 'p' is written in terms of itself",
+     NULL},
+    {"pattern p(a) = neg(a)" STEPS("y = p(x, x)"), "pattern 'p' takes 1 argument, not 2",
+     "declared here"},
     {"pattern neg(a) = abs(a)", "pattern 'neg' has the name of an op", NULL},
     {"pattern p(a) = abs(a) pattern p(a) = neg(a)", "pattern 'p' is defined twice", NULL},
     {"pattern unused(a) = sigmod(a)", "unknown op 'sigmod'", "did you mean 'sigmoid'?"},
@@ -73,18 +77,22 @@ static const Fault expressions[] = {
     {"extern f(int) -> bool" WHERE("f(1, 2)"), "f takes 1 argument, not 2", NULL},
     {"extern f(text) -> bool", "an extern takes tensor, int and float, not 'text'", NULL},
     {"extern f(int) -> bool extern f(int) -> int", "extern 'f' is declared differently", NULL},
-    {STEPS("y = argsort(x, order = neox)"), "a value of 'order', but this is one of 'rope_mode'", NULL},
+    {STEPS("y = argsort(x, order = neox)"), "a value of 'order', but this is one of 'rope_mode'",
+     NULL},
     {STEPS("y = argsort(x, order = dsc)"), "unknown name 'dsc'", "did you mean"},
     {STEPS("y = rms_norm(x, eps = 1, eps = 2)"), "'eps' is given twice", NULL},
-    {STEPS("n = norm(x) y = scale(n) where n.eps > 0, y.factor > 0, n.attrs == y.attrs"), "do not have the same fields", NULL},
+    {STEPS("n = norm(x) y = scale(n) where n.eps > 0, y.factor > 0, n.attrs == y.attrs"),
+     "do not have the same fields", NULL},
     {NEG("x: [1, 2, 3, 4, 5]" EMIT), "a shape has at most 4 axes", NULL},
-    {RULE("y = add{2,3}(x, terms) emit k(in x, in terms, out y, n = terms.ne[0])"), "'terms' is a list, and only 'where'", NULL},
+    {RULE("y = add{2,3}(x, terms) emit k(in x, in terms, out y, n = terms.ne[0])"),
+     "'terms' is a list, and only 'where'", NULL},
 };
 
 static const Fault kernels[] = {
     {STEPS("y = rms_norm(x)"), "rms_norm has an attribute 'eps' that this rule never uses",
      "pass it to the kernel (eps = y.eps), or waive it with rms_norm(x, eps = _)"},
-    {RULE("y = rms_norm(x) emit k(in x, out y, eps = y.esp)"), "no field or attribute 'esp'", "did you mean 'eps'?"},
+    {RULE("y = rms_norm(x) emit k(in x, out y, eps = y.esp)"), "no field or attribute 'esp'",
+     "did you mean 'eps'?"},
     {STEPS("y = add(x, b)"), "the operand 'b' is never passed to the kernel", "bind it: in b"},
     {STEPS("y = add(x, view(b))"), "the operand 'b' is never passed", NULL},
     {STEPS("m = context abs(x) y = add(x, m)"), "the operand 'm' is never passed", NULL},
@@ -92,24 +100,30 @@ static const Fault kernels[] = {
     {STEPS("n = abs?(x) y = neg(n)"), "never told whether this abs matched", "has(n)"},
     {NEG("emit k(in x, out y, out x)"), "cannot store 'x': it is a free operand", "names a step"},
     {NEG("emit k(in x, in y)"), "cannot read 'y': it is computed by this rule", "'context'"},
-    {RULE("sum = neg(x) emit k(in x, out smu)"), "no step or operand is named 'smu'", "did you mean 'sum'?"},
+    {RULE("sum = neg(x) emit k(in x, out smu)"), "no step or operand is named 'smu'",
+     "did you mean 'sum'?"},
     {NEG("emit k(in x, out y, x = 1)"), "two parameters named 'x'", NULL},
     {NEG("emit k(in x, out y, n = x)"), "a scalar cannot be a tensor", "bind it: in x"},
-    {NEG("emit k(in x: brodcast, out y)"), "unknown qualifier or type 'brodcast'", "did you mean 'broadcast'?"},
+    {NEG("emit k(in x: brodcast, out y)"), "unknown qualifier or type 'brodcast'",
+     "did you mean 'broadcast'?"},
     {NEG("emit k(in x: f16|f33, out y)"), "unknown type 'f33'", "did you mean 'f32'?"},
     {NEG("emit k(in x: rows strided, out y)"), "'x' has a layout already", NULL},
     {NEG("emit k(in x: reuses(x), out y)"), "'reuses' belongs on an 'out' binding", NULL},
     {NEG("emit k(in x, out y: reuses(y))"), "'y' is not an 'in' binding of this kernel", NULL},
-    {NEG("scratch s = f32[1] emit k(in x, in s, out y)"), "read before any command writes it", NULL},
+    {NEG("scratch s = f32[1] emit k(in x, in s, out y)"), "read before any command writes it",
+     NULL},
     {NEG("scratch y = f32[1] emit k(in x)"), "'y' is defined twice", NULL},
-    {NEG("when true {" EMIT "} else { emit j(out y) }"), "the operand 'x' is never passed", "each variant must"},
+    {NEG("when true {" EMIT "} else { emit j(out y) }"), "the operand 'x' is never passed",
+     "each variant must"},
     {NEG("when true {" EMIT "}" EMIT), "nothing can be emitted after a 'when'", NULL},
     {NEG("when true { z = neg(y)" EMIT "}"), "a variant holds only", NULL},
     {RULE("y = mul_mat(x, x) generate(in x, out y)"), "mul_mat has no formula", "'emit'"},
-    {RULE("n = neg(x) y = add(n, x) emit k(in x, out n) generate(in n, out y)"), "the operand 'x' is never passed", NULL},
-    {NEG(EMIT) "rule s { y = neg(x) emit k(in x, out y, n = 1) }", "kernel 'k' has another signature in rule 'r'",
-     "parameter 3 is 'nothing' there, not 'int n'"},
-    {NEG("generate(in x, out y)") "rule s { y = abs(x) emit r(in x, out y) }", "kernel 'r' is generated for one rule", NULL},
+    {RULE("n = neg(x) y = add(n, x) emit k(in x, out n) generate(in n, out y)"),
+     "the operand 'x' is never passed", NULL},
+    {NEG(EMIT) "rule s { y = neg(x) emit k(in x, out y, n = 1) }",
+     "kernel 'k' has another signature in rule 'r'", "parameter 3 is 'nothing' there, not 'int n'"},
+    {NEG("generate(in x, out y)") "rule s { y = abs(x) emit r(in x, out y) }",
+     "kernel 'r' is generated for one rule", NULL},
 };
 
 static size_t count_errors(const Diagnostics *diagnostics)
@@ -123,7 +137,8 @@ static size_t count_errors(const Diagnostics *diagnostics)
 static void assert_fault(Fault fault)
 {
     Diagnostics *diagnostics = new_diagnostics();
-    ck_assert_msg(!generate_rules(diagnostics, fault.text, (GenerateOptions){0}), "accepted: %s", fault.text);
+    ck_assert_msg(!generate_rules(diagnostics, fault.text, (GenerateOptions){0}), "accepted: %s",
+                  fault.text);
     assert_contains(printed(diagnostics), fault.error);
     if (fault.note)
         assert_contains(printed(diagnostics), fault.note);
@@ -157,11 +172,12 @@ END_TEST
 TEST(all_faults_of_a_file_come_in_one_run)
 {
     Diagnostics *diagnostics = new_diagnostics();
-    generate_rules(diagnostics,
-                   "rule a { y = mull(rms_norm(x), w) where w.ne[9] == 1 emit a(in x, in w: f17, out y) }"
-                   "rule b { y = add(x, b) emit b(in x, out y) }"
-                   "rule c { optional { y = neg(x) } emit c(in x, out y) }",
-                   (GenerateOptions){0});
+    generate_rules(
+        diagnostics,
+        "rule a { y = mull(rms_norm(x), w) where w.ne[9] == 1 emit a(in x, in w: f17, out y) }"
+        "rule b { y = add(x, b) emit b(in x, out y) }"
+        "rule c { optional { y = neg(x) } emit c(in x, out y) }",
+        (GenerateOptions){0});
     ck_assert_msg(count_errors(diagnostics) == 6, "%s", printed(diagnostics));
 }
 END_TEST
@@ -169,11 +185,13 @@ END_TEST
 TEST(an_error_points_at_the_op_and_says_what_to_do)
 {
     Diagnostics *diagnostics = new_diagnostics();
-    generate_rules(diagnostics, "\nrule r {\n    n = rms_norm(x)\n    emit k(in x, out n)\n}", (GenerateOptions){0});
-    ck_assert_str_eq(printed(diagnostics),
-                     "test.solder:3:9: error: rms_norm has an attribute 'eps' that this rule never uses\n"
-                     "    3 |     n = rms_norm(x)\n"
-                     "      |         ^~~~~~~~\n"
-                     "note: pass it to the kernel (eps = n.eps), or waive it with rms_norm(x, eps = _)\n");
+    generate_rules(diagnostics, "\nrule r {\n    n = rms_norm(x)\n    emit k(in x, out n)\n}",
+                   (GenerateOptions){0});
+    ck_assert_str_eq(
+        printed(diagnostics),
+        "test.solder:3:9: error: rms_norm has an attribute 'eps' that this rule never uses\n"
+        "    3 |     n = rms_norm(x)\n"
+        "      |         ^~~~~~~~\n"
+        "note: pass it to the kernel (eps = n.eps), or waive it with rms_norm(x, eps = _)\n");
 }
 END_TEST

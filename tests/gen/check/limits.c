@@ -8,7 +8,8 @@ static const char *numbered(const char *piece, int count)
     Writer all = {.arena = test_arena()};
     for (int i = 1; i <= count; i++)
         for (const char *c = piece; *c; c++)
-            write_raw(&all, *c == '@' || *c == '#' ? TEXT("%d", i - (*c == '#')) : (char[]){*c, '\0'});
+            write_raw(&all,
+                      *c == '@' || *c == '#' ? TEXT("%d", i - (*c == '#')) : (char[]){*c, '\0'});
     return writer_text(&all);
 }
 
@@ -33,13 +34,15 @@ END_TEST
 
 TEST(a_chain_counts_as_its_longest_form)
 {
-    assert_refused(TEXT("rule r { %s }", numbered("x@ = add{1,32}(x#, terms@) ", 5)), "past the limit of 128 steps");
+    assert_refused(TEXT("rule r { %s }", numbered("x@ = add{1,32}(x#, terms@) ", 5)),
+                   "past the limit of 128 steps");
 }
 END_TEST
 
 TEST(a_library_has_at_most_5000_rules)
 {
-    assert_refused(numbered("rule r@ { y = neg(x) emit k(in x, out y) }\n", 5001), "past the limit of 5000 rules");
+    assert_refused(numbered("rule r@ { y = neg(x) emit k(in x, out y) }\n", 5001),
+                   "past the limit of 5000 rules");
 }
 END_TEST
 
@@ -47,7 +50,8 @@ TEST(patterns_that_double_at_each_level_are_refused_at_once)
 {
     const char *doubling = numbered("pattern p@(x) = p#(p#(x))\n", 50);
     const char *rule = "rule r { y = neg(p50(x)) emit k(in x, out y) }";
-    assert_refused(TEXT("pattern p0(x) = neg(x) %s %s", doubling, rule), "past the limit of 128 steps");
+    assert_refused(TEXT("pattern p0(x) = neg(x) %s %s", doubling, rule),
+                   "past the limit of 128 steps");
     assert_refused(TEXT("pattern p0(x) = x %s %s", doubling, rule), "past the limit of 2048 uses");
 }
 END_TEST
@@ -67,8 +71,9 @@ END_TEST
 
 static size_t size_with_options(int count)
 {
-    const char *text = TEXT("rule r { x0 = neg(x) %s emit k(in x, %s out x%d) }", numbered("x@ = add?(x#, b@) ", count),
-                            numbered("in b@, ", count), count);
+    const char *text =
+        TEXT("rule r { x0 = neg(x) %s emit k(in x, %s out x%d) }",
+             numbered("x@ = add?(x#, b@) ", count), numbered("in b@, ", count), count);
     size_t lines = 0;
     for (const char *c = generated_from(text, (GenerateOptions){0})->source.text; *c; c++)
         lines += *c == ';';
@@ -77,6 +82,7 @@ static size_t size_with_options(int count)
 
 TEST(code_grows_with_the_rule_and_not_with_the_product_of_its_options)
 {
-    ck_assert_uint_eq(size_with_options(60) - size_with_options(40), size_with_options(40) - size_with_options(20));
+    ck_assert_uint_eq(size_with_options(60) - size_with_options(40),
+                      size_with_options(40) - size_with_options(20));
 }
 END_TEST

@@ -45,17 +45,23 @@ TEST(a_binding_takes_only_the_types_and_layouts_that_it_names)
 {
     assert_outcome("rms_mul", NORM "w = weight f16[8] y = mul(n, w)", "rms_mul(x w y eps=0.25)");
     assert_outcome("rms_mul", NORM "w = weight bf16[8] y = mul(n, w)", "domain: w is f16|f32");
-    assert_outcome("rms_mul", NORM "v = weight f32[16, 4] w = view(v, ne = [8, 4], nb = [4, 64]) y = mul(n, w)",
+    assert_outcome("rms_mul",
+                   NORM
+                   "v = weight f32[16, 4] w = view(v, ne = [8, 4], nb = [4, 64]) y = mul(n, w)",
                    "rms_mul(x w y eps=0.25)");
-    assert_outcome("rms_mul", NORM "v = weight f32[4, 8] y = mul(n, transpose(v))", "domain: w has contiguous rows");
-    assert_outcome("square", "v = input f32[4, 8] x = transpose(v) y = neg(mul(x, x))", "domain: x is contiguous");
+    assert_outcome("rms_mul", NORM "v = weight f32[4, 8] y = mul(n, transpose(v))",
+                   "domain: w has contiguous rows");
+    assert_outcome("square", "v = input f32[4, 8] x = transpose(v) y = neg(mul(x, x))",
+                   "domain: x is contiguous");
 }
 END_TEST
 
 TEST(only_what_is_marked_is_broadcast_and_only_along_its_axes)
 {
-    assert_outcome("rms_mul", NORM "w = weight f32[1, 4] y = mul(n, w)", "domain: y does not repeat w along other axes");
-    assert_outcome("rms_mul", NORM "w = weight f32[8, 4, 2] y = mul(w, n)", "domain: y does not repeat n");
+    assert_outcome("rms_mul", NORM "w = weight f32[1, 4] y = mul(n, w)",
+                   "domain: y does not repeat w along other axes");
+    assert_outcome("rms_mul", NORM "w = weight f32[8, 4, 2] y = mul(w, n)",
+                   "domain: y does not repeat n");
 }
 END_TEST
 
@@ -69,7 +75,8 @@ TEST(a_fixed_attribute_is_a_miss_and_an_unmentioned_one_a_refusal)
 {
     assert_outcome("unbiased", X "y = scale(neg(x), factor = 0.1)", "unbiased(x y)");
     assert_outcome("unbiased", X "y = scale(neg(x), factor = 0.2)", "miss: factor = 0.1");
-    assert_outcome("unbiased", X "y = scale(neg(x), factor = 0.1, bias = 1)", "domain: y.bias is 0");
+    assert_outcome("unbiased", X "y = scale(neg(x), factor = 0.1, bias = 1)",
+                   "domain: y.bias is 0");
 }
 END_TEST
 
@@ -80,9 +87,9 @@ TEST(a_param_that_the_table_does_not_name_refuses)
 }
 END_TEST
 
-#define SCAN(attributes)                                                                          \
-    "s = state f32[4, 2, 2] x = input f32[2, 2, 3] dt = input f32[2, 3] a = weight f32[1, 2] "    \
-    "b = input f32[4, 1, 3] c = input f32[4, 1, 3] ids = input i32[1] "                           \
+#define SCAN(attributes)                                                                       \
+    "s = state f32[4, 2, 2] x = input f32[2, 2, 3] dt = input f32[2, 3] a = weight f32[1, 2] " \
+    "b = input f32[4, 1, 3] c = input f32[4, 1, 3] ids = input i32[1] "                        \
     "y = ssm_scan(s, x, dt, a, b, c, ids" attributes ")"
 
 TEST(an_attribute_is_at_its_default_in_releases_before_it)
@@ -104,9 +111,11 @@ END_TEST
 
 TEST(a_condition_that_overflows_or_divides_by_zero_is_false)
 {
-    assert_outcome("arithmetic", "x = input f32[9, 2] y = neg(x)", "arithmetic(x y share=-9 half=4.5)");
+    assert_outcome("arithmetic", "x = input f32[9, 2] y = neg(x)",
+                   "arithmetic(x y share=-9 half=4.5)");
     assert_outcome("arithmetic", "x = input f32[9, 1] y = neg(x)", "miss: 64 / (x.ne[1] - 1) >= 0");
-    assert_outcome("arithmetic", "x = input f32[9, 2, 2] y = neg(x)", "miss: x.ne[2] * 4611686018427387904 != 0");
+    assert_outcome("arithmetic", "x = input f32[9, 2, 2] y = neg(x)",
+                   "miss: x.ne[2] * 4611686018427387904 != 0");
 }
 END_TEST
 

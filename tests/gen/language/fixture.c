@@ -49,7 +49,8 @@ static void generate_sites(void)
     const char *path = "tests/gen/language/language.solder";
     const char *folder = "rules";
     Diagnostics *diagnostics = new_diagnostics();
-    const Library *library = load_library(diagnostics, &(PathList){&path, 1}, &(PathList){&folder, 1});
+    const Library *library =
+        load_library(diagnostics, &(PathList){&path, 1}, &(PathList){&folder, 1});
     generated = generate(diagnostics, library, &(GenerateOptions){0});
     ck_assert_ptr_nonnull(generated);
 }
@@ -69,7 +70,8 @@ const solder_plan *plan_with(const char *rule, const char *steps)
         solder_planner_enable(planner, solder_rules_name(&language_rules, i), false);
     ck_assert(solder_planner_enable(planner, rule, true));
     notes = (Notes){.forms.arena = test_arena()};
-    const solder_plan_options options = {.size = sizeof options, .host = &notes, .observe = observe};
+    const solder_plan_options options = {
+        .size = sizeof options, .host = &notes, .observe = observe};
     ck_assert_int_eq(solder_planner_plan(planner, graph, &options, &plan, &error), SOLDER_OK);
     ck_assert_msg(solder_verify(plan, NULL, NULL, &error) == SOLDER_OK, "%s", error.message);
     return plan;
@@ -87,18 +89,21 @@ static const char *describe_binding(const solder_binding *binding)
     return TEXT("%s=%s", solder_binding_name(binding), info.name);
 }
 
-static const char *describe_scalar(const solder_command *command, const Scalar *scalar, size_t index)
+static const char *describe_scalar(const solder_command *command, const Scalar *scalar,
+                                   size_t index)
 {
     const int64_t integer = solder_command_int(command, index);
     if (scalar->term->sort == SORT_OP)
         return TEXT("%s=%s", scalar->name,
-                    integer ? solder_dialect_op_name(&language_dialect, (solder_op)integer) : "none");
+                    integer ? solder_dialect_op_name(&language_dialect, (solder_op)integer)
+                            : "none");
     return TEXT("%s=%g", scalar->name, solder_command_float(command, index) + (double)integer);
 }
 
 static const char *describe(const solder_command *command)
 {
-    const Kernel *kernel = generated->program->kernels.at[solder_command_kernel(command) - SOLDER_KERNEL_FIRST];
+    const Kernel *kernel =
+        generated->program->kernels.at[solder_command_kernel(command) - SOLDER_KERNEL_FIRST];
     const char *text = "";
     for (size_t i = 0; i < solder_command_binding_count(command); i++)
         text = TEXT("%s %s", text, describe_binding(solder_command_binding(command, i)));

@@ -49,12 +49,15 @@ static void add_tensor(solder_graph *graph, const TestTensor *tensor, uint32_t r
     ck_assert_msg(solder_graph_add(graph, &info, &error) == SOLDER_OK, "%s", error.message);
 }
 
-solder_graph *graph_from_steps(const OpTable *table, const solder_dialect *dialect, const char *steps)
+solder_graph *graph_from_steps(const OpTable *table, const solder_dialect *dialect,
+                               const char *steps)
 {
     Diagnostics *diagnostics = new_diagnostics();
     const char *text = TEXT("test \"graph\" { %s }", steps);
-    const File *file = parse_file(diagnostics, source_from_text(test_arena(), "steps", text, strlen(text)));
-    const TestGraph *built = file ? build_test_graph(diagnostics, table, file->items.at[0], NULL) : NULL;
+    const File *file =
+        parse_file(diagnostics, source_from_text(test_arena(), "steps", text, strlen(text)));
+    const TestGraph *built =
+        file ? build_test_graph(diagnostics, table, file->items.at[0], NULL) : NULL;
     ck_assert_msg(built, "%s", printed(diagnostics));
     solder_graph *graph = solder_graph_create(dialect, "graph", built->release, NULL);
     for (size_t i = 0; i < built->tensors.count; i++)

@@ -7,6 +7,7 @@
 #include <solder/graph.h>
 
 /* A node whose name starts with "odd" gets a param in a slot that no op names. */
-solder_graph *graph_from_steps(const OpTable *table, const solder_dialect *dialect, const char *steps);
+solder_graph *graph_from_steps(const OpTable *table, const solder_dialect *dialect,
+                               const char *steps);
 
 #endif
