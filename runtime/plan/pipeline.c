@@ -2,17 +2,31 @@
 #include "runtime/base/error.h"
 #include "runtime/plan/select.h"
 
-static solder_status fill(solder_plan *plan, Pool *pool, const solder_planner *planner,
-                          const solder_plan_options *options, solder_error *error)
+static solder_status fill(solder_plan *plan, const solder_planner *planner,
+                          const solder_plan_options *options, bool explains, solder_error *error)
 {
+    Pool pool = solder_pool(&plan->pool.allocator);
     Units units;
     Selection selection;
-    solder_status status = solder_units_create(&units, pool, plan->graph, options->placed, error);
+    solder_status status = solder_units_create(&units, &pool, plan->graph, options->placed, error);
     if (status == SOLDER_OK)
-        status = solder_select(&selection, &units, plan, planner, options, error);
-    if (status != SOLDER_OK)
-        return status;
-    return solder_write_commands(&selection) ? SOLDER_OK : solder_fail_memory(error);
+        status = solder_select(&selection, &units, plan, planner, options, explains, error);
+    if (status == SOLDER_OK && !explains && !solder_write_commands(&selection))
+        status = solder_fail_memory(error);
+    solder_pool_release(&pool);
+    return status;
+}
+
+/* Planning skips what is sure to be refused. To tell an observer of that, it selects once more
+ * with no short cuts, into a plan that is thrown away. */
+static solder_status explain(const solder_graph *graph, const solder_planner *planner,
+                             const solder_plan_options *options, solder_error *error)
+{
+    solder_plan *draft = solder_plan_create(graph, options->placed);
+    const solder_status status =
+        draft ? fill(draft, planner, options, true, error) : solder_fail_memory(error);
+    solder_plan_destroy(draft);
+    return status;
 }
 
 solder_status solder_planner_plan(const solder_planner *planner, const solder_graph *graph,
@@ -31,9 +45,9 @@ solder_status solder_planner_plan(const solder_planner *planner, const solder_gr
     solder_plan *made = solder_plan_create(graph, options->placed);
     if (!made)
         return solder_fail_memory(error);
-    Pool pool = solder_pool(&graph->pool.allocator);
-    const solder_status status = fill(made, &pool, planner, options, error);
-    solder_pool_release(&pool);
+    solder_status status = fill(made, planner, options, false, error);
+    if (status == SOLDER_OK && options->observe)
+        status = explain(graph, planner, options, error);
     if (status == SOLDER_OK)
         *plan = made;
     else

@@ -78,5 +78,6 @@ void solder_report_trial(const Selection *selection, const Candidate *candidate,
     };
     if (!fired)
         describe_refusal(&event, trial);
-    selection->options->observe(selection->options->observer, &event);
+    if (selection->search.explains == (event.outcome == SOLDER_REFUSED))
+        selection->options->observe(selection->options->observer, &event);
 }

@@ -14,7 +14,7 @@ static void report(const Search *s, solder_outcome outcome, int32_t site, solder
                                 .slot = SOLDER_NONE,
                                 .node = node,
                                 .witness = SOLDER_NONE};
-    if (s->options->observe)
+    if (s->options->observe && s->explains == (outcome == SOLDER_MISSED))
         s->options->observe(s->options->observer, &event);
 }
 
@@ -77,34 +77,29 @@ void solder_offer(solder_match *match, const void *form)
     s->largest = size > s->largest ? size : s->largest;
 }
 
-/* Returns what is left of the budget. */
-static inline int64_t match_at(Search *s, solder_id anchor, int64_t budget)
-{
-    s->match.budget = budget + BUDGET_PER_ANCHOR;
-    s->rule->rule->match(&s->match, anchor);
-    return s->match.budget;
-}
-
 bool solder_search_match(Search *search, const RankedRule *rule)
 {
-    /* Only an observer cares about anchors that are taken. It has a budget of its own for them, so
-     * that observing never changes the plan. */
-    int64_t budget = OPENING_BUDGET;
-    int64_t observers_budget = OPENING_BUDGET;
     search->rule = rule;
+    search->match.budget = OPENING_BUDGET;
     for (const solder_op *op = rule->rule->anchors; *op != SOLDER_OP_LEAF; op++) {
         for (solder_id id = search->first_of_op[*op]; id >= 0; id = search->next_of_op[id]) {
-            if (search->nodes[id].group == SOLDER_NONE)
-                budget = match_at(search, id, budget);
-            else if (search->options->observe && observers_budget >= 0)
-                observers_budget = match_at(search, id, observers_budget);
-            if (budget < 0) {
-                budget = 0;
+            if (search->op[id] == SOLDER_OP_LEAF)
+                continue;
+            search->match.budget += BUDGET_PER_ANCHOR;
+            rule->rule->match(&search->match, id);
+            if (search->match.budget < 0) {
+                search->match.budget = 0;
                 report(search, SOLDER_OVER_BUDGET, SOLDER_NONE, id);
             }
         }
     }
     return !search->out_of_memory;
+}
+
+void solder_search_retire(Search *search, const Candidate *accepted)
+{
+    for (uint32_t i = 0; i < accepted->size && !search->explains; i++)
+        search->op[accepted->covers[i]] = search->inner_op[accepted->covers[i]] = SOLDER_OP_LEAF;
 }
 
 const RankedRule *solder_search_next_rule(Search *search)
@@ -120,15 +115,31 @@ const RankedRule *solder_search_next_rule(Search *search)
     return NULL;
 }
 
+static inline bool has_second_reader(const Flow *flow, solder_id node)
+{
+    solder_id reader = node;
+    FOR_EACH_EDGE (edge, flow, node, AFTER) {
+        if (edge->tensor < 0 || edge->node[AFTER] == reader)
+            continue;
+        if (reader != node)
+            return true;
+        reader = edge->node[AFTER];
+    }
+    return false;
+}
+
 /* Back to front, so that each list comes out in graph order. */
-static void index_graph(Search *s, uint32_t *first_use, solder_use *uses)
+static void index_graph(Search *s, const Flow *flow, uint32_t *first_use, solder_use *uses)
 {
     const solder_tensor *tensors = s->match.scene.tensors;
     uint32_t count = 1;
     uses[0] = (solder_use){.user = SOLDER_NONE};
     for (solder_id id = (solder_id)s->match.scene.graph->tensors.count; id-- > 0;) {
         const solder_tensor *user = &tensors[id];
+        s->op[id] = s->inner_op[id] = user->match_op;
         if (user->flags & SOLDER_COMPUTES) {
+            if (has_second_reader(flow, id) && !s->explains)
+                s->inner_op[id] = SOLDER_OP_LEAF;
             s->next_of_op[id] = s->first_of_op[user->match_op];
             s->first_of_op[user->match_op] = id;
         } else if (user->match_op == SOLDER_OP_LEAF) {
@@ -158,25 +169,28 @@ static void mark_relevant_rules(Search *s)
 }
 
 bool solder_search_open(Search *search, const solder_planner *planner, const solder_scene *scene,
-                        const Node *nodes, const solder_plan_options *options)
+                        const Flow *flow, const solder_plan_options *options, bool explains)
 {
     const solder_graph *graph = scene->graph;
     Pool *pool = &search->pool;
     *search = (Search){.pool = solder_pool(&graph->pool.allocator),
                        .planner = planner,
                        .options = options,
-                       .nodes = nodes};
+                       .explains = explains};
     uint32_t *first_use = solder_pool_zeroed(pool, graph->tensors.count, sizeof *first_use);
     solder_use *uses = solder_pool_alloc(pool, (size_t)graph->operand_count + 1, sizeof *uses);
-    search->match = (solder_match){.scene = *scene, .first_use = first_use, .uses = uses};
+    search->op = solder_pool_alloc(pool, graph->tensors.count, 2 * sizeof *search->op);
     search->first_of_op = solder_pool_alloc(pool, planner->op_count, sizeof(solder_id));
     search->next_of_op = solder_pool_alloc(pool, graph->tensors.count, sizeof(solder_id));
     search->relevant = solder_pool_zeroed(pool, planner->rules->count / WORD + 1, sizeof(uint64_t));
-    if (!first_use || !uses || !search->first_of_op || !search->next_of_op || !search->relevant)
+    if (!first_use || !uses || !search->op || !search->first_of_op || !search->next_of_op ||
+        !search->relevant)
         return false;
+    search->inner_op = search->op + graph->tensors.count;
+    search->match = (solder_match){*scene, search->op, search->inner_op, first_use, uses, 0};
     for (uint32_t op = 0; op < planner->op_count; op++)
         search->first_of_op[op] = SOLDER_NONE;
-    index_graph(search, first_use, uses);
+    index_graph(search, flow, first_use, uses);
     mark_relevant_rules(search);
     return true;
 }

@@ -2,8 +2,8 @@
 #ifndef SOLDER_PLAN_SEARCH_H
 #define SOLDER_PLAN_SEARCH_H
 
+#include "runtime/plan/flow.h"
 #include "runtime/plan/planner.h"
-#include "runtime/plan/units.h"
 
 typedef struct Candidate {
     struct Candidate *next;
@@ -22,7 +22,8 @@ typedef struct {
     Pool pool;
     const solder_planner *planner;
     const solder_plan_options *options;
-    const Node *nodes;
+    bool explains; /* it keeps what the guards will refuse, so that they can say why */
+    solder_op *op, *inner_op;
     solder_id *first_of_op; /* by op; these lists are in graph order, and end in SOLDER_NONE */
     solder_id *next_of_op;  /* by tensor */
     uint64_t *relevant;     /* a bit for each ranked rule that has an anchor in the graph */
@@ -37,7 +38,10 @@ typedef struct {
 
 /* Returns false if memory runs out. Either way the caller releases `search->pool`. */
 bool solder_search_open(Search *search, const solder_planner *planner, const solder_scene *scene,
-                        const Node *nodes, const solder_plan_options *options);
+                        const Flow *flow, const solder_plan_options *options, bool explains);
+
+/* Hides a group's nodes from the matchers that have yet to run. */
+void solder_search_retire(Search *search, const Candidate *accepted);
 
 /* The next enabled rule in rank that has an anchor in the graph, or NULL. */
 const RankedRule *solder_search_next_rule(Search *search);
@@ -49,13 +53,13 @@ bool solder_search_match(Search *search, const RankedRule *rule);
  * best first: by node ids, then by rule name, then as they were offered. Else returns NULL. */
 const Candidate *solder_search_take(Search *search, uint32_t size);
 
-/* A candidate that the coverage guard would refuse is kept only so that an observer learns why. */
+/* False for a candidate that the coverage guard would refuse. */
 static inline bool search_keeps(const Search *search, const Candidate *candidate)
 {
     solder_id previous = SOLDER_NONE;
     for (uint32_t i = 0; i < candidate->size; previous = candidate->covers[i++])
-        if (candidate->covers[i] == previous || search->nodes[candidate->covers[i]].group >= 0)
-            return search->options->observe != NULL;
+        if (candidate->covers[i] == previous || search->op[candidate->covers[i]] == SOLDER_OP_LEAF)
+            return search->explains;
     return true;
 }
 

@@ -35,9 +35,10 @@ static void withdraw(Trial *trial, Bookmark bookmark)
     solder_ordering_withdraw(trial);
 }
 
-static bool accept(Selection *s, const solder_rule *rule, Bookmark bookmark)
+static bool accept(Selection *s, const Candidate *candidate, Bookmark bookmark)
 {
-    const Accepted accepted = {rule->name,
+    solder_search_retire(&s->search, candidate);
+    const Accepted accepted = {candidate->rule->rule->name,
                                {bookmark.commands, s->trial.commands.count - bookmark.commands}};
     return solder_ordering_commit(&s->trial, (int32_t)s->accepted.count) &&
            PUSH(s->trial.units->pool, &s->accepted, accepted);
@@ -61,7 +62,7 @@ static solder_status try_candidate(Selection *s, const Candidate *candidate, sol
     if (s->options->observe)
         solder_report_trial(s, candidate, passed);
     if (passed)
-        return accept(s, rule, bookmark) ? SOLDER_OK : solder_fail_memory(error);
+        return accept(s, candidate, bookmark) ? SOLDER_OK : solder_fail_memory(error);
     withdraw(trial, bookmark);
     return SOLDER_OK;
 }
@@ -72,8 +73,9 @@ static bool has_room(const Selection *s)
 }
 
 /* Tries, best first, all the waiting candidates that cover more than `size` nodes. */
-static solder_status try_larger(Selection *s, Search *search, uint32_t size, solder_error *error)
+static solder_status try_larger(Selection *s, uint32_t size, solder_error *error)
 {
+    Search *search = &s->search;
     for (const Candidate *next; (next = solder_search_take(search, size));) {
         for (; next && has_room(s); next = next->next) {
             const solder_status status =
@@ -87,24 +89,25 @@ static solder_status try_larger(Selection *s, Search *search, uint32_t size, sol
 
 /* A rule is matched only when its largest form would be the next in rank, by which time better
  * groups have taken most of the nodes that it would be tried at. */
-static solder_status try_rules(Selection *s, Search *search, solder_error *error)
+static solder_status try_rules(Selection *s, solder_error *error)
 {
+    Search *search = &s->search;
     int32_t priority = 0;
     for (const RankedRule *next; (next = solder_search_next_rule(search));) {
         const uint32_t size = next->rule->priority == priority ? next->rule->step_count : 0;
-        const solder_status status = try_larger(s, search, size, error);
+        const solder_status status = try_larger(s, size, error);
         if (status != SOLDER_OK || !has_room(s))
             return status;
         if (!solder_search_match(search, next))
             return solder_fail_memory(error);
         priority = next->rule->priority;
     }
-    return try_larger(s, search, 0, error);
+    return try_larger(s, 0, error);
 }
 
 solder_status solder_select(Selection *selection, Units *units, solder_plan *plan,
                             const solder_planner *planner, const solder_plan_options *options,
-                            solder_error *error)
+                            bool explains, solder_error *error)
 {
     const solder_graph *graph = plan->graph;
     const solder_scene scene = {graph->tensors.at, graph, graph->release, options->host};
@@ -116,10 +119,11 @@ solder_status solder_select(Selection *selection, Units *units, solder_plan *pla
     if (!trial->marks || !RESERVE(units->pool, &trial->ins, 1U))
         return solder_fail_memory(error);
 
-    Search search;
-    const solder_status status = solder_search_open(&search, planner, &scene, units->nodes, options)
-                                     ? try_rules(selection, &search, error)
-                                     : solder_fail_memory(error);
-    solder_pool_release(&search.pool);
+    Search *search = &selection->search;
+    const solder_status status =
+        solder_search_open(search, planner, &scene, &units->flow, options, explains)
+            ? try_rules(selection, error)
+            : solder_fail_memory(error);
+    solder_pool_release(&search->pool);
     return status;
 }

@@ -13,14 +13,16 @@ typedef struct {
 
 typedef struct {
     Trial trial;
+    Search search;
     const solder_plan_options *options;
     VECTOR(Accepted) accepted;
 } Selection;
 
-/* Leaves the groups contracted in `units`, and their bindings in `plan`. */
+/* Leaves the groups contracted in `units`, and their bindings in `plan`. An observer is told of
+ * the refusals and misses if `explains` is set, and else of the rest. */
 solder_status solder_select(Selection *selection, Units *units, solder_plan *plan,
                             const solder_planner *planner, const solder_plan_options *options,
-                            solder_error *error);
+                            bool explains, solder_error *error);
 
 /* Tells the observer how the trial of a candidate has just ended. */
 void solder_report_trial(const Selection *selection, const Candidate *candidate, bool fired);

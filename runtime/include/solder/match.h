@@ -24,8 +24,12 @@ typedef struct solder_scene {
     void *host; /* for extern conditions */
 } solder_scene;
 
+/* `op` and `inner_op` let a matcher leave early where a guard would refuse anyway. When refusals
+ * are being explained, both are each tensor's `match_op`. */
 struct solder_match {
     solder_scene scene;
+    const solder_op *op;       /* by tensor: `match_op`, or SOLDER_OP_LEAF once a group covers it */
+    const solder_op *inner_op; /* likewise, and SOLDER_OP_LEAF if its value has a second reader */
     const uint32_t *first_use; /* by tensor: an index into `uses`, which come in graph order */
     const solder_use *uses;
     int64_t budget;

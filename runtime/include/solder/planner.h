@@ -75,7 +75,8 @@ typedef struct solder_plan_options {
     bool limited; /* stop after accepting `limit` groups */
     size_t limit;
     void *host; /* handed to the rules' extern conditions */
-    /* Told of every match. The event lasts for the call. Observing never changes the plan. */
+    /* Told of every group that fires, and then of every refusal, which a second and slower search
+     * finds. The event lasts for the call. Observing never changes the plan. */
     void (*observe)(void *observer, const solder_event *event);
     void *observer;
 } solder_plan_options;
