@@ -1,6 +1,9 @@
 #include "gen/generate.h"
 
 #include "gen/emit/matchers.h"
+#include "gen/kernel/compose.h"
+#include "gen/kernel/cpu.h"
+#include "gen/kernel/schedule.h"
 
 static void verify(Diagnostics *diagnostics, const Rule *rule, const IrFunction *function)
 {
@@ -28,6 +31,33 @@ static LoweredList lower_rules(Diagnostics *diagnostics, const Program *program,
     return rules;
 }
 
+static KernelList compose_kernels(Diagnostics *diagnostics, const Program *program)
+{
+    KernelList kernels = {0};
+    for (size_t i = 0; i < program->kernels.count; i++) {
+        const Kernel *kernel = program->kernels.at[i];
+        KernelIr *ir =
+            kernel->command->generated ? compose_kernel(diagnostics, program->table, kernel) : NULL;
+        if (!ir)
+            continue;
+        schedule_kernel(diagnostics->arena, ir);
+        APPEND(diagnostics->arena, &kernels, ir);
+    }
+    return kernels;
+}
+
+static CpuKernelList lower_kernels(Diagnostics *diagnostics, const KernelList *irs,
+                                   const char *prefix)
+{
+    CpuKernelList kernels = {0};
+    for (size_t i = 0; i < irs->count; i++) {
+        const CpuKernel kernel = lower_cpu_kernel(diagnostics->arena, irs->at[i], prefix);
+        verify(diagnostics, kernel.ir->kernel->rule, kernel.compute);
+        APPEND(diagnostics->arena, &kernels, kernel);
+    }
+    return kernels;
+}
+
 const Generated *generate(Diagnostics *diagnostics, const Library *library,
                           const GenerateOptions *options)
 {
@@ -35,12 +65,16 @@ const Generated *generate(Diagnostics *diagnostics, const Library *library,
     const char *prefix = options->prefix ? options->prefix : DEFAULT_PREFIX;
     const size_t errors = diagnostics->errors;
     const Program *program = check_rules(diagnostics, library);
+    const KernelList irs = compose_kernels(diagnostics, program);
+    const CpuKernelList kernels = lower_kernels(diagnostics, &irs, prefix);
     const LoweredList rules = lower_rules(diagnostics, program, prefix);
     if (diagnostics->errors > errors)
         return NULL;
 
     Writer header = {.arena = arena};
     Writer source = {.arena = arena};
+    Writer cpu = {.arena = arena};
+    emit_cpu_kernels(&cpu, program->table, &kernels, prefix);
     emit_header(&header, program, prefix);
     emit_matchers(&source, program->table, &rules, prefix, options->line_directives);
     SiteList *sites = arena_alloc(arena, rules.count, sizeof *sites);
@@ -48,10 +82,13 @@ const Generated *generate(Diagnostics *diagnostics, const Library *library,
         sites[i] = rules.at[i]->sites;
 
     Generated *generated = NEW(arena, Generated);
-    *generated = (Generated){.prefix = prefix,
-                             .header = {arena_format(arena, "%s.h", prefix), writer_text(&header)},
-                             .source = {arena_format(arena, "%s.c", prefix), writer_text(&source)},
-                             .program = program,
-                             .sites = sites};
+    *generated =
+        (Generated){.prefix = prefix,
+                    .header = {arena_format(arena, "%s.h", prefix), writer_text(&header)},
+                    .source = {arena_format(arena, "%s.c", prefix), writer_text(&source)},
+                    .kernels = {arena_format(arena, "%s_kernels.c", prefix), writer_text(&cpu)},
+                    .program = program,
+                    .kernel_irs = irs,
+                    .sites = sites};
     return generated;
 }

@@ -2,6 +2,7 @@
 #ifndef GEN_GENERATE_H
 #define GEN_GENERATE_H
 
+#include "gen/kernel/ir.h"
 #include "gen/lower/site.h"
 
 #define DEFAULT_PREFIX "fusion"
@@ -20,7 +21,12 @@ typedef struct {
     const char *prefix;
     GeneratedFile header; /* PREFIX.h */
     GeneratedFile source; /* PREFIX.c, which defines `const solder_rules PREFIX_rules` */
+    /* PREFIX_kernels.c, which defines `const solder_cpu_kernel PREFIX_cpu_kernels[]`: a row for
+     * each `generate`, and then one whose name is NULL. It includes itself, so it must keep its
+     * name. */
+    GeneratedFile kernels;
     const Program *program;
+    KernelList kernel_irs; /* the same kernels, for other targets */
     const SiteList *sites; /* one list for each of the program's rules, which keep their order */
 } Generated;
 

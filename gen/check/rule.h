@@ -151,6 +151,14 @@ typedef struct {
     const Term *term;
 } Scalar;
 
+/* What a generated kernel takes for granted, and the domain guard checks. */
+typedef struct {
+    const Term *term;
+    const Value *value; /* the one to blame */
+    const char *field;  /* "ne" or "type" */
+    const char *text;
+} Assumption;
+
 typedef struct Kernel Kernel;
 
 typedef struct {
@@ -164,6 +172,7 @@ typedef struct {
      * each set of ops, and a TERM_HAS for each value between the bindings that may be absent. */
     bool generated;
     ValueList steps;
+    LIST(Assumption) assumptions; /* gen/kernel adds these, and any further scalars */
 } Command;
 
 /* The rule says something of `value.field`, so its strict default does not apply. */
@@ -196,7 +205,7 @@ struct Kernel {
     const char *name;
     const char *constant; /* upper case and unique, for PREFIX_KERNEL_… */
     const Rule *rule;
-    const Command *command;
+    Command *command;
 };
 
 typedef struct {

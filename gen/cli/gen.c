@@ -78,6 +78,7 @@ static int run(Cli *cli)
     TextFileList files = {0};
     APPEND(cli->arena, &files, in_folder(cli->arena, output, generated->header));
     APPEND(cli->arena, &files, in_folder(cli->arena, output, generated->source));
+    APPEND(cli->arena, &files, in_folder(cli->arena, output, generated->kernels));
     if (stubs)
         APPEND(cli->arena, &files,
                in_folder(cli->arena, output, generate_stubs(cli->arena, generated)));
@@ -94,7 +95,8 @@ const Subcommand GEN_SUBCOMMAND = {
     .fewest = 1,
     .most = ANY_NUMBER,
     .details =
-        "Writes the matchers to DIR/NAME.c, and the kernels' argument structs to DIR/NAME.h.\n"
+        "Writes the matchers to DIR/NAME.c, the kernels' argument structs to DIR/NAME.h, and the\n"
+        "kernels that rules ask for with `generate` to DIR/NAME_kernels.c.\n"
         "RULES are rule files, or folders of them. A file that would not change is left alone.\n",
     .example = "solder gen norm.solder -o generated --prefix my",
     .run = run,

@@ -200,6 +200,8 @@ void emit_header(Writer *writer, const Program *program, const char *prefix)
     if (strncmp(host_type, "struct ", strlen("struct ")) == 0)
         write_raw(writer, arena_format(h.arena, "%s;\n\n", host_type));
     write_line(writer, "extern const solder_rules %s_rules;", prefix);
+    write_line(writer, "extern const solder_cpu_kernel %s_cpu_kernels[]; /* in %s_kernels.c */",
+               prefix, prefix);
     write_gap(writer);
     emit_dialect_enums(writer, program->table, prefix);
     emit_kernel_numbers(&h);

@@ -1,6 +1,8 @@
 #include "gen/emit/writer.h"
 
+#include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { INDENT = 4, WIDTH = 100, NARROWEST = 72 };
@@ -24,7 +26,8 @@ static void append_line(Writer *writer, unsigned depth, const char *text, size_t
     append(writer, "\n", 1);
 }
 
-/* How tightly the text on both sides of a space belongs together; -1 if it must stay on one line. */
+/* How tightly the text on both sides of a space belongs together; -1 if it must stay on one line.
+ */
 static int binding_at(const char *space)
 {
     static const char *const before[] = {" : ", " ? ", " || ", " && ", " == ", " != "};
@@ -131,6 +134,16 @@ const char *c_string(Arena *arena, const char *text)
     }
     write_raw(&literal, "\"");
     return writer_text(&literal);
+}
+
+const char *c_float(Arena *arena, float real)
+{
+    if (isinf(real))
+        return real < 0 ? "-INFINITY" : "INFINITY";
+    const char *text = "";
+    for (int digits = 6; digits <= 9 && (!*text || strtof(text, NULL) != real); digits++)
+        text = arena_format(arena, "%.*g", digits, (double)real);
+    return arena_format(arena, "%s%sf", text, strpbrk(text, ".e") ? "" : ".0");
 }
 
 /* Direction marks can make a reviewer's screen show other code than the compiler reads. */

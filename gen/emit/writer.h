@@ -32,6 +32,9 @@ const char *writer_text(const Writer *writer);
 const char *c_string(Arena *arena, const char *text);
 const char *c_comment_text(Arena *arena, const char *text);
 
+/* A float literal, with the fewest digits that give the same float back. */
+const char *c_float(Arena *arena, float real);
+
 /* Quotes source lines in a block comment. */
 void write_quote(Writer *writer, Span span);
 

@@ -378,6 +378,18 @@ static unsigned find_repeated(const Domain *d, const Value *value)
     return is_read ? read : other;
 }
 
+static void check_assumptions(Domain *d, const Command *command)
+{
+    for (size_t i = 0; i < command->assumptions.count; i++) {
+        const Assumption *assumption = &command->assumptions.at[i];
+        demand(d, (Subject){assumption->value, id_of(d->frame, assumption->value), NULL},
+               condition_code(d->frame, assumption->term, false),
+               (Site){.claim = assumption->text,
+                      .advice = "a generated kernel needs this; one that you 'emit' need not",
+                      .field = assumption->field});
+    }
+}
+
 void lower_domain(Frame *frame, const Variant *variant, const BoundList *bound)
 {
     const ValueList *values = &frame->rule->values;
@@ -400,4 +412,6 @@ void lower_domain(Frame *frame, const Variant *variant, const BoundList *bound)
         else if (value->kind == VALUE_VIEW)
             check_view(&d, subject_of(&d, value));
     }
+    for (size_t i = 0; i < variant->commands.count; i++)
+        check_assumptions(&d, variant->commands.at[i]);
 }

@@ -1,9 +1,8 @@
 /* Terms as C expressions. */
+#include "gen/emit/writer.h"
 #include "gen/lower/frame.h"
 
 #include <inttypes.h>
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* What to make of a part of the pattern that is absent. */
@@ -21,15 +20,9 @@ static bool is_logical(const Term *term)
     return is_operator(term, "&&") || is_operator(term, "||");
 }
 
-/* With the fewest digits that give the same float back. */
 static const Code *float_code(Frame *frame, float real)
 {
-    if (isinf(real))
-        return CODE(frame, real < 0 ? "-INFINITY" : "INFINITY");
-    const char *text = "";
-    for (int digits = 6; digits <= 9 && (!*text || strtof(text, NULL) != real); digits++)
-        text = arena_format(frame->arena, "%.*g", digits, (double)real);
-    return CODE(frame, "%s%sf", text, strpbrk(text, ".e") ? "" : ".0");
+    return CODE(frame, "%s", c_float(frame->arena, real));
 }
 
 static const Code *constant_code(Frame *frame, const Term *term)

@@ -1,0 +1,137 @@
+/* What a call brings to a kernel: scalars, tensors and shapes, and the ports on them. */
+#include "gen/kernel/composer.h"
+
+#include <string.h>
+
+static bool is_taken(const Command *command, const char *name)
+{
+    for (size_t i = 0; i < command->bindings.count; i++)
+        if (strcmp(command->bindings.at[i].name, name) == 0)
+            return true;
+    for (size_t i = 0; i < command->scalars.count; i++)
+        if (strcmp(command->scalars.at[i].name, name) == 0)
+            return true;
+    return false;
+}
+
+static size_t add_scalar(Composer *c, const char *wish, const Term *term)
+{
+    while (is_taken(c->command, wish))
+        wish = arena_format(c->arena, "%s_", wish);
+    APPEND(c->arena, &c->command->scalars, (Scalar){wish, term});
+    return c->command->scalars.count - 1;
+}
+
+/* Values that come and go together need only one scalar between them. */
+static bool tells(const Term *term, TermKind kind, const Value *value, const char *attribute)
+{
+    if (term->kind != kind)
+        return false;
+    if (kind == TERM_HAS && !value->nullable && !term->value->nullable)
+        return term->value->present == value->present;
+    return term->value == value && (!attribute || strcmp(term->text, attribute) == 0);
+}
+
+static size_t find_scalar(Composer *c, TermKind kind, const Value *value, const char *attribute)
+{
+    for (size_t i = 0; i < c->command->scalars.count; i++)
+        if (tells(c->command->scalars.at[i].term, kind, value, attribute))
+            return i;
+    const char *format = kind == TERM_HAS ? "has" : kind == TERM_LEN ? "len" : "type_of";
+    const Sort sort = kind == TERM_HAS ? SORT_BOOL : kind == TERM_LEN ? SORT_INT : SORT_TYPE;
+    return add_scalar(c, arena_format(c->arena, "%s_%s", format, value->name),
+                      fact_term(c, kind, sort, value, 0));
+}
+
+Node *scalar_node(Composer *c, TermKind kind, const Value *value, const char *attribute)
+{
+    const size_t number = find_scalar(c, kind, value, attribute);
+    const Holds holds = kind == TERM_ATTRIBUTE ? HOLDS_REAL
+                        : kind == TERM_HAS     ? HOLDS_TRUTH
+                        : kind == TERM_TYPE    ? HOLDS_TYPE
+                                               : HOLDS_INTEGER;
+    return node_make(&c->builder, (Node){.kind = NODE_SCALAR,
+                                         .holds = holds,
+                                         .number = number,
+                                         .name = c->command->scalars.at[number].name});
+}
+
+Node *presence_node(Composer *c, const Value *value)
+{
+    return value_may_be_absent(value) ? scalar_node(c, TERM_HAS, value, NULL) : NULL;
+}
+
+static const Array *add_array(Composer *c, Array wish)
+{
+    Array *array = NEW(c->arena, Array);
+    *array = wish;
+    array->index = c->ir->arrays.count;
+    APPEND(c->arena, &c->ir->arrays, array);
+    return array;
+}
+
+const Array *bound_array(Composer *c, const Binding *binding)
+{
+    for (size_t i = 0; i < c->ir->arrays.count; i++)
+        if (c->ir->arrays.at[i]->binding == binding)
+            return c->ir->arrays.at[i];
+    return add_array(c, (Array){.value = binding->value,
+                                .binding = binding,
+                                .number = (size_t)(binding - c->command->bindings.at),
+                                .name = binding->name});
+}
+
+/* A binding that has the value's shape, and is there whenever the value is. */
+static const Binding *find_shape_binding(const Composer *c, const Value *value)
+{
+    const Value *origin = c->origins[value->index];
+    const Binding *input = find_input(c, origin);
+    for (size_t i = 0; i < c->command->bindings.count && !input; i++) {
+        const Binding *binding = &c->command->bindings.at[i];
+        if (binding->out && !binding->if_needed && c->origins[binding->value->index] == origin &&
+            logic_implies(c->rule->logic, value->present, binding->value->present))
+            return binding;
+    }
+    return input;
+}
+
+const Array *shape_array(Composer *c, const Value *value)
+{
+    const Binding *binding = find_shape_binding(c, value);
+    if (binding)
+        return bound_array(c, binding);
+
+    const Value *origin = c->origins[value->index];
+    for (size_t i = 0; i < c->ir->arrays.count; i++)
+        if (!c->ir->arrays.at[i]->binding && c->ir->arrays.at[i]->value == origin)
+            return c->ir->arrays.at[i];
+    const size_t first = c->command->scalars.count;
+    for (int axis = 0; axis < RANK; axis++)
+        add_scalar(c, arena_format(c->arena, "%s_ne%d", origin->name, axis),
+                   fact_term(c, TERM_NE, SORT_INT, origin, axis));
+    return add_array(c, (Array){.value = origin, .number = first, .name = origin->name});
+}
+
+static bool same_ports(const Port *a, const Port *b)
+{
+    return a->kind == b->kind && a->domain == b->domain && a->outer == b->outer &&
+           a->array == b->array && a->is_map == b->is_map && a->frame == b->frame &&
+           strcmp(a->axes, b->axes) == 0 && a->axis == b->axis && a->ids == b->ids &&
+           a->last == b->last && a->loop == b->loop;
+}
+
+const Port *open_port(Composer *c, Context context, Port wish)
+{
+    wish.domain = context.domain;
+    wish.outer = context.map;
+    wish.loop = context.map && context.map->loop ? context.map->loop : wish.loop;
+    for (size_t i = 0; i < c->ir->ports.count; i++)
+        if (same_ports(c->ir->ports.at[i], &wish))
+            return c->ir->ports.at[i];
+    Port *port = NEW(c->arena, Port);
+    *port = wish;
+    port->name = wish.name ? wish.name : wish.array->name;
+    port->index = c->ir->ports.count;
+    APPEND(c->arena, &c->ir->ports, port);
+    return port;
+}

@@ -1,0 +1,108 @@
+/* Refuses bindings that promise what a generated kernel cannot keep. */
+#include "gen/check/settings.h"
+#include "gen/kernel/composer.h"
+
+#include <string.h>
+
+bool type_is_float(const TensorType *type)
+{
+    static const char *const floats[] = {"f32", "f16", "bf16", NULL};
+    return is_one_of(type->name.text, floats);
+}
+
+static bool type_is_index(const TensorType *type)
+{
+    static const char *const indices[] = {"i32", "i64", NULL};
+    return is_one_of(type->name.text, indices);
+}
+
+bool binds_only_f32(const Binding *binding)
+{
+    return binding->types.count == 1 && strcmp(binding->types.at[0]->name.text, "f32") == 0;
+}
+
+static void refuse(Composer *c, const Binding *binding, const char *reason, const char *advice)
+{
+    report_error(c->diagnostics, binding->span, "a generated kernel cannot %s '%s' %s",
+                 binding->out ? "write" : "read", binding->name, reason);
+    report_note(c->diagnostics, NOWHERE, "%s", advice);
+    c->failed = true;
+}
+
+static void check_types(Composer *c, const Binding *binding)
+{
+    const char *advice =
+        binding->out ? "it writes f32, f16 and bf16" : "it reads f32, f16, bf16, i32 and i64";
+    if (binding->encoding)
+        refuse(c, binding, "in a second encoding", "write the kernel yourself, and 'emit' it");
+    else if (binding->types.count == 0)
+        refuse(c, binding, "in any type", advice);
+    for (size_t i = 0; i < binding->types.count && !binding->encoding; i++) {
+        const TensorType *type = binding->types.at[i];
+        if (!type_is_float(type) && (binding->out || !type_is_index(type)))
+            refuse(c, binding, arena_format(c->arena, "as %s", type->name.text), advice);
+    }
+}
+
+void check_binding_types(Composer *c)
+{
+    for (size_t i = 0; i < c->command->bindings.count; i++)
+        check_types(c, &c->command->bindings.at[i]);
+}
+
+void check_index_types(Composer *c, const Binding *binding)
+{
+    for (size_t i = 0; i < binding->types.count; i++)
+        if (!type_is_index(binding->types.at[i]))
+            refuse(c, binding,
+                   arena_format(c->arena, "as indices of type %s", binding->types.at[i]->name.text),
+                   arena_format(c->arena, "bind it as 'in %s: i32' or 'i32|i64'", binding->name));
+}
+
+/* Whether the port can only be the identity, if its array is as large as the domain. */
+static bool keeps_order(const Port *port)
+{
+    for (; port; port = port->outer)
+        if (port->kind == ADDRESS_SLICE ||
+            (port->kind == ADDRESS_AXES && strcmp(port->axes, "0123") != 0))
+            return false;
+    return true;
+}
+
+/* In place, an element must be read only by the position that overwrites it. */
+static bool may_overwrite(const Port *target, const Port *source)
+{
+    if (target->domain == DOMAIN_ROWS && source->domain == DOMAIN_ELEMENTS)
+        return source->kind == ADDRESS_IN_ORDER && !source->outer;
+    return keeps_order(target) && keeps_order(source);
+}
+
+bool store_may_reuse(const Store *store, const Port *source)
+{
+    const TextList *reuses = &store->port->array->binding->reuses;
+    for (size_t i = 0; i < reuses->count && source->array && !source->is_map; i++)
+        if (strcmp(reuses->at[i], source->array->binding->name) == 0)
+            return true;
+    return false;
+}
+
+static void check_store(Composer *c, const Store *store)
+{
+    const Binding *out = store->port->array->binding;
+    if (out->overlaps.count > 0)
+        refuse(c, out, arena_format(c->arena, "over just any part of '%s'", out->overlaps.at[0]),
+               "its blocks run in any order; 'reuses' allows exactly the same bytes");
+    for (size_t i = 0; i < c->ir->ports.count; i++) {
+        const Port *source = c->ir->ports.at[i];
+        if (store_may_reuse(store, source) && !may_overwrite(store->port, source))
+            refuse(c, out, arena_format(c->arena, "in the place of '%s'", source->array->name),
+                   "one element's result would overwrite what another has yet to read; take it "
+                   "out of 'reuses'");
+    }
+}
+
+void check_sharing_is_safe(Composer *c)
+{
+    for (size_t i = 0; i < c->ir->stores.count; i++)
+        check_store(c, &c->ir->stores.at[i]);
+}

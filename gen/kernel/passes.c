@@ -1,0 +1,145 @@
+#include "gen/kernel/passes.h"
+
+#include "gen/kernel/node.h"
+
+#include <string.h>
+
+typedef struct {
+    Arena *arena;
+    KernelIr *ir;
+    Lifetime *lives;
+    size_t *visited; /* by node: one more than the last pass that has asked for it */
+} Planner;
+
+static Pass *pass_at(Planner *p, size_t number)
+{
+    while (p->ir->passes.count <= number)
+        APPEND(p->arena, &p->ir->passes, (Pass){0});
+    return &p->ir->passes.at[number];
+}
+
+static void add_reductions(Planner *p, Node *node, bool *seen)
+{
+    if (seen[node->index])
+        return;
+    seen[node->index] = true;
+    for (size_t i = 0; i < MAX_NODE_OPERANDS && node->operands[i]; i++)
+        add_reductions(p, node->operands[i], seen);
+    if (!node_is_reduction(node))
+        return;
+    Pass *pass = pass_at(p, node->pass - 1);
+    APPEND(p->arena, &pass->reductions, node);
+}
+
+/* Each effect happens as early as it can, while its operands are at hand. */
+static void add_effects(Planner *p)
+{
+    bool *seen = arena_alloc(p->arena, p->ir->nodes.count, sizeof *seen);
+    for (size_t i = p->ir->stores.count; i-- > 0;) {
+        const Store *store = &p->ir->stores.at[i];
+        add_reductions(p, store->value, seen);
+        if (store->port->domain == DOMAIN_ROWS)
+            continue;
+        Pass *pass = pass_at(p, store->value->pass);
+        APPEND(p->arena, &pass->stores, *store);
+    }
+}
+
+static bool may_be_overwritten(const Planner *p, const Node *load, size_t before)
+{
+    for (size_t i = 0; i < before; i++)
+        for (size_t k = 0; k < p->ir->passes.at[i].stores.count; k++)
+            if (store_may_reuse(&p->ir->passes.at[i].stores.at[k], load->port))
+                return true;
+    return false;
+}
+
+/* Keeping a value costs a store and a load, so a load and one cheap operation are done again. */
+static bool is_worth_keeping(const Planner *p, const Node *node, size_t pass)
+{
+    if (node->varies_in)
+        return false;
+    if (node->kind == NODE_LOAD)
+        return may_be_overwritten(p, node, pass);
+    if (node->holds == HOLDS_TRUTH)
+        return false;
+    if (node->kind != NODE_OPERATOR || strcmp(node->text, "/") == 0)
+        return true;
+    const Node *left = node->operands[0], *right = node->operands[1];
+    if (left->rate == RATE_ELEMENT && right && right->rate == RATE_ELEMENT && left != right)
+        return true;
+    const Node *varying = left->rate == RATE_ELEMENT || !right ? left : right;
+    return varying->kind != NODE_LOAD && !p->lives[varying->index].kept;
+}
+
+/* An `out` that always holds the very floats saves a copy. */
+static const Port *find_exact_store(const Pass *pass, const Node *node)
+{
+    for (size_t i = 0; i < pass->stores.count; i++) {
+        const Store *store = &pass->stores.at[i];
+        const Binding *out = store->port->array->binding;
+        if (store->value == node && !store->guard && !out->if_needed && binds_only_f32(out) &&
+            store->port->kind == ADDRESS_IN_ORDER)
+            return store->port;
+    }
+    return NULL;
+}
+
+static void keep(Planner *p, Node *node)
+{
+    Lifetime *life = &p->lives[node->index];
+    Pass *pass = &p->ir->passes.at[life->pass];
+    life->kept = true;
+    life->stored = find_exact_store(pass, node);
+    if (!life->stored)
+        APPEND(p->arena, &pass->kept, node);
+}
+
+static void need(Planner *p, Node *node, size_t pass)
+{
+    Lifetime *life = &p->lives[node->index];
+    if (node->rate != RATE_ELEMENT || life->kept || p->visited[node->index] == pass + 1)
+        return;
+    p->visited[node->index] = pass + 1;
+    if (life->computed && is_worth_keeping(p, node, pass)) {
+        keep(p, node);
+        return;
+    }
+    if (!life->computed)
+        *life = (Lifetime){.computed = true, .pass = pass};
+    for (size_t i = 0; i < MAX_NODE_OPERANDS && node->operands[i]; i++)
+        need(p, node->operands[i], pass);
+}
+
+static Node *guard_of(Planner *p, const Pass *pass)
+{
+    NodeList guards = {0};
+    for (size_t i = 0; i < pass->stores.count; i++)
+        APPEND(p->arena, &guards, pass->stores.at[i].guard);
+    for (size_t i = 0; i < pass->reductions.count; i++)
+        APPEND(p->arena, &guards, pass->reductions.at[i]->guard);
+    for (size_t i = 0; i < pass->kept.count; i++)
+        APPEND(p->arena, &guards, pass->kept.at[i]->guard);
+    Builder builder = {.arena = p->arena, .ir = p->ir, .name = "needed"};
+    Node *any = guards.count > 0 ? guards.at[0] : NULL;
+    for (size_t i = 1; i < guards.count; i++)
+        any = guard_or(&builder, any, guards.at[i]);
+    return any;
+}
+
+const Lifetime *plan_passes(Arena *arena, KernelIr *ir)
+{
+    Planner p = {arena, ir, arena_alloc(arena, ir->nodes.count, sizeof *p.lives),
+                 arena_alloc(arena, ir->nodes.count, sizeof *p.visited)};
+    add_effects(&p);
+    for (size_t i = 0; i < ir->passes.count; i++) {
+        const Pass *pass = &ir->passes.at[i];
+        for (size_t k = 0; k < pass->stores.count; k++)
+            need(&p, pass->stores.at[k].value, i);
+        for (size_t k = 0; k < pass->reductions.count; k++)
+            need(&p, pass->reductions.at[k]->operands[0], i);
+    }
+    for (size_t i = 0; i < ir->passes.count; i++)
+        ir->passes.at[i].guard = guard_of(&p, &ir->passes.at[i]);
+    return p.lives;
+}

@@ -1,0 +1,226 @@
+/* Follows a rule's values from a result down to the kernel's inputs. */
+#include "gen/kernel/composer.h"
+
+Node *load_node(Composer *c, const Port *port, Rate rate)
+{
+    return node_make(&c->builder, (Node){.kind = NODE_LOAD,
+                                         .port = port,
+                                         .rate = port->domain == DOMAIN_ROWS ? RATE_ROW : rate,
+                                         .name = port->name});
+}
+
+static Node *rounded(Composer *c, const Value *value, Node *node)
+{
+    if (!may_be_narrow(c, value))
+        return node;
+    assume_float(c, value);
+    Node *type = scalar_node(c, TERM_TYPE, value, NULL);
+    const char *name = arena_format(c->arena, "%s_rounded", value->name);
+    return node_make(&c->builder,
+                     (Node){.kind = NODE_ROUND, .operands = {node, type}, .name = name});
+}
+
+Node *fetch_value(Composer *c, const Value *value, Context context, Port address, Rate rate)
+{
+    const Binding *input = find_input(c, value);
+    if (input) {
+        address.array = bound_array(c, input);
+        return load_node(c, open_port(c, context, address), rate);
+    }
+    if (address.kind != ADDRESS_IN_ORDER) {
+        address.array = shape_array(c, value);
+        address.is_map = true;
+        address.name = value->name;
+        context.map = open_port(c, context, address);
+    }
+    return rounded(c, value, compose_value(c, value, context));
+}
+
+static bool check_view(Composer *c, const Value *view)
+{
+    for (size_t i = 0; i < view->ops.count && view->window != WINDOW_FLAT; i++) {
+        const Op *op = view->ops.at[i];
+        if (op->axes || (view->kind == VALUE_VIEW && op->kind != OP_FIXED_VIEW)) {
+            cannot_compose(c, view,
+                           "it may not show every element in order, as reshape, flat(x) and "
+                           "reshape|view*(x) do; a view of an input can itself be bound with 'in'");
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A side of a choice may be there for another reason; one that is not tells which was taken. */
+static Node *compose_either(Composer *c, const Value *either, Context context)
+{
+    Logic *logic = c->rule->logic;
+    for (size_t side = 0; side < 2; side++) {
+        const Value *taken = step_operand(either, side);
+        const Truth chosen = side == 1 ? either->second : logic_not(logic, either->second);
+        if (!logic_implies(logic, logic_and(logic, either->present, taken->present), chosen))
+            continue;
+        Node *other = compose_value(c, step_operand(either, 1 - side), context);
+        Node *node = compose_value(c, taken, context);
+        return node_select(&c->builder, scalar_node(c, TERM_HAS, taken, NULL), node, other);
+    }
+    return cannot_compose(c, either,
+                          "both sides are there anyway, so it cannot tell which one matched");
+}
+
+static Node *compose_op(Composer *c, const Value *step, const Op *op, Context context)
+{
+    if (op->row)
+        return cannot_compose(c, step,
+                              "it writes only some rows, so it can be stored but not used");
+    return apply_formula(&(Application){c, step, op, context, {NULL}});
+}
+
+static Node *is_op(Composer *c, const Value *step, const Op *op)
+{
+    Node *matched = scalar_node(c, TERM_OP, step, NULL);
+    Node *number =
+        node_make(&c->builder, (Node){.kind = NODE_OP, .holds = HOLDS_INTEGER, .op = op});
+    return node_operator(&c->builder, "==", matched, number);
+}
+
+static Node *compose_ops(Composer *c, const Value *step, size_t first, Context context)
+{
+    const Op *op = step->ops.at[first];
+    if (step->ops.count == 1)
+        return compose_op(c, step, op, context);
+    Node *present = c->builder.guard, *test = is_op(c, step, op);
+    c->builder.guard = guard_and(&c->builder, present, test);
+    Node *node = compose_op(c, step, op, context);
+    c->builder.guard = present;
+    if (first + 1 == step->ops.count)
+        return node;
+    return node_select(&c->builder, test, node, compose_ops(c, step, first + 1, context));
+}
+
+/* ---- Chains ---- */
+
+static Node *loop_node(Composer *c, NodeKind kind, const Loop *loop)
+{
+    return node_make(&c->builder, (Node){.kind = kind, .loop = loop, .rate = RATE_ELEMENT});
+}
+
+static Node *take_turn(Composer *c, const Value *chain, Context context, Node *carried, Node *term)
+{
+    const Application turn = {c, chain, chain->ops.at[0], context, {carried, term}};
+    return apply_formula(&turn);
+}
+
+static Node *fold(Composer *c, const Loop *loop, Node *start, Node *turn)
+{
+    return node_make(&c->builder, (Node){.kind = NODE_FOLD,
+                                         .loop = loop,
+                                         .rate = RATE_ELEMENT,
+                                         .operands = {start, turn, loop->turns}});
+}
+
+static Node *fold_list(Composer *c, const Value *chain, Context context, Loop *loop)
+{
+    const Op *op = chain->ops.at[0];
+    *loop = (Loop){scalar_node(c, TERM_LEN, chain, NULL), chain->most};
+    Node *start = fetch_operand(&(Application){c, chain, op, context, {NULL}}, 0);
+    Port address = {.loop = loop};
+    if (operand_repeats(c, chain, op, 1))
+        address = (Port){
+            .kind = ADDRESS_AXES, .frame = shape_array(c, chain), .axes = "0123", .loop = loop};
+    Node *term = fetch_value(c, chain_list(chain), context, address, RATE_ELEMENT);
+    return fold(c, loop, start,
+                take_turn(c, chain, context, loop_node(c, NODE_CARRIED, loop), term));
+}
+
+/* The first slice is a turn like the others, so that its arithmetic is written only once. */
+static Node *fold_slices(Composer *c, const Value *chain, Context context, Loop *loop)
+{
+    Builder *builder = &c->builder;
+    Node *one =
+        node_make(builder, (Node){.kind = NODE_CONSTANT, .holds = HOLDS_INTEGER, .real = 1});
+    Node *turns =
+        node_make(builder, (Node){.kind = NODE_OPERATOR,
+                                  .holds = HOLDS_INTEGER,
+                                  .text = "+",
+                                  .operands = {scalar_node(c, TERM_LEN, chain, NULL), one},
+                                  .name = "slices"});
+    *loop = (Loop){turns, chain->most + 1};
+    const Port address = {.kind = ADDRESS_SLICE, .axis = chain->axis, .loop = loop};
+    Node *term = fetch_value(c, step_operand(chain, 0), context, address, RATE_ELEMENT);
+    Node *later = take_turn(c, chain, context, loop_node(c, NODE_CARRIED, loop), term);
+    Node *first = node_make(
+        builder,
+        (Node){.kind = NODE_FIRST_TURN, .holds = HOLDS_TRUTH, .loop = loop, .rate = RATE_ELEMENT});
+    Node *turn = node_select(builder, first, term, later);
+    return fold(c, loop, node_constant(builder, 0), turn);
+}
+
+static Node *compose_chain(Composer *c, const Value *chain, Context context)
+{
+    const Op *op = chain->ops.at[0];
+    if (op->operands.count != 2 || op->ne || op->row || formula_reduces(op->formula))
+        return cannot_compose(c, chain, "a chain needs an element-wise op with two operands");
+    if (context.domain == DOMAIN_ROWS)
+        return cannot_compose(c, chain, "its terms have only one element for each row");
+    if (context.map && context.map->loop)
+        return cannot_compose(c, chain, "it is a chain inside the slices of another");
+    return (chain->window == WINDOW_SLICE ? fold_slices : fold_list)(c, chain, context,
+                                                                     NEW(c->arena, Loop));
+}
+
+/* ---- Any value ---- */
+
+static Node *compose_anew(Composer *c, const Value *value, Context context)
+{
+    if (value->context || value->kind == VALUE_FREE || value->kind == VALUE_LIST)
+        return cannot_compose(c, value, "it is not bound with 'in'");
+    if (value->kind == VALUE_EITHER)
+        return compose_either(c, value, context);
+    if (value->kind == VALUE_CHAIN)
+        return compose_chain(c, value, context);
+    if (value->kind == VALUE_NODE)
+        return compose_ops(c, value, 0, context);
+    return check_view(c, value) ? compose_value(c, step_operand(value, 0), context)
+                                : node_constant(&c->builder, 0);
+}
+
+static Node *recall(const Composer *c, const Value *value, Context context)
+{
+    for (size_t i = 0; i < c->composed.count; i++) {
+        const Composed *old = &c->composed.at[i];
+        if (old->value == value && old->context.domain == context.domain &&
+            old->context.map == context.map)
+            return old->node;
+    }
+    return NULL;
+}
+
+bool was_composed(const Composer *c, const Value *value, Context context)
+{
+    return recall(c, value, context) != NULL;
+}
+
+Node *compose_value(Composer *c, const Value *value, Context context)
+{
+    if (find_input(c, value))
+        return fetch_value(c, value, context, (Port){0}, RATE_ELEMENT);
+    Node *node = recall(c, value, context);
+    if (node)
+        return node;
+    if (c->failed || c->ir->nodes.count > MAX_KERNEL_NODES || c->ir->ports.count > MAX_KERNEL_PORTS)
+        return cannot_compose(c, value,
+                              "the kernel is past the limit of %d operations or %d operands",
+                              MAX_KERNEL_NODES, MAX_KERNEL_PORTS);
+
+    const Builder outer = c->builder;
+    c->builder.guard = presence_node(c, value);
+    c->builder.name = value->name;
+    node = compose_anew(c, value, context);
+    c->builder = outer;
+    if (value->named && !node->is_step && node->kind > NODE_LOAD && !node_is_reduction(node)) {
+        node->is_step = true;
+        node->name = value->name;
+    }
+    APPEND(c->arena, &c->composed, (Composed){value, context, node});
+    return node;
+}

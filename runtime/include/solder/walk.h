@@ -1,0 +1,310 @@
+/* How a generated CPU kernel goes through its elements: blocks of rows, and each row in tiles.
+ *
+ * A kernel's inner loop sees only whole vectors of contiguous floats. A tile of any other kind (of
+ * another type, strided, or the tail of a row) passes through its port's buffer. */
+#ifndef SOLDER_WALK_H
+#define SOLDER_WALK_H
+
+#include <solder/port.h>
+
+enum {
+    SOLDER_TILE = 1024,
+    SOLDER_PADDING = 16,       /* the widest vector */
+    SOLDER_SHORTEST_RUN = 32,  /* shorter runs are cheaper to collect than to visit one by one */
+    SOLDER_CHUNK = 2048,       /* stands for a row where nothing is reduced */
+    SOLDER_BLOCK_COST = 150000 /* vector operations times lanes: a few microseconds */
+};
+
+/* How many elements a call computes, and how many make a row; 0 if nothing is reduced. */
+typedef struct solder_extent {
+    int64_t count, row;
+} solder_extent;
+
+/* The kernel's own vectors: their width, and conversions of whole ones from and to 16 bits. */
+typedef struct solder_vectors {
+    int64_t lanes;
+    void (*widen)(float *to, const void *from, solder_format format, int64_t count);
+    void (*narrow)(void *to, const float *from, solder_format format, int64_t count);
+} solder_vectors;
+
+typedef struct solder_walk {
+    const solder_vectors *vectors;
+    int64_t total, row_length;
+    int64_t row, last_row;      /* the current one, and the block's last */
+    int64_t row_first, row_end; /* positions */
+    int64_t first, count;       /* of the current tile */
+    int64_t period;             /* tiles end at its multiples, as some port's runs do; or 0 */
+    float *room;                /* what is left of the call's temporary memory */
+    int status;
+} solder_walk;
+
+/* A tile whose elements may all be one. Element i is at[i & mask]. */
+typedef struct solder_span {
+    const float *at;
+    int64_t mask;
+} solder_span;
+
+static inline void solder_extend(solder_extent *extent, solder_array shape, bool rows)
+{
+    if (extent->count == 0)
+        extent->count = solder_array_count(&shape);
+    if (extent->row == 0 && rows)
+        extent->row = shape.ne[0];
+}
+
+static inline int64_t solder_row_length(solder_extent extent)
+{
+    return extent.row > 0 ? extent.row : (int64_t)SOLDER_CHUNK;
+}
+
+static inline int64_t solder_row_count(solder_extent extent)
+{
+    return (extent.count + solder_row_length(extent) - 1) / solder_row_length(extent);
+}
+
+/* `cost` is that of one element. A few blocks for each worker even out their loads. */
+SOLDER_SHARED size_t solder_block_count(solder_extent extent, int64_t cost, size_t workers)
+{
+    const int64_t worthwhile = extent.count / (SOLDER_BLOCK_COST / cost + 1);
+    const int64_t most = solder_least(solder_row_count(extent), worthwhile);
+    const int64_t blocks = solder_least(most, 4 * (int64_t)workers);
+    if (workers <= 1 || blocks <= 1)
+        return 1;
+    return (size_t)blocks > workers ? (size_t)blocks / workers * workers : (size_t)blocks;
+}
+
+/* Keeps each buffer aligned, with room for a last vector that starts anywhere. */
+static inline int64_t solder_padded(int64_t floats)
+{
+    return (floats / SOLDER_PADDING + 2) * SOLDER_PADDING;
+}
+
+static inline size_t solder_room_bytes(solder_extent extent, int64_t tiles, int64_t rows)
+{
+    return sizeof(float) * (size_t)(tiles * solder_padded(SOLDER_TILE) +
+                                    rows * solder_padded(solder_row_length(extent)));
+}
+
+SOLDER_SHARED void solder_walk_start(solder_walk *walk, const solder_vectors *vectors,
+                                     const solder_call *call, solder_extent extent, size_t block,
+                                     size_t blocks)
+{
+    const int64_t rows = solder_row_count(extent), at = (int64_t)block;
+    const int64_t share = rows / (int64_t)blocks, spare = rows % (int64_t)blocks;
+    memset(walk, 0, sizeof *walk);
+    walk->vectors = vectors;
+    walk->total = extent.count;
+    walk->row_length = solder_row_length(extent);
+    walk->row = at * share + solder_least(at, spare) - 1;
+    walk->last_row = walk->row + share + (at < spare ? 1 : 0);
+    walk->room = (float *)call->temporary;
+}
+
+static inline float *solder_take_room(solder_walk *walk, int64_t floats)
+{
+    float *taken = walk->room;
+    walk->room += solder_padded(floats);
+    return taken;
+}
+
+SOLDER_SHARED void solder_heed_runs(solder_walk *walk, const solder_port *port)
+{
+    const int64_t run = port->size[0];
+    if (run >= SOLDER_SHORTEST_RUN && run < walk->total && run % walk->row_length != 0)
+        walk->period = walk->period == 0 ? run : solder_least(walk->period, run);
+    if (port->outer)
+        solder_heed_runs(walk, port->outer);
+    if (port->ids)
+        solder_heed_runs(walk, port->ids);
+}
+
+/* Prepares a port for being read or written in tiles. */
+SOLDER_SHARED void solder_attach(solder_walk *walk, solder_port *port)
+{
+    port->buffer = solder_take_room(walk, SOLDER_TILE);
+    solder_heed_runs(walk, port);
+}
+
+static inline bool solder_next_row(solder_walk *walk)
+{
+    walk->row_first = ++walk->row * walk->row_length;
+    walk->row_end = solder_least(walk->row_first + walk->row_length, walk->total);
+    walk->first = walk->row_first;
+    return walk->row <= walk->last_row;
+}
+
+/* A tile is whole vectors, or less than one. After a row's last it starts over, for the next pass.
+ */
+SOLDER_SHARED bool solder_next_tile(solder_walk *walk)
+{
+    walk->first += walk->count;
+    int64_t count = solder_least(walk->row_end - walk->first, SOLDER_TILE);
+    if (count == 0)
+        walk->first = walk->row_first;
+    else if (walk->period > 0)
+        count = solder_least(count, walk->period - walk->first % walk->period);
+    walk->count = count < walk->vectors->lanes ? count : count & -walk->vectors->lanes;
+    return count > 0;
+}
+
+/* ---- Tiles that need their buffers ---- */
+
+static inline void solder_copy_run(char *to, int64_t to_step, const char *from, int64_t from_step,
+                                   int64_t count, int64_t bytes)
+{
+    if (to_step == bytes && from_step == bytes)
+        memcpy(to, from, (size_t)(count * bytes));
+    else if (bytes == 2)
+        for (int64_t i = 0; i < count; i++)
+            memcpy(to + i * to_step, from + i * from_step, 2);
+    else
+        for (int64_t i = 0; i < count; i++)
+            memcpy(to + i * to_step, from + i * from_step, 4);
+}
+
+static inline bool solder_is_half(const solder_port *port)
+{
+    return port->format == SOLDER_F16 || port->format == SOLDER_BF16;
+}
+
+/* Collects elements as floats, and pads them with zeros. */
+SOLDER_SHARED void solder_gather(solder_walk *walk, const solder_port *port, int64_t first,
+                                 int64_t count, float *to)
+{
+    uint16_t halves[SOLDER_TILE + SOLDER_PADDING];
+    const int64_t bytes = solder_is_half(port) ? 2 : 4;
+    char *raw = solder_is_half(port) ? (char *)halves : (char *)to;
+    for (int64_t done = 0, run = 0; done < count; done += run) {
+        const solder_place place = solder_seek(port, first + done);
+        run = solder_least(place.run, count - done);
+        if (place.offset < 0) {
+            walk->status = SOLDER_INVALID;
+            memset(raw + done * bytes, 0, (size_t)(run * bytes));
+        } else if (port->format <= SOLDER_BF16) {
+            solder_copy_run(raw + done * bytes, bytes, port->data + place.offset, place.step, run,
+                            bytes);
+        } else {
+            for (int64_t i = 0; i < run; i++)
+                to[done + i] = (float)solder_port_integer(port, place.offset + i * place.step);
+        }
+    }
+    memset(raw + count * bytes, 0, sizeof(float) * SOLDER_PADDING / 2);
+    if (solder_is_half(port))
+        walk->vectors->widen(to, halves, port->format, count);
+    else
+        memset(to + count, 0, sizeof(float) * SOLDER_PADDING);
+}
+
+SOLDER_SHARED void solder_scatter(solder_walk *walk, const solder_port *port, int64_t first,
+                                  int64_t count, const float *from)
+{
+    uint16_t halves[SOLDER_TILE + SOLDER_PADDING];
+    const int64_t bytes = solder_format_bytes(port->format);
+    const char *raw = solder_is_half(port) ? (const char *)halves : (const char *)from;
+    if (solder_is_half(port))
+        walk->vectors->narrow(halves, from, port->format, count);
+    for (int64_t done = 0, run = 0; done < count && bytes > 0; done += run) {
+        const solder_place place = solder_seek(port, first + done);
+        run = solder_least(place.run, count - done);
+        if (place.offset < 0)
+            walk->status = SOLDER_INVALID;
+        else
+            solder_copy_run(port->data + place.offset, place.step, raw + done * bytes, bytes, run,
+                            bytes);
+    }
+}
+
+/* ---- Reading and writing the current tile ---- */
+
+static inline solder_place solder_seek_tile(const solder_walk *walk, const solder_port *port)
+{
+    return port->outer || port->ids ? solder_seek(port, walk->first)
+                                    : solder_seek_plain(port, walk->first);
+}
+
+/* Whether the tile lies there as whole vectors of floats of some size. */
+static inline bool solder_lies_whole(const solder_walk *walk, const solder_port *port,
+                                     solder_place place)
+{
+    return place.run >= walk->count && walk->count >= walk->vectors->lanes && place.offset >= 0 &&
+           place.step == solder_format_bytes(port->format) && port->format <= SOLDER_BF16;
+}
+
+static inline const float *solder_read_from(solder_walk *walk, const solder_port *port,
+                                            solder_place place)
+{
+    static const float zeros[SOLDER_TILE] = {0};
+    const bool whole = solder_lies_whole(walk, port, place);
+    if (whole && port->format == SOLDER_F32)
+        return (const float *)(const void *)(port->data + place.offset);
+    if (port->format == SOLDER_ABSENT)
+        return zeros;
+    if (whole)
+        walk->vectors->widen(port->buffer, port->data + place.offset, port->format, walk->count);
+    else
+        solder_gather(walk, port, walk->first, walk->count, port->buffer);
+    return port->buffer;
+}
+
+SOLDER_SHARED const float *solder_read(solder_walk *walk, const solder_port *port)
+{
+    return solder_read_from(walk, port, solder_seek_tile(walk, port));
+}
+
+/* One element, of a port that need not be attached. */
+SOLDER_SHARED float solder_read_one(solder_walk *walk, const solder_port *port, int64_t position)
+{
+    float values[1 + SOLDER_PADDING];
+    solder_gather(walk, port, position, 1, values);
+    return values[0];
+}
+
+/* For a port that may repeat one element along a row. */
+SOLDER_SHARED solder_span solder_read_span(solder_walk *walk, const solder_port *port)
+{
+    const solder_place place = solder_seek_tile(walk, port);
+    solder_span span = {port->buffer, 0};
+    if (place.step != 0 || place.run < walk->count || port->format == SOLDER_ABSENT) {
+        span.at = solder_read_from(walk, port, place);
+        span.mask = -1;
+        return span;
+    }
+    const float value = solder_read_one(walk, port, walk->first);
+    for (int i = 0; i < SOLDER_PADDING; i++)
+        port->buffer[i] = value;
+    return span;
+}
+
+/* Where to put the tile, which solder_write() must then be given. */
+SOLDER_SHARED float *solder_target(const solder_walk *walk, const solder_port *port)
+{
+    if (port->format != SOLDER_F32)
+        return port->buffer;
+    const solder_place place = solder_seek_tile(walk, port);
+    return solder_lies_whole(walk, port, place) ? (float *)(void *)(port->data + place.offset)
+                                                : port->buffer;
+}
+
+SOLDER_SHARED void solder_write_buffer(solder_walk *walk, const solder_port *port)
+{
+    const solder_place place = solder_seek_tile(walk, port);
+    if (solder_is_half(port) && solder_lies_whole(walk, port, place))
+        walk->vectors->narrow(port->data + place.offset, port->buffer, port->format, walk->count);
+    else
+        solder_scatter(walk, port, walk->first, walk->count, port->buffer);
+}
+
+static inline void solder_write(solder_walk *walk, const solder_port *port, const float *tile)
+{
+    if (tile == port->buffer)
+        solder_write_buffer(walk, port);
+}
+
+/* The current row's element of a port that has one for each row. */
+SOLDER_SHARED void solder_write_one(solder_walk *walk, const solder_port *port, float value)
+{
+    const float values[SOLDER_PADDING] = {value};
+    solder_scatter(walk, port, walk->row, 1, values);
+}
+
+#endif
