@@ -88,10 +88,11 @@ END_TEST
 
 TEST(include_folders_are_searched)
 {
-    scratch_file("shared/parts.solder", "use ggml pattern twice(x) = neg(neg(x))");
+    scratch_file("shared/our_parts.solder", "use ggml pattern twice(x) = neg(neg(x))");
     const char *rules =
-        scratch_file("r.solder", "use parts rule r { y = twice(x) emit r(in x, out y) }");
-    assert_fails(SOLDER("gen", rules, "-o", scratch_path("out")), 1, "cannot find parts.solder");
+        scratch_file("r.solder", "use our_parts rule r { y = twice(x) emit r(in x, out y) }");
+    assert_fails(SOLDER("gen", rules, "-o", scratch_path("out")), 1,
+                 "cannot find our_parts.solder");
     output_of(SOLDER("gen", rules, "-o", scratch_path("out"), "-I", scratch_path("shared")));
 }
 END_TEST

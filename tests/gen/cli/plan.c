@@ -148,6 +148,29 @@ TEST(an_extern_with_no_host_answers_true_and_says_so_once)
 }
 END_TEST
 
+/* One input with this many sines and as many cosines of it, so that any pair is a match. */
+static Setup fan_of(size_t width)
+{
+#define SHAPE "\"type\": \"f32\", \"ne\": [4, 1, 1, 1], \"nb\": [4, 16, 16, 16]"
+    const char *pair = ", {\"op\": \"SIN\", \"src\": [0], " SHAPE "}"
+                       ", {\"op\": \"COS\", \"src\": [0], " SHAPE "}";
+    return (Setup){.input =
+                       TEXT("{\"format\": \"solder-graph\", \"version\": 1, \"dialect\": \"ggml\", "
+                            "\"tensors\": [{\"op\": \"NONE\", " SHAPE "}%s]}",
+                            repeated(pair, width))};
+#undef SHAPE
+}
+
+TEST(a_rule_that_goes_over_its_budget_is_reported)
+{
+    output_of(SOLDER_WITH(fan_of(2), "plan", "-", "--rules", CASE_RULES));
+    const Outcome wide = SOLDER_WITH(fan_of(3000), "plan", "-", "--rules", CASE_RULES);
+    ck_assert_int_eq(wide.status, 0);
+    assert_contains(wide.err, "<stdin>: warning: rule sin_cos went over its search budget");
+    assert_contains(wide.out, "verified");
+}
+END_TEST
+
 TEST(runs_may_share_an_empty_cache_at_once)
 {
     setenv("SOLDER_CACHE", scratch_path("a 'cache' $(of) \"its\" own"), true);
