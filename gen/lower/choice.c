@@ -41,13 +41,13 @@ const Code *region_code(Search *s, const Region *region)
 {
     if (!region)
         return NULL;
-    if (!s->regions[region->index]) {
+    if (!s->frame->blocks[region->index]) {
         const Code *outer = region_code(s, region->parent);
         const char *name = fresh_name(s->frame, "skip_block_%zu", region->index + 1);
         const Code *skip = open_choice(s->frame, name, outer);
-        s->regions[region->index] = both(s->frame, outer, CODE(s->frame, "!$", skip));
+        s->frame->blocks[region->index] = both(s->frame, outer, CODE(s->frame, "!$", skip));
     }
-    return s->regions[region->index];
+    return s->frame->blocks[region->index];
 }
 
 const Code *use_code(Search *s, Use use)
@@ -153,6 +153,13 @@ static void check_slices(Frame *frame, const Value *value, const Code *chain)
             (Site){.span = value->span, .claim = claim, .value = value});
 }
 
+static const char *chain_flags(const Value *chain)
+{
+    if (chain->ops.at[0]->commutes)
+        return chain_list(chain) ? "SOLDER_COMMUTING" : "SOLDER_COMMUTING | SOLDER_OVER_VIEWS";
+    return chain_list(chain) ? "0" : "SOLDER_OVER_VIEWS";
+}
+
 static const Code *open_chain(Frame *frame, const Value *value)
 {
     const Op *op = value->ops.at[0];
@@ -160,8 +167,7 @@ static const Code *open_chain(Frame *frame, const Value *value)
         ir_define(frame->f, "solder_chain", fresh_name(frame, "%s_chain", value->name), NULL);
     ir_do(frame->f, CODE(frame, "solder_chain_start(&$, $)", chain, id_of(frame, value)));
     ir_while(frame->f,
-             CODE(frame, "solder_next_chain($, &$, $, %s, %d, %d)", frame->handle, chain,
-                  op_code(frame, op), op->commutes ? "true" : "false", value->fewest, value->most));
+             CODE(frame, "solder_next_chain($, &$, $, %s, %d, %d)", frame->handle, chain, op_code(frame, op), chain_flags(value), value->fewest, value->most));
     Spelled *links = &frame->values[value->index];
     links->array = CODE(frame, "$.links", chain);
     links->length = CODE(frame, "$.count", chain);

@@ -25,6 +25,8 @@ typedef struct {
     const Code *t;
     const Code *eval;
     Spelled *values;
+    const Code **blocks; /* in `match`: whether each optional block is there, once its loop is open */
+    bool *checked;       /* in `match`: by condition */
 } Frame;
 
 #define CODE(frame, ...) ir_code((frame)->f, __VA_ARGS__)
@@ -73,9 +75,11 @@ const Code *scalar_code(Frame *frame, const Term *term);
 /* Leaves `match` at a site if `failed`: for the next turn of the innermost loop, or for good. */
 Instruction *miss_if(Frame *frame, const Code *failed, const Code *tensor, Site site);
 
-/* Finds every value from the anchor, and leaves the loops open. Returns false after a fault.
- * `regions` receives whether each optional block is there. */
-bool lower_search(Frame *frame, const Code *anchor, const Code **regions);
+/* Finds every value from the anchor, and leaves the loops open. Returns false after a fault. */
+bool lower_search(Frame *frame, const Code *anchor);
+
+/* Checks the conditions that are left: all, or those whose values have been found. */
+void lower_conditions(Frame *frame, bool all);
 
 bool lower_match(Frame *frame);
 void lower_plan(Frame *frame);

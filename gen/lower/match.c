@@ -1,8 +1,6 @@
 /* A rule's `match` function: the search, then the conditions, then the offer. */
 #include "gen/lower/frame.h"
 
-#include <ctype.h>
-
 Instruction *miss_if(Frame *frame, const Code *failed, const Code *tensor, Site site)
 {
     const bool in_loop = frame->f->current->depth > 0;
@@ -37,61 +35,6 @@ static void check_all_or_none(Frame *frame, const Value *value, const Code *bloc
     miss_if(frame, CODE(frame, is_top ? "($) != ($)" : "$ && !($)", if_there(frame, value), block),
             id_of(frame, value),
             (Site){.span = value->region->span, .claim = claim, .value = value});
-}
-
-static const Value *first_value(const Term *term)
-{
-    const Value *value = term->value;
-    for (size_t i = 0; i < term->operands.count && !value; i++)
-        value = first_value(term->operands.at[i]);
-    return value;
-}
-
-static const char *on_one_line(Arena *arena, Span span)
-{
-    char *text = span_text(arena, span);
-    char *end = text;
-    for (const char *c = text; *c; c++)
-        if (!isspace((unsigned char)*c))
-            *end++ = *c;
-        else if (end > text && end[-1] != ' ')
-            *end++ = ' ';
-    *end = '\0';
-    return text;
-}
-
-/* Returns a variable that holds an element for which the condition is false, or SOLDER_NONE. */
-static const Code *find_exception(Frame *frame, const Condition *condition)
-{
-    const Code *exception = ir_define(frame->f, "solder_id", fresh_name(frame, "exception"),
-                                      CODE(frame, "SOLDER_NONE"));
-    const Code *element = open_each(frame, condition->list);
-    ir_if(frame->f, condition_code(frame, condition->term, false));
-    ir_do(frame->f, CODE(frame, "$ = $", exception, element));
-    ir_end(frame->f);
-    ir_end(frame->f);
-    return exception;
-}
-
-static void check_condition(Frame *frame, const Condition *condition, const Code *block)
-{
-    const Term *term = condition->term;
-    const Site site = {.kind = SITE_CONDITION,
-                       .span = term->span,
-                       .claim = on_one_line(frame->arena, term->span),
-                       .value = condition->list ? condition->list : first_value(term),
-                       .term = term};
-    const Code *tensor = CODE(frame, "SOLDER_NONE");
-    const Code *failed;
-    if (condition->list) {
-        tensor = find_exception(frame, condition);
-        failed = CODE(frame, "$ != SOLDER_NONE", tensor);
-    } else {
-        if (site.value && site.value->kind != VALUE_LIST)
-            tensor = id_of(frame, site.value);
-        failed = condition_code(frame, term, false);
-    }
-    miss_if(frame, both(frame, block, failed), tensor, site)->comment = site.claim;
 }
 
 /* Where a `when` has no `else`, the rule does not match. */
@@ -138,17 +81,14 @@ bool lower_match(Frame *frame)
 {
     const Rule *rule = frame->rule;
     const Code *anchor = ir_parameter(frame->f, "solder_id", "anchor");
-    const Code **blocks = arena_alloc(frame->arena, rule->regions.count, sizeof *blocks);
-    if (!lower_search(frame, anchor, blocks))
+    frame->blocks = arena_alloc(frame->arena, rule->regions.count, sizeof *frame->blocks);
+    frame->checked = arena_alloc(frame->arena, rule->conditions.count, sizeof *frame->checked);
+    if (!lower_search(frame, anchor))
         return false;
     for (size_t i = 0; i < rule->values.count; i++)
         if (rule->values.at[i]->region)
-            check_all_or_none(frame, rule->values.at[i], blocks[rule->values.at[i]->region->index]);
-    for (size_t i = 0; i < rule->conditions.count; i++) {
-        const Condition *condition = &rule->conditions.at[i];
-        check_condition(frame, condition,
-                        condition->region ? blocks[condition->region->index] : NULL);
-    }
+            check_all_or_none(frame, rule->values.at[i], frame->blocks[rule->values.at[i]->region->index]);
+    lower_conditions(frame, true);
     check_has_variant(frame, anchor);
     offer(frame);
     return true;

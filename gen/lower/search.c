@@ -152,8 +152,11 @@ static void locate_below(Search *s, const Value *value, const UseList *uses)
     locate(s, value, id, false);
 }
 
-/* Steps come first, since their ops can fail, and first of all those that need no new loop. */
-static bool descend(Search *s)
+/* Steps come first, since their ops can fail, and first of all those that need no new loop. A loop
+ * for a free operand can only multiply what follows, so it waits until there is nothing else. */
+enum { COST_OF_LOOP = 1, COST_OF_FREE = 2, LAST_RESORT = COST_OF_FREE + COST_OF_LOOP };
+
+static bool descend(Search *s, int most)
 {
     const ValueList *values = &s->frame->rule->values;
     const Value *best = NULL;
@@ -164,8 +167,8 @@ static bool descend(Search *s)
         const UseList uses = is_located(s, value) ? (UseList){0} : covering_uses(s, value);
         if (uses.count == 0)
             continue;
-        const int cost = (value->kind == VALUE_FREE ? 2 : 0) + (opens_loop(s, uses.at[0]) ? 1 : 0);
-        if (!best || cost < best_cost) {
+        const int cost = (value->kind == VALUE_FREE ? COST_OF_FREE : 0) + (opens_loop(s, uses.at[0]) ? COST_OF_LOOP : 0);
+        if (cost <= most && (!best || cost < best_cost)) {
             best = value;
             best_uses = uses;
             best_cost = cost;
@@ -179,7 +182,7 @@ static bool descend(Search *s)
 /* ---- Above operands ---- */
 
 /* How dear it is to look for a user from this operand, or -1 if that cannot be done. A free operand
- * such as the positions may have a user in every layer; a step has few. */
+ * such as the positions may have a user in every layer; a step has few. Optional blocks come last. */
 static int climb_cost(const Search *s, Use use)
 {
     const Value *user = use.user;
@@ -190,7 +193,7 @@ static int climb_cost(const Search *s, Use use)
         const Value *other = user->operands.at[1 - use.operand].value;
         return is_located(s, other) && !other->nullable && !edge->value->nullable ? 0 : -1;
     }
-    return 1 + (user->present == ALWAYS ? 0 : 2) + (edge->value->kind == VALUE_FREE ? 1 : 0);
+    return 1 + (user->present != ALWAYS) + 2 * (edge->value->kind == VALUE_FREE) + 4 * (user->region != NULL);
 }
 
 static const Code *join_alternatives(Search *s, Value *either)
@@ -231,6 +234,8 @@ static bool climb(Search *s)
         }
     if (!best.user)
         return false;
+    if (best.user->kind != VALUE_EITHER)
+        lower_conditions(s->frame, false); /* they are cheaper than the loop that follows */
     const Code *id =
         best.user->kind == VALUE_EITHER ? join_alternatives(s, best.user) : user_of(s, best);
     if (has_one_operand(best.user))
@@ -261,7 +266,7 @@ static bool check_all_located(const Search *s)
     return false;
 }
 
-bool lower_search(Frame *frame, const Code *anchor, const Code **regions)
+bool lower_search(Frame *frame, const Code *anchor)
 {
     const Rule *rule = frame->rule;
     const Value *start = choose_anchor(frame->arena, rule, &frame->lowered->anchor_ops);
@@ -271,14 +276,14 @@ bool lower_search(Frame *frame, const Code *anchor, const Code **regions)
         report_note(frame->diagnostics, NOWHERE, "at least one step must not be optional");
         return false;
     }
-    Search s = {frame, arena_alloc(frame->arena, rule->values.count, sizeof *s.values), regions};
+    Search s = {frame, arena_alloc(frame->arena, rule->values.count, sizeof *s.values)};
     for (size_t i = 0; i < rule->values.count; i++)
         if (rule->values.at[i]->kind == VALUE_LIST) { /* its chain's loop finds it */
             s.values[i].located = true;
             settle(&s, rule->values.at[i]->uses.at[0]);
         }
     locate(&s, start, anchor, true);
-    while (descend(&s) || climb(&s))
+    while (descend(&s, LAST_RESORT - 1) || climb(&s) || descend(&s, LAST_RESORT))
         continue;
     for (size_t i = 0; i < rule->regions.count; i++)
         region_code(&s, rule->regions.at[i]);

@@ -16,7 +16,6 @@ typedef struct {
 typedef struct {
     Frame *frame;
     Progress *values;
-    const Code **regions; /* whether each optional block is there, once its loop is open */
 } Search;
 
 /* Each of these opens the loops that it needs. Those that return a condition return NULL for true.

@@ -316,8 +316,31 @@ static inline bool solder_chain_turn(const solder_tensor *t, solder_chain *chain
     return false;
 }
 
+static inline bool solder_is_view_op(const solder_tensor *t, solder_id tensor)
+{
+    return t[tensor].origin != tensor;
+}
+
+/* Whether the earliest link has a reader besides the next. No binding can store a link, so a guard
+ * will refuse this chain, and would refuse any longer one. */
+static inline bool solder_chain_leaks(const solder_match *match, const solder_chain *chain)
+{
+    if (chain->count < 2)
+        return false;
+    for (uint32_t i = match->first_use[chain->links[chain->count - 1]], looks = 2; i && looks--;) {
+        const solder_use *use = &match->uses[i];
+        if (use->user != chain->links[chain->count - 2] &&
+            match->scene.tensors[use->user].reads >> use->operand & 1U)
+            return true;
+        i = use->next;
+    }
+    return false;
+}
+
+enum { SOLDER_COMMUTING = 1 << 0, SOLDER_OVER_VIEWS = 1 << 1 /* every term must be a view */ };
+
 static inline bool solder_next_chain(solder_match *match, solder_chain *chain, solder_op op,
-                                     bool commutes, int fewest, int most)
+                                     unsigned flags, int fewest, int most)
 {
     const solder_tensor *t = match->scene.tensors;
     if (chain->first == SOLDER_NONE) {
@@ -325,20 +348,17 @@ static inline bool solder_next_chain(solder_match *match, solder_chain *chain, s
         chain->absent = false;
         return turn;
     }
-    while (solder_spend(match)) {
-        if (chain->count < most && t[chain->first].match_op == op)
+    for (bool viable = true; solder_spend(match);) {
+        if (viable && chain->count < most && t[chain->first].match_op == op &&
+            (chain->count < fewest || !solder_chain_leaks(match, chain)))
             solder_chain_link(t, chain, chain->first, 0);
-        else if (!commutes || !solder_chain_turn(t, chain))
+        else if (!(flags & SOLDER_COMMUTING) || !solder_chain_turn(t, chain))
             return false;
-        if (chain->count >= fewest)
+        viable = !(flags & SOLDER_OVER_VIEWS) || solder_is_view_op(t, chain->terms[chain->count - 1]);
+        if (viable && chain->count >= fewest)
             return true;
     }
     return false;
-}
-
-static inline bool solder_is_view_op(const solder_tensor *t, solder_id tensor)
-{
-    return t[tensor].origin != tensor;
 }
 
 /* Whether a chain's operands are, in order, all the planes of one tensor along an axis. */
