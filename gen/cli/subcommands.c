@@ -6,6 +6,7 @@
     ROW(TEST_SUBCOMMAND)     \
     ROW(PLAN_SUBCOMMAND)     \
     ROW(VERIFY_SUBCOMMAND)   \
+    ROW(CAPTURE_SUBCOMMAND)  \
     ROW(FMT_SUBCOMMAND)
 
 #define DECLARE(name) extern const Subcommand name;

@@ -1,0 +1,149 @@
+#include "gen/tools/wrap.h"
+
+#include "gen/tools/home.h"
+#include "gen/tools/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+extern char **environ;
+
+enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
+
+const char *find_preload_part(Diagnostics *diagnostics, const char *name)
+{
+    Arena *arena = diagnostics->arena;
+    const char *path = home_path(arena, arena_format(arena, HOME_LIBRARIES "/%s", name));
+    if (access(path, R_OK) == 0)
+        return path;
+    report_error(diagnostics, NOWHERE, "cannot read %s: %s", path, strerror(errno));
+    report_note(diagnostics, NOWHERE,
+                "it is built only where there is a ggml: run make setup, or set GGML_PREFIX");
+    return NULL;
+}
+
+bool board_open(Diagnostics *diagnostics, const char *module, size_t rule_count,
+                SharedBoard *shared)
+{
+    const size_t size = sizeof(Board) + rule_count * sizeof(BoardRule);
+    FILE *stream = tmpfile();
+    const int file = stream ? fcntl(fileno(stream), F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : -1;
+    Board *board = MAP_FAILED;
+    if (file >= 0 && (errno = posix_fallocate(file, 0, (off_t)size)) == 0)
+        board = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    if (board == MAP_FAILED) {
+        report_error(diagnostics, NOWHERE, "cannot make a temporary file: %s", strerror(errno));
+    } else {
+        memcpy(board->mark, BOARD_MARK, sizeof board->mark);
+        snprintf(board->module, sizeof board->module, "%s", module);
+        *shared = (SharedBoard){board, file};
+    }
+    if (stream)
+        fclose(stream);
+    return board != MAP_FAILED;
+}
+
+/* ---- The environment ---- */
+
+/* It holds even for a process that has closed the files that it inherited. */
+static const char *name_open_file(Arena *arena, int file)
+{
+    return arena_format(arena, "/proc/%jd/fd/%d", (intmax_t)getpid(), file);
+}
+
+static bool set_environment(Diagnostics *diagnostics, const SharedBoard *shared)
+{
+    Arena *arena = diagnostics->arena;
+    const char *library = find_preload_part(diagnostics, "libsolder-preload.so");
+    if (!library)
+        return false;
+    /* LD_PRELOAD has no way to quote. */
+    if (strpbrk(library, " :$"))
+        library = name_open_file(arena, open(library, O_RDONLY | O_CLOEXEC));
+
+    /* Last, since a sanitizer's runtime has to be first. */
+    const char *others = getenv("LD_PRELOAD");
+    const char *all = others && *others ? arena_format(arena, "%s:%s", others, library) : library;
+    if (setenv("LD_PRELOAD", all, 1) == 0 &&
+        setenv(BOARD_VARIABLE, name_open_file(arena, shared->file), 1) == 0)
+        return true;
+    report_error(diagnostics, NOWHERE, "cannot set the environment: %s", strerror(errno));
+    return false;
+}
+
+/* ---- The process ---- */
+
+/* Returns 0 or an error number. The program gets the signals as they were before this command. */
+static int start(Arena *arena, const PathList *command, const sigset_t *mask, pid_t *child)
+{
+    char **arguments = arena_alloc(arena, command->count + 1, sizeof *arguments);
+    memcpy(arguments, command->at, command->count * sizeof *arguments);
+    sigset_t ignored;
+    sigemptyset(&ignored);
+    sigaddset(&ignored, SIGXFSZ);
+
+    posix_spawnattr_t attributes;
+    int cause = posix_spawnattr_init(&attributes);
+    if (cause != 0)
+        return cause;
+    posix_spawnattr_setsigmask(&attributes, mask);
+    posix_spawnattr_setsigdefault(&attributes, &ignored);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    cause = posix_spawnp(child, arguments[0], NULL, &attributes, arguments, environ);
+    posix_spawnattr_destroy(&attributes);
+    return cause;
+}
+
+/* A signal from the terminal reaches the program by itself, and a second would end a chat that the
+ * first only interrupts. One that a process sent here is passed on. */
+static int wait_for_end(pid_t child, const sigset_t *blocked)
+{
+    int status = 0;
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        siginfo_t info;
+        if (sigwaitinfo(blocked, &info) > 0 && info.si_signo != SIGCHLD &&
+            (info.si_code == SI_USER || info.si_signo == SIGHUP))
+            kill(child, info.si_signo);
+    }
+    return WIFEXITED(status) ? WEXITSTATUS(status) : PROCESS_KILLED + WTERMSIG(status);
+}
+
+static Ending run_to_end(Diagnostics *diagnostics, const PathList *command)
+{
+    static const int AWAITED[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+    sigset_t blocked, former;
+    sigemptyset(&blocked);
+    for (size_t i = 0; i < sizeof AWAITED / sizeof *AWAITED; i++)
+        sigaddset(&blocked, AWAITED[i]);
+    signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &blocked, &former);
+
+    pid_t child = 0;
+    const int cause = start(diagnostics->arena, command, &former, &child);
+    if (cause == 0)
+        return (Ending){true, wait_for_end(child, &blocked)};
+    report_error(diagnostics, NOWHERE, "cannot run %s: %s", command->at[0], strerror(cause));
+    return (Ending){false, cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN};
+}
+
+Ending run_wrapped(Diagnostics *diagnostics, const SharedBoard *shared, const PathList *command)
+{
+    if (!set_environment(diagnostics, shared))
+        return (Ending){false, EXIT_FAILURE};
+    Ending ending = run_to_end(diagnostics, command);
+    if (ending.started && !shared->board->reached) {
+        report_warning(diagnostics, NOWHERE, "%s never reached ggml", command->at[0]);
+        report_note(diagnostics, NOWHERE,
+                    "it must compute a graph, and have ggml as shared libraries");
+    }
+    if (ending.status == 0 && shared->board->faults > 0)
+        ending.status = EXIT_FAILURE;
+    return ending;
+}

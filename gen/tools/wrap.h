@@ -1,0 +1,29 @@
+/* Runs a program with the library of runtime/preload in it. */
+#ifndef GEN_TOOLS_WRAP_H
+#define GEN_TOOLS_WRAP_H
+
+#include "gen/check/load.h"
+#include "runtime/preload/board.h"
+
+/* The path of one of the libraries that come with the command, or NULL after reporting that it was
+ * built without ggml. */
+const char *find_preload_part(Diagnostics *diagnostics, const char *name);
+
+typedef struct {
+    Board *board; /* mapped for as long as this process lasts */
+    int file;
+} SharedBoard;
+
+/* Zeroed, but for the module's path. Returns false after reporting a fault. */
+bool board_open(Diagnostics *diagnostics, const char *module, size_t rule_count,
+                SharedBoard *shared);
+
+typedef struct {
+    bool started;
+    int status; /* as a shell would give it */
+} Ending;
+
+/* Waits for the program, and passes on to it a request to end. Warns if it never reached ggml. */
+Ending run_wrapped(Diagnostics *diagnostics, const SharedBoard *shared, const PathList *command);
+
+#endif

@@ -1,0 +1,37 @@
+/* The tensors of a ggml graph, numbered so that each follows its operands. */
+#ifndef SOLDER_GGML_CENSUS_H
+#define SOLDER_GGML_CENSUS_H
+
+#include "runtime/base/pool.h"
+
+#include <ggml.h>
+#include <solder/graph.h>
+
+enum { NOT_A_NODE = -1, VIEW_SLOT = GGML_MAX_SRC };
+
+/* A tensor that is not one of the graph's nodes counts as a leaf, whatever its op: it was computed
+ * before this slice, so its operands are left out. */
+typedef struct {
+    struct ggml_tensor *tensor;
+    solder_id src[GGML_MAX_SRC];
+    solder_id base; /* SOLDER_NONE unless it is a view */
+    int32_t node;   /* its place among the graph's nodes */
+    int32_t uses;   /* counted as ggml does: once for each operand, a cast's own among them */
+    /* For a leaf, where it was found: a later tensor's operand, or with VIEW_SLOT its base. */
+    solder_id finder;
+    int32_t slot;
+} Member;
+
+typedef struct {
+    VECTOR(Member) members; /* by id */
+    solder_id *nodes;       /* the id of each of the graph's nodes */
+    int32_t node_count;
+    bool sliced;   /* nodes that are not in the graph may read those that are */
+    bool complete; /* taking it did not fail */
+} Census;
+
+/* Refuses a graph in which a node comes twice, or after one that has it as an operand. */
+solder_status solder_census_take(Census *census, Pool *pool, struct ggml_cgraph *graph,
+                                 solder_error *error);
+
+#endif

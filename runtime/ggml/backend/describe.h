@@ -1,0 +1,44 @@
+/* From ggml's tensors to a solder_graph. Ops and types are found by name, since ggml renumbers
+ * them from one release to the next. */
+#ifndef SOLDER_GGML_DESCRIBE_H
+#define SOLDER_GGML_DESCRIBE_H
+
+#include "runtime/ggml/backend/census.h"
+
+#include <solder/ggml.h>
+
+enum { REMEMBERED_NAMES = 256 };
+
+/* ggml's names are string constants, so their addresses tell them apart. */
+typedef struct {
+    const char *name;
+    uint16_t number;
+} KnownName;
+
+typedef struct {
+    const solder_dialect *dialect;
+    const solder_ggml_options *options;
+    uint32_t release;
+    KnownName ops[REMEMBERED_NAMES], types[REMEMBERED_NAMES];
+} Describer;
+
+void solder_describer_init(Describer *describer, const solder_dialect *dialect,
+                           const solder_ggml_options *options);
+
+/* Each tensor gets its id in the census, and its address if it has one. */
+solder_status solder_describe(Describer *describer, struct ggml_cgraph *graph, const Census *census,
+                              const char *name, solder_graph **described, solder_error *error);
+
+/* A chain of unknown ops, one for each node that computes. It exists whatever is wrong with the
+ * graph; NULL means that memory ran out. */
+solder_graph *solder_describe_blindly(Describer *describer, struct ggml_cgraph *graph);
+
+/* Whether a node is read in another slice, so far as the host's use counts tell. */
+static inline bool solder_is_read_elsewhere(const solder_ggml_options *options,
+                                            const struct ggml_cgraph *graph, const Member *member)
+{
+    return options->use_count &&
+           options->use_count(options->host, graph, member->node) != member->uses;
+}
+
+#endif
