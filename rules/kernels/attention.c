@@ -1,0 +1,184 @@
+/* The kernels between the products and attention: heads are normed, turned, and maybe cached. */
+#include "rules/kernels/list.h"
+#include "rules/kernels/piece.h"
+#include "rules/kernels/rope.h"
+#include "rules/kernels/types.h"
+
+#include <errno.h>
+#include <string.h>
+
+/* A result, or with `rows` a cache, in which each token's heads lie side by side in one row. */
+typedef struct {
+    const solder_window *window, *rows;
+} Target;
+
+/* What becomes of one tensor of heads. */
+typedef struct {
+    const solder_window *x;
+    const int64_t *shape;       /* heads, tokens and sequences from index 1; `x` has as many rows */
+    const solder_window *scale; /* of the norm; NULL for none */
+    bool unturned;
+    float factor;
+    Target target;
+    int64_t column, pitch; /* a head goes to this column of a head of that width */
+} Heads;
+
+typedef struct {
+    Rope rope;
+    float eps;
+    Heads heads[2];              /* `x` is NULL in one that is not used */
+    const solder_window *values; /* rows that go to `value_cache` as they are; or NULL */
+    Target value_cache;
+} Attention;
+
+/* NULL if the index is not one of the cache's rows. */
+static void *cache_row(Target cache, int64_t i1, int64_t i2, int64_t i3)
+{
+    const int64_t row = index_at(cache.rows, i1, i2, i3);
+    return row >= 0 && row < cache.window->ne[1] ? window_at(cache.window, row, i2, i3) : NULL;
+}
+
+static bool finish_token(const Attention *work, const Heads *heads, int64_t token, int64_t sequence,
+                         const Turn *turns, float *values)
+{
+    const Target target = heads->target;
+    const int64_t width = heads->x->ne[0];
+    void *cached = target.rows ? cache_row(target, token, sequence, 0) : NULL;
+    if (target.rows && !cached)
+        return false;
+
+    for (int64_t head = 0; head < heads->shape[1]; head++) {
+        const int64_t row = (sequence * heads->shape[2] + token) * heads->shape[1] + head;
+        const float *x = window_row(heads->x, row);
+        if (heads->scale)
+            piece_normalize((Piece){values, heads->x->ne, row * width, width}, x, work->eps,
+                            heads->scale);
+        else
+            memcpy(values, x, (size_t)width * sizeof *x);
+        if (!heads->unturned)
+            rope_apply(&work->rope, turns, values);
+        if (heads->factor != 1)
+            loops()->affine(values, values, heads->factor, 0, width);
+        store_floats(target.window,
+                     cached ? cached : window_at(target.window, head, token, sequence),
+                     (cached ? head * heads->pitch : 0) + heads->column, values, width);
+    }
+    return true;
+}
+
+static bool store_values(const Attention *work, Span rows)
+{
+    const solder_window *values = work->values;
+    for (int64_t row = rows.first; row < rows.end; row++) {
+        const int64_t plane = row / values->ne[1];
+        const int64_t i1 = row % values->ne[1], i2 = plane % values->ne[2],
+                      i3 = plane / values->ne[2];
+        void *cached = cache_row(work->value_cache, i1, i2, i3);
+        if (!cached)
+            return false;
+        store_floats(work->value_cache.window, cached, 0, window_at(values, i1, i2, i3),
+                     values->ne[0]);
+    }
+    return true;
+}
+
+static size_t count_heads(const Attention *work)
+{
+    return work->heads[1].x ? 2 : 1;
+}
+
+static int64_t widest_head(const Attention *work)
+{
+    const int64_t first = work->heads[0].x->ne[0];
+    return work->heads[1].x && work->heads[1].x->ne[0] > first ? work->heads[1].x->ne[0] : first;
+}
+
+static size_t attention_blocks(const Attention *work, size_t workers)
+{
+    return blocks_for(work->heads[0].shape[2], 8 * window_count(work->heads[0].x), workers);
+}
+
+/* A head, and then the turns, which take no more room. */
+static size_t attention_room(const Attention *work)
+{
+    return 2 * (size_t)widest_head(work) * sizeof(float);
+}
+
+static int attention_compute(const Attention *work, void *temporary, size_t block, size_t blocks)
+{
+    for (size_t i = 0; i < count_heads(work); i++)
+        if (!work->heads[i].unturned && !rope_fits(&work->rope, work->heads[i].x->ne[0]))
+            return EINVAL;
+
+    float *values = temporary;
+    Turn *turns = (Turn *)(values + widest_head(work));
+    const Span tokens = share_of(work->heads[0].shape[2], 1, block, blocks);
+    for (int64_t token = tokens.first; token < tokens.end; token++) {
+        rope_find_turns(&work->rope, token, turns);
+        for (size_t i = 0; i < count_heads(work); i++)
+            for (int64_t sequence = 0; sequence < work->heads[i].shape[3]; sequence++)
+                if (!finish_token(work, &work->heads[i], token, sequence, turns, values))
+                    return ERANGE;
+    }
+    if (work->values && !store_values(work, share_of(window_rows(work->values), 1, block, blocks)))
+        return ERANGE;
+    return 0;
+}
+
+#define ROPE_OF(args)                                                                           \
+    {                                                                                           \
+        (args)->pos, (args)->freq, (int)(args)->rope_n_dims, (int)(args)->rope_mode,            \
+            (int)(args)->rope_n_ctx_orig, (args)->rope_freq_base, (args)->rope_freq_scale,      \
+            (args)->rope_ext_factor, (args)->rope_attn_factor, (args)->rope_beta_fast,          \
+            (args)->rope_beta_slow,                                                             \
+        {                                                                                       \
+            (int)(args)->rope_section0, (int)(args)->rope_section1, (int)(args)->rope_section2, \
+                (int)(args)->rope_section3                                                      \
+        }                                                                                       \
+    }
+
+static Heads turned(const solder_window *x, const solder_window *scale, float factor, Target target)
+{
+    return (Heads){x, x->ne, scale, .factor = factor, .target = target, .pitch = x->ne[0]};
+}
+
+static Attention describe_rope_tail(const fusion_rope_tail_windows *args)
+{
+    const Target y = {args->y, NULL};
+    return (Attention){ROPE_OF(args), args->eps,
+                       .heads = {turned(args->x, args->w, args->scales ? args->factor : 1, y)}};
+}
+
+static Attention describe_rope_store(const fusion_rope_store_windows *args)
+{
+    return (Attention){ROPE_OF(args), args->eps,
+                       .heads = {turned(args->x, args->w, 1, (Target){args->c, args->rows})}};
+}
+
+static Attention describe_attention_inputs(const fusion_attention_inputs_windows *args)
+{
+    return (Attention){
+        ROPE_OF(args),
+        args->eps,
+        {turned(args->xq, args->wq, args->scales ? args->factor : 1, (Target){args->q, NULL}),
+         turned(args->xk, args->wk, 1, (Target){args->ck, args->k_rows})},
+        args->v,
+        {args->cv, args->v_rows},
+    };
+}
+
+static Attention describe_join_rope(const fusion_join_rope_windows *args)
+{
+    const Target y = {args->y, args->rows};
+    Heads latent = turned(args->latent, args->w, 1, y), rest = turned(args->x, NULL, 1, y);
+    latent.shape = rest.shape;
+    latent.unturned = true;
+    rest.column = args->latent->ne[0];
+    rest.pitch = latent.pitch = args->latent->ne[0] + args->x->ne[0];
+    return (Attention){ROPE_OF(args), args->eps, .heads = {latent, rest}};
+}
+
+DEFINE_KERNEL(rope_tail, Attention, attention)
+DEFINE_KERNEL(rope_store, Attention, attention)
+DEFINE_KERNEL(attention_inputs, Attention, attention)
+DEFINE_KERNEL(join_rope, Attention, attention)

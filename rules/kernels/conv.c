@@ -1,0 +1,140 @@
+/* A short causal convolution of each channel, over its old state and then its new columns. */
+#include "rules/kernels/list.h"
+#include "rules/kernels/piece.h"
+#include "rules/kernels/states.h"
+
+enum { TILE = 64 /* channels */, USUAL_TAPS = 4 };
+
+typedef struct {
+    const solder_window *x; /* columns, channels, sequences: the new ones, or all without a state */
+    const solder_window *kernel, *bias, *y;
+    bool activates;
+    const solder_window *table, *ids, *cache; /* NULL without a state */
+    float *temporary;
+} Convolution;
+
+static void finish(const Convolution *conv, Span channels, int64_t token, int64_t sequence)
+{
+    const int64_t *shape = conv->y->ne;
+    const int64_t first = (sequence * shape[1] + token) * shape[0] + channels.first;
+    const Piece piece = {(float *)conv->y->data + first, shape, first,
+                         channels.end - channels.first};
+    piece_add(piece, conv->bias);
+    if (conv->activates)
+        piece_activate(piece, FUSION_OP_SILU);
+}
+
+/* Decoding with the usual kernel. Each channel is touched once, so turning them would not pay. */
+static void step_once(const Convolution *conv, Span channels, int64_t sequence, const float *old,
+                      float *next)
+{
+    const float *taps = window_at(conv->kernel, channels.first, 0, 0);
+    const char *x = window_at(conv->x, channels.first, sequence, 0);
+    const int64_t stride = conv->x->nb[1];
+    float *y = window_at(conv->y, 0, sequence, 0);
+    for (int64_t channel = channels.first; channel < channels.end; channel++) {
+        const float a = old[0], b = old[1], c = old[2], d = *(const float *)x;
+        y[channel] = a * taps[0] + b * taps[1] + c * taps[2] + d * taps[3];
+        next[0] = b;
+        next[1] = c;
+        next[2] = d;
+        old += USUAL_TAPS - 1;
+        next += USUAL_TAPS - 1;
+        taps += USUAL_TAPS;
+        x += stride;
+    }
+    finish(conv, channels, 0, sequence);
+}
+
+/* Copies `columns` floats of each of `count` channels so that the channels lie side by side. */
+static void turn(float *to, const void *from, int64_t column_stride, int64_t channel_stride,
+                 int64_t columns, int64_t count)
+{
+    for (int64_t column = 0; column < columns; column++)
+        for (int64_t i = 0; i < count; i++)
+            to[column * TILE + i] =
+                *(const float *)((const char *)from + column * column_stride + i * channel_stride);
+}
+
+/* `old` and `next` are NULL without a state. */
+static void convolve_tile(const Convolution *conv, Span channels, int64_t sequence,
+                          const float *old, float *next)
+{
+    const solder_window *x = conv->x;
+    const int64_t taps = conv->kernel->ne[0], kept = old ? taps - 1 : 0, tokens = conv->y->ne[1];
+    const int64_t count = channels.end - channels.first, size = sizeof(float);
+    float *weights = conv->temporary, *columns = weights + taps * TILE;
+    turn(weights, window_at(conv->kernel, channels.first, 0, 0), size, taps * size, taps, count);
+    turn(columns, old, size, kept * size, kept, count);
+    turn(columns + kept * TILE, window_at(x, channels.first, sequence, 0), x->nb[0], x->nb[1],
+         x->ne[0], count);
+
+    const Loops *wide = loops();
+    for (int64_t token = 0; token < tokens; token++) {
+        float *y = (float *)window_at(conv->y, token, sequence, 0) + channels.first;
+        wide->multiply(y, columns + token * TILE, weights, count);
+        for (int64_t tap = 1; tap < taps; tap++)
+            wide->multiply_add(y, columns + (token + tap) * TILE, weights + tap * TILE, count);
+        finish(conv, channels, token, sequence);
+    }
+    for (int64_t i = 0; i < count; i++)
+        for (int64_t column = 0; column < kept; column++)
+            next[i * kept + column] = columns[(tokens + column) * TILE + i];
+}
+
+static void advance(const void *context, Span channels, int64_t sequence, const float *old,
+                    float *next)
+{
+    const Convolution *conv = context;
+    if (old && conv->kernel->ne[0] == USUAL_TAPS && conv->x->ne[0] == 1) {
+        step_once(conv, channels, sequence, old, next);
+        return;
+    }
+    for (int64_t first = channels.first; first < channels.end; first += TILE) {
+        const int64_t skipped = (first - channels.first) * (conv->kernel->ne[0] - 1);
+        convolve_tile(conv, (Span){first, lesser(first + TILE, channels.end)}, sequence,
+                      old ? old + skipped : NULL, old ? next + skipped : NULL);
+    }
+}
+
+static size_t convolution_blocks(const Convolution *conv, size_t workers)
+{
+    return blocks_for(conv->y->ne[0] / TILE, 2 * conv->kernel->ne[0] * window_count(conv->y),
+                      workers);
+}
+
+static size_t convolution_room(const Convolution *conv)
+{
+    return (size_t)(2 * conv->kernel->ne[0] + conv->y->ne[1]) * TILE * sizeof(float);
+}
+
+static int convolution_compute(const Convolution *work, void *temporary, size_t block,
+                               size_t blocks)
+{
+    Convolution conv = *work;
+    conv.temporary = temporary;
+    const int64_t channels = conv.y->ne[0], sequences = conv.y->ne[2];
+    if (conv.table) {
+        const States states = {conv.table, conv.ids, conv.cache,
+                               sequences,  channels, conv.kernel->ne[0] - 1,
+                               TILE,       advance,  &conv};
+        return states_run(&states, block, blocks);
+    }
+    for (int64_t sequence = 0; sequence < sequences; sequence++)
+        advance(&conv, share_of(channels, TILE, block, blocks), sequence, NULL, NULL);
+    return 0;
+}
+
+static Convolution describe_conv_silu(const fusion_conv_silu_windows *args)
+{
+    return (Convolution){args->x, args->kernel, args->b, args->y, .activates = true};
+}
+
+static Convolution describe_conv_step(const fusion_conv_step_windows *args)
+{
+    return (Convolution){args->x,         args->kernel, args->b,   args->y,
+                         args->activates, args->table,  args->ids, .cache = args->c};
+}
+
+DEFINE_KERNEL(conv_silu, Convolution, convolution)
+DEFINE_KERNEL(conv_step, Convolution, convolution)

@@ -1,0 +1,74 @@
+/* Every kernel, and the functions that its row in the table names. */
+#ifndef RULES_KERNELS_LIST_H
+#define RULES_KERNELS_LIST_H
+
+#include "rules/fusion.h"
+
+/* These have NAME_split(), NAME_run() and NAME_temporary_bytes(). */
+#define EACH_FAMILY_KERNEL(ROW) \
+    ROW(product_tail)           \
+    ROW(product_encoded)        \
+    ROW(gate_up)                \
+    ROW(packed_gate_up)         \
+    ROW(sibling_products)       \
+    ROW(routed_gate_up)         \
+    ROW(routed_gate_up_decode)  \
+    ROW(routed_tail)            \
+    ROW(routed_encoded)         \
+    ROW(route)                  \
+    ROW(rope_tail)              \
+    ROW(rope_store)             \
+    ROW(attention_inputs)       \
+    ROW(join_rope)              \
+    ROW(conv_silu)              \
+    ROW(conv_step)              \
+    ROW(delta_net)              \
+    ROW(delta_net_decode)       \
+    ROW(delta_net_batch)        \
+    ROW(delta_net_prefill)      \
+    ROW(scan)                   \
+    ROW(scan_layer)
+
+/* These need no temporary. */
+#define EACH_PLAIN_KERNEL(ROW) \
+    ROW(encode)                \
+    ROW(group_norm_scale)      \
+    ROW(gated_norm_encoded)    \
+    ROW(add_and_sum_squares)   \
+    ROW(finish_rms_norm)       \
+    ROW(delta_net_gates)
+
+#define DECLARE_PLAIN(name)                                       \
+    size_t name##_split(const solder_call *call, size_t workers); \
+    int name##_run(const solder_call *call, size_t block, size_t blocks);
+#define DECLARE_FAMILY(name) \
+    DECLARE_PLAIN(name)      \
+    size_t name##_temporary_bytes(const solder_call *call, size_t blocks);
+
+EACH_FAMILY_KERNEL(DECLARE_FAMILY)
+EACH_PLAIN_KERNEL(DECLARE_PLAIN)
+
+/* Defines a kernel that its family does the work of. describe_NAME() turns the kernel's arguments
+ * into the family's `Work`, which may point at them. */
+#define DEFINE_KERNEL(name, Work, family)                                 \
+    size_t name##_split(const solder_call *call, size_t workers)          \
+    {                                                                     \
+        const fusion_##name##_windows args = fusion_##name##_data(call);  \
+        const Work work = describe_##name(&args);                         \
+        return family##_blocks(&work, workers);                           \
+    }                                                                     \
+    size_t name##_temporary_bytes(const solder_call *call, size_t blocks) \
+    {                                                                     \
+        (void)blocks;                                                     \
+        const fusion_##name##_windows args = fusion_##name##_data(call);  \
+        const Work work = describe_##name(&args);                         \
+        return family##_room(&work);                                      \
+    }                                                                     \
+    int name##_run(const solder_call *call, size_t block, size_t blocks)  \
+    {                                                                     \
+        const fusion_##name##_windows args = fusion_##name##_data(call);  \
+        const Work work = describe_##name(&args);                         \
+        return family##_compute(&work, call->temporary, block, blocks);   \
+    }
+
+#endif

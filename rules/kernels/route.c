@@ -1,0 +1,102 @@
+/* Chooses each token's experts and their weights. */
+#include "rules/kernels/list.h"
+#include "rules/kernels/piece.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef fusion_route_windows Routing;
+
+static float sum_of(const float *values, int64_t count)
+{
+    double sum = 0;
+    for (int64_t i = 0; i < count; i++)
+        sum += values[i];
+    return (float)sum;
+}
+
+static void soft_max(float *values, int64_t count)
+{
+    float peak = -INFINITY;
+    for (int64_t i = 0; i < count; i++)
+        peak = values[i] > peak ? values[i] : peak;
+    loops()->affine(values, values, 1, -peak, count);
+    loops()->activate(ACTIVATION_EXP, values, count);
+    loops()->affine(values, values, 1 / sum_of(values, count), 0, count);
+}
+
+/* Few are chosen of many, so most scores cost one comparison with the worst that is kept. */
+static void choose_best(const float *scores, int64_t experts, int32_t *best, int64_t wanted)
+{
+    int64_t kept = 0;
+    for (int32_t expert = 0; expert < experts; expert++) {
+        if (kept == wanted && !(scores[expert] > scores[best[kept - 1]]))
+            continue;
+        int64_t place = kept < wanted ? kept++ : kept - 1;
+        for (; place > 0 && scores[expert] > scores[best[place - 1]]; place--)
+            best[place] = best[place - 1];
+        best[place] = expert;
+    }
+}
+
+static void finish_weights(const Routing *args, float *weights, int64_t count)
+{
+    if (args->divides) {
+        float total = sum_of(weights, count);
+        if (args->clamps)
+            total = fmaxf(fminf(total, args->highest), args->lowest);
+        for (int64_t i = 0; i < count; i++)
+            weights[i] /= total;
+    }
+    if (args->late_soft_max)
+        soft_max(weights, count);
+    if (args->scales)
+        loops()->affine(weights, weights, args->factor, 0, count);
+}
+
+static void route_token(const Routing *args, int64_t token, float *temporary)
+{
+    const int64_t experts = args->logits->ne[0], wanted = args->ids->ne[0];
+    const Piece shares = {temporary, args->logits->ne, token * experts, experts};
+    piece_load(shares, args->logits);
+    if (args->gate == FUSION_OP_SOFT_MAX)
+        soft_max(shares.values, experts);
+    else
+        piece_activate(shares, args->gate);
+
+    Piece scores = shares;
+    scores.values = memcpy(temporary + experts, temporary, (size_t)experts * sizeof(float));
+    piece_add(scores, args->bias);
+
+    int32_t *best = window_at(args->ids, token, 0, 0);
+    float *weights = (float *)args->weights->data + token * wanted;
+    choose_best(scores.values, experts, best, wanted);
+    for (int64_t i = 0; i < wanted; i++)
+        weights[i] = shares.values[best[i]];
+    finish_weights(args, weights, wanted);
+}
+
+static size_t routing_blocks(const Routing *args, size_t workers)
+{
+    return blocks_for(args->logits->ne[1], 8 * window_count(args->logits), workers);
+}
+
+static size_t routing_room(const Routing *args)
+{
+    return 2 * (size_t)args->logits->ne[0] * sizeof(float);
+}
+
+static int routing_compute(const Routing *args, void *temporary, size_t block, size_t blocks)
+{
+    const Span tokens = share_of(args->logits->ne[1], 1, block, blocks);
+    for (int64_t token = tokens.first; token < tokens.end; token++)
+        route_token(args, token, temporary);
+    return 0;
+}
+
+static Routing describe_route(const fusion_route_windows *args)
+{
+    return *args;
+}
+
+DEFINE_KERNEL(route, Routing, routing)

@@ -1,0 +1,55 @@
+/* Finding rows in a binding, and sharing work out among blocks. */
+#ifndef RULES_KERNELS_WINDOW_H
+#define RULES_KERNELS_WINDOW_H
+
+#include <solder/kernel.h>
+
+typedef struct {
+    int64_t first, end;
+} Span;
+
+static inline int64_t lesser(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+/* A block's share of `total` things. Shares start at multiples of `granule`, and may be empty. */
+static inline Span share_of(int64_t total, int64_t granule, size_t block, size_t blocks)
+{
+    const int64_t granules = (total + granule - 1) / granule;
+    return (Span){lesser(total, granules * (int64_t)block / (int64_t)blocks * granule),
+                  lesser(total, granules * (int64_t)(block + 1) / (int64_t)blocks * granule)};
+}
+
+/* How many blocks are worth waking workers for, where `units` cannot be split further and all of
+ * them take about `work` operations on floats. */
+static inline size_t blocks_for(int64_t units, int64_t work, size_t workers)
+{
+    enum { WORTH_A_BLOCK = 1 << 14 };
+    const int64_t blocks = lesser(lesser(units, work / WORTH_A_BLOCK), (int64_t)workers);
+    return blocks > 1 ? (size_t)blocks : 1;
+}
+
+static inline int64_t window_rows(const solder_window *window)
+{
+    return window->ne[1] * window->ne[2] * window->ne[3];
+}
+
+static inline int64_t window_count(const solder_window *window)
+{
+    return window->ne[0] * window_rows(window);
+}
+
+static inline void *window_at(const solder_window *window, int64_t i1, int64_t i2, int64_t i3)
+{
+    return (char *)window->data + i1 * window->nb[1] + i2 * window->nb[2] + i3 * window->nb[3];
+}
+
+/* Rows are counted across all the outer axes. */
+static inline void *window_row(const solder_window *window, int64_t row)
+{
+    const int64_t plane = row / window->ne[1];
+    return window_at(window, row % window->ne[1], plane % window->ne[2], plane / window->ne[2]);
+}
+
+#endif
