@@ -1,0 +1,167 @@
+#include "gen/cli/planning.h"
+#include "gen/tools/exec/kernels.h"
+#include "gen/tools/exec/launch.h"
+#include "gen/tools/exec/wording.h"
+
+#include <errno.h>
+#include <solder/memory.h>
+#include <solder/sched.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    Planning planning;
+    const char *path, *kernel_file, *trace;
+    Count threads, seed;
+    const ExecModule *module;
+    KernelSet kernels;
+} Request;
+
+static bool find_kernels(Cli *cli, Request *request)
+{
+    const KernelSources sources = {request->planning.generated, NULL,
+                                   request->module->library_kernels, request->kernel_file,
+                                   request->module->ggml_headers};
+    flush_diagnostics(cli);
+    return kernel_set_open(cli->diagnostics, &sources, &request->kernels);
+}
+
+static solder_plan *plan_with_kernels(Cli *cli, Request *request, const solder_graph *graph)
+{
+    WordList aside = {0};
+    solder_plan *plan = NULL;
+    do {
+        solder_plan_destroy(plan);
+        plan = planning_plan(cli, &request->planning, graph, request->path, NULL, NULL);
+    } while (plan &&
+             kernel_set_stand_aside(&request->kernels, plan, request->planning.planner, &aside));
+    if (aside.count > 0)
+        printf("no kernel, so standing aside: %s\n", join_words(cli->arena, aside.at, aside.count));
+    return plan;
+}
+
+static bool assign_memory(Cli *cli, solder_plan *plan, const char *path)
+{
+    solder_error error;
+    if (solder_plan_assign_memory(plan, &error) == SOLDER_OK)
+        return verify_plan(cli, plan, path);
+    report_error(cli->diagnostics, whole_file(cli->arena, path), "%s", error.message);
+    return false;
+}
+
+static void print_report(Cli *cli, const solder_plan *plan, const ExecReport *report)
+{
+    const ExecFinding *finding = &report->finding;
+    size_t fused = 0;
+    for (size_t i = 0; i < solder_plan_count(plan); i++)
+        fused += solder_command_kernel(solder_plan_at(plan, i)) != SOLDER_KERNEL_NODE;
+
+    printf("error   %.1e", finding->error);
+    if (finding->error > 0 && finding->command != SOLDER_NONE)
+        printf(", tolerance %.0e, in %s", finding->tolerance,
+               describe_group(cli->arena, plan, (size_t)finding->command));
+    printf("\ndrift   %.1e in the outputs and caches of a whole run\n", report->drift.error);
+    printf("solder  %.3f ms: %zu commands, %zu of them fused, on %zu thread%s\n",
+           report->plan_seconds * 1e3, solder_plan_count(plan), fused, report->threads,
+           report->threads == 1 ? "" : "s");
+    printf("ggml    %.3f ms: %zu nodes\n", report->ggml_seconds * 1e3,
+           solder_graph_compute_count(solder_plan_graph(plan)));
+    puts("the plan agrees with ggml");
+}
+
+static bool keep_trace(Cli *cli, FILE *trace, const char *path)
+{
+    const long size = fseek(trace, 0, SEEK_END) == 0 ? ftell(trace) : 0;
+    char *text = arena_alloc(cli->arena, size > 0 ? (size_t)size + 1 : 1, 1);
+    rewind(trace);
+    if (size > 0 && fread(text, (size_t)size, 1, trace) == 1)
+        return write_files(cli->diagnostics, &(TextFile){path, text}, 1);
+    report_error(cli->diagnostics, NOWHERE, "cannot read back the trace: %s", strerror(errno));
+    return false;
+}
+
+static bool compare(Cli *cli, const Request *request, const solder_plan *plan, FILE *trace)
+{
+    const ExecRequest job = {plan,
+                             request->kernels.table.at,
+                             request->kernels.table.count,
+                             request->threads.value,
+                             request->seed.value,
+                             .timed = true,
+                             .trace = trace};
+    ExecReport report;
+    flush_diagnostics(cli);
+    exec_launch(request->module, &job, isatty(STDERR_FILENO) ? stderr : NULL, &report);
+    if (report.verdict != VERDICT_AGREES) {
+        report_error(cli->diagnostics, whole_file(cli->arena, request->path), "%s",
+                     describe_fault(cli->arena, plan, &report));
+        return false;
+    }
+    print_report(cli, plan, &report);
+    return !trace || keep_trace(cli, trace, request->trace);
+}
+
+static bool execute(Cli *cli, Request *request, const solder_graph *graph)
+{
+    FILE *trace = request->trace ? tmpfile() : NULL;
+    if (request->trace && !trace) {
+        report_error(cli->diagnostics, NOWHERE, "cannot make a temporary file: %s",
+                     strerror(errno));
+        return false;
+    }
+    solder_plan *plan = find_kernels(cli, request) ? plan_with_kernels(cli, request, graph) : NULL;
+    const bool agrees =
+        plan && assign_memory(cli, plan, request->path) && compare(cli, request, plan, trace);
+    solder_plan_destroy(plan);
+    if (trace)
+        fclose(trace);
+    return agrees;
+}
+
+static int run(Cli *cli)
+{
+    Request request = {.seed.value = 1};
+    Planning *planning = &request.planning;
+    const Option options[] = {
+        PLANNING_OPTIONS(planning),
+        {"kernels", "FILE.c", "use these kernels before any other", .text = &request.kernel_file},
+        {"threads", "N", "run on N threads; one on each core by default",
+         .count = &request.threads},
+        {"seed", "N", "choose other data", .count = &request.seed},
+        {"trace", "FILE", "write one run's events in Chrome's trace format",
+         .text = &request.trace},
+        {0},
+    };
+    request.path = parse_arguments(cli, options).at[0];
+    if (request.threads.given &&
+        (request.threads.value < 1 || request.threads.value > SOLDER_MAX_THREADS))
+        usage_error(cli, "--threads needs a number from 1 to %d", SOLDER_MAX_THREADS);
+
+    const char *why_not;
+    request.module = exec_module_load(cli->arena, &why_not);
+    if (!request.module) {
+        report_error(cli->diagnostics, NOWHERE, "%s", why_not);
+        return STATUS_FAULTS;
+    }
+    solder_graph *graph =
+        planning_open(cli, planning) ? planning_read_graph(cli, planning, request.path) : NULL;
+    const bool agrees = graph && execute(cli, &request, graph);
+    solder_graph_destroy(graph);
+    planning_close(planning);
+    return agrees ? STATUS_FINE : STATUS_FAULTS;
+}
+
+const Subcommand EXEC_SUBCOMMAND = {
+    .name = "exec",
+    .summary = "run a graph's plan, and compare it with ggml",
+    .operands = "GRAPH",
+    .fewest = 1,
+    .most = 1,
+    .details = "Fills the graph with seeded data, runs its plan on Solder's scheduler, and runs "
+               "the graph\n"
+               "unfused in ggml. Each command's results, the outputs and the caches must agree; "
+               "the first\n"
+               "group that differs is named. A rule that has no kernel stands aside.\n",
+    .example = "solder exec tests/graphs/qwen3-0.6b.decode.json --threads 2",
+    .run = run,
+};

@@ -1,0 +1,43 @@
+/* The CPU kernels that a set of rules can run with. */
+#ifndef GEN_TOOLS_EXEC_KERNELS_H
+#define GEN_TOOLS_EXEC_KERNELS_H
+
+#include "gen/generate.h"
+#include "gen/tools/process.h"
+
+#include <solder/kernel.h>
+#include <solder/planner.h>
+
+typedef struct {
+    const Generated *generated;       /* the rules; NULL for the built-in ones */
+    const solder_cpu_kernel *written; /* for their `generate`; may be NULL */
+    const solder_cpu_kernel *library; /* rules/kernels */
+    const char *user_file;            /* defines `solder_kernels`; may be NULL */
+    const char *ggml_headers;         /* for that file */
+} KernelSources;
+
+typedef struct {
+    const char *name;
+    bool is_the_librarys;
+} JudgedRule;
+
+typedef struct {
+    Arena *arena;
+    LIST(solder_cpu_kernel) table; /* the first row of a name wins */
+    size_t library_start;          /* the rows from here on suit only the library's own rules */
+    const Generated *generated, *library;
+    LIST(JudgedRule) judged;
+} KernelSet;
+
+/* The user's kernels come before all others. Returns false after reporting a fault. */
+bool kernel_set_open(Diagnostics *diagnostics, const KernelSources *sources, KernelSet *set);
+
+/* Whether there is a kernel of that name that does what the rule means by it. */
+bool kernel_set_serves(KernelSet *set, const char *rule, const char *kernel);
+
+/* Switches off each rule that fires in the plan and lacks a kernel, and adds it to `aside`. Returns
+ * whether there was one, and then the graph must be planned again. */
+bool kernel_set_stand_aside(KernelSet *set, const solder_plan *plan, solder_planner *planner,
+                            WordList *aside);
+
+#endif

@@ -1,0 +1,25 @@
+/* Has ggml compute nodes that belong to no graph of its own making. */
+#ifndef SOLDER_EXEC_ENGINE_H
+#define SOLDER_EXEC_ENGINE_H
+
+#include <ggml-cpu.h>
+
+/* For one thread at a time. Engines share nothing, so each worker may have its own. */
+typedef struct {
+    struct ggml_context *context;
+    struct ggml_cgraph *graph;
+    struct ggml_threadpool *threadpool;
+    uint8_t *work;
+    size_t work_size;
+} Engine;
+
+/* Returns false if memory runs out. Close it either way; closing accepts all zeros. */
+bool engine_open(Engine *engine, size_t most_nodes, int most_threads);
+void engine_close(Engine *engine);
+
+/* These compute the nodes that were added to `graph`, or one node, and return false if memory runs
+ * out. ggml knows no use counts there, so it fuses nothing. */
+bool engine_run(Engine *engine, int threads);
+bool engine_run_node(Engine *engine, struct ggml_tensor *node, int threads);
+
+#endif

@@ -1,0 +1,181 @@
+#include "runtime/ggml/exec/fill.h"
+
+#include "runtime/base/error.h"
+#include "runtime/ggml/exec/needs.h"
+#include "runtime/ggml/exec/values.h"
+
+#include <ggml-cpu.h>
+#include <math.h>
+
+/* Quantizing is slow, so a large leaf is made of stretches of one small sample. Both counts are
+ * whole blocks of every type. */
+enum { SAMPLE = 1 << 14, STRETCH = 1 << 8 };
+
+typedef struct {
+    uint64_t random;
+    float values[SAMPLE];
+    float importance[SAMPLE]; /* all ones; some types cannot be quantized without */
+    double encoded[SAMPLE];   /* as wide as the widest type */
+} Filler;
+
+/* SplitMix64. */
+static uint64_t next_random(Filler *filler)
+{
+    uint64_t bits = filler->random += 0x9e3779b97f4a7c15;
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+    return bits ^ bits >> 31;
+}
+
+static int64_t random_below(Filler *filler, int64_t bound)
+{
+    return (int64_t)(next_random(filler) % (uint64_t)bound);
+}
+
+static float random_between(Filler *filler, float low, float high)
+{
+    return low + (high - low) * (float)(next_random(filler) >> 40) * 0x1p-24F;
+}
+
+static float random_value(Filler *filler, Need need)
+{
+    const float unit = sqrtf(3); /* gives a mean square of 1 */
+    switch (need.kind) {
+    case NEED_SMALL:
+        return random_between(filler, -unit, unit) / sqrtf(fmaxf((float)need.size, 1));
+    case NEED_POSITIVE:
+        return random_between(filler, 0.5F, 1.5F);
+    case NEED_FRACTION:
+        return random_between(filler, 0.1F, 0.9F);
+    case NEED_NEGATIVE:
+        return random_between(filler, -1, -0.05F);
+    default:
+        return random_between(filler, -unit, unit);
+    }
+}
+
+static void store_number(const struct ggml_tensor *leaf, int64_t index, double value)
+{
+    switch (leaf->type) {
+    case GGML_TYPE_I8:
+        ((int8_t *)leaf->data)[index] = (int8_t)value;
+        break;
+    case GGML_TYPE_I16:
+        ((int16_t *)leaf->data)[index] = (int16_t)value;
+        break;
+    case GGML_TYPE_I32:
+        ((int32_t *)leaf->data)[index] = (int32_t)value;
+        break;
+    case GGML_TYPE_I64:
+        ((int64_t *)leaf->data)[index] = (int64_t)value;
+        break;
+    case GGML_TYPE_F64:
+        ((double *)leaf->data)[index] = value;
+        break;
+    case GGML_TYPE_F16:
+        ((ggml_fp16_t *)leaf->data)[index] = ggml_fp32_to_fp16((float)value);
+        break;
+    case GGML_TYPE_BF16:
+        ((ggml_bf16_t *)leaf->data)[index] = ggml_fp32_to_bf16((float)value);
+        break;
+    default:
+        ((float *)leaf->data)[index] = (float)value;
+    }
+}
+
+static int64_t common_divisor(int64_t a, int64_t b)
+{
+    return b == 0 ? a : common_divisor(b, a % b);
+}
+
+/* A step that shares no factor with the bound visits every index before it repeats one. */
+static void fill_indices(Filler *filler, const struct ggml_tensor *leaf, int64_t count,
+                         int64_t bound)
+{
+    int64_t step = 1 + random_below(filler, bound), index = random_below(filler, bound);
+    while (common_divisor(step, bound) != 1)
+        step++;
+    for (int64_t i = 0; i < count; i++, index = (index + step) % bound)
+        store_number(leaf, i, (double)index);
+}
+
+/* As in a causal model: each row sees the first half, and one column more than the row before. */
+static void fill_mask(const struct ggml_tensor *leaf, int64_t count)
+{
+    const int64_t columns = leaf->ne[0];
+    for (int64_t i = 0; i < count; i++)
+        store_number(leaf, i, i % columns <= columns / 2 + i / columns ? 0 : -INFINITY);
+}
+
+static void make_sample(Filler *filler, enum ggml_type type, Need need, int64_t count)
+{
+    const struct ggml_tensor sample = {.type = type, .data = filler->encoded};
+    const ggml_from_float_t quantize = ggml_get_type_traits_cpu(type)->from_float;
+    for (int64_t i = 0; i < count; i++)
+        filler->values[i] = random_value(filler, need);
+
+    if (!ggml_is_quantized(type))
+        for (int64_t i = 0; i < count; i++)
+            store_number(&sample, i, filler->values[i]);
+    else if (quantize)
+        quantize(filler->values, filler->encoded, count);
+    else
+        ggml_quantize_chunk(type, filler->values, filler->encoded, 0, 1, count, filler->importance);
+}
+
+static void fill_values(Filler *filler, const struct ggml_tensor *leaf, int64_t count, Need need)
+{
+    const int64_t block = ggml_blck_size(leaf->type);
+    const size_t block_bytes = ggml_type_size(leaf->type);
+    const size_t bytes = ggml_row_size(leaf->type, count);
+    make_sample(filler, leaf->type, need, count < SAMPLE ? count : SAMPLE);
+    if (count <= SAMPLE) {
+        memcpy(leaf->data, filler->encoded, bytes);
+        return;
+    }
+    const size_t stretch = ggml_row_size(leaf->type, STRETCH);
+    for (size_t at = 0; at < bytes; at += stretch) {
+        const size_t from = (size_t)random_below(filler, (SAMPLE - STRETCH) / block) * block_bytes;
+        memcpy((char *)leaf->data + at, (const char *)filler->encoded + from,
+               bytes - at < stretch ? bytes - at : stretch);
+    }
+}
+
+/* Any gaps between a leaf's rows are filled too. */
+static void fill_leaf(Filler *filler, const struct ggml_tensor *leaf, int64_t bytes, Need need)
+{
+    enum { SMALL_INTEGERS = 100 };
+    const int64_t count = bytes / (int64_t)ggml_type_size(leaf->type) * ggml_blck_size(leaf->type);
+    const bool is_plain = !ggml_is_quantized(leaf->type);
+    if (is_plain && need.kind == NEED_INDEX)
+        fill_indices(filler, leaf, count, need.size > 0 ? need.size : 1);
+    else if (values_are_integers(leaf))
+        fill_indices(filler, leaf, count, SMALL_INTEGERS);
+    else if (is_plain && need.kind == NEED_MASK)
+        fill_mask(leaf, count);
+    else
+        fill_values(filler, leaf, count, need);
+}
+
+solder_status fill_model(Model *model, uint64_t seed, Pool *pool, ExecReport *report)
+{
+    Need *needs = solder_pool_zeroed(pool, (size_t)model->count, sizeof *needs);
+    Filler *filler = solder_pool_alloc(pool, 1, sizeof *filler);
+    if (!needs || !filler)
+        return solder_fail_memory(&report->error);
+    find_needs(model, needs);
+    filler->random = seed;
+    for (size_t i = 0; i < SAMPLE; i++)
+        filler->importance[i] = 1;
+
+    for (solder_id id = 0; id < model->count; id++, report->done++) {
+        const int64_t bytes = model->facts[id].bytes;
+        if (model_is_leaf(model, id))
+            fill_leaf(filler, &model->tensors[id], bytes, needs[id]);
+        else if (model->storages[id])
+            memory_poison(model->storages[id], bytes);
+        if (model->initial[id])
+            memcpy(model->initial[id], model->storages[id], (size_t)bytes);
+    }
+    return SOLDER_OK;
+}

@@ -1,0 +1,12 @@
+#include "rules/kernels/kernels.h"
+#include "runtime/ggml/exec/device.h"
+
+#include <ggml-cpu.h>
+
+static void run(const ExecRequest *request, ExecReport *report)
+{
+    exec_on_device(&CPU_DEVICE, request, report);
+}
+
+__attribute__((visibility("default")))
+const ExecModule solder_exec_module = {ggml_cpu_init, run, solder_library_kernels, GGML_HEADERS};

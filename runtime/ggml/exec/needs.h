@@ -1,0 +1,26 @@
+/* What the data of each storage must be like for the graph to compute something sensible. */
+#ifndef SOLDER_EXEC_NEEDS_H
+#define SOLDER_EXEC_NEEDS_H
+
+#include "runtime/ggml/exec/model.h"
+
+/* Where two readers disagree, the later kind wins. */
+typedef enum {
+    NEED_ANYTHING,
+    NEED_SMALL, /* so that a sum of `size` products with it stays near 1 */
+    NEED_POSITIVE,
+    NEED_FRACTION, /* between 0 and 1 */
+    NEED_NEGATIVE,
+    NEED_MASK, /* 0 or minus infinity, and never the latter for a whole row */
+    NEED_INDEX /* below `size`, and distinct */
+} NeedKind;
+
+typedef struct {
+    NeedKind kind;
+    int64_t size;
+} Need;
+
+/* `needs` starts as zeros, with an element for each tensor. */
+void find_needs(const Model *model, Need *needs);
+
+#endif

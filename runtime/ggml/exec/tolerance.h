@@ -1,0 +1,23 @@
+/* How far from ggml's result a correct kernel may be, given the same inputs. */
+#ifndef SOLDER_EXEC_TOLERANCE_H
+#define SOLDER_EXEC_TOLERANCE_H
+
+#include "runtime/ggml/exec/model.h"
+
+#include <solder/plan.h>
+
+#define TOLERANCE_SINGLE 1e-4 /* f32 throughout; sums may be taken in any order */
+#define TOLERANCE_HALF 5e-3   /* ggml rounds something to f16, and a kernel need not */
+#define TOLERANCE_COARSE 1e-1 /* the same with bf16, or with quantized activations */
+
+/* When errors add up through a whole graph. Unrelated results are 1.4 apart. */
+#define TOLERANCE_DRIFT 0.5
+
+/* For a tensor that a group writes. */
+double tolerance_of(const Model *model, const solder_plan *plan, size_t group, solder_id written);
+
+/* Whether two results of a sort, or windows on its first columns, differ only in the order of keys
+ * that rounding cannot tell apart. */
+bool differ_by_ties(const Model *model, solder_id written, const char *got, const char *expected);
+
+#endif

@@ -1,0 +1,141 @@
+#include "runtime/ggml/exec/values.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { STRETCH = 256 }; /* whole blocks of every type */
+
+/* Elements that lie side by side. Zero it and set `layout`. */
+typedef struct {
+    const struct ggml_tensor *layout;
+    int64_t first, count;
+    size_t offset, bytes;
+} Stretch;
+
+size_t values_row_offset(const struct ggml_tensor *layout, int64_t row)
+{
+    const int64_t plane = row / layout->ne[1];
+    return (size_t)(row % layout->ne[1]) * layout->nb[1] +
+           (size_t)(plane % layout->ne[2]) * layout->nb[2] +
+           (size_t)(plane / layout->ne[2]) * layout->nb[3];
+}
+
+static bool next_stretch(Stretch *stretch)
+{
+    const struct ggml_tensor *layout = stretch->layout;
+    const int64_t total = ggml_nelements(layout), block = ggml_blck_size(layout->type);
+    stretch->first += stretch->count;
+    if (stretch->first >= total)
+        return false;
+
+    const int64_t column = stretch->first % layout->ne[0];
+    const int64_t adjacent = ggml_is_contiguous(layout)        ? total - stretch->first
+                             : ggml_is_contiguous_rows(layout) ? layout->ne[0] - column
+                                                               : block;
+    stretch->count = adjacent < STRETCH ? adjacent : STRETCH;
+    stretch->bytes = ggml_row_size(layout->type, stretch->count);
+    stretch->offset = values_row_offset(layout, stretch->first / layout->ne[0]) +
+                      (size_t)(column / block) * layout->nb[0];
+    return true;
+}
+
+bool values_are_integers(const struct ggml_tensor *layout)
+{
+    return layout->type == GGML_TYPE_I8 || layout->type == GGML_TYPE_I16 ||
+           layout->type == GGML_TYPE_I32 || layout->type == GGML_TYPE_I64;
+}
+
+static double read_number(enum ggml_type type, const void *data, int64_t index)
+{
+    switch (type) {
+    case GGML_TYPE_F32:
+        return ((const float *)data)[index];
+    case GGML_TYPE_F64:
+        return ((const double *)data)[index];
+    case GGML_TYPE_I16:
+        return ((const int16_t *)data)[index];
+    case GGML_TYPE_I32:
+        return ((const int32_t *)data)[index];
+    case GGML_TYPE_I64:
+        return (double)((const int64_t *)data)[index];
+    default: /* i8, and the block types that are mostly i8 and that ggml cannot decode */
+        return ((const int8_t *)data)[index];
+    }
+}
+
+static void read_stretch(const Stretch *stretch, const char *data, double *numbers)
+{
+    const enum ggml_type type = stretch->layout->type;
+    const ggml_to_float_t decode = ggml_get_type_traits(type)->to_float;
+    float decoded[STRETCH];
+    if (decode)
+        decode(data + stretch->offset, decoded, stretch->count);
+    for (int64_t i = 0; i < stretch->count; i++)
+        numbers[i] = decode ? decoded[i] : read_number(type, data + stretch->offset, i);
+}
+
+static bool next_unequal(Stretch *stretch, const char *got, const char *expected)
+{
+    while (next_stretch(stretch))
+        if (memcmp(got + stretch->offset, expected + stretch->offset, stretch->bytes) != 0)
+            return true;
+    return false;
+}
+
+/* A few elements may all be small by chance, where the terms that made them were not. */
+static double typical_size(const struct ggml_tensor *layout, const char *got, const char *expected)
+{
+    double squares = 0, count = 0, numbers[STRETCH];
+    for (Stretch stretch = {.layout = layout}; next_unequal(&stretch, got, expected);) {
+        read_stretch(&stretch, expected, numbers);
+        for (int64_t i = 0; i < stretch.count; i++)
+            if (isfinite(numbers[i])) {
+                squares += numbers[i] * numbers[i];
+                count++;
+            }
+    }
+    return count > 0 ? sqrt(squares / count) + 0.1 / count : 1;
+}
+
+Difference values_compare(const struct ggml_tensor *layout, const char *got, const char *expected)
+{
+    const double size = typical_size(layout, got, expected);
+    const bool exact = values_are_integers(layout);
+    Difference difference = {0};
+    double squares = 0, count = 0, ours[STRETCH], theirs[STRETCH];
+    for (Stretch stretch = {.layout = layout}; next_unequal(&stretch, got, expected);) {
+        read_stretch(&stretch, got, ours);
+        read_stretch(&stretch, expected, theirs);
+        count += (double)stretch.count;
+        for (int64_t i = 0; i < stretch.count; i++) {
+            if (ours[i] == theirs[i] || isnan(theirs[i]))
+                continue;
+            const double gap = fabs(ours[i] - theirs[i]);
+            const double error =
+                exact || !isfinite(gap) ? INFINITY : gap / (fabs(theirs[i]) + size);
+            squares += isinf(error) ? error : gap * gap;
+            if (error > difference.largest)
+                difference = (Difference){error, 0, stretch.first + i, ours[i], theirs[i]};
+        }
+    }
+    difference.average = count > 0 ? sqrt(squares / count) / size : 0;
+    return difference;
+}
+
+bool values_any_finite(const struct ggml_tensor *layout, const char *data)
+{
+    double numbers[STRETCH];
+    for (Stretch stretch = {.layout = layout}; next_stretch(&stretch);) {
+        read_stretch(&stretch, data, numbers);
+        for (int64_t i = 0; i < stretch.count; i++)
+            if (isfinite(numbers[i]))
+                return true;
+    }
+    return false;
+}
+
+void values_copy(const struct ggml_tensor *layout, char *to, const char *from)
+{
+    for (Stretch stretch = {.layout = layout}; next_stretch(&stretch);)
+        memcpy(to + stretch.offset, from + stretch.offset, stretch.bytes);
+}

@@ -1,0 +1,30 @@
+/* The elements of a tensor, whatever its type and strides. In each call `layout` gives those, and
+ * the pointers are to the first byte of such a tensor. */
+#ifndef SOLDER_EXEC_VALUES_H
+#define SOLDER_EXEC_VALUES_H
+
+#include <ggml.h>
+
+/* Both measures are relative to the size of the expected elements. Stretches that are the same to
+ * the bit do not count, so a large cache does not hide one wrong row. Where NaN is expected the
+ * graph leaves the element undefined, and anything will do. */
+typedef struct {
+    double largest; /* |got - expected| / (|expected| + their root mean square) */
+    double average; /* the root mean square of the differences, over that of the expected */
+    int64_t element;
+    double got, expected; /* where it is largest */
+} Difference;
+
+/* Integers are infinitely far apart unless they are equal. */
+Difference values_compare(const struct ggml_tensor *layout, const char *got, const char *expected);
+
+bool values_any_finite(const struct ggml_tensor *layout, const char *data);
+bool values_are_integers(const struct ggml_tensor *layout);
+
+/* Leaves the bytes between the elements alone. */
+void values_copy(const struct ggml_tensor *layout, char *to, const char *from);
+
+/* The bytes from the tensor's start to a row, counting rows across all the outer axes. */
+size_t values_row_offset(const struct ggml_tensor *layout, int64_t row);
+
+#endif
