@@ -61,11 +61,8 @@ $(BUILD)/%.a:
 
 include runtime/ggml/ggml.mk
 include $(wildcard runtime/build.mk grammar/build.mk gen/build.mk rules/build.mk)
-<<<<<<< HEAD
 include runtime/ggml/backend/build.mk runtime/preload/build.mk
-=======
 include rules/kernels/build.mk runtime/ggml/exec/build.mk
->>>>>>> 9e726ab (Add solder exec)
 include tests/build.mk .ci/lint.mk
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
