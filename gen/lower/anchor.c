@@ -19,6 +19,22 @@ static void collect_ops(Arena *arena, const Value *value, OpList *ops, bool *see
         collect_ops(arena, value->operands.at[i].value, ops, seen);
 }
 
+/* What is left of `add?(mul?(n, w), b)` without its optional steps, if that is a node; else the
+ * whole. Starting there tries the rule at one op and not at every op that could end it. */
+static const Value *find_core(const Value *top)
+{
+    const Value *value = top;
+    while (value->kind == VALUE_EITHER || value->kind == VALUE_VIEWS) {
+        const Value *first = value->operands.at[0].value;
+        const Value *rest = value->operands.at[value->operands.count - 1].value;
+        if (first != rest && (first->kind != VALUE_NODE || first->operands.count == 0 ||
+                              first->operands.at[0].value != rest))
+            return top;
+        value = rest;
+    }
+    return value_is_covered(value) ? value : top;
+}
+
 /* The last that will do, since looking down at operands is cheaper than looking up at users. A
  * chain cannot be found from its operands at all, so a value above one comes first. */
 const Value *choose_anchor(Arena *arena, const Rule *rule, OpList *ops)
@@ -40,7 +56,9 @@ const Value *choose_anchor(Arena *arena, const Rule *rule, OpList *ops)
             (!best || above_chain[i] || !above_chain[best->index]))
             best = value;
     }
-    if (best)
-        collect_ops(arena, best, ops, arena_alloc(arena, count, sizeof(bool)));
+    if (!best)
+        return NULL;
+    best = find_core(best);
+    collect_ops(arena, best, ops, arena_alloc(arena, count, sizeof(bool)));
     return best;
 }

@@ -26,15 +26,20 @@ static void miss_if_there(Frame *frame, const Value *value, const Code *failed, 
             (Site){.span = span, .claim = claim, .value = value});
 }
 
-static void check_op(Frame *frame, const Value *step)
+static const Code *has_other_op(Frame *frame, const Value *step, const Code *id)
 {
     const Code *other = NULL;
     for (size_t i = 0; i < step->ops.count; i++)
         other = both(frame, other,
-                     CODE(frame, "$[$].%s != $", frame->t, id_of(frame, step),
-                          step->context ? "op" : "match_op", op_code(frame, step->ops.at[i])));
+                     CODE(frame, "$[$].%s != $", frame->t, id, step->context ? "op" : "match_op",
+                          op_code(frame, step->ops.at[i])));
+    return other;
+}
+
+static void check_op(Frame *frame, const Value *step)
+{
     miss_if_there(
-        frame, step, other, step->span,
+        frame, step, has_other_op(frame, step, id_of(frame, step)), step->span,
         arena_format(frame->arena, "%s is %s", step->name, value_op_names(frame->arena, step)));
 }
 
@@ -130,9 +135,28 @@ static UseList covering_uses(const Search *s, const Value *value)
     return covered == value->present ? uses : (UseList){0};
 }
 
+/* Most anchors fail at their first operand. Looking at both orders before the first loop lets those
+ * return before the function has saved a register. */
+static void glance(Search *s, const Value *step, Use use)
+{
+    Frame *frame = s->frame;
+    if (frame->f->current->depth > 0 || use.user->kind != VALUE_NODE || !opens_loop(s, use) ||
+        step->ops.count == 0 || step->kind == VALUE_VIEWS)
+        return;
+    const Code *neither = NULL;
+    for (int side = 0; side < 2; side++) {
+        const Code *operand = CODE(frame, "$[$].src[%d]", frame->t, id_of(frame, use.user), side);
+        neither = both(frame, neither, has_other_op(frame, step, operand));
+    }
+    miss_if_there(frame, use.user, neither, step->span,
+                  arena_format(frame->arena, "an operand of %s is %s", use.user->name,
+                               value_op_names(frame->arena, step)));
+}
+
 static void locate_below(Search *s, const Value *value, const UseList *uses)
 {
     Frame *frame = s->frame;
+    glance(s, value, uses->at[0]);
     Logic *logic = frame->rule->logic;
     const Code *id = NULL;
     Truth earlier = NEVER;

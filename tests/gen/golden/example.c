@@ -48,17 +48,22 @@ static void match_rms_mul(solder_match *match, solder_id anchor)
 {
     const solder_tensor *const t = match->scene.tensors;
     const solder_id y = anchor;
+    if (t[t[y].src[0]].match_op != EXAMPLE_OP_RMS_NORM
+            && t[t[y].src[1]].match_op != EXAMPLE_OP_RMS_NORM) {
+        SOLDER_MISS(match, 0, y);
+        return;
+    }
     for (int swap_y = 0; solder_has_order(t, y, swap_y); swap_y++) {
         const solder_id n = t[y].src[swap_y];
         if (t[n].match_op != EXAMPLE_OP_RMS_NORM) {
-            SOLDER_MISS(match, 0, n);
+            SOLDER_MISS(match, 1, n);
             continue;
         }
         const solder_id w = t[y].src[1 - swap_y];
         const solder_id x = t[n].src[0];
         /* w.ne[0] == x.ne[0] */
         if (t[w].ne[0] != t[x].ne[0]) {
-            SOLDER_MISS(match, 1, w);
+            SOLDER_MISS(match, 2, w);
             continue;
         }
         const form_rms_mul form = {n, y, x, w};
@@ -100,34 +105,34 @@ static bool plan_rms_mul(solder_group *group, const void *found)
 
     /* x is f32 */
     if (t[x].type != EXAMPLE_TYPE_F32)
-        return solder_refuse_domain(group, 2, x);
+        return solder_refuse_domain(group, 3, x);
     /* x is contiguous */
     if (!solder_is_contiguous(&t[x]))
-        return solder_refuse_domain(group, 3, x);
+        return solder_refuse_domain(group, 4, x);
     /* w is f32 */
     if (t[w].type != EXAMPLE_TYPE_F32)
-        return solder_refuse_domain(group, 4, w);
+        return solder_refuse_domain(group, 5, w);
     /* w is contiguous */
     if (!solder_is_contiguous(&t[w]))
-        return solder_refuse_domain(group, 5, w);
+        return solder_refuse_domain(group, 6, w);
     /* y is f32 */
     if (t[y].type != EXAMPLE_TYPE_F32)
-        return solder_refuse_domain(group, 6, y);
+        return solder_refuse_domain(group, 7, y);
     /* y is contiguous */
     if (!solder_is_contiguous(&t[y]))
-        return solder_refuse_domain(group, 7, y);
+        return solder_refuse_domain(group, 8, y);
     /* n is f32 */
     if (t[n].type != EXAMPLE_TYPE_F32)
-        return solder_refuse_domain(group, 8, n);
+        return solder_refuse_domain(group, 9, n);
     /* n has no param that the op table does not name */
     if ((t[n].param_mask & ~0x1U) != 0)
-        return solder_refuse_domain(group, 9, n);
+        return solder_refuse_domain(group, 10, n);
     /* y does not repeat n */
     if (!solder_same_shape(&t[n], &t[y]))
-        return solder_refuse_domain(group, 10, n);
+        return solder_refuse_domain(group, 11, n);
     /* y has no param that the op table does not name */
     if ((t[y].param_mask & ~0x0U) != 0)
-        return solder_refuse_domain(group, 11, y);
+        return solder_refuse_domain(group, 12, y);
     return true;
 }
 
@@ -153,33 +158,39 @@ typedef struct {
 static void match_product_bias(solder_match *match, solder_id anchor)
 {
     for (int skip_s_add = 0; skip_s_add < 2; skip_s_add++) {
-        const solder_tensor *const t = match->scene.tensors;
-        const solder_id s = anchor;
-        const solder_id s_add = !skip_s_add ? s : SOLDER_NONE;
-        if (s_add != SOLDER_NONE && t[s_add].match_op != EXAMPLE_OP_ADD) {
-            SOLDER_MISS(match, 0, s_add);
-            continue;
-        }
-        for (int swap_s_add = 0; solder_has_order(t, s_add, swap_s_add); swap_s_add++) {
-            const solder_id mul_mat = skip_s_add ? s : t[s_add].src[swap_s_add];
-            if (t[mul_mat].match_op != EXAMPLE_OP_MUL_MAT) {
-                SOLDER_MISS(match, 1, mul_mat);
+        const solder_id mul_mat = anchor;
+        const bool has_s_add = !skip_s_add;
+        for (solder_users users_of_mul_mat = solder_users_of(match, mul_mat, has_s_add);
+                solder_next_user(match, &users_of_mul_mat);) {
+            const solder_tensor *const t = match->scene.tensors;
+            const solder_id s_add = users_of_mul_mat.at;
+            if (s_add != SOLDER_NONE && t[s_add].match_op != EXAMPLE_OP_ADD) {
+                SOLDER_MISS(match, 0, s_add);
                 continue;
             }
-            for (int skip_block_1 = 0; skip_block_1 < 2; skip_block_1++) {
-                for (solder_users users_of_s = solder_users_of(match, s, !skip_block_1);
-                        solder_next_user(match, &users_of_s);) {
-                    const solder_id n = users_of_s.at;
-                    if (n != SOLDER_NONE && t[n].match_op != EXAMPLE_OP_RMS_NORM) {
-                        SOLDER_MISS(match, 2, n);
-                        continue;
+            for (int swap_s_add = 0; solder_has_order(t, s_add, swap_s_add); swap_s_add++) {
+                if (s_add != SOLDER_NONE && t[s_add].src[swap_s_add] != mul_mat) {
+                    SOLDER_MISS(match, 1, s_add);
+                    continue;
+                }
+                for (int skip_block_1 = 0; skip_block_1 < 2; skip_block_1++) {
+                    if (!solder_spend(match))
+                        return;
+                    const solder_id s = skip_s_add ? mul_mat : s_add;
+                    for (solder_users users_of_s = solder_users_of(match, s, !skip_block_1);
+                            solder_next_user(match, &users_of_s);) {
+                        const solder_id n = users_of_s.at;
+                        if (n != SOLDER_NONE && t[n].match_op != EXAMPLE_OP_RMS_NORM) {
+                            SOLDER_MISS(match, 2, n);
+                            continue;
+                        }
+                        const solder_id x = t[mul_mat].src[1];
+                        const solder_id w = t[mul_mat].src[0];
+                        const solder_id b = s_add != SOLDER_NONE ? t[s_add].src[1 - swap_s_add]
+                                : SOLDER_NONE;
+                        const form_product_bias form = {mul_mat, s_add, n, w, x, b, s};
+                        solder_offer(match, &form);
                     }
-                    const solder_id b = s_add != SOLDER_NONE ? t[s_add].src[1 - swap_s_add]
-                            : SOLDER_NONE;
-                    const solder_id x = t[mul_mat].src[1];
-                    const solder_id w = t[mul_mat].src[0];
-                    const form_product_bias form = {mul_mat, s_add, n, w, x, b, s};
-                    solder_offer(match, &form);
                 }
             }
         }
@@ -276,8 +287,7 @@ static bool plan_product_bias(solder_group *group, const void *found)
     return true;
 }
 
-static const solder_op anchors_product_bias[] = {EXAMPLE_OP_ADD, EXAMPLE_OP_MUL_MAT,
-        SOLDER_OP_LEAF};
+static const solder_op anchors_product_bias[] = {EXAMPLE_OP_MUL_MAT, SOLDER_OP_LEAF};
 static const char *const slots_product_bias[] = {"mul_mat", "s_add", "n", "w", "x", "b", "s"};
 static const solder_rule rule_product_bias = {
     "product_bias", 0 /* priority */, anchors_product_bias, slots_product_bias,

@@ -12,6 +12,7 @@ extern "C" {
 struct small_tensor;
 
 extern const solder_rules example_rules;
+extern const solder_cpu_kernel example_cpu_kernels[]; /* in example_kernels.c */
 
 /* The small op table: values of solder_op, then of solder_type. */
 extern const solder_dialect example_dialect;
