@@ -191,7 +191,8 @@ static bool descend(Search *s, int most)
         const UseList uses = is_located(s, value) ? (UseList){0} : covering_uses(s, value);
         if (uses.count == 0)
             continue;
-        const int cost = (value->kind == VALUE_FREE ? COST_OF_FREE : 0) + (opens_loop(s, uses.at[0]) ? COST_OF_LOOP : 0);
+        const int cost = (value->kind == VALUE_FREE ? COST_OF_FREE : 0) +
+                         (opens_loop(s, uses.at[0]) ? COST_OF_LOOP : 0);
         if (cost <= most && (!best || cost < best_cost)) {
             best = value;
             best_uses = uses;
@@ -206,7 +207,8 @@ static bool descend(Search *s, int most)
 /* ---- Above operands ---- */
 
 /* How dear it is to look for a user from this operand, or -1 if that cannot be done. A free operand
- * such as the positions may have a user in every layer; a step has few. Optional blocks come last. */
+ * such as the positions may have a user in every layer; a step has few. Optional blocks come last.
+ */
 static int climb_cost(const Search *s, Use use)
 {
     const Value *user = use.user;
@@ -217,7 +219,8 @@ static int climb_cost(const Search *s, Use use)
         const Value *other = user->operands.at[1 - use.operand].value;
         return is_located(s, other) && !other->nullable && !edge->value->nullable ? 0 : -1;
     }
-    return 1 + (user->present != ALWAYS) + 2 * (edge->value->kind == VALUE_FREE) + 4 * (user->region != NULL);
+    return 1 + (user->present != ALWAYS) + 2 * (edge->value->kind == VALUE_FREE) +
+           4 * (user->region != NULL);
 }
 
 static const Code *join_alternatives(Search *s, Value *either)

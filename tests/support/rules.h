@@ -5,7 +5,10 @@
 #include "gen/generate.h"
 #include "tests/support/scratch.h"
 
-/* The text follows `use ggml` on the first line of "test.solder". Returns NULL if it has faults. */
+/* The text is that of "test.solder". Returns NULL if it has faults. */
+const Generated *generate_text(Diagnostics *diagnostics, const char *text, GenerateOptions options);
+
+/* The same, with `use ggml` in front of the first line. */
 const Generated *generate_rules(Diagnostics *diagnostics, const char *text,
                                 GenerateOptions options);
 

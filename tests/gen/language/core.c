@@ -8,7 +8,7 @@ TEST(operands_of_mul_match_in_either_order)
 {
     assert_outcome("rms_mul", NORM "w = weight f32[8, 4] y = mul(n, w)", "rms_mul(x w y eps=0.25)");
     assert_outcome("rms_mul", NORM "w = weight f32[8, 4] y = mul(w, n)", "rms_mul(x w y eps=0.25)");
-    assert_outcome("rms_mul", X "y = mul(x, x)", "miss: n is rms_norm");
+    assert_outcome("rms_mul", X "y = mul(x, x)", "miss: an operand of y is rms_norm");
 }
 END_TEST
 
