@@ -1,0 +1,90 @@
+/* What cannot be composed is an error that names the step and the reason. */
+#include "tests/support/rules.h"
+#include "tests/support/test.h"
+
+typedef struct {
+    const char *steps, *bindings;
+    const char *error;
+} Fault;
+
+static const Fault faults[] = {
+    {"y = cumsum(x)", "in x, out y", "cumsum has no formula"},
+    {"y = neg(x)", "in x: any, out y", "cannot read 'x' in any type"},
+    {"y = neg(x)", "in x: f32|q8_0, out y", "cannot read 'x' as q8_0"},
+    {"y = cont(x)", "in x: i32, out y: i32", "cannot write 'y' as i32"},
+    {"y = neg(x)", "in x, out y, out y as q8_1", "in a second encoding"},
+    {"y = neg(x)", "in x, out y: overlaps(x)", "over just any part of 'x'"},
+    {"y = get_rows(x, ids)", "in x, in ids, out y", "'ids' as indices of type f32"},
+    {"y = get_rows(x, reshape(ids))", "in x, in ids: i32, out y", "'y': its indices must be bound"},
+    {"y = get_rows(x, ids)", "in x, in ids: i32, out y: reuses(x)", "'y' in the place of 'x'"},
+    {"y = set_rows(x, at, c)", "in x, in at: i64, out y: reuses(x)", "'y' in the place of 'x'"},
+    {"y = add{1,3}(slices(neg(x), 1))", "in x, out y: reuses(x)", "'y' in the place of 'x'"},
+    {"c = set_rows(x, at, cache) y = neg(c)", "in x, in at: i64, out c, out y",
+     "'c': it writes only some rows"},
+    {"y = neg(transpose(neg(x)))", "in x, out y", "this transpose: it may not show every element"},
+    {"y = view(neg(x))", "in x, out y", "'y': it may not show every element"},
+    {"y = neg(slice(neg(x), 0, 0, 4))", "in x, out y", "it may not show every element"},
+    {"n = rms_norm(g) y = mul(x, broadcast n)", "in x, in g, out y",
+     "'n': it reduces rows, but is then repeated"},
+    {"n = neg(g) y = mul(x, broadcast n)", "in x, in g, out n, out y", "'n': it is repeated"},
+    {"y = sum_rows(reshape(sum_rows(x)))", "in x, out y", "where the kernel needs whole rows"},
+    {"y = add(sum_rows(x), rms_norm(z))", "in x, in z, out y", "this rms_norm: it reduces a value"},
+    {"y = add{2,4}(sum_rows(x), z)", "in x, in z, out y", "'y': its terms have only one element"},
+    {"y = add{1,3}(slices(add{2,4}(x, z), 1))", "in x, in z, out y", "a chain inside the slices"},
+};
+
+static const char *rule_of(const char *steps, const char *bindings)
+{
+    return TEXT(" rule r { %s generate(%s) }", steps, bindings);
+}
+
+TEST_EACH(a_kernel_that_cannot_be_written_says_why, COUNT_OF(faults))
+{
+    Diagnostics *diagnostics = new_diagnostics();
+    const char *rule = rule_of(faults[_i].steps, faults[_i].bindings);
+    ck_assert_ptr_null(generate_rules(diagnostics, rule, (GenerateOptions){0}));
+    assert_contains(printed(diagnostics), faults[_i].error);
+    ck_assert_uint_eq(diagnostics->errors, 1);
+}
+END_TEST
+
+static const char *kernel_of(const char *steps, const char *bindings)
+{
+    return generated_from(rule_of(steps, bindings), (GenerateOptions){0})->kernels.text;
+}
+
+/* Each level repeats the one below in two ways, which doubles its ports. */
+TEST(a_kernel_that_would_grow_exponentially_meets_a_limit)
+{
+    const char *steps = "v0 = neg(x)";
+    for (int i = 1; i <= 30; i++) {
+        steps = TEXT("%s v%d = sub(repeat(v%d), repeat(v%d))", steps, i, i - 1, i - 1);
+        if (i == 3)
+            assert_contains(kernel_of(steps, "in x, out v3"), "compute_r");
+    }
+    Diagnostics *diagnostics = new_diagnostics();
+    ck_assert_ptr_null(
+        generate_rules(diagnostics, rule_of(steps, "in x, out v30"), (GenerateOptions){0}));
+    assert_contains(printed(diagnostics), "past the limit of");
+}
+END_TEST
+
+TEST(strides_are_loaded_only_for_a_layout_that_has_them)
+{
+    assert_contains(kernel_of("y = neg(x)", "in x, out y"), "solder_open_dense(&x_port");
+    assert_contains(kernel_of("y = neg(x)", "in x: rows, out y"), "solder_open(&x_port");
+    ck_assert(!strstr(kernel_of("y = fill(x)", "in x: rows, out y"), "x_port"));
+}
+END_TEST
+
+TEST(options_do_not_multiply_the_code)
+{
+    const char *plain = "x", *optional = "x";
+    for (int i = 0; i < 8; i++) {
+        plain = TEXT("sqr(%s)", plain);
+        optional = TEXT(i ? "sqr|neg?(%s)" : "sqr(%s)", optional);
+    }
+    ck_assert_uint_lt(strlen(kernel_of(TEXT("y = %s", optional), "in x, out y")),
+                      2 * strlen(kernel_of(TEXT("y = %s", plain), "in x, out y")));
+}
+END_TEST
