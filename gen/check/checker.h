@@ -144,6 +144,9 @@ const Value *term_list(Checker *c, const Term *term);
 /* Like check_term(), for a place where there is no element of a list to speak of. */
 const Term *without_list(Checker *c, const Term *term);
 
+/* An optional step of which the variant's kernels cannot know whether it matched, or NULL. */
+const Value *find_untold_step(Checker *c, const Variant *variant);
+
 /* An `emit` or a `generate`, after the commands that `variant` has so far. */
 Command *check_command(Checker *c, const Variant *variant, const Statement *statement);
 bool check_binding(Checker *c, const Variant *variant, const Argument *argument, Binding *binding);

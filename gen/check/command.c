@@ -121,11 +121,9 @@ static void pass_formula_inputs(Checker *c, Call *call)
             continue;
         if (value_is_covered(value))
             pass_step(c, call, value);
-        if (value_may_be_absent(value)) {
-            mention(c, value, "has");
+        if (value_may_be_absent(value))
             pass_fact(c, call, "has", value->name,
                       new_fact(c, TERM_HAS, SORT_BOOL, command->span, value));
-        }
     }
 }
 

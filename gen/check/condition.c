@@ -108,6 +108,20 @@ static void check_settings(Checker *c, const Pending *pending)
     }
 }
 
+/* `a.op != relu` narrows a set, but only an equation can spare the kernel being told the op. */
+static void check_where(Checker *c, const Pending *pending, const Expr *expr)
+{
+    MentionList said = {0};
+    c->mentioned = &said;
+    const Term *term = check_sorted(c, pending->scope, expr, SORT_BOOL);
+    c->mentioned = &c->mentions;
+    const bool equation = expr->kind == EXPR_BINARY && same_text(expr->name.text, "==");
+    for (size_t i = 0; i < said.count; i++)
+        if (equation || !same_text(said.at[i].field, "op"))
+            mention(c, said.at[i].value, said.at[i].field);
+    add_condition(c, pending, term);
+}
+
 void check_conditions(Checker *c)
 {
     ExtentList *extents = arena_alloc(c->arena, c->pending.count, sizeof *extents);
@@ -123,9 +137,7 @@ void check_conditions(Checker *c)
         if (pending->pattern)
             check_settings(c, pending);
         else if (pending->statement->kind == STATEMENT_WHERE)
-            for (size_t k = 0; k < pending->statement->values.count; k++) {
-                const Expr *expr = pending->statement->values.at[k];
-                add_condition(c, pending, check_sorted(c, pending->scope, expr, SORT_BOOL));
-            }
+            for (size_t k = 0; k < pending->statement->values.count; k++)
+                check_where(c, pending, pending->statement->values.at[k]);
     }
 }

@@ -45,7 +45,6 @@ static StepList steps_of(Checker *c, const Value *value)
 
 static const Term *new_has(Checker *c, Span span, const Value *value)
 {
-    mention(c, value, "has");
     return new_fact(c, TERM_HAS, SORT_BOOL, span, value);
 }
 
@@ -59,7 +58,6 @@ static const Term *step_field(Checker *c, Span span, const Value *step, const ch
         term->enumeration = attribute->enumeration;
     } else if (same_text(field, "op")) {
         term = new_fact(c, TERM_OP, SORT_OP, span, step);
-        mention(c, step, "has");
     } else if (same_text(field, "offset") && step->kind == VALUE_VIEW) {
         term = new_fact(c, TERM_OFFSET, SORT_INT, span, step);
     }

@@ -102,42 +102,17 @@ static void check_step(Checker *c, const Variant *variant, const Value *step)
     }
 }
 
-static bool is_choice_told(Checker *c, const Variant *variant, Truth choice)
+static void check_presence_told(Checker *c, const Variant *variant)
 {
-    Logic *logic = c->rule->logic;
-    for (size_t i = 0; i < variant->mentions.count; i++) {
-        const Mention *said = &variant->mentions.at[i];
-        if (same_text(said->field, "has") && logic_depends(logic, said->value->present, choice))
-            return true;
-    }
-    for (size_t i = 0; i < variant->commands.count; i++)
-        for (size_t k = 0; k < variant->commands.at[i]->bindings.count; k++) {
-            const Binding *binding = &variant->commands.at[i]->bindings.at[k];
-            const bool may_drop = binding->if_needed || (binding->out && binding->encoding);
-            if (binding->value && !may_drop &&
-                logic_depends(logic, binding->value->present, choice))
-                return true;
-        }
-    return false;
-}
-
-static void check_choice_told(Checker *c, const Variant *variant, Truth choice)
-{
-    if (is_choice_told(c, variant, choice))
+    const Value *step = find_untold_step(c, variant);
+    if (!step)
         return;
-    for (size_t i = c->rule->values.count; i-- > 0;) {
-        const Value *step = c->rule->values.at[i];
-        if (!value_is_covered(step) || step->ops.count == 0 ||
-            !logic_depends(c->rule->logic, step->present, choice))
-            continue;
-        const char *name = spoken_name(step);
-        report_error(c->diagnostics, step->span, "the kernel is never told whether this %s matched",
-                     value_op_names(c->arena, step));
-        report_note(c->diagnostics, NOWHERE, "%spass has(%s) as a scalar",
-                    name ? "" : "name the step and ", name ? name : "NAME");
-        note_variant(c, variant);
-        return;
-    }
+    const char *name = spoken_name(step);
+    report_error(c->diagnostics, step->span, "the kernel is never told whether this %s matched",
+                 value_op_names(c->arena, step));
+    report_note(c->diagnostics, NOWHERE, "%spass has(%s) as a scalar",
+                name ? "" : "name the step and ", name ? name : "NAME");
+    note_variant(c, variant);
 }
 
 /* It is not enough that another command of the variant reads what a generated kernel needs. */
@@ -159,11 +134,9 @@ void check_nothing_ignored(Checker *c, const Variant *variant)
             check_step(c, variant, value);
         if (value_is_covered(value) && !c->misbound)
             check_operands_supplied(c, variant, value, seen);
-        if (value->kind == VALUE_EITHER && !c->misbound)
-            check_choice_told(c, variant, value->second);
     }
-    for (size_t i = 0; i < rule->regions.count && !c->misbound; i++)
-        check_choice_told(c, variant, rule->regions.at[i]->skipped);
+    if (!c->misbound)
+        check_presence_told(c, variant);
     for (size_t i = 0; i < variant->commands.count && !c->misbound; i++)
         check_generated_supplied(c, variant, variant->commands.at[i]);
 }

@@ -110,19 +110,3 @@ bool logic_implies(Logic *logic, Truth a, Truth b)
 {
     return select_by(logic, a, b, ALWAYS) == ALWAYS;
 }
-
-static bool reaches(const LogicTables *tables, Truth formula, unsigned choice, bool *seen)
-{
-    const Node *node = &tables->nodes.at[formula];
-    if (node->choice > choice || seen[formula])
-        return false;
-    seen[formula] = true;
-    return node->choice == choice || reaches(tables, node->no, choice, seen) ||
-           reaches(tables, node->yes, choice, seen);
-}
-
-bool logic_depends(Logic *logic, Truth formula, Truth choice)
-{
-    bool seen[MAX_NODES] = {false};
-    return reaches(logic->tables, formula, logic->tables->nodes.at[choice].choice, seen);
-}

@@ -29,7 +29,4 @@ Truth logic_and(Logic *logic, Truth a, Truth b);
 Truth logic_or(Logic *logic, Truth a, Truth b);
 bool logic_implies(Logic *logic, Truth a, Truth b);
 
-/* Whether a result of logic_choice() can change a formula. */
-bool logic_depends(Logic *logic, Truth formula, Truth choice);
-
 #endif

@@ -99,3 +99,11 @@ bool command_reads(const Command *command, const Value *value)
             return true;
     return false;
 }
+
+bool value_ends_region(const Value *value)
+{
+    for (size_t i = 0; i < value->uses.count; i++)
+        if (value->uses.at[i].user->region == value->region)
+            return false;
+    return true;
+}

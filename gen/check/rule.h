@@ -178,7 +178,7 @@ typedef struct {
 /* The rule says something of `value.field`, so its strict default does not apply. */
 typedef struct {
     const Value *value;
-    const char *field; /* an attribute, "type", "offset", "nb", "op" or "has" */
+    const char *field; /* an attribute, "type", "offset", "nb" or "op" */
 } Mention;
 typedef LIST(Mention) MentionList;
 
@@ -227,6 +227,10 @@ bool value_may_be_absent(const Value *value);
 
 /* A view or an alternative: its bytes are those of an operand. */
 bool value_passes_through(const Value *value);
+
+/* Whether nothing in its own optional block uses a step, which must then be there if the block is.
+ */
+bool value_ends_region(const Value *value);
 
 /* f32, or the first type of a table that has none. */
 const TensorType *table_default_type(const OpTable *table);

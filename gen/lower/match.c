@@ -13,21 +13,13 @@ Instruction *miss_if(Frame *frame, const Code *failed, const Code *tensor, Site 
     return check;
 }
 
-static bool is_used_in_own_region(const Value *value)
-{
-    for (size_t i = 0; i < value->uses.count; i++)
-        if (value->uses.at[i].user->region == value->region)
-            return true;
-    return false;
-}
-
 /* A step that is used from outside its block is there when its user is, so the block must agree. */
 static void check_all_or_none(Frame *frame, const Value *value, const Code *block)
 {
     Logic *logic = frame->rule->logic;
     const bool may_stray = !logic_implies(logic, value->present, value->region->present);
     const bool may_lack = !logic_implies(logic, value->region->present, value->present);
-    const bool is_top = !is_used_in_own_region(value);
+    const bool is_top = value_ends_region(value);
     if (!may_stray && !(may_lack && is_top))
         return;
     const char *claim = arena_format(frame->arena, "%s is there %s its optional block is",
@@ -87,7 +79,8 @@ bool lower_match(Frame *frame)
         return false;
     for (size_t i = 0; i < rule->values.count; i++)
         if (rule->values.at[i]->region)
-            check_all_or_none(frame, rule->values.at[i], frame->blocks[rule->values.at[i]->region->index]);
+            check_all_or_none(frame, rule->values.at[i],
+                              frame->blocks[rule->values.at[i]->region->index]);
     lower_conditions(frame, true);
     check_has_variant(frame, anchor);
     offer(frame);

@@ -98,6 +98,11 @@ static const Fault kernels[] = {
     {STEPS("m = context abs(x) y = add(x, m)"), "the operand 'm' is never passed", NULL},
     {STEPS("y = silu|relu(x)"), "never told which of silu|relu matched", "op = y.op"},
     {STEPS("n = abs?(x) y = neg(n)"), "never told whether this abs matched", "has(n)"},
+    {STEPS("y = silu|relu|abs(x) where y.op != abs"), "never told which of silu|relu|abs", NULL},
+    {STEPS("a = abs?(neg(x)) y = sqr?(a) where has(a) || has(y)"),
+     "never told whether this sqr matched", NULL},
+    {RULE("a = abs?(neg(x)) y = sqr?(a) emit k(in x, out y, any = has(a) || has(y))"),
+     "never told whether this sqr matched", NULL},
     {NEG("emit k(in x, out y, out x)"), "cannot store 'x': it is a free operand", "names a step"},
     {NEG("emit k(in x, in y)"), "cannot read 'y': it is computed by this rule", "'context'"},
     {RULE("sum = neg(x) emit k(in x, out smu)"), "no step or operand is named 'smu'",
@@ -166,6 +171,17 @@ END_TEST
 TEST_EACH(a_fault_in_what_a_kernel_gets_is_named, COUNT_OF(kernels))
 {
     assert_fault(kernels[_i]);
+}
+END_TEST
+
+TEST(a_kernel_need_not_be_told_what_follows_from_the_rest)
+{
+    const char *linked =
+        RULE("a = abs?(neg(x)) y = sqr?(a) where has(a) != has(y) emit k(in x, out y, a = has(a))");
+    const char *last = RULE(
+        "a = abs(x) b = neg(x) y = a or b or sqr(x) emit k(in x, out y, a = has(a), b = has(b))");
+    ck_assert_ptr_nonnull(generated_from(linked, (GenerateOptions){0}));
+    ck_assert_ptr_nonnull(generated_from(last, (GenerateOptions){0}));
 }
 END_TEST
 
