@@ -263,6 +263,7 @@ static const struct {
 } builtins[] = {{"has", TERM_HAS, 1},
                 {"len", TERM_LEN, 1},
                 {"is_weight", TERM_IS_WEIGHT, 1},
+                {"precedes", TERM_PRECEDES, 2},
                 {"same_storage", TERM_SAME_STORAGE, 2}};
 enum { BUILTIN_COUNT = sizeof builtins / sizeof *builtins };
 

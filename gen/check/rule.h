@@ -93,6 +93,7 @@ typedef enum {
     TERM_HAS,          /* whether value is there */
     TERM_LEN,          /* the nodes of the chain `value` */
     TERM_SAME_STORAGE, /* of two operands */
+    TERM_PRECEDES,     /* of two operands */
     TERM_IS_WEIGHT,    /* of one operand */
     TERM_EXTERN,       /* callee(operands) */
     TERM_UNARY,        /* `text` is the operator, as C spells it */

@@ -164,7 +164,8 @@ static const Code *operand_code(Frame *frame, const Term *parent, size_t index, 
     const Term *term = parent->operands.at[index];
     const Code *code = term_code(frame, term, purpose);
     bool bare = term->kind != TERM_HAS && term->kind != TERM_SAME_STORAGE &&
-                term->kind != TERM_UNARY && (term->kind != TERM_BINARY || checked_function(term));
+                term->kind != TERM_PRECEDES && term->kind != TERM_UNARY &&
+                (term->kind != TERM_BINARY || checked_function(term));
     if (is_logical(parent))
         bare = !is_logical(term) || is_operator(term, parent->text);
     else if (parent->kind == TERM_BINARY && parent->sort == SORT_BOOL)
@@ -215,6 +216,10 @@ static const Code *term_code(Frame *frame, const Term *term, Purpose purpose)
         return unless_absent(frame, term, purpose,
                              CODE(frame, "$[$].base == $[$].base", t,
                                   id_of(frame, term->operands.at[0]->value), t,
+                                  id_of(frame, term->operands.at[1]->value)));
+    case TERM_PRECEDES:
+        return unless_absent(frame, term, purpose,
+                             CODE(frame, "$ < $", id_of(frame, term->operands.at[0]->value),
                                   id_of(frame, term->operands.at[1]->value)));
     case TERM_IS_WEIGHT:
         return unless_absent(

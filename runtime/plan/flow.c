@@ -141,6 +141,7 @@ static bool trace_graph(Tracer *t)
     IdVector outputs = {0};
     for (solder_id id = 0; id < count; id++) {
         const solder_tensor *tensor = &t->tensors[id];
+        t->flow->first[id][BEFORE] = t->flow->first[id][AFTER] = t->maps[id] = 0;
         if (tensor->flags & SOLDER_COMPUTES && !trace_node(t, id))
             return false;
         if (tensor->flags & SOLDER_OUTPUT && tensor->bytes > 0 && !PUSH(t->pool, &outputs, id))
@@ -155,8 +156,8 @@ static bool trace_graph(Tracer *t)
 bool solder_flow_trace(Flow *flow, Pool *pool, const solder_graph *graph)
 {
     Tracer t = {.flow = flow, .pool = pool, .graph = graph, .tensors = graph->tensors.at};
-    *flow = (Flow){.first = solder_pool_zeroed(pool, graph->tensors.count, sizeof *flow->first)};
-    t.maps = solder_pool_zeroed(pool, graph->tensors.count, sizeof *t.maps);
+    *flow = (Flow){.first = solder_pool_alloc(pool, graph->tensors.count, sizeof *flow->first)};
+    t.maps = solder_pool_alloc(pool, graph->tensors.count, sizeof *t.maps);
     if (!flow->first || !t.maps || !RESERVE(pool, &flow->edges, graph->operand_count + 1) ||
         !PUSH(pool, &t.readers, (Reader){0}))
         return false;

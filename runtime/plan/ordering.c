@@ -122,6 +122,31 @@ static Finding search_both_ways(Trial *trial)
     return finding;
 }
 
+/* The usual case: all that the group needs is there before its first node. */
+static bool needs_no_move(Trial *trial)
+{
+    const Node *nodes = trial->units->nodes;
+    const Flow *flow = &trial->units->flow;
+    int64_t first = INT64_MAX;
+    int64_t ready = INT64_MIN;
+    int allowance = BUDGET_PER_TRIAL;
+    for (const solder_id *id = trial->covers, *end = id + trial->size; id < end; id++) {
+        first = nodes[*id].label < first ? nodes[*id].label : first;
+        FOR_EACH_EDGE (edge, flow, *id, BEFORE) {
+            if (trial_covers(trial, edge->node[BEFORE]))
+                continue;
+            if (--allowance < 0)
+                return false;
+            const int64_t label = nodes[nodes[edge->node[BEFORE]].unit].label;
+            ready = label > ready ? label : ready;
+        }
+    }
+    trial->move.side = BEFORE;
+    trial->move.bound = first;
+    trial->move.moved.count = 0;
+    return ready < first;
+}
+
 /* The covered node that directly follows a unit. */
 static solder_id member_after(Trial *trial, solder_id unit)
 {
@@ -172,6 +197,8 @@ static bool can_afford_move(Trial *trial)
 bool solder_guard_ordering(solder_group *group)
 {
     Trial *trial = trial_of(group);
+    if (!trial->units->placement && needs_no_move(trial))
+        return trial_pass(trial, SOLDER_GUARD_ORDERING);
     const bool ready = !trial->units->placement || free_addresses(trial);
     const Finding finding = ready ? search_both_ways(trial) : EXHAUSTED;
     if (finding == CLEAR && can_afford_move(trial))

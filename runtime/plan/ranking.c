@@ -31,27 +31,57 @@ static Candidate *merge(Candidate *earlier, Candidate *later)
     return merged;
 }
 
-/* Takes the next run off a list that is newest first, and drops those that have lost a node. */
-static Candidate *take_run(const Search *search, Candidate **list)
+static void list_covers(Candidate *candidate)
+{
+    solder_id *const covers = candidate->covers;
+    const solder_id *step = candidate_form(candidate);
+    for (solder_id *end = covers, *full = covers + candidate->size; end < full; step++) {
+        if (*step == SOLDER_NONE)
+            continue;
+        solder_id *place = end++;
+        for (; place > covers && place[-1] > *step; place--)
+            *place = place[-1];
+        *place = *step;
+    }
+}
+
+/* Drops those that have lost a node since they were offered. */
+static Candidate *survivors(const Search *search, Candidate *list)
+{
+    Candidate *kept;
+    Candidate **tail = &kept;
+    for (; list; list = list->next) {
+        if (search->op[list->anchor] == SOLDER_OP_LEAF)
+            continue;
+        list_covers(list);
+        if (search_keeps(search, list)) {
+            *tail = list;
+            tail = &list->next;
+        }
+    }
+    *tail = NULL;
+    return kept;
+}
+
+/* Takes the next run off a list that is newest first. */
+static Candidate *take_run(Candidate **list)
 {
     Candidate *run = NULL;
     while (*list && !(run && beats(run, *list))) {
         Candidate *taken = *list;
         *list = taken->next;
-        if (search_keeps(search, taken)) {
-            taken->next = run;
-            run = taken;
-        }
+        taken->next = run;
+        run = taken;
     }
     return run;
 }
 
-static Candidate *sort(const Search *search, Candidate *list)
+static Candidate *sort(Candidate *list)
 {
     Candidate *merged[MOST_MERGES]; /* merged[i] is NULL, or holds 2^i runs */
     size_t depth = 0;
     while (list) {
-        Candidate *run = take_run(search, &list);
+        Candidate *run = take_run(&list);
         size_t i = 0;
         for (; i < depth && merged[i]; merged[i++] = NULL)
             run = merge(run, merged[i]);
@@ -66,7 +96,7 @@ static Candidate *sort(const Search *search, Candidate *list)
 const Candidate *solder_search_take(Search *search, uint32_t size)
 {
     for (; search->largest > size; search->largest--) {
-        const Candidate *best = sort(search, search->waiting[search->largest]);
+        const Candidate *best = sort(survivors(search, search->waiting[search->largest]));
         search->waiting[search->largest] = NULL;
         if (best)
             return best;

@@ -23,58 +23,35 @@ void solder_trace_miss(solder_match *match, int32_t site, solder_id tensor)
     report((const Search *)match, SOLDER_MISSED, site, tensor);
 }
 
-static size_t candidate_bytes(size_t ids)
+static bool make_room(Search *s, size_t bytes)
 {
-    const size_t alignment = _Alignof(Candidate);
-    return (sizeof(Candidate) + ids * sizeof(solder_id)) / alignment * alignment + alignment;
+    s->spare = solder_pool_alloc(&s->pool, 1, bytes + BLOCK_SIZE);
+    s->spare_size = s->spare ? bytes + BLOCK_SIZE : 0;
+    s->out_of_memory |= !s->spare;
+    return s->spare != NULL;
 }
 
-static Candidate *make_room(Search *s, size_t bytes)
-{
-    if (s->spare_size < bytes) {
-        s->spare = solder_pool_alloc(&s->pool, 1, bytes + BLOCK_SIZE);
-        s->spare_size = s->spare ? bytes + BLOCK_SIZE : 0;
-        s->out_of_memory |= !s->spare;
-    }
-    return (Candidate *)s->spare;
-}
-
-static uint32_t sort_covers(solder_id *covers, const solder_id *steps, size_t step_count)
-{
-    uint32_t count = 0;
-    for (size_t i = 0; i < step_count; i++) {
-        const solder_id step = steps[i];
-        if (step == SOLDER_NONE)
-            continue;
-        solder_id *place = covers + count++;
-        for (; place > covers && place[-1] > step; place--)
-            *place = place[-1];
-        *place = step;
-    }
-    return count;
-}
-
+/* Most forms lose their anchor to a larger one, so this does the least that it can. */
 void solder_offer(solder_match *match, const void *form)
 {
     Search *s = (Search *)match;
     const solder_rule *rule = s->rule->rule;
+    uint32_t size = rule->step_count;
+    for (const solder_id *step = form, *end = step + size; step < end; step++)
+        size -= *step < 0;
+    const size_t ids = size + rule->slot_count;
+    const size_t bytes = sizeof(Candidate) + (ids + ids % 2) * sizeof(solder_id);
     match->budget -= PRICE_OF_A_FORM;
-    if (match->budget < 0)
-        return;
-    Candidate *candidate = make_room(s, candidate_bytes(rule->step_count + rule->slot_count));
-    if (!candidate)
-        return;
-    const uint32_t size = candidate->size = sort_covers(candidate->covers, form, rule->step_count);
-    if (size == 0 || !search_keeps(s, candidate))
+    if (match->budget < 0 || (s->spare_size < bytes && !make_room(s, bytes)))
         return;
 
-    memcpy(candidate->covers + size, form, rule->slot_count * sizeof(solder_id));
-    s->spare += candidate_bytes(size + rule->slot_count);
-    s->spare_size -= candidate_bytes(size + rule->slot_count);
-    candidate->rule = s->rule;
-    candidate->next = s->waiting[size];
+    Candidate *candidate = (Candidate *)s->spare;
+    s->spare += bytes;
+    s->spare_size -= bytes;
+    *candidate = (Candidate){s->waiting[size], s->rule, size, s->anchor};
     s->waiting[size] = candidate;
     s->largest = size > s->largest ? size : s->largest;
+    memcpy(candidate->covers + size, form, rule->slot_count * sizeof(solder_id));
 }
 
 bool solder_search_match(Search *search, const RankedRule *rule)
@@ -85,6 +62,7 @@ bool solder_search_match(Search *search, const RankedRule *rule)
         for (solder_id id = search->first_of_op[*op]; id >= 0; id = search->next_of_op[id]) {
             if (search->op[id] == SOLDER_OP_LEAF)
                 continue;
+            search->anchor = id;
             search->match.budget += BUDGET_PER_ANCHOR;
             rule->rule->match(&search->match, id);
             if (search->match.budget < 0) {

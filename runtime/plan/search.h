@@ -9,7 +9,8 @@ typedef struct Candidate {
     struct Candidate *next;
     const RankedRule *rule;
     uint32_t size;
-    solder_id covers[]; /* ascending; the form follows */
+    solder_id anchor;
+    solder_id covers[]; /* ascending, once it has been taken; the form follows */
 } Candidate;
 
 static inline const solder_id *candidate_form(const Candidate *candidate)
@@ -28,7 +29,8 @@ typedef struct {
     solder_id *next_of_op;  /* by tensor */
     uint64_t *relevant;     /* a bit for each ranked rule that has an anchor in the graph */
     uint32_t next_rule;
-    const RankedRule *rule;                    /* the one that is being matched */
+    const RankedRule *rule; /* the one that is being matched */
+    solder_id anchor;
     Candidate *waiting[SOLDER_MAX_COVERS + 1]; /* by size, newest first */
     uint32_t largest;                          /* no list beyond this holds any */
     char *spare;                               /* room for candidates */

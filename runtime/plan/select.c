@@ -15,11 +15,11 @@ typedef struct {
 static Bookmark open_trial(Trial *trial, const Candidate *candidate)
 {
     const solder_plan *plan = trial->plan;
-    const uint32_t serial = ++trial->serial;
+    const uint32_t serial = trial->serial += ROLE_COUNT;
     const solder_id *covers = trial->covers = candidate->covers;
     trial->size = candidate->size;
     for (size_t i = trial->size; i-- > 0;)
-        trial->marks[covers[i]] = serial;
+        trial->marks[covers[i]] = serial + COVERED;
     trial->ins.count = trial->outs.count = trial->passed = 0;
     trial->impossible = false;
     return (Bookmark){trial->commands.count, plan->bindings.count, plan->scalars.count,

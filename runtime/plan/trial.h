@@ -14,10 +14,11 @@ typedef struct {
     uint32_t command;
     bool encoded;  /* read in a second encoding, which is made before its command starts */
     bool internal; /* an `in` that an earlier command of the group stored */
-    bool read;     /* an `in` that some covered node reads */
 } Bound;
 
 typedef VECTOR(Bound) Bounds;
+
+typedef enum { COVERED, BOUND_IN, BOUND_AND_READ, ROLE_COUNT } Role;
 
 typedef struct {
     solder_guard guard;
@@ -43,7 +44,7 @@ typedef struct {
     Units *units;
     solder_plan *plan;               /* takes the bindings, scalars and scratch as they come */
     VECTOR(solder_command) commands; /* of all accepted groups, then of this one */
-    uint32_t *marks;                 /* by tensor: `serial` if the trial covers it */
+    uint32_t *marks;                 /* by tensor: `serial` plus its Role, if it has one */
     uint32_t serial;
     const solder_id *covers; /* ascending */
     size_t size;
@@ -63,7 +64,7 @@ static inline Trial *trial_of(solder_group *group)
 
 static inline bool trial_covers(const Trial *trial, solder_id node)
 {
-    return trial->marks[node] == trial->serial;
+    return trial->marks[node] == trial->serial + COVERED;
 }
 
 /* A guard returns one of these two. */

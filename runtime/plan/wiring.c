@@ -26,10 +26,10 @@ static bool stored_earlier(const Trial *trial, const Bound *in)
 
 /* Whether `in` supplies an operand from memory. The bytes of a wider binding are ordered only
  * where a node reads them, so that will do only if nothing ever rewrites them. */
-static bool supplies(const Trial *trial, const Bound *in, const solder_tensor *operand)
+static bool supplies(const Trial *trial, const solder_tensor *in, const solder_tensor *operand)
 {
-    return contains(trial, in->tensor, operand) &&
-           (!is_rewritten(trial, operand) || contains(trial, operand, in->tensor));
+    return in == operand || (contains(trial, in, operand) &&
+                             (!is_rewritten(trial, operand) || contains(trial, operand, in)));
 }
 
 /* Marks the bindings that are this operand, or a tensor of which it is a view. */
@@ -38,9 +38,11 @@ static bool mark_suppliers(Trial *trial, solder_id operand)
     const solder_tensor *tensors = trial->group.scene.tensors;
     bool supplied = false;
     for (solder_id id = operand;; id = tensors[id].src[0]) {
-        for (Bound *in = trial->ins.at, *end = in + trial->ins.count; in < end; in++)
-            if (in->id == id && supplies(trial, in, &tensors[operand]))
-                supplied = in->read = true;
+        if (trial->marks[id] > trial->serial + COVERED &&
+            supplies(trial, &tensors[id], &tensors[operand])) {
+            trial->marks[id] = trial->serial + BOUND_AND_READ;
+            supplied = true;
+        }
         if (id == tensors[id].origin)
             return supplied;
     }
@@ -118,17 +120,22 @@ static solder_id reader_of(const Trial *trial, solder_id tensor)
 bool solder_guard_wiring(solder_group *group)
 {
     Trial *trial = trial_of(group);
+    Bound *const ins = trial->ins.at;
+    Bound *const ins_end = ins + trial->ins.count;
+    for (Bound *in = ins; in < ins_end; in++) {
+        in->internal = trial_covers(trial, in->tensor->origin);
+        if (!in->internal)
+            trial->marks[in->id] = trial->serial + BOUND_IN;
+    }
     for (size_t i = 0; i < trial->size; i++)
         if (!check_operands(trial, trial->covers[i]))
             return false;
 
     /* Nothing orders a binding that no covered node reads. */
-    for (uint32_t i = 0; i < trial->ins.count; i++) {
-        Bound *in = &trial->ins.at[i];
-        in->internal = trial_covers(trial, in->tensor->origin);
-        if (in->internal ? !stored_earlier(trial, in) : !in->read)
+    for (const Bound *in = ins; in < ins_end; in++)
+        if (in->internal ? !stored_earlier(trial, in)
+                         : trial->marks[in->id] != trial->serial + BOUND_AND_READ)
             return trial_refuse(trial, SOLDER_GUARD_WIRING, reader_of(trial, in->id), in->id);
-    }
     for (uint32_t i = 0; i < trial->outs.count; i++) {
         const Bound *out = &trial->outs.at[i];
         const solder_id step = out->tensor->origin;
