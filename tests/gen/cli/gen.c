@@ -17,14 +17,15 @@ static void assert_compiles(const char *source)
                           "-fsyntax-only", "-Iruntime/include", source));
 }
 
-TEST(it_writes_a_header_and_a_source_under_the_prefix)
+TEST(it_writes_a_header_matchers_and_kernels_under_the_prefix)
 {
     const char *out = scratch_path("new/folder");
     output_of(SOLDER_WITH((Setup){.input = RMS_MUL("")}, "gen", "-", "-o", out, "--prefix", "my"));
-    ck_assert_uint_eq(entry_count(out), 2);
+    ck_assert_uint_eq(entry_count(out), 3);
     assert_contains(file_text(TEXT("%s/my.h", out)), "MY_KERNEL_RMS_MUL");
     assert_contains(file_text(TEXT("%s/my.c", out)), "my_rules");
     assert_compiles(TEXT("%s/my.c", out));
+    assert_compiles(TEXT("%s/my_kernels.c", out));
 }
 END_TEST
 
