@@ -22,7 +22,8 @@ TIDY_FLAGS += -DTESTING_LIBRARIES='""'
 
 # The first stage needs nothing of the runtime. rules/build.mk runs it.
 $(BOOT): $(call objects,$(patsubst %,gen/cli/%.c,main cli options boot gen) \
-                        $(patsubst %,gen/tools/%.c,files home stubs)) $(LIBGEN) $(LIBGRAMMAR)
+                        $(patsubst %,gen/tools/%.c,files home stubs cache)) \
+         $(call objects_under,gen/tools/standalone) $(LIBGEN) $(LIBGRAMMAR)
 	$(LINK) -lm
 
 # Compiled rules are loaded into the command and call its runtime, so it holds and exports it all.
@@ -41,6 +42,12 @@ $(SOLDER): | $(patsubst runtime/%,$(BUILD)/%,$(wildcard runtime/include/solder/*
 $(BUILD)/include/%.h: runtime/include/%.h
 	@mkdir -p $(@D)
 	@cp $< $@
+
+# What `gen --standalone` merges.
+STANDALONE_SOURCES := $(wildcard $(patsubst %,runtime/%/*.[ch],base graph plan ggml/backend))
+$(BUILD)/src/solder: $(STANDALONE_SOURCES) $(addsuffix .,$(sort $(dir $(STANDALONE_SOURCES))))
+	@rm -rf $@ && mkdir -p $@ && cp --parents $(STANDALONE_SOURCES) $@
+$(SOLDER): | $(BUILD)/src/solder
 
 $(BUILD)/lib/%.a: $(BUILD)/%.a
 	@mkdir -p $(@D)

@@ -2,6 +2,7 @@
 #include "gen/tests/suite.h"
 #include "gen/tools/files.h"
 #include "gen/tools/home.h"
+#include "gen/tools/standalone/standalone.h"
 #include "gen/tools/stubs.h"
 
 #include <ctype.h>
@@ -49,12 +50,16 @@ static int run(Cli *cli)
     GenerateOptions settings = {.prefix = DEFAULT_PREFIX};
     PathList folders = {0};
     const char *output = NULL;
-    bool check = false, stubs = false, tests = false;
+    bool check = false, stubs = false, tests = false, standalone = false, with_ggml = false;
     const Option options[] = {
         {"output", "DIR", "the folder to write in (required)", 'o', .text = &output},
         {"prefix", "NAME", "starts the names of the files and all in them (" DEFAULT_PREFIX ")",
          .text = &settings.prefix},
         INCLUDE_OPTION(&folders),
+        {"standalone", NULL, "put the kernels and the planning runtime in NAME.c and NAME.h too",
+         .flag = &standalone},
+        {"with-ggml", NULL, "with --standalone: also the calls of <solder/ggml.h>",
+         .flag = &with_ggml},
         {"check", NULL, "write nothing, and fail if the files in DIR are stale", .flag = &check},
         {"line", NULL, "point compilers and debuggers at the rules, with #line",
          .flag = &settings.line_directives},
@@ -66,6 +71,10 @@ static int run(Cli *cli)
     const PathList paths = parse_arguments(cli, options);
     if (!output)
         usage_error(cli, "gen needs a folder to write in: -o DIR");
+    if (with_ggml && !standalone)
+        usage_error(cli, "--with-ggml needs --standalone");
+    if (tests && standalone)
+        usage_error(cli, "--tests needs the whole runtime, which --standalone leaves out");
     check_prefix(cli, settings.prefix);
 
     const Library *library = load_with_installed(cli->diagnostics, &paths, &folders);
@@ -76,9 +85,13 @@ static int run(Cli *cli)
         return STATUS_FAULTS;
 
     TextFileList files = {0};
-    APPEND(cli->arena, &files, in_folder(cli->arena, output, generated->header));
-    APPEND(cli->arena, &files, in_folder(cli->arena, output, generated->source));
-    APPEND(cli->arena, &files, in_folder(cli->arena, output, generated->kernels));
+    Standalone pair = {generated->header, generated->source};
+    if (standalone && !make_standalone(cli->diagnostics, generated, with_ggml, &pair))
+        return STATUS_FAULTS;
+    APPEND(cli->arena, &files, in_folder(cli->arena, output, pair.header));
+    APPEND(cli->arena, &files, in_folder(cli->arena, output, pair.source));
+    if (!standalone)
+        APPEND(cli->arena, &files, in_folder(cli->arena, output, generated->kernels));
     if (stubs)
         APPEND(cli->arena, &files,
                in_folder(cli->arena, output, generate_stubs(cli->arena, generated)));

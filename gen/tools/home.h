@@ -7,6 +7,7 @@
 
 #define HOME_HEADERS "include"
 #define HOME_LIBRARIES "lib"
+#define HOME_SOURCES "src/solder" /* the runtime's, for `gen --standalone` */
 #define HOME_RULES "share/solder" /* the op tables, and the sources of the built-in rules */
 
 /* An absolute path, such as home_path(arena, HOME_LIBRARIES "/libsolder.a"). */
