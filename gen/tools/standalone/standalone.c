@@ -81,9 +81,10 @@ static void write_header(Merger *m, const char *folder, const char *name)
 
     const char *text = read_installed(m, folder, name);
     const DeclarationList declared = find_declarations(m->arena, text);
+    const bool is_public = starts_with(name, "solder/"); /* so its types keep their names */
     Writer renames = {.arena = m->arena};
     for (const Declaration *each = declared.at; each < declared.at + declared.count; each++)
-        if (each->kind == DECLARES_PROTOTYPE && starts_with(each->name, EXPORTED))
+        if ((each->kind == DECLARES_PROTOTYPE || !is_public) && starts_with(each->name, EXPORTED))
             write_raw(&renames, arena_format(m->arena, "#define %s %s_%s\n", each->name,
                                              m->generated->prefix, each->name));
     write_raw(&m->writer, arena_format(m->arena, "\n/* ======== %s ======== */\n", name));
@@ -162,16 +163,18 @@ static void write_piece(Merger *m, const Piece *piece)
 static const char *merge_header(Merger *m, uint64_t digest, bool with_ggml)
 {
     m->writer = (Writer){.arena = m->arena};
-    write_raw(&m->writer,
-              arena_format(m->arena,
-                           "/* Written by `solder gen --standalone`, with the runtime of Solder "
-                           SOLDER_VERSION ". */\n"
-                           "#ifndef SOLDER_STANDALONE\n"
-                           "#define SOLDER_STANDALONE %#" PRIx64 "\n"
-                           "#elif SOLDER_STANDALONE != %#" PRIx64 "\n"
-                           "#error \"another version of Solder is already included here\"\n"
-                           "#endif\n",
-                           digest, digest));
+    write_raw(
+        &m->writer,
+        arena_format(
+            m->arena,
+            "/* Written by `solder gen --standalone`, with the runtime of Solder " SOLDER_VERSION
+            ". */\n"
+            "#ifndef SOLDER_STANDALONE\n"
+            "#define SOLDER_STANDALONE %#" PRIx64 "\n"
+            "#elif SOLDER_STANDALONE != %#" PRIx64 "\n"
+            "#error \"another version of Solder is already included here\"\n"
+            "#endif\n",
+            digest, digest));
     write_header(m, HOME_HEADERS, "solder/planner.h");
     write_header(m, HOME_HEADERS, "solder/kernel.h");
     write_header(m, HOME_HEADERS, "solder/memory.h");

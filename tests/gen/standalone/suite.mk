@@ -1,0 +1,3 @@
+$(eval $(call suite,gen/standalone,$(LIBTOOLS) $(LIBGRAMMAR)))
+
+test-gen-standalone: $(SOLDER)
