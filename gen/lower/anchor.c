@@ -19,19 +19,21 @@ static void collect_ops(Arena *arena, const Value *value, OpList *ops, bool *see
         collect_ops(arena, value->operands.at[i].value, ops, seen);
 }
 
+static bool falls_back_to_operand(const Value *either)
+{
+    const Value *step = either->operands.at[0].value;
+    return step->kind == VALUE_NODE && step->operands.count > 0 && step->operands.at[0].value &&
+           step->operands.at[0].value->index == either->operands.at[1].value->index;
+}
+
 /* What is left of `add?(mul?(n, w), b)` without its optional steps, if that is a node; else the
  * whole. Starting there tries the rule at one op and not at every op that could end it. */
 static const Value *find_core(const Value *top)
 {
     const Value *value = top;
-    while (value->kind == VALUE_EITHER || value->kind == VALUE_VIEWS) {
-        const Value *first = value->operands.at[0].value;
-        const Value *rest = value->operands.at[value->operands.count - 1].value;
-        if (first != rest && (first->kind != VALUE_NODE || first->operands.count == 0 ||
-                              first->operands.at[0].value != rest))
-            return top;
-        value = rest;
-    }
+    while (value->kind == VALUE_VIEWS ||
+           (value->kind == VALUE_EITHER && falls_back_to_operand(value)))
+        value = value->operands.at[value->operands.count - 1].value;
     return value_is_covered(value) ? value : top;
 }
 

@@ -166,8 +166,8 @@ static const Code *open_chain(Frame *frame, const Value *value)
     const Code *chain =
         ir_define(frame->f, "solder_chain", fresh_name(frame, "%s_chain", value->name), NULL);
     ir_do(frame->f, CODE(frame, "solder_chain_start(&$, $)", chain, id_of(frame, value)));
-    ir_while(frame->f,
-             CODE(frame, "solder_next_chain($, &$, $, %s, %d, %d)", frame->handle, chain, op_code(frame, op), chain_flags(value), value->fewest, value->most));
+    ir_while(frame->f, CODE(frame, "solder_next_chain($, &$, $, %s, %d, %d)", frame->handle, chain,
+                            op_code(frame, op), chain_flags(value), value->fewest, value->most));
     Spelled *links = &frame->values[value->index];
     links->array = CODE(frame, "$.links", chain);
     links->length = CODE(frame, "$.count", chain);

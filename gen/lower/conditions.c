@@ -69,7 +69,8 @@ static bool is_ready(const Frame *frame, const Term *term)
     if (!term->value)
         return true;
     const Spelled *spelled = &frame->values[term->value->index];
-    return term->kind == TERM_LEN || term->value->kind == VALUE_LIST ? spelled->length : spelled->id;
+    return term->kind == TERM_LEN || term->value->kind == VALUE_LIST ? spelled->length
+                                                                     : spelled->id;
 }
 
 void lower_conditions(Frame *frame, bool all)

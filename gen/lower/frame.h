@@ -25,8 +25,9 @@ typedef struct {
     const Code *t;
     const Code *eval;
     Spelled *values;
-    const Code **blocks; /* in `match`: whether each optional block is there, once its loop is open */
-    bool *checked;       /* in `match`: by condition */
+    const Code *
+        *blocks;   /* in `match`: whether each optional block is there, once its loop is open */
+    bool *checked; /* in `match`: by condition */
 } Frame;
 
 #define CODE(frame, ...) ir_code((frame)->f, __VA_ARGS__)

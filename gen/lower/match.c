@@ -69,13 +69,27 @@ static void offer(Frame *frame)
     ir_do(frame->f, CODE(frame, "solder_offer($, &$)", frame->handle, form));
 }
 
+static bool check_depth(const Frame *frame)
+{
+    enum { MAX_LOOPS = 250 }; /* clang refuses braces that nest deeper than 256 */
+    if (frame->f->current->depth <= MAX_LOOPS)
+        return true;
+    const Name name = frame->rule->syntax->name;
+    report_error(frame->diagnostics, name.span, "rule '%s' is past the limit of %d choices",
+                 name.text, MAX_LOOPS);
+    report_note(
+        frame->diagnostics, NOWHERE,
+        "an optional step takes up to three: whether it is there, where, and in which order");
+    return false;
+}
+
 bool lower_match(Frame *frame)
 {
     const Rule *rule = frame->rule;
     const Code *anchor = ir_parameter(frame->f, "solder_id", "anchor");
     frame->blocks = arena_alloc(frame->arena, rule->regions.count, sizeof *frame->blocks);
     frame->checked = arena_alloc(frame->arena, rule->conditions.count, sizeof *frame->checked);
-    if (!lower_search(frame, anchor))
+    if (!lower_search(frame, anchor) || !check_depth(frame))
         return false;
     for (size_t i = 0; i < rule->values.count; i++)
         if (rule->values.at[i]->region)

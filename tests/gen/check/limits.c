@@ -69,11 +69,22 @@ TEST(patterns_nest_at_most_64_deep)
 }
 END_TEST
 
+static const char *rule_with_options(int count)
+{
+    return TEXT("rule r { x0 = neg(x) %s emit k(in x, %s out x%d) }",
+                numbered("x@ = add?(x#, b@) ", count), numbered("in b@, ", count), count);
+}
+
+TEST(a_rule_has_no_more_choices_than_compilers_can_nest)
+{
+    generated_from(rule_with_options(83), (GenerateOptions){0});
+    assert_refused(rule_with_options(84), "past the limit of 250 choices");
+}
+END_TEST
+
 static size_t size_with_options(int count)
 {
-    const char *text =
-        TEXT("rule r { x0 = neg(x) %s emit k(in x, %s out x%d) }",
-             numbered("x@ = add?(x#, b@) ", count), numbered("in b@, ", count), count);
+    const char *text = rule_with_options(count);
     size_t lines = 0;
     for (const char *c = generated_from(text, (GenerateOptions){0})->source.text; *c; c++)
         lines += *c == ';';
