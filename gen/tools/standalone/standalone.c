@@ -29,6 +29,7 @@ typedef struct {
     LIST(Piece) pieces;
     PathList included;
     Writer writer;
+    Writer private_names; /* an #undef for each that a header of the runtime has renamed */
 } Merger;
 
 /* Empty after reporting a fault. */
@@ -83,10 +84,14 @@ static void write_header(Merger *m, const char *folder, const char *name)
     const DeclarationList declared = find_declarations(m->arena, text);
     const bool is_public = starts_with(name, "solder/"); /* so its types keep their names */
     Writer renames = {.arena = m->arena};
-    for (const Declaration *each = declared.at; each < declared.at + declared.count; each++)
-        if ((each->kind == DECLARES_PROTOTYPE || !is_public) && starts_with(each->name, EXPORTED))
-            write_raw(&renames, arena_format(m->arena, "#define %s %s_%s\n", each->name,
-                                             m->generated->prefix, each->name));
+    for (const Declaration *each = declared.at; each < declared.at + declared.count; each++) {
+        if (!starts_with(each->name, EXPORTED) || (is_public && each->kind != DECLARES_PROTOTYPE))
+            continue;
+        write_raw(&renames, arena_format(m->arena, "#define %s %s_%s\n", each->name,
+                                         m->generated->prefix, each->name));
+        if (!is_public)
+            write_line(&m->private_names, "#undef %s", each->name);
+    }
     write_raw(&m->writer, arena_format(m->arena, "\n/* ======== %s ======== */\n", name));
     write_expanded(m, text, writer_text(&renames));
 }
@@ -213,6 +218,7 @@ static const char *merge_source(Merger *m, size_t runtime_pieces, uint64_t diges
     for (const Piece *piece = m->pieces.at; piece < m->pieces.at + runtime_pieces; piece++)
         if (piece->path[strlen(piece->path) - 1] == 'c')
             write_piece(m, piece);
+    write_raw(&m->writer, writer_text(&m->private_names));
     write_raw(&m->writer, "\n/* ======== The rules ======== */\n");
     write_expanded(m, m->generated->source.text, "");
     write_raw(&m->writer, "#endif\n\n");
@@ -224,6 +230,7 @@ bool make_standalone(Diagnostics *diagnostics, const Generated *generated, bool 
                      Standalone *standalone)
 {
     Merger m = {diagnostics, diagnostics->arena, .generated = generated};
+    m.private_names.arena = m.arena;
     const size_t errors = diagnostics->errors;
     for (size_t i = 0; i < sizeof CORE_FOLDERS / sizeof *CORE_FOLDERS; i++)
         add_folder(&m, CORE_FOLDERS[i]);
