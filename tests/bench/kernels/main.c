@@ -1,0 +1,86 @@
+/* The library's generated kernels against ggml's unfused ops, and against memcpy(). */
+#include "tests/bench/kernels/contest.h"
+
+#include <ggml-cpu.h>
+#include <math.h>
+#include <solder/width.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const int64_t row_counts[] = {1, 16, 256, 8192};
+enum { SIZES = sizeof row_counts / sizeof *row_counts };
+
+typedef struct {
+    bool compares; /* ggml uses this CPU's vectors, so a ratio means something */
+    double log_sum, worst, least_share;
+    int count;
+} Score;
+
+static bool is_chosen(const Case *contest, char **names)
+{
+    for (char **name = names; *name; name++)
+        if (strcmp(*name, contest->name) == 0)
+            return true;
+    return !*names;
+}
+
+static void measure(const Case *contest, int threads, double bandwidth, Score *score)
+{
+    for (size_t i = 0; i < SIZES; i++) {
+        const Result result = run_contest(contest, row_counts[i], threads);
+        const double ratio = result.ggml / result.solder;
+        printf("%-14s %5d %11.2f %11.2f", contest->name, (int)row_counts[i], 1e6 * result.ggml,
+               1e6 * result.solder);
+        if (score->compares)
+            printf(" %6.2f", ratio);
+        if (i + 1 == SIZES) {
+            const double share = result.bytes / result.solder / bandwidth;
+            printf(" %*.0f%%", score->compares ? 7 : 14, 100 * share);
+            score->least_share = fmin(score->least_share, share);
+        }
+        printf("\n");
+        score->log_sum += log(ratio);
+        score->worst = fmin(score->worst, ratio);
+        score->count++;
+    }
+}
+
+static void measure_all(char **names, int threads, Score *score)
+{
+    const double bandwidth = copy_bandwidth(threads);
+    printf("\n%d thread%s, %d lanes; memcpy moves %.1f GB/s\n", threads, threads > 1 ? "s" : "",
+           solder_widest_lanes(), 1e-9 * bandwidth);
+    printf("%-14s %5s %11s %11s %6s %8s\n", "case", "rows", "ggml us", "Solder us", "ratio", "of copy");
+    for (const Case *contest = cases; contest->name; contest++)
+        if (is_chosen(contest, names))
+            measure(contest, threads, bandwidth, score);
+}
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    setenv("GGML_CPU_DISABLE_FUSION", "1", 0);
+    ggml_cpu_init();
+    const int cores = (int)sysconf(_SC_NPROCESSORS_ONLN);
+    Score score = {.compares = solder_widest_lanes() == 4 || ggml_cpu_has_avx2(),
+                   .worst = INFINITY,
+                   .least_share = INFINITY};
+    measure_all(argv + 1, 1, &score);
+    if (cores > 1)
+        measure_all(argv + 1, cores < 8 ? cores : 8, &score);
+    if (score.count == 0) {
+        fprintf(stderr, "kernels: no case has such a name\n");
+        return 2;
+    }
+
+    printf("\nOn large rows, the least share of copy bandwidth is %.0f%%.\n", 100 * score.least_share);
+    if (!score.compares) {
+        printf("kernels: no ratio, since this ggml lacks AVX2; name a native build in GGML_PREFIX\n");
+        return 0;
+    }
+    printf("The worst row is %.2f; the ratio is the geometric mean.\n", score.worst);
+    printf("kernels: ratio %.2f\n", exp(score.log_sum / score.count));
+    return 0;
+}
