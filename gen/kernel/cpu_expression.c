@@ -36,15 +36,9 @@ const Code *cpu_port(CpuFrame *frame, const Port *port)
                 : CPU(frame, "NULL");
 }
 
-bool cpu_reads_spans(const Port *port)
-{
-    return port->outer || port->kind == ADDRESS_AXES || port->kind == ADDRESS_COORDINATE;
-}
-
 static const Code *load_tile(CpuFrame *frame, const Port *port)
 {
-    const Code *tile = in_turn(frame, port, frame->port_tiles[port->index]);
-    return CPU(frame, cpu_reads_spans(port) ? "solder_load_span($, $)" : "solder_load($ + $)", tile,
+    return CPU(frame, "solder_load($ + $)", in_turn(frame, port, frame->port_tiles[port->index]),
                frame->lane);
 }
 

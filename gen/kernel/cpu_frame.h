@@ -32,9 +32,6 @@ void cpu_open_turns(CpuFrame *frame, const Loop *loop);
 /* The port in hand, which in a loop is that of the current turn. */
 const Code *cpu_port(CpuFrame *frame, const Port *port);
 
-/* Whether a port's tiles are a solder_span, and not a pointer. */
-bool cpu_reads_spans(const Port *port);
-
 const Code *cpu_value(CpuFrame *frame, const Node *node);
 const Code *cpu_vector(CpuFrame *frame, const Node *node);
 void cpu_define_all(CpuFrame *frame, const Body *body);

@@ -14,9 +14,7 @@ static const Code **new_codes(CpuFrame *frame, size_t count)
 
 static void read_tile(CpuFrame *frame, const Port *port)
 {
-    const bool spans = cpu_reads_spans(port);
-    const char *type = spans ? "solder_span" : "const float *";
-    const char *read = spans ? "solder_read_span(&$, $)" : "solder_read(&$, $)";
+    const char *type = "const float *", *read = "solder_read(&$, $)";
     const Code **tile = &frame->port_tiles[port->index];
     if (!port->loop) {
         *tile = cpu_define(frame, type, port->name, "_tile", 0,

@@ -37,7 +37,12 @@ typedef struct solder_port {
     const struct solder_port *outer; /* turns a position into the one that this port takes */
     const struct solder_port *ids;   /* picks one of `id_count` places, `id_stride` apart */
     int64_t id_count, id_stride;
-    float *buffer; /* for a tile that cannot be used where it lies */
+
+    /* For <solder/walk.h>. */
+    float *buffer;           /* for a tile that cannot be used where it lies */
+    int64_t filled_from;     /* the offset of the element that fills all the buffer, or -1 */
+    const float *shortcut;   /* the first tile, if the others are easy to find from it; or NULL */
+    int64_t moves, restarts; /* masks: they follow one another; each row starts at the first */
 } solder_port;
 
 /* `run` elements from a position on lie `step` apart. An offset below 0 means a bad index. */

@@ -8,7 +8,7 @@
 #define solder_widen SOLDER_WIDE(solder_widen)
 #define solder_narrow SOLDER_WIDE(solder_narrow)
 #define solder_these_vectors SOLDER_WIDE(solder_these_vectors)
-#define solder_load_span SOLDER_WIDE(solder_load_span)
+#define solder_fill_with SOLDER_WIDE(solder_fill_with)
 #define solder_round_to SOLDER_WIDE(solder_round_to)
 #define solder_partial SOLDER_WIDE(solder_partial)
 #define solder_partial_start SOLDER_WIDE(solder_partial_start)
@@ -20,6 +20,12 @@
 #endif
 
 #ifdef SOLDER_LANES
+
+SOLDER_TARGET static void solder_fill_with(float *to, float value, int64_t count)
+{
+    for (int64_t i = 0; i < count; i += SOLDER_LANES)
+        solder_store(to + i, solder_splat(value));
+}
 
 SOLDER_TARGET static void solder_widen(float *to, const void *from, solder_format format,
                                        int64_t count)
@@ -41,12 +47,8 @@ SOLDER_TARGET static void solder_narrow(void *to, const float *from, solder_form
     }
 }
 
-static const solder_vectors solder_these_vectors = {SOLDER_LANES, solder_widen, solder_narrow};
-
-SOLDER_INLINE solder_vec solder_load_span(solder_span span, int64_t i)
-{
-    return solder_load(span.at + (i & span.mask));
-}
+static const solder_vectors solder_these_vectors = {SOLDER_LANES, solder_fill_with, solder_widen,
+                                                    solder_narrow};
 
 /* The value that a tensor of this format would hold. */
 SOLDER_INLINE solder_vec solder_round_to(solder_vec x, solder_format format)

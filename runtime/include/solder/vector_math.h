@@ -1,7 +1,7 @@
 /* <math.h> on vectors. Include it once at each width, in place of <solder/vector.h>.
  *
  * Infinities and NaN come out as from <math.h>. Results are within 5e-7 of the true value,
- * relative to it, or to 1 for sin and cos. exp and exp2 give 0 in place of a subnormal. */
+ * relative to it, or to 1 for sin and cos. exp and exp2 give 0 in place of less than 2e-38. */
 #include <solder/vector.h>
 
 #ifndef SOLDER_VECTOR_MATH_H
@@ -18,10 +18,9 @@
 #define solder_ceil SOLDER_WIDE(solder_ceil)
 #define solder_round SOLDER_WIDE(solder_round)
 #define solder_horner SOLDER_WIDE(solder_horner)
-#define solder_power_of_two SOLDER_WIDE(solder_power_of_two)
-#define solder_expm1_near_zero SOLDER_WIDE(solder_expm1_near_zero)
+#define solder_split_power SOLDER_WIDE(solder_split_power)
 #define solder_reduce_ln2 SOLDER_WIDE(solder_reduce_ln2)
-#define solder_scale_exp SOLDER_WIDE(solder_scale_exp)
+#define solder_twice_exp SOLDER_WIDE(solder_twice_exp)
 #define solder_exp SOLDER_WIDE(solder_exp)
 #define solder_exp2 SOLDER_WIDE(solder_exp2)
 #define solder_expm1_moderate SOLDER_WIDE(solder_expm1_moderate)
@@ -65,7 +64,7 @@ SOLDER_INLINE solder_vec solder_round(solder_vec x)
     return solder_with_sign(solder_select(size - whole >= 0.5F, whole + 1.0F, whole), x);
 }
 
-/* One step of a polynomial in x. All of them here are Taylor series, except erf's tail. */
+/* One step of a polynomial in x. Those with no other source are Taylor series. */
 SOLDER_INLINE solder_vec solder_horner(solder_vec sum, solder_vec x, float coefficient)
 {
     return solder_fma(sum, x, solder_splat(coefficient));
@@ -73,61 +72,60 @@ SOLDER_INLINE solder_vec solder_horner(solder_vec sum, solder_vec x, float coeff
 
 /* ---- Exponentials: x = n ln 2 + r, so exp(x) = 2^n exp(r) with r near zero ---- */
 
-SOLDER_INLINE solder_vec solder_power_of_two(solder_mask n)
+/* Rounds x * scale to n, which it returns, and gives 2^(n - 1). That is 0 at n = -126, and
+ * still a float at n = 128. */
+SOLDER_INLINE solder_vec solder_split_power(solder_vec x, float scale, solder_vec *half_power)
 {
-    return (solder_vec)(((solder_bits)n + 127U) << 23);
-}
-
-SOLDER_INLINE solder_vec solder_expm1_near_zero(solder_vec r)
-{
-    solder_vec sum = solder_horner(solder_splat(1.0F / 5040), r, 1.0F / 720);
-    sum = solder_horner(solder_horner(sum, r, 1.0F / 120), r, 1.0F / 24);
-    sum = solder_horner(solder_horner(sum, r, 1.0F / 6), r, 1.0F / 2);
-    return solder_fma(sum, r * r, r);
+    const solder_vec shifted = solder_horner(x, solder_splat(scale), SOLDER_ROUNDER + 126);
+    *half_power = (solder_vec)((solder_bits)shifted << 23);
+    return shifted - (SOLDER_ROUNDER + 126);
 }
 
 /* Returns r. ln 2 comes in two parts, so that n times the first is exact. */
-SOLDER_INLINE solder_vec solder_reduce_ln2(solder_vec x, solder_mask *n)
+SOLDER_INLINE solder_vec solder_reduce_ln2(solder_vec x, solder_vec *half_power)
 {
-    const solder_vec shifted = solder_horner(x, solder_splat(SOLDER_LOG2E), SOLDER_ROUNDER);
-    const solder_vec whole = shifted - SOLDER_ROUNDER;
-    *n = (solder_mask)((solder_bits)shifted - (solder_bits)solder_splat(SOLDER_ROUNDER));
-    x = solder_fma(whole, solder_splat(-0x1.62e4p-1F), x);
-    return solder_fma(whole, solder_splat(-0x1.7f7d1cp-20F), x);
+    const solder_vec n = solder_split_power(x, SOLDER_LOG2E, half_power);
+    x = solder_fma(n, solder_splat(-0x1.62e4p-1F), x);
+    return solder_fma(n, solder_splat(-0x1.7f7d1cp-20F), x);
 }
 
-/* 2^n exp(r), or 0 where `vanishes`. Two factors, since 2^128 is no float. */
-SOLDER_INLINE solder_vec solder_scale_exp(solder_vec r, solder_mask n, solder_mask vanishes)
+/* 2 exp(r), by a minimax fit. Terms go in pairs, so that few steps wait for each other. */
+SOLDER_INLINE solder_vec solder_twice_exp(solder_vec r)
 {
-    const solder_vec half = solder_power_of_two(n >> 1), rest = solder_power_of_two(n - (n >> 1));
-    return solder_fma(solder_expm1_near_zero(r), half, half) *
-           solder_select(vanishes, solder_splat(0), rest);
+    const solder_vec square = r * r;
+    const solder_vec low = solder_horner(solder_splat(1.99999941F), r, 2);
+    const solder_vec middle = solder_horner(solder_splat(0.333352764F), r, 0.999982955F);
+    const solder_vec high = solder_horner(solder_splat(0.0165805423F), r, 0.0837963366F);
+    return solder_fma(solder_fma(high, square, middle), square, low);
 }
 
 SOLDER_INLINE solder_vec solder_exp(solder_vec x)
 {
-    const solder_vec least = solder_splat(-87.3365F);
-    solder_mask n;
-    const solder_vec r =
-        solder_reduce_ln2(solder_below(solder_above(x, least), solder_splat(89)), &n);
-    return solder_scale_exp(r, n, x < least);
+    solder_vec half_power;
+    x = solder_below(solder_above(x, solder_splat(-87.3F)), solder_splat(89));
+    const solder_vec r = solder_reduce_ln2(x, &half_power);
+    return solder_twice_exp(r) * half_power;
 }
 
 SOLDER_TARGET SOLDER_SHARED solder_vec solder_exp2(solder_vec x)
 {
-    const solder_vec bounded = solder_below(solder_above(x, solder_splat(-126)), solder_splat(129));
-    const solder_vec shifted = bounded + SOLDER_ROUNDER;
-    const solder_bits n = (solder_bits)shifted - (solder_bits)solder_splat(SOLDER_ROUNDER);
-    const solder_vec r = (bounded - (shifted - SOLDER_ROUNDER)) * SOLDER_LN2;
-    return solder_scale_exp(r, (solder_mask)n, x < -126.0F);
+    solder_vec half_power;
+    x = solder_below(solder_above(x, solder_splat(-126)), solder_splat(128.25F));
+    const solder_vec n = solder_split_power(x, 1, &half_power);
+    return solder_twice_exp((x - n) * SOLDER_LN2) * half_power;
 }
 
 /* For x between -80 and 80. */
 SOLDER_INLINE solder_vec solder_expm1_moderate(solder_vec x)
 {
-    solder_mask n;
-    const solder_vec r = solder_reduce_ln2(x, &n), power = solder_power_of_two(n);
-    return solder_fma(solder_expm1_near_zero(r), power, power - 1.0F);
+    solder_vec half_power;
+    const solder_vec r = solder_reduce_ln2(x, &half_power), square = r * r;
+    const solder_vec low = solder_horner(solder_splat(1.0F / 6), r, 1.0F / 2);
+    const solder_vec middle = solder_horner(solder_splat(1.0F / 120), r, 1.0F / 24);
+    const solder_vec high = solder_horner(solder_splat(1.0F / 5040), r, 1.0F / 720);
+    const solder_vec rest = solder_fma(solder_fma(high, square, middle), square, low);
+    const solder_vec power = half_power + half_power;
+    return solder_fma(solder_fma(rest, square, r), power, power - 1.0F);
 }
 
 SOLDER_TARGET SOLDER_SHARED solder_vec solder_expm1(solder_vec x)

@@ -20,16 +20,17 @@ typedef struct solder_extent {
     int64_t count, row;
 } solder_extent;
 
-/* The kernel's own vectors: their width, and conversions of whole ones from and to 16 bits. */
+/* The kernel's own vectors: their width, and loops over whole ones. */
 typedef struct solder_vectors {
     int64_t lanes;
+    void (*fill)(float *to, float value, int64_t count);
     void (*widen)(float *to, const void *from, solder_format format, int64_t count);
     void (*narrow)(void *to, const float *from, solder_format format, int64_t count);
 } solder_vectors;
 
 typedef struct solder_walk {
     const solder_vectors *vectors;
-    int64_t total, row_length;
+    int64_t lanes, total, row_length;
     int64_t row, last_row;      /* the current one, and the block's last */
     int64_t row_first, row_end; /* positions */
     int64_t first, count;       /* of the current tile */
@@ -37,12 +38,6 @@ typedef struct solder_walk {
     float *room;                /* what is left of the call's temporary memory */
     int status;
 } solder_walk;
-
-/* A tile whose elements may all be one. Element i is at[i & mask]. */
-typedef struct solder_span {
-    const float *at;
-    int64_t mask;
-} solder_span;
 
 static inline void solder_extend(solder_extent *extent, solder_array shape, bool rows)
 {
@@ -93,6 +88,7 @@ SOLDER_SHARED void solder_walk_start(solder_walk *walk, const solder_vectors *ve
     const int64_t share = rows / (int64_t)blocks, spare = rows % (int64_t)blocks;
     memset(walk, 0, sizeof *walk);
     walk->vectors = vectors;
+    walk->lanes = vectors->lanes;
     walk->total = extent.count;
     walk->row_length = solder_row_length(extent);
     walk->row = at * share + solder_least(at, spare) - 1;
@@ -118,10 +114,27 @@ SOLDER_SHARED void solder_heed_runs(solder_walk *walk, const solder_port *port)
         solder_heed_runs(walk, port->ids);
 }
 
+/* The usual ports need no seeking: absent, as long as the walk, or one row that repeats. */
+static inline void solder_find_shortcut(const solder_walk *walk, solder_port *port)
+{
+    static const float zeros[SOLDER_TILE] = {0};
+    const bool plain = port->format == SOLDER_F32 && port->rank == 1 && !port->outer &&
+                       !port->ids && port->stride[0] == sizeof(float);
+    const bool whole = plain && port->size[0] >= walk->total;
+    const bool row = plain && port->size[0] == walk->row_length;
+    port->shortcut = port->format == SOLDER_ABSENT ? zeros : NULL;
+    if (whole || row)
+        port->shortcut = (const float *)(const void *)(port->data + port->start);
+    port->moves = whole || row ? -1 : 0;
+    port->restarts = row && !whole ? -1 : 0;
+}
+
 /* Prepares a port for being read or written in tiles. */
 SOLDER_SHARED void solder_attach(solder_walk *walk, solder_port *port)
 {
     port->buffer = solder_take_room(walk, SOLDER_TILE);
+    port->filled_from = -1;
+    solder_find_shortcut(walk, port);
     solder_heed_runs(walk, port);
 }
 
@@ -143,7 +156,7 @@ SOLDER_SHARED bool solder_next_tile(solder_walk *walk)
         walk->first = walk->row_first;
     else if (walk->period > 0)
         count = solder_least(count, walk->period - walk->first % walk->period);
-    walk->count = count < walk->vectors->lanes ? count : count & -walk->vectors->lanes;
+    walk->count = count < walk->lanes ? count : count & -walk->lanes;
     return count > 0;
 }
 
@@ -226,29 +239,8 @@ static inline solder_place solder_seek_tile(const solder_walk *walk, const solde
 static inline bool solder_lies_whole(const solder_walk *walk, const solder_port *port,
                                      solder_place place)
 {
-    return place.run >= walk->count && walk->count >= walk->vectors->lanes && place.offset >= 0 &&
+    return place.run >= walk->count && walk->count >= walk->lanes && place.offset >= 0 &&
            place.step == solder_format_bytes(port->format) && port->format <= SOLDER_BF16;
-}
-
-static inline const float *solder_read_from(solder_walk *walk, const solder_port *port,
-                                            solder_place place)
-{
-    static const float zeros[SOLDER_TILE] = {0};
-    const bool whole = solder_lies_whole(walk, port, place);
-    if (whole && port->format == SOLDER_F32)
-        return (const float *)(const void *)(port->data + place.offset);
-    if (port->format == SOLDER_ABSENT)
-        return zeros;
-    if (whole)
-        walk->vectors->widen(port->buffer, port->data + place.offset, port->format, walk->count);
-    else
-        solder_gather(walk, port, walk->first, walk->count, port->buffer);
-    return port->buffer;
-}
-
-SOLDER_SHARED const float *solder_read(solder_walk *walk, const solder_port *port)
-{
-    return solder_read_from(walk, port, solder_seek_tile(walk, port));
 }
 
 /* One element, of a port that need not be attached. */
@@ -259,20 +251,39 @@ SOLDER_SHARED float solder_read_one(solder_walk *walk, const solder_port *port, 
     return values[0];
 }
 
-/* For a port that may repeat one element along a row. */
-SOLDER_SHARED solder_span solder_read_span(solder_walk *walk, const solder_port *port)
+/* A tile that repeats one element often follows another that repeats the same. */
+static inline void solder_fill(solder_walk *walk, solder_port *port, solder_place place)
+{
+    if (port->filled_from == place.offset)
+        return;
+    const float value = solder_read_one(walk, port, walk->first);
+    walk->vectors->fill(port->buffer, value, solder_least(place.run, SOLDER_TILE));
+    port->filled_from = place.run >= SOLDER_TILE ? place.offset : -1;
+}
+
+SOLDER_SHARED const float *solder_seek_and_read(solder_walk *walk, solder_port *port)
 {
     const solder_place place = solder_seek_tile(walk, port);
-    solder_span span = {port->buffer, 0};
-    if (place.step != 0 || place.run < walk->count || port->format == SOLDER_ABSENT) {
-        span.at = solder_read_from(walk, port, place);
-        span.mask = -1;
-        return span;
+    const bool whole = solder_lies_whole(walk, port, place);
+    if (whole && port->format == SOLDER_F32)
+        return (const float *)(const void *)(port->data + place.offset);
+    if (place.step == 0 && place.run >= walk->count && place.offset >= 0) {
+        solder_fill(walk, port, place);
+        return port->buffer;
     }
-    const float value = solder_read_one(walk, port, walk->first);
-    for (int i = 0; i < SOLDER_PADDING; i++)
-        port->buffer[i] = value;
-    return span;
+    if (whole)
+        walk->vectors->widen(port->buffer, port->data + place.offset, port->format, walk->count);
+    else
+        solder_gather(walk, port, walk->first, walk->count, port->buffer);
+    port->filled_from = -1;
+    return port->buffer;
+}
+
+SOLDER_SHARED const float *solder_read(solder_walk *walk, solder_port *port)
+{
+    if (!port->shortcut || walk->count < walk->lanes)
+        return solder_seek_and_read(walk, port);
+    return port->shortcut + ((walk->first & port->moves) - (walk->row_first & port->restarts));
 }
 
 /* Where to put the tile, which solder_write() must then be given. */
@@ -280,6 +291,8 @@ SOLDER_SHARED float *solder_target(const solder_walk *walk, const solder_port *p
 {
     if (port->format != SOLDER_F32)
         return port->buffer;
+    if (port->shortcut && !port->restarts && walk->count >= walk->lanes)
+        return (float *)(void *)port->data + walk->first;
     const solder_place place = solder_seek_tile(walk, port);
     return solder_lies_whole(walk, port, place) ? (float *)(void *)(port->data + place.offset)
                                                 : port->buffer;
@@ -296,7 +309,7 @@ SOLDER_SHARED void solder_write_buffer(solder_walk *walk, const solder_port *por
 
 static inline void solder_write(solder_walk *walk, const solder_port *port, const float *tile)
 {
-    if (tile == port->buffer)
+    if (tile == port->buffer && port->format != SOLDER_ABSENT)
         solder_write_buffer(walk, port);
 }
 

@@ -81,7 +81,8 @@ static Tensor *snake(const Sketch *s)
 {
     Tensor *x = rows(s);
     Tensor *wave = ggml_sin(s->nodes, ggml_mul(s->nodes, x, leaf(s, 1, s->rows, 1)));
-    return ggml_add(s->nodes, x, ggml_mul(s->nodes, ggml_sqr(s->nodes, wave), leaf(s, 1, s->rows, 1)));
+    return ggml_add(s->nodes, x,
+                    ggml_mul(s->nodes, ggml_sqr(s->nodes, wave), leaf(s, 1, s->rows, 1)));
 }
 
 static Tensor *add_chain(const Sketch *s)
@@ -105,8 +106,17 @@ static Tensor *experts(const Sketch *s)
 }
 
 const Case cases[] = {
-    {"rms_scale", rms_scale}, {"head_norm", head_norm}, {"layer_norm", layer_norm},
-    {"residual_norm", residual_norm}, {"sandwich_norm", sandwich_norm}, {"gated_norm", gated_norm},
-    {"silu_gate", silu_gate}, {"squared_relu", squared_relu}, {"soft_cap", soft_cap},
-    {"snake", snake}, {"add_chain", add_chain}, {"experts", experts}, {NULL, NULL},
+    {"rms_scale", rms_scale},
+    {"head_norm", head_norm},
+    {"layer_norm", layer_norm},
+    {"residual_norm", residual_norm},
+    {"sandwich_norm", sandwich_norm},
+    {"gated_norm", gated_norm},
+    {"silu_gate", silu_gate},
+    {"squared_relu", squared_relu},
+    {"soft_cap", soft_cap},
+    {"snake", snake},
+    {"add_chain", add_chain},
+    {"experts", experts},
+    {NULL, NULL},
 };

@@ -58,7 +58,8 @@ static solder_sched *new_sched(int threads)
     return sched;
 }
 
-/* ---- ggml, with its own allocator, so that intermediates share memory as they do in a model ---- */
+/* ---- ggml, with its own allocator, so that intermediates share memory as they do in a model ----
+ */
 
 typedef struct {
     struct ggml_cgraph *graph;
@@ -68,7 +69,8 @@ typedef struct {
 static void run_unfused(void *context)
 {
     Unfused *unfused = context;
-    require(ggml_graph_compute(unfused->graph, &unfused->plan) == GGML_STATUS_SUCCESS, "ggml failed");
+    require(ggml_graph_compute(unfused->graph, &unfused->plan) == GGML_STATUS_SUCCESS,
+            "ggml failed");
 }
 
 static double time_ggml(struct ggml_cgraph *graph, int threads)
@@ -159,7 +161,8 @@ static void time_solder(struct ggml_cgraph *cgraph, int threads, Result *result)
 static void fill_leaves(struct ggml_context *leaves)
 {
     uint32_t random = 1;
-    for (struct ggml_tensor *t = ggml_get_first_tensor(leaves); t; t = ggml_get_next_tensor(leaves, t))
+    for (struct ggml_tensor *t = ggml_get_first_tensor(leaves); t;
+         t = ggml_get_next_tensor(leaves, t))
         for (int64_t i = 0, count = ggml_nelements(t); i < count; i++) {
             random = random * 1664525U + 1013904223U;
             ((float *)t->data)[i] = (float)(random >> 8) * 0x1p-22F - 2;
@@ -181,7 +184,10 @@ Result run_contest(const Case *contest, int64_t rows, int threads)
     require(leaves && ggml_gallocr_alloc_graph(allocator, graph), "out of memory");
     fill_leaves(sketch.leaves);
 
-    Result result = {.ggml = time_ggml(graph, threads)};
+    /* Where threads only slow ggml down, as on a busy machine, that is no merit of Solder's. */
+    Result result = {.ggml = time_ggml(graph, 1)};
+    if (threads > 1)
+        result.ggml = fmin(result.ggml, time_ggml(graph, threads));
     time_solder(graph, threads, &result);
     ggml_gallocr_free(allocator);
     ggml_backend_buffer_free(leaves);

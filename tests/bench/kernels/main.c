@@ -52,32 +52,38 @@ static void measure_all(char **names, int threads, Score *score)
     const double bandwidth = copy_bandwidth(threads);
     printf("\n%d thread%s, %d lanes; memcpy moves %.1f GB/s\n", threads, threads > 1 ? "s" : "",
            solder_widest_lanes(), 1e-9 * bandwidth);
-    printf("%-14s %5s %11s %11s %6s %8s\n", "case", "rows", "ggml us", "Solder us", "ratio", "of copy");
+    printf("%-14s %5s %11s %11s %6s %8s\n", "case", "rows", "ggml us", "Solder us", "ratio",
+           "of copy");
     for (const Case *contest = cases; contest->name; contest++)
         if (is_chosen(contest, names))
             measure(contest, threads, bandwidth, score);
 }
 
+/* kernels THREADS [CASE...], where 0 threads means one for each core, up to 8. */
 int main(int argc, char **argv)
 {
-    (void)argc;
     setenv("GGML_CPU_DISABLE_FUSION", "1", 0);
     ggml_cpu_init();
-    const int cores = (int)sysconf(_SC_NPROCESSORS_ONLN);
+    const long cores = sysconf(_SC_NPROCESSORS_ONLN),
+               asked = argc > 1 ? strtol(argv[1], NULL, 10) : 0;
+    const int threads = (int)(asked > 0 && asked <= cores ? asked : cores < 8 ? cores : 8);
+    char **names = argv + (argc > 1 ? 2 : 1);
     Score score = {.compares = solder_widest_lanes() == 4 || ggml_cpu_has_avx2(),
                    .worst = INFINITY,
                    .least_share = INFINITY};
-    measure_all(argv + 1, 1, &score);
-    if (cores > 1)
-        measure_all(argv + 1, cores < 8 ? cores : 8, &score);
+    measure_all(names, 1, &score);
+    if (threads > 1)
+        measure_all(names, threads, &score);
     if (score.count == 0) {
         fprintf(stderr, "kernels: no case has such a name\n");
         return 2;
     }
 
-    printf("\nOn large rows, the least share of copy bandwidth is %.0f%%.\n", 100 * score.least_share);
+    printf("\nOn large rows, the least share of copy bandwidth is %.0f%%.\n",
+           100 * score.least_share);
     if (!score.compares) {
-        printf("kernels: no ratio, since this ggml lacks AVX2; name a native build in GGML_PREFIX\n");
+        printf(
+            "kernels: no ratio, since this ggml lacks AVX2; name a native build in GGML_PREFIX\n");
         return 0;
     }
     printf("The worst row is %.2f; the ratio is the geometric mean.\n", score.worst);

@@ -43,8 +43,8 @@ static double as_bf16(double x)
 static const struct {
     double (*truth)(double);
     double relative, absolute;
-} functions[] = {{exp, 5e-7, 1.001 * FLT_MIN},
-                 {exp2, 5e-7, FLT_MIN},
+} functions[] = {{exp, 5e-7, 2e-38},
+                 {exp2, 5e-7, 2e-38},
                  {expm1, 5e-7, 0},
                  {log, 5e-7, 0},
                  {log2, 5e-7, 0},
