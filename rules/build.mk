@@ -9,7 +9,7 @@ $(BUILD)/rules/stamp: $(BOOT) $(RULE_FILES) rules/.
 	@mkdir -p $(@D) && touch $@
 	$(BOOT) gen rules -o $(@D) --stubs
 
-$(RULES_C) $(BUILD)/rules/fusion.h: $(BUILD)/rules/stamp ;
+$(RULES_C) $(BUILD)/rules/fusion.h $(BUILD)/rules/fusion_kernels.c: $(BUILD)/rules/stamp ;
 
 $(RULE_LIBRARY): $(call objects,$(RULES_C))
 

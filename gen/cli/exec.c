@@ -19,9 +19,8 @@ typedef struct {
 
 static bool find_kernels(Cli *cli, Request *request)
 {
-    const KernelSources sources = {request->planning.generated, NULL,
-                                   request->module->library_kernels, request->kernel_file,
-                                   request->module->ggml_headers};
+    const KernelSources sources = {request->module, request->planning.generated,
+                                   request->kernel_file, .hurried = false};
     flush_diagnostics(cli);
     return kernel_set_open(cli->diagnostics, &sources, &request->kernels);
 }
@@ -89,9 +88,9 @@ static bool compare(Cli *cli, const Request *request, const solder_plan *plan, F
                              request->seed.value,
                              .timed = true,
                              .trace = trace};
-    ExecReport report;
+    ExecReport report = {0};
     flush_diagnostics(cli);
-    exec_launch(request->module, &job, isatty(STDERR_FILENO) ? stderr : NULL, &report);
+    exec_launch(request->module, &job, &report, 1, isatty(STDERR_FILENO) ? stderr : NULL);
     if (report.verdict != VERDICT_AGREES) {
         report_error(cli->diagnostics, whole_file(cli->arena, request->path), "%s",
                      describe_fault(cli->arena, plan, &report));

@@ -1,15 +1,16 @@
 #include "gen/tools/test.h"
 
 #include "gen/cli/cli.h"
+#include "gen/tools/exec/examples.h"
 #include "gen/tools/home.h"
 #include "gen/tools/process.h"
 
-/* The test program takes the options that were given here, but for the folders. */
+/* The test program takes the options that were given here, but for the first two. */
 static WordList command_line(Arena *arena, const char *program, const Option *options)
 {
     WordList words = {0};
     APPEND(arena, &words, program);
-    for (const Option *option = options; option->name; option++) {
+    for (const Option *option = options + 2; option->name; option++) {
         const char *text = option->text ? *option->text : NULL;
         if (text || (option->flag && *option->flag))
             APPEND(arena, &words, arena_format(arena, "--%s", option->name));
@@ -22,10 +23,11 @@ static WordList command_line(Arena *arena, const char *program, const Option *op
 static int run(Cli *cli)
 {
     PathList folders = {0};
-    const char *filter = NULL, *junit = NULL;
+    const char *filter = NULL, *junit = NULL, *kernels = NULL;
     bool written_only = false, require_coverage = false, verbose = false, tap = false;
     const Option options[] = {
         INCLUDE_OPTION(&folders),
+        {"kernels", "FILE.c", "use these kernels before any other", .text = &kernels},
         {"filter", "TEXT", "run only the tests whose names hold this text", .text = &filter},
         {"written-only", NULL, "derive no cases from the tests", .flag = &written_only},
         {"require-coverage", NULL, "fail if a rule, option or condition is untested",
@@ -40,11 +42,19 @@ static int run(Cli *cli)
         usage_error(cli, "--require-coverage needs all the tests, so it cannot go with --filter");
 
     const Library *library = load_with_installed(cli->diagnostics, &paths, &folders);
-    const char *program = library ? build_tests(cli->diagnostics, library) : NULL;
+    if (!library)
+        return STATUS_FAULTS;
+    const Generated *generated = generate(cli->diagnostics, library, &(GenerateOptions){0});
+    const ExampleList *examples = check_examples(cli->diagnostics, library);
+    const char *program =
+        generated && examples ? build_tests(cli->diagnostics, generated, examples) : NULL;
     if (!program)
         return STATUS_FAULTS;
+    WordList words = command_line(cli->arena, program, options);
+    const ExampleRun comparison = {generated, examples, filter, kernels, written_only};
+    if (!compare_examples(cli->diagnostics, &comparison, &words))
+        return STATUS_FAULTS;
     flush_diagnostics(cli);
-    const WordList words = command_line(cli->arena, program, options);
     const int status = run_process(cli->diagnostics, &words, stdout);
     if (status > PROCESS_KILLED)
         report_error(cli->diagnostics, NOWHERE, "the tests were ended by signal %d",
@@ -61,7 +71,8 @@ const Subcommand TEST_SUBCOMMAND = {
     .details =
         "Compiles the rules and their test blocks with $CC and runs them under Check. From each\n"
         "test in which a rule fires it derives more: outside readers, overwrites, a cycle,\n"
-        "overlaps, and other types, layouts and attributes. Then it lists what no test reached.\n",
+        "overlaps, and other types, layouts and attributes. It runs each rule's kernel on such\n"
+        "graphs, in awkward sizes too, against ggml. Then it lists what no test reached.\n",
     .example = "solder test norm.solder --filter residual --verbose",
     .run = run,
 };

@@ -19,13 +19,10 @@ static void add_libraries(Arena *arena, CompileJob *job)
     append_words(arena, &job->libraries, TESTING_LIBRARIES);
 }
 
-const char *build_tests(Diagnostics *diagnostics, const Library *library)
+const char *build_tests(Diagnostics *diagnostics, const Generated *generated,
+                        const ExampleList *examples)
 {
     Arena *arena = diagnostics->arena;
-    const Generated *generated = generate(diagnostics, library, &(GenerateOptions){0});
-    const ExampleList *examples = check_examples(diagnostics, library);
-    if (!generated || !examples)
-        return NULL;
 
     /* An author waits for the compiler after each edit, and the graphs are tiny. */
     CompileJob job = {.product = PRODUCT_PROGRAM};

@@ -2,10 +2,12 @@
 #ifndef GEN_TOOLS_TEST_H
 #define GEN_TOOLS_TEST_H
 
-#include "gen/check/load.h"
+#include "gen/generate.h"
+#include "gen/tests/example.h"
 
 /* Returns the path of the compiled tests, or NULL after reporting every fault. The program takes
  * the options in runtime/testing/README.md. */
-const char *build_tests(Diagnostics *diagnostics, const Library *library);
+const char *build_tests(Diagnostics *diagnostics, const Generated *generated,
+                        const ExampleList *examples);
 
 #endif

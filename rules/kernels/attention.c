@@ -125,17 +125,15 @@ static int attention_compute(const Attention *work, void *temporary, size_t bloc
     return 0;
 }
 
-#define ROPE_OF(args)                                                                           \
-    {                                                                                           \
-        (args)->pos, (args)->freq, (int)(args)->rope_n_dims, (int)(args)->rope_mode,            \
-            (int)(args)->rope_n_ctx_orig, (args)->rope_freq_base, (args)->rope_freq_scale,      \
-            (args)->rope_ext_factor, (args)->rope_attn_factor, (args)->rope_beta_fast,          \
-            (args)->rope_beta_slow,                                                             \
-        {                                                                                       \
-            (int)(args)->rope_section0, (int)(args)->rope_section1, (int)(args)->rope_section2, \
-                (int)(args)->rope_section3                                                      \
-        }                                                                                       \
-    }
+/* clang-format off */
+#define ROPE_OF(args)                                                                        \
+    {(args)->pos, (args)->freq, (int)(args)->rope_n_dims, (int)(args)->rope_n_offs,          \
+     (int)(args)->rope_mode, (int)(args)->rope_n_ctx_orig, (args)->rope_freq_base,           \
+     (args)->rope_freq_scale, (args)->rope_ext_factor, (args)->rope_attn_factor,             \
+     (args)->rope_beta_fast, (args)->rope_beta_slow,                                         \
+     {(int)(args)->rope_section0, (int)(args)->rope_section1, (int)(args)->rope_section2,    \
+      (int)(args)->rope_section3}}
+/* clang-format on */
 
 static Heads turned(const solder_window *x, const solder_window *scale, float factor, Target target)
 {

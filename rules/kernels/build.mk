@@ -1,7 +1,7 @@
-# The library's hand-written CPU kernels. Link $(GGML_LIBS) after them.
+# The library's CPU kernels, hand-written and generated. Link $(GGML_LIBS) after them.
 
 LIBKERNELS     := $(BUILD)/libkernels.a
-KERNEL_OBJECTS := $(call objects,$(wildcard rules/kernels/*.c))
+KERNEL_OBJECTS := $(call objects,$(wildcard rules/kernels/*.c) $(BUILD)/rules/fusion_kernels.c)
 
 $(LIBKERNELS): $(KERNEL_OBJECTS)
 $(KERNEL_OBJECTS): INCLUDES += $(GGML_CFLAGS) -fvisibility=hidden

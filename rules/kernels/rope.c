@@ -21,7 +21,7 @@ int64_t rope_pairs(const Rope *rope)
 
 bool rope_fits(const Rope *rope, int64_t width)
 {
-    return rope->n_dims >= 0 && 2 * rope_pairs(rope) <= width &&
+    return rope->n_dims >= 0 && rope->n_offs >= 0 && rope->n_offs + 2 * rope_pairs(rope) <= width &&
            (!has_sections(rope) || section_period(rope) > 0);
 }
 
@@ -84,6 +84,7 @@ void rope_apply(const Rope *rope, const Turn *turns, float *head)
     const int64_t pairs = rope_pairs(rope);
     const bool adjacent = rope->mode == GGML_ROPE_TYPE_NORMAL;
     const int64_t step = adjacent ? 2 : 1, apart = adjacent ? 1 : pairs;
+    head += rope->n_offs;
     for (int64_t pair = 0; pair < pairs; pair++, head += step) {
         const float a = head[0], b = head[apart];
         head[0] = a * turns[pair].cos - b * turns[pair].sin;

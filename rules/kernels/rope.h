@@ -9,7 +9,7 @@ enum { ROPE_SECTIONS = 4 };
 typedef struct {
     const solder_window *positions;
     const solder_window *divisors; /* of the frequencies; may be NULL */
-    int n_dims, mode, n_ctx_orig;
+    int n_dims, n_offs, mode, n_ctx_orig;
     float freq_base, freq_scale, ext_factor, attn_factor, beta_fast, beta_slow;
     int sections[ROPE_SECTIONS];
 } Rope;

@@ -12,6 +12,8 @@ enum { STATUS_FINE, STATUS_FAULTS, STATUS_USAGE };
 typedef struct {
     const char *filter, *junit;
     bool tap, verbose, written_only, require_coverage;
+    char **compared; /* what `solder test` found by running kernels: three words for each result */
+    size_t compared_words;
 } Options;
 
 /* Returns the first argument that it cannot read, or NULL. */
@@ -30,7 +32,11 @@ static const char *read_options(Options *options, int argc, char **argv)
             options->written_only = true;
         else if (!strcmp(argv[i], "--require-coverage"))
             options->require_coverage = true;
-        else
+        else if (!strcmp(argv[i], "--compared") && (argc - i - 1) % 3 == 0) {
+            options->compared = argv + i + 1;
+            options->compared_words = (size_t)(argc - i - 1);
+            break;
+        } else
             return argv[i];
     }
     return NULL;
@@ -70,6 +76,26 @@ static void run_example(solder_session *session, const solder_example *example)
     session->cases.count = 0;
 }
 
+/* Each is the example's place in the suite, a name, and the failure or nothing. */
+static void add_compared(solder_session *session, const Options *options,
+                         const solder_example *example)
+{
+    for (size_t i = 0; i < options->compared_words; i += 3) {
+        char *const *words = options->compared + i;
+        const Result result = {example, words[1], *words[2] ? words[2] : NULL};
+        if (*words[0] && strtol(words[0], NULL, 10) == example - session->suite->examples)
+            session->exhausted |= !PUSH(&session->pool, &session->results, result);
+    }
+}
+
+/* Those that belong to no example. */
+static void print_notes(const Options *options, FILE *out, const char *margin)
+{
+    for (size_t i = 0; i < options->compared_words; i += 3)
+        if (!*options->compared[i])
+            solder_print_lines(out, margin, options->compared[i + 1]);
+}
+
 static int report(const solder_session *session, const Options *options, FILE *out, FILE *errors)
 {
     const char *margin = options->tap ? "# " : "";
@@ -77,6 +103,7 @@ static int report(const solder_session *session, const Options *options, FILE *o
         solder_print_tap(session, out);
     else
         solder_print_results(session, out, options->verbose);
+    print_notes(options, out, margin);
     /* A filtered run says nothing of what the other tests reach. */
     const size_t unreached = options->filter ? 0 : solder_coverage_print(session, out, margin);
     solder_print_totals(session, out, margin);
@@ -114,8 +141,10 @@ int solder_test_main(const solder_suite *suite, int argc, char **argv, FILE *out
     if (solder_coverage_begin(&session)) {
         *suite->session = &session;
         for (const solder_example *example = suite->examples; example->name; example++)
-            if (!options.filter || strstr(example->name, options.filter))
+            if (!options.filter || strstr(example->name, options.filter)) {
                 run_example(&session, example);
+                add_compared(&session, &options, example);
+            }
         *suite->session = NULL;
         status = report(&session, &options, out, errors);
     } else

@@ -52,6 +52,32 @@ static bool check_user_rows(Diagnostics *diagnostics, const char *path, const Pr
     return diagnostics->errors == errors;
 }
 
+static CompileJob start_job(Arena *arena, const KernelSources *sources, const Generated *rules)
+{
+    CompileJob job = {.product = PRODUCT_MODULE};
+    APPEND(arena, &job.texts, (TextFile){rules->header.name, rules->header.text});
+    append_words(arena, &job.flags, sources->hurried ? "-O0" : "-O2");
+    return job;
+}
+
+static bool add_generated_rows(Diagnostics *diagnostics, const KernelSources *sources,
+                               KernelSet *set)
+{
+    const Generated *rules = sources->generated;
+    if (!rules) {
+        add_rows(set, sources->module->generated_kernels);
+        return true;
+    }
+    if (rules->kernel_irs.count == 0)
+        return true;
+    CompileJob job = start_job(set->arena, sources, rules);
+    APPEND(set->arena, &job.texts, (TextFile){rules->kernels.name, rules->kernels.text});
+    void *module = compile_and_load(diagnostics, &job);
+    if (module)
+        add_rows(set, dlsym(module, arena_format(set->arena, "%s_cpu_kernels", rules->prefix)));
+    return module != NULL;
+}
+
 static bool add_user_rows(Diagnostics *diagnostics, const KernelSources *sources, KernelSet *set)
 {
     const char *path = sources->user_file;
@@ -61,11 +87,10 @@ static bool add_user_rows(Diagnostics *diagnostics, const KernelSources *sources
                      rules ? path : home_path(set->arena, HOME_RULES), strerror(errno));
         return false;
     }
-    CompileJob job = {.product = PRODUCT_MODULE};
-    APPEND(set->arena, &job.texts, (TextFile){rules->header.name, rules->header.text});
+    CompileJob job = start_job(set->arena, sources, rules);
     APPEND(set->arena, &job.files, path);
-    append_words(set->arena, &job.flags, "-O2 -isystem");
-    APPEND(set->arena, &job.flags, sources->ggml_headers);
+    APPEND(set->arena, &job.flags, "-isystem");
+    APPEND(set->arena, &job.flags, sources->module->ggml_headers);
     void *module = compile_and_load(diagnostics, &job);
     if (!module)
         return false;
@@ -86,9 +111,10 @@ bool kernel_set_open(Diagnostics *diagnostics, const KernelSources *sources, Ker
     *set = (KernelSet){.arena = diagnostics->arena, .generated = sources->generated};
     if (sources->user_file && !add_user_rows(diagnostics, sources, set))
         return false;
-    add_rows(set, sources->written);
+    if (!add_generated_rows(diagnostics, sources, set))
+        return false;
     set->library_start = set->table.count;
-    add_rows(set, sources->library);
+    add_rows(set, sources->module->library_kernels);
     return true;
 }
 

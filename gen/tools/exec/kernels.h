@@ -4,16 +4,15 @@
 
 #include "gen/generate.h"
 #include "gen/tools/process.h"
+#include "runtime/ggml/exec/exec.h"
 
-#include <solder/kernel.h>
 #include <solder/planner.h>
 
 typedef struct {
-    const Generated *generated;       /* the rules; NULL for the built-in ones */
-    const solder_cpu_kernel *written; /* for their `generate`; may be NULL */
-    const solder_cpu_kernel *library; /* rules/kernels */
-    const char *user_file;            /* defines `solder_kernels`; may be NULL */
-    const char *ggml_headers;         /* for that file */
+    const ExecModule *module;   /* has the built-in rules' kernels */
+    const Generated *generated; /* the rules; NULL for the built-in ones */
+    const char *user_file;      /* defines `solder_kernels`; may be NULL */
+    bool hurried;               /* compiling quickly matters more than running quickly */
 } KernelSources;
 
 typedef struct {

@@ -61,19 +61,20 @@ static int wait_for(pid_t child, FILE *terminal, const ExecReport *report)
     return status;
 }
 
-_Noreturn static void be_the_child(const ExecModule *module, const ExecRequest *request,
-                                   ExecReport *report)
+_Noreturn static void be_the_child(const ExecModule *module, const ExecRequest *requests,
+                                   ExecReport *reports, size_t count)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0}); /* its gigabytes would take minutes to dump */
-    module->run(request, report);
+    for (size_t i = 0; i < count; i++)
+        module->run(&requests[i], &reports[i]);
     fflush(NULL);
     _exit(0);
 }
 
 static void note_death(ExecReport *report, int status)
 {
-    if (report->verdict != VERDICT_CRASHED || report->error.status != SOLDER_OK)
+    if (report->error.status != SOLDER_OK)
         return;
     if (WIFSIGNALED(status))
         snprintf(report->error.message, sizeof report->error.message, "%s",
@@ -83,33 +84,49 @@ static void note_death(ExecReport *report, int status)
                  WEXITSTATUS(status));
 }
 
-static ExecReport *map_shared_report(void)
+static void note_no_process(ExecReport *report)
 {
-    const int zeros = open("/dev/zero", O_RDWR);
-    void *shared = mmap(NULL, sizeof(ExecReport), PROT_READ | PROT_WRITE, MAP_SHARED, zeros, 0);
-    if (zeros >= 0)
-        close(zeros);
-    return shared == MAP_FAILED ? NULL : shared;
+    report->verdict = VERDICT_FAILED;
+    snprintf(report->error.message, sizeof report->error.message, "cannot start a process: %s",
+             strerror(errno));
 }
 
-void exec_launch(const ExecModule *module, const ExecRequest *request, FILE *terminal,
-                 ExecReport *report)
+/* Returns how many requests the child has dealt with, one way or another. */
+static size_t run_child(const ExecModule *module, const ExecRequest *requests, ExecReport *shared,
+                        size_t count, FILE *terminal)
 {
-    ExecReport *shared = map_shared_report();
     fflush(NULL);
-    const pid_t child = shared ? fork() : -1;
+    const pid_t child = fork();
     if (child == 0)
-        be_the_child(module, request, shared);
-
+        be_the_child(module, requests, shared, count);
     if (child < 0) {
-        *report = (ExecReport){.verdict = VERDICT_FAILED};
-        snprintf(report->error.message, sizeof report->error.message, "cannot start a process: %s",
-                 strerror(errno));
-    } else {
-        const int status = wait_for(child, terminal, shared);
-        memcpy(report, shared, sizeof *report);
-        note_death(report, status);
+        note_no_process(shared);
+        return 1;
     }
-    if (shared)
-        munmap(shared, sizeof *shared);
+    const int status = wait_for(child, terminal, shared);
+    for (size_t i = 0; i < count; i++)
+        if (shared[i].verdict == VERDICT_CRASHED) {
+            note_death(&shared[i], status);
+            return i + 1;
+        }
+    return count;
+}
+
+void exec_launch(const ExecModule *module, const ExecRequest *requests, ExecReport *reports,
+                 size_t count, FILE *terminal)
+{
+    const size_t bytes = count * sizeof *reports;
+    const int zeros = open("/dev/zero", O_RDWR);
+    ExecReport *shared = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, zeros, 0);
+    if (shared == MAP_FAILED) {
+        for (size_t i = 0; i < count; i++)
+            note_no_process(&reports[i]);
+    } else {
+        for (size_t done = 0; done < count;)
+            done += run_child(module, requests + done, shared + done, count - done, terminal);
+        memcpy(reports, shared, bytes);
+        munmap(shared, bytes);
+    }
+    if (zeros >= 0)
+        close(zeros);
 }

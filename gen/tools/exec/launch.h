@@ -8,9 +8,9 @@
 /* Returns NULL, with the reason in `*why_not`, if there is no module or no ggml for it. */
 const ExecModule *exec_module_load(Arena *arena, const char **why_not);
 
-/* Runs the request in a child process, showing its progress on `terminal` unless that is NULL.
- * If the child dies, `report->error` says how. */
-void exec_launch(const ExecModule *module, const ExecRequest *request, FILE *terminal,
-                 ExecReport *report);
+/* Runs the requests in a child process, and the rest in another if one of them crashes; its
+ * report's `error` then says how. Progress is shown on `terminal`, unless that is NULL. */
+void exec_launch(const ExecModule *module, const ExecRequest *requests, ExecReport *reports,
+                 size_t count, FILE *terminal);
 
 #endif

@@ -4,6 +4,7 @@ EXEC_MODULE  := $(BUILD)/lib/solder-exec.so
 EXEC_OBJECTS := $(call objects,$(wildcard runtime/ggml/exec/*.c))
 
 $(EXEC_OBJECTS): INCLUDES += $(GGML_CFLAGS) -fvisibility=hidden -DGGML_HEADERS='"$(GGML_ROOT)/include"'
+$(EXEC_OBJECTS): | $(BUILD)/rules/fusion.h
 TIDY_FLAGS += -DGGML_HEADERS='""'
 
 $(EXEC_MODULE): $(EXEC_OBJECTS) $(LIBKERNELS) $(LIBSOLDER)

@@ -15,6 +15,8 @@
 enum { MOST_TIMED_RUNS = 10 };
 #define ENOUGH_SECONDS 0.5
 
+enum { LARGE_PRODUCT = 1 << 25 }; /* multiplications */
+
 typedef struct {
     const ExecRequest *request;
     ExecReport *report;
@@ -72,6 +74,12 @@ static solder_status set_up(Trial *trial)
 }
 
 /* Only products take long enough to be worth threads, whose number changes how attention rounds. */
+static bool is_large_product(const struct ggml_tensor *node)
+{
+    return (node->op == GGML_OP_MUL_MAT || node->op == GGML_OP_MUL_MAT_ID) &&
+           ggml_nelements(node) > LARGE_PRODUCT / (node->src[0]->ne[0] + 1);
+}
+
 static solder_status run_reference(Trial *trial)
 {
     const Model *model = &trial->model;
@@ -83,9 +91,8 @@ static solder_status run_reference(Trial *trial)
         if (!model_computes(model, id))
             continue;
         struct ggml_tensor *node = &model->tensors[id];
-        const bool is_product = node->op == GGML_OP_MUL_MAT || node->op == GGML_OP_MUL_MAT_ID;
         report->culprit = id;
-        if (!engine_run_node(&trial->engine, node, is_product ? trial->threads : 1))
+        if (!engine_run_node(&trial->engine, node, is_large_product(node) ? trial->threads : 1))
             return solder_fail_memory(&report->error);
         if (!values_any_finite(node, node->data) && model->facts[id].flags & SOLDER_OUTPUT)
             return model_refuse(model, id, "ggml finds no finite value of it to compare with",
@@ -222,6 +229,7 @@ void exec_on_device(const Device *device, const ExecRequest *request, ExecReport
     if (trial.self)
         device->close(trial.self);
     engine_close(&trial.engine);
+    memory_release(&trial.memory);
     solder_pool_release(&trial.pool);
     report->verdict = verdict;
 }

@@ -62,8 +62,11 @@ typedef struct {
     /* ggml aborts on what it cannot compute, and a kernel may crash, so give this a process of its
      * own. It installs signal handlers there. */
     void (*run)(const ExecRequest *request, ExecReport *report);
-    const solder_cpu_kernel *library_kernels; /* ends in a NULL name */
-    const char *ggml_headers;                 /* their folder, for a user's kernels */
+
+    /* The built-in rules' kernels: those of rules/kernels, and those that `generate` wrote. Each
+     * table ends in a NULL name. */
+    const solder_cpu_kernel *library_kernels, *generated_kernels;
+    const char *ggml_headers; /* their folder, for a user's kernels */
 } ExecModule;
 
 extern const ExecModule solder_exec_module;

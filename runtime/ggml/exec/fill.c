@@ -14,8 +14,7 @@ enum { SAMPLE = 1 << 14, STRETCH = 1 << 8 };
 typedef struct {
     uint64_t random;
     float values[SAMPLE];
-    float importance[SAMPLE]; /* all ones; some types cannot be quantized without */
-    double encoded[SAMPLE];   /* as wide as the widest type */
+    double encoded[SAMPLE]; /* as wide as the widest type */
 } Filler;
 
 /* SplitMix64. */
@@ -107,6 +106,34 @@ static void fill_mask(const struct ggml_tensor *leaf, int64_t count)
         store_number(leaf, i, i % columns <= columns / 2 + i / columns ? 0 : -INFINITY);
 }
 
+static float mean_square(const float *values, int64_t count)
+{
+    float sum = 0;
+    for (int64_t i = 0; i < count; i++)
+        sum += values[i] * values[i];
+    return sum / (float)count;
+}
+
+/* The quantizers of the codebook types take seconds to start. Any bits are a valid block of such a
+ * type, so blocks are drawn until one decodes to values of about the size wanted. */
+static void draw_blocks(Filler *filler, enum ggml_type type, int64_t count)
+{
+    enum { MOST_DRAWS = 1000 };
+    const struct ggml_type_traits *traits = ggml_get_type_traits(type);
+    const float wanted = mean_square(filler->values, count);
+    unsigned char *block = (unsigned char *)filler->encoded;
+    for (int64_t done = 0; done < count; done += traits->blck_size, block += traits->type_size) {
+        float found = 0;
+        for (int draws = 0; draws < MOST_DRAWS && !(found > wanted / 4 && found < wanted * 2);
+             draws++) {
+            for (size_t i = 0; i < traits->type_size; i++)
+                block[i] = (unsigned char)next_random(filler);
+            traits->to_float(block, filler->values, traits->blck_size);
+            found = mean_square(filler->values, traits->blck_size);
+        }
+    }
+}
+
 static void make_sample(Filler *filler, enum ggml_type type, Need need, int64_t count)
 {
     const struct ggml_tensor sample = {.type = type, .data = filler->encoded};
@@ -120,7 +147,7 @@ static void make_sample(Filler *filler, enum ggml_type type, Need need, int64_t 
     else if (quantize)
         quantize(filler->values, filler->encoded, count);
     else
-        ggml_quantize_chunk(type, filler->values, filler->encoded, 0, 1, count, filler->importance);
+        draw_blocks(filler, type, count);
 }
 
 static void fill_values(Filler *filler, const struct ggml_tensor *leaf, int64_t count, Need need)
@@ -165,8 +192,6 @@ solder_status fill_model(Model *model, uint64_t seed, Pool *pool, ExecReport *re
         return solder_fail_memory(&report->error);
     find_needs(model, needs);
     filler->random = seed;
-    for (size_t i = 0; i < SAMPLE; i++)
-        filler->importance[i] = 1;
 
     for (solder_id id = 0; id < model->count; id++, report->done++) {
         const int64_t bytes = model->facts[id].bytes;

@@ -7,12 +7,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #define GIB (1024.0 * 1024 * 1024)
 
+/* The system limits how many regions a process has. */
+enum { MOST_FENCES = 1 << 14 };
+
 void memory_reserve(Memory *memory, char **place, int64_t bytes)
 {
-    if (!PUSH(memory->pool, &memory->reservations, (Reservation){place, bytes}))
+    if (!PUSH(memory->pool, &memory->reservations, (Reservation){place, bytes, NULL}))
         memory->exhausted = true;
 }
 
@@ -38,14 +43,38 @@ static double spare_bytes(void)
     return 0.9 * fmin(container, 1024 * read_limit("/proc/meminfo", "MemAvailable:"));
 }
 
+static size_t round_up(size_t bytes, size_t unit)
+{
+    return (bytes + unit - 1) / unit * unit;
+}
+
+/* A reservation's bytes end where a unit does, and its fence takes one unit more. */
+static size_t unit_of(size_t index)
+{
+    return index < MOST_FENCES ? (size_t)sysconf(_SC_PAGESIZE) : SOLDER_ARENA_ALIGNMENT;
+}
+
+static void hand_out(Memory *memory, char *block)
+{
+    block += -(uintptr_t)block % unit_of(0);
+    for (size_t i = 0; i < memory->reservations.count; i++) {
+        Reservation *wanted = &memory->reservations.at[i];
+        char *end = block + round_up((size_t)wanted->bytes, unit_of(i));
+        *wanted->place = end - round_up((size_t)wanted->bytes, SOLDER_ARENA_ALIGNMENT);
+        if (i < MOST_FENCES && mprotect(end, unit_of(i), PROT_NONE) == 0)
+            wanted->fence = end;
+        block = end + unit_of(i);
+    }
+}
+
 solder_status memory_allocate(Memory *memory, solder_error *error)
 {
     if (memory->exhausted)
         return solder_fail_memory(error);
 
-    double needed = 0;
+    double needed = (double)unit_of(0);
     for (size_t i = 0; i < memory->reservations.count; i++)
-        needed += (double)memory->reservations.at[i].bytes;
+        needed += (double)memory->reservations.at[i].bytes + 2 * (double)unit_of(i);
     const double spare = spare_bytes();
     if (needed > spare)
         return solder_fail(error, SOLDER_TOO_LARGE,
@@ -53,15 +82,18 @@ solder_status memory_allocate(Memory *memory, solder_error *error)
                            "%.1f GiB to spare",
                            needed / GIB, spare / GIB);
 
-    for (size_t i = 0; i < memory->reservations.count; i++) {
-        const Reservation *wanted = &memory->reservations.at[i];
-        char *block =
-            solder_pool_alloc(memory->pool, 1, (size_t)wanted->bytes + SOLDER_ARENA_ALIGNMENT);
-        if (!block)
-            return solder_fail_memory(error);
-        *wanted->place = block + -(uintptr_t)block % SOLDER_ARENA_ALIGNMENT;
-    }
+    char *block = solder_pool_alloc(memory->pool, 1, (size_t)needed);
+    if (!block)
+        return solder_fail_memory(error);
+    hand_out(memory, block);
     return SOLDER_OK;
+}
+
+void memory_release(Memory *memory)
+{
+    for (size_t i = 0; i < memory->reservations.count; i++)
+        if (memory->reservations.at[i].fence)
+            mprotect(memory->reservations.at[i].fence, unit_of(i), PROT_READ | PROT_WRITE);
 }
 
 void memory_poison(char *data, int64_t bytes)

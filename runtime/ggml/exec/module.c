@@ -1,3 +1,4 @@
+#include "rules/fusion.h"
 #include "rules/kernels/kernels.h"
 #include "runtime/ggml/exec/device.h"
 
@@ -8,5 +9,5 @@ static void run(const ExecRequest *request, ExecReport *report)
     exec_on_device(&CPU_DEVICE, request, report);
 }
 
-__attribute__((visibility("default")))
-const ExecModule solder_exec_module = {ggml_cpu_init, run, solder_library_kernels, GGML_HEADERS};
+__attribute__((visibility("default"))) const ExecModule solder_exec_module = {
+    ggml_cpu_init, run, solder_library_kernels, fusion_cpu_kernels, GGML_HEADERS};

@@ -33,8 +33,9 @@ TEST(a_failure_says_where_what_was_expected_and_what_happened)
 
 TEST(a_filter_chooses_tests_and_must_choose_one)
 {
-    assert_contains(output_of(SOLDER("test", PASSING, "--filter", "host", "-v")),
-                    "ok   the host declines\n1 passed, 0 failed");
+    const char *report = output_of(SOLDER("test", PASSING, "--filter", "host", "-v"));
+    assert_contains(report, "ok   the host declines\n");
+    assert_contains(report, "\n1 passed, 0 failed");
     const Outcome none = SOLDER("test", PASSING, "--filter", "hots");
     ck_assert_int_eq(none.status, 1);
     assert_contains(none.err, "no test ran");
