@@ -18,6 +18,12 @@ static void use(Fixture k, const Code *variable)
     ir_do(k.f, ir_code(k.f, "use($)", variable));
 }
 
+static void assert_rejected(Fixture k, const char *variable)
+{
+    const Variable *fault = ir_check_dominance(k.f);
+    ck_assert_pstr_eq(fault ? fault->name : NULL, variable);
+}
+
 static const char *text_of(Fixture k)
 {
     ir_place_loads(k.f, LOADS_AT_FIRST_USE);
@@ -37,8 +43,7 @@ TEST(a_load_memoised_in_one_branch_and_used_in_its_sibling_is_rejected)
     ck_assert_ptr_null(ir_check_dominance(k.f));
 
     use(k, stride);
-    ck_assert_ptr_nonnull(ir_check_dominance(k.f));
-    ck_assert_str_eq(ir_check_dominance(k.f)->name, "stride");
+    assert_rejected(k, "stride");
 }
 END_TEST
 
@@ -53,8 +58,7 @@ TEST(a_counter_is_rejected_after_its_loop)
     ck_assert_ptr_null(ir_check_dominance(k.f));
 
     use(k, i);
-    ck_assert_ptr_nonnull(ir_check_dominance(k.f));
-    ck_assert_str_eq(ir_check_dominance(k.f)->name, "i");
+    assert_rejected(k, "i");
 }
 END_TEST
 
@@ -62,7 +66,7 @@ TEST(a_load_that_was_never_placed_is_rejected)
 {
     const Fixture k = new_function();
     use(k, ir_load(k.f, "long", "stride", ir_code(k.f, "$->nb[1]", k.x)));
-    ck_assert_ptr_nonnull(ir_check_dominance(k.f));
+    assert_rejected(k, "stride");
     ir_place_loads(k.f, LOADS_AT_TOP);
     ck_assert_ptr_null(ir_check_dominance(k.f));
 }
