@@ -9,8 +9,11 @@ SOURCES  = $(filter %.c %.h %.cpp %.cu,$(FILES))
 LINT_NEEDS +=
 TIDY_FLAGS += $(WARNINGS) $(INCLUDES) -DBUILD_DIR='"$(BUILD)"'
 
+# It also names in NOT_TIDIED any source whose headers only a benchmark installs.
+TIDIED = $(filter-out $(NOT_TIDIED),$(filter %.c %.cpp,$(FILES)))
+
 .PHONY: lint lint-format lint-scripts format
-lint: lint-format lint-scripts $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c %.cpp,$(FILES)))
+lint: lint-format lint-scripts $(patsubst %,$(BUILD)/tidy/%.ok,$(TIDIED))
 
 lint-format:
 	@clang-format --dry-run --Werror $(SOURCES)

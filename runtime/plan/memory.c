@@ -26,11 +26,9 @@ static int64_t peak_of(const Lifetimes *lifetimes)
     return peak;
 }
 
-static solder_status check_size(int64_t bytes, solder_error *error)
+static solder_status fail_size(solder_error *error)
 {
-    if (bytes > SOLDER_MAX_BYTES)
-        return solder_fail(error, SOLDER_TOO_LARGE, "the arena would be larger than 2^56 bytes");
-    return SOLDER_OK;
+    return solder_fail(error, SOLDER_TOO_LARGE, "the arena would be larger than 2^56 bytes");
 }
 
 typedef struct {
@@ -121,9 +119,8 @@ static solder_status assign(solder_plan *plan, Pool *pool, Layout *layout, solde
     if (!solder_memory_find_lifetimes(&lifetimes, pool, plan) ||
         !choose_layout(layout, plan, &lifetimes))
         return solder_fail_memory(error);
-    const solder_status status = check_size(layout->packing.bytes, error);
-    if (status != SOLDER_OK)
-        return status;
+    if (layout->packing.bytes > SOLDER_MAX_BYTES)
+        return fail_size(error);
     return install(plan, &lifetimes, layout) ? SOLDER_OK : solder_fail_memory(error);
 }
 
@@ -146,7 +143,9 @@ solder_status solder_plan_peak_bytes(const solder_plan *plan, int64_t *bytes, so
     const bool found = solder_memory_find_lifetimes(&lifetimes, &pool, plan);
     *bytes = found ? peak_of(&lifetimes) : 0;
     solder_pool_release(&pool);
-    return found ? check_size(*bytes, error) : solder_fail_memory(error);
+    if (!found)
+        return solder_fail_memory(error);
+    return *bytes > SOLDER_MAX_BYTES ? fail_size(error) : SOLDER_OK;
 }
 
 int64_t solder_plan_arena_bytes(const solder_plan *plan)
@@ -154,12 +153,12 @@ int64_t solder_plan_arena_bytes(const solder_plan *plan)
     return plan->arena_bytes;
 }
 
-int64_t solder_plan_tensor_offset(const solder_plan *plan, solder_id id)
+int64_t solder_plan_tensor_offset(const solder_plan *plan, solder_id tensor)
 {
-    const solder_tensor *tensor = &plan->graph->tensors.at[id];
-    if (!plan->arena_offsets || plan->arena_offsets[tensor->base] == NO_OFFSET)
+    const solder_tensor *window = &plan->graph->tensors.at[tensor];
+    if (!plan->arena_offsets || plan->arena_offsets[window->base] == NO_OFFSET)
         return SOLDER_NONE;
-    return plan->arena_offsets[tensor->base] + tensor->offset;
+    return plan->arena_offsets[window->base] + window->offset;
 }
 
 int64_t solder_plan_scratch_offset(const solder_plan *plan, int32_t scratch)

@@ -135,7 +135,7 @@ static uint32_t add_command_events(const Survey *s, uint32_t first)
 static bool list_events(const Survey *s)
 {
     Lifetimes *result = s->result;
-    if (!RESERVE(s->pool, &result->events, 2 * result->lives.count))
+    if (!RESERVE(s->pool, &result->events, (size_t)2 * result->lives.count))
         return false;
     for (uint32_t i = 0; i < result->lives.count; i++)
         if (result->lives.at[i].is_input)

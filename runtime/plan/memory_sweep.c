@@ -58,18 +58,18 @@ static void leave_bin(const Sweep *s, Piece *hole)
         hole->next->link = hole->link;
 }
 
-static void leave_arena(const Piece *piece)
+static void leave_arena_below(Piece *piece)
 {
-    piece->above->below = piece->below;
+    piece->below = piece->below->below;
     if (piece->below)
-        piece->below->above = piece->above;
+        piece->below->above = piece;
 }
 
 /* Extends a hole over the one below it. Neither is in a bin. */
 static void absorb_below(Piece *hole)
 {
     hole->offset = hole->below->offset;
-    leave_arena(hole->below);
+    leave_arena_below(hole);
 }
 
 /* Returns the hole that the oldest of the dead becomes part of. */
@@ -134,10 +134,10 @@ static void place(Sweep *s, uint32_t life, int64_t bytes)
     hole->below = piece;
     leave_bin(s, hole);
     hole->offset = piece->end;
-    if (size_of(hole) > 0)
+    if (hole == &s->top || size_of(hole) > 0)
         enter_bin(s, hole);
     else
-        leave_arena(hole);
+        leave_arena_below(hole->above);
 }
 
 static void mark_dead(Sweep *s, uint32_t life)

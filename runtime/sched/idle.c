@@ -125,6 +125,9 @@ static void pause_after_petty_theft(Worker *worker, const atomic_bool *stop)
     else if (stint->pause < LONGEST_PAUSE)
         stint->pause = stint->pause ? 2 * stint->pause : SHORTEST_PAUSE;
 
+    /* A nap cannot be cut short, so it is only for those whom nobody is about to need. */
+    if (stint->pause >= LONGEST_PAUSE && worker->index > 0 && !atomic_load(&worker->gate))
+        solder_system_nap(stint->pause);
     while (stint->pause > 0 && !is_set(stop) && !queue_peek(&worker->queue) &&
            solder_system_now() < now + stint->pause)
         rest(worker);

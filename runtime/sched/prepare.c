@@ -207,23 +207,23 @@ static solder_status fill(Preparation *p)
 }
 
 solder_status solder_program_prepare(solder_sched *sched, const solder_plan *plan,
-                                     const solder_host *host, solder_program **result,
+                                     const solder_host *host, solder_program **program,
                                      solder_error *error)
 {
-    *result = NULL;
+    *program = NULL;
     if (host->size < sizeof *host)
         return solder_fail(error, SOLDER_INVALID, "solder_host.size is not set");
     Pool pool = solder_pool(&sched->pool.allocator);
-    solder_program *program = solder_pool_alloc(&pool, 1, sizeof *program);
-    if (!program)
+    solder_program *prepared = solder_pool_alloc(&pool, 1, sizeof *prepared);
+    if (!prepared)
         return solder_fail_memory(error);
-    *program = (solder_program){.pool = pool, .sched = sched, .plan = plan};
+    *prepared = (solder_program){.pool = pool, .sched = sched, .plan = plan};
 
-    Preparation preparation = {.program = program, .plan = plan, .host = host, .error = error};
+    Preparation preparation = {.program = prepared, .plan = plan, .host = host, .error = error};
     const solder_status status = fill(&preparation);
     if (status == SOLDER_OK)
-        *result = program;
+        *program = prepared;
     else
-        solder_program_destroy(program);
+        solder_program_destroy(prepared);
     return status;
 }

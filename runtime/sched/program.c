@@ -1,11 +1,11 @@
 /* Runs a prepared program: replayed, or streamed behind others. */
 #include "runtime/sched/program.h"
 
-void *solder_program_data(const solder_program *program, solder_id id)
+void *solder_program_data(const solder_program *program, solder_id tensor)
 {
-    const solder_tensor *tensor = &program->plan->graph->tensors.at[id];
-    char *storage = program->storages[tensor->base];
-    return storage ? storage + tensor->offset : NULL;
+    const solder_tensor *window = &program->plan->graph->tensors.at[tensor];
+    char *storage = program->storages[window->base];
+    return storage ? storage + window->offset : NULL;
 }
 
 solder_status solder_program_run(solder_program *program, solder_error *error)

@@ -59,7 +59,6 @@ solder_status solder_replay_run(Replay *replay, solder_error *error)
     Batch roots = {0};
     for (size_t i = replay->roots.count; i-- > 0;)
         batch_prepend(&roots, &replay->tasks[replay->roots.at[i]]);
-    Worker *driver = &sched->workers[0];
-    solder_worker_serve(driver, solder_worker_share(driver, roots), &sched->arrived);
+    solder_worker_serve(&sched->workers[0], roots, &sched->arrived);
     return solder_sched_wait(sched, error);
 }

@@ -58,7 +58,7 @@ static bool allocate(solder_sched *sched, const solder_sched_options *options)
 
 static void *serve(void *worker)
 {
-    solder_worker_serve(worker, NULL, &((Worker *)worker)->sched->closing);
+    solder_worker_serve(worker, (Batch){0}, &((Worker *)worker)->sched->closing);
     return NULL;
 }
 
@@ -74,27 +74,33 @@ static solder_status start_threads(solder_sched *sched, solder_error *error)
     return SOLDER_OK;
 }
 
-solder_status solder_sched_create(const solder_sched_options *options, solder_sched **result,
+static solder_status set_up(solder_sched *sched, const solder_sched_options *options,
+                            solder_error *error)
+{
+    configure(sched, options);
+    return allocate(sched, options) ? start_threads(sched, error) : solder_fail_memory(error);
+}
+
+solder_status solder_sched_create(const solder_sched_options *options, solder_sched **sched,
                                   solder_error *error)
 {
     const solder_sched_options defaults = {.size = sizeof defaults};
     options = options ? options : &defaults;
-    *result = NULL;
+    *sched = NULL;
     solder_status status = check_options(options, error);
     if (status != SOLDER_OK)
         return status;
 
     Pool pool = solder_pool(options->allocator);
-    solder_sched *sched = solder_system_lines(&pool, 1, sizeof *sched);
-    if (!sched)
+    solder_sched *created = solder_system_lines(&pool, 1, sizeof *created);
+    if (!created)
         return solder_fail_memory(error);
-    *sched = (solder_sched){.pool = pool};
-    configure(sched, options);
-    status = allocate(sched, options) ? start_threads(sched, error) : solder_fail_memory(error);
+    *created = (solder_sched){.pool = pool};
+    status = set_up(created, options, error);
     if (status == SOLDER_OK)
-        *result = sched;
+        *sched = created;
     else
-        solder_sched_destroy(sched);
+        solder_sched_destroy(created);
     return status;
 }
 

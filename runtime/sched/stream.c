@@ -39,7 +39,7 @@ static void await(solder_sched *sched, Task *task)
     Wiring wiring = task_open(&sched->waiter);
     task_wire(&wiring, task, &edge);
     if (!task_seal(driver, &wiring))
-        solder_worker_serve(driver, NULL, &sched->arrived);
+        solder_worker_serve(driver, (Batch){0}, &sched->arrived);
 }
 
 /* Goes from the newest back, since by the time that is complete the others mostly are. */
@@ -86,7 +86,7 @@ solder_status solder_stream_check(const Stream *stream, const solder_ticket *tic
     return SOLDER_OK;
 }
 
-inline solder_status solder_stream_open(solder_sched *sched, const Work *work, solder_error *error)
+solder_status solder_stream_open(solder_sched *sched, const Work *work, solder_error *error)
 {
     Stream *stream = &sched->stream;
     solder_sched_begin(sched);
@@ -111,7 +111,7 @@ inline solder_status solder_stream_open(solder_sched *sched, const Work *work, s
 /* A producer that had retired at the opening succeeded, or the opening would have been refused; or
  * else its failure has been reported. One that retires here keeps its slot until the next opening,
  * and so can still pass on its failure. */
-inline void solder_stream_follow(solder_sched *sched, solder_ticket producer)
+void solder_stream_follow(solder_sched *sched, solder_ticket producer)
 {
     Stream *stream = &sched->stream;
     if (producer < stream->horizon)
@@ -122,7 +122,7 @@ inline void solder_stream_follow(solder_sched *sched, solder_ticket producer)
                                    &stream->edges[stream->next_edge & stream->edge_mask]);
 }
 
-inline solder_ticket solder_stream_seal(solder_sched *sched)
+solder_ticket solder_stream_seal(solder_sched *sched)
 {
     Stream *stream = &sched->stream;
     Worker *driver = &sched->workers[0];

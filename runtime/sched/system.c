@@ -27,6 +27,11 @@ uint64_t solder_system_now(void)
     return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
 }
 
+void solder_system_nap(uint64_t nanoseconds)
+{
+    nanosleep(&(struct timespec){.tv_nsec = (long)nanoseconds}, NULL);
+}
+
 void solder_system_relax(bool crowded)
 {
     if (crowded)

@@ -14,6 +14,9 @@ size_t solder_system_cores(void);
 /* Nanoseconds on a clock that never goes back. */
 uint64_t solder_system_now(void);
 
+/* Gives up the core for at least so many nanoseconds, less than a second. */
+void solder_system_nap(uint64_t nanoseconds);
+
 /* One turn of a spinning loop. `crowded` offers the core to another thread. */
 void solder_system_relax(bool crowded);
 

@@ -16,7 +16,9 @@ void solder_worker_give(Worker *worker, Task *task)
     give_all(worker, batch);
 }
 
-inline Task *solder_worker_share(Worker *worker, Batch batch)
+/* The first task skips the queue unless it is split, since its inputs are in this core's cache.
+ * Returns that task, or NULL. */
+static inline Task *keep_first(Worker *worker, Batch batch)
 {
     Task *kept = NULL;
     if (batch.first && batch.first->work.blocks == 1) {
@@ -48,7 +50,7 @@ static Task *complete(Worker *worker, Task *task)
         else
             batch_prepend(&batch, ready);
     }
-    return solder_worker_share(worker, batch);
+    return keep_first(worker, batch);
 }
 
 static int call_traced(Worker *worker, const Work *work, uint32_t block)
@@ -89,8 +91,9 @@ static Task *run_block(Worker *worker, Block block)
     return complete(worker, task);
 }
 
-void solder_worker_serve(Worker *worker, Task *kept, const atomic_bool *stop)
+void solder_worker_serve(Worker *worker, Batch ready, const atomic_bool *stop)
 {
+    Task *kept = keep_first(worker, ready);
     while (!atomic_load_explicit(stop, memory_order_acquire)) {
         Block block = kept ? (Block){.task = kept} : queue_take(&worker->queue);
         if (!block.task)

@@ -1,7 +1,5 @@
 #include "tests/runtime/sched/fixture.h"
 
-#include <time.h>
-
 solder_sched *sched_with(solder_sched_options options)
 {
     solder_sched *sched;
@@ -12,7 +10,7 @@ solder_sched *sched_with(solder_sched_options options)
 
 void nap(void)
 {
-    nanosleep(&(struct timespec){.tv_nsec = 50000}, NULL);
+    solder_system_nap(50000);
 }
 
 int run_probe(void *context, size_t block, size_t blocks, size_t worker)

@@ -18,7 +18,8 @@ typedef struct {
     atomic_int ended;
 } Probe;
 
-int run_probe(void *probe, size_t block, size_t blocks, size_t worker);
+/* `context` is a Probe. */
+int run_probe(void *context, size_t block, size_t blocks, size_t worker);
 
 /* Submits a probe after up to two tickets, either of which may be 0. */
 solder_ticket submit(solder_sched *sched, Probe *probe, solder_ticket first, solder_ticket second);

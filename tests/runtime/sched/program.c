@@ -73,7 +73,8 @@ typedef struct {
 
 static void set_up(Fixture *f, solder_sched_options options)
 {
-    *f = (Fixture){.graph = toy_graph(), .x = {1, 2, 3, 4}, .memory = {f->x, f->state}};
+    *f = (Fixture){
+        .graph = toy_graph(), .x = {1, 2, 3, 4}, .memory = {.x = f->x, .state = f->state}};
     toy_input(f->graph, WIDTH, 1);
     toy_state(f->graph, WIDTH, 1);
     const solder_id negated = toy_node(f->graph, TOY_NEG, X);

@@ -22,7 +22,7 @@ typedef struct {
     const char *fault; /* the first one found, or NULL */
 } Exploration;
 
-Exploration explore(const Model *model);
+Exploration explore(const Model *subject);
 
 /* Lets the others run. If `busy` is not NULL, the thread goes on only when that is false. */
 void explorer_yield(const bool *busy);
