@@ -17,10 +17,11 @@ static bool is_set(const atomic_bool *flag)
 }
 
 /* Rests between two looks at the clock, which would otherwise take half the core from a busy
- * hyperthread. Work that lands in the worker's own queue ends the rest. */
-static void rest(Worker *worker)
+ * hyperthread. Work that lands in the worker's own queue ends the rest.
+ * After a long wait it also yields, in case other processes have put the producer on this core. */
+static void rest(Worker *worker, uint64_t waited)
 {
-    const bool crowded = worker->sched->threads > worker->sched->cores;
+    const bool crowded = worker->sched->threads > worker->sched->cores || waited > SPIN_TIME;
     for (int turn = 0; turn < TURNS_PER_REST && !queue_peek(&worker->queue); turn++)
         solder_system_relax(crowded && turn == 0);
 }
@@ -109,7 +110,7 @@ static Block spin_then_doze(Worker *worker, const atomic_bool *stop)
             doze(worker, stop, gate);
             break;
         }
-        rest(worker);
+        rest(worker, now - start);
     }
     return (Block){0};
 }
@@ -130,7 +131,7 @@ static void pause_after_petty_theft(Worker *worker, const atomic_bool *stop)
         solder_system_nap(stint->pause);
     while (stint->pause > 0 && !is_set(stop) && !queue_peek(&worker->queue) &&
            solder_system_now() < now + stint->pause)
-        rest(worker);
+        rest(worker, 0);
 }
 
 Block solder_idle_search(Worker *worker, const atomic_bool *stop)

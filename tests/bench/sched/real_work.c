@@ -90,9 +90,11 @@ void print_latencies(void)
 static void compute(const Dag *dag, uint32_t task)
 {
     (void)dag;
-    volatile uint32_t value = task;
+    uint32_t value = task;
     for (int i = 0; i < 5000; i++)
-        value = value * 1664525U + 1;
+        value = (value ^ value >> 15) * 1664525U + 1;
+    volatile uint32_t result = value;
+    (void)result;
 }
 
 void print_crowding(void)
