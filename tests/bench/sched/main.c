@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { ROUNDS = 7, TASKS_PER_TIMING = 40000, TASKS = 2048, LAYER_WIDTH = 16 };
+enum { ROUNDS = 11, TASKS_PER_TIMING = 12000, TASKS = 2048, LAYER_WIDTH = 16 };
 
 static const Contender *const contenders[] = {&solder_contender, &tbb_contender,
                                               &tbb_lightweight_contender, &taskflow_contender,

@@ -125,6 +125,16 @@ TEST(repeating_gives_the_same_plan_and_a_time_but_claims_no_verifying)
 }
 END_TEST
 
+TEST(an_arena_is_assigned_on_request_and_the_verifier_reads_it_back)
+{
+    assert_contains(output_of(PLAN_CASE(PLAIN, "--arena")), "bytes, 1.00 times the peak of ");
+    ck_assert_ptr_null(strstr(output_of(PLAN_CASE(MODEL, "--json")), "arena_offsets"));
+    const Setup plan = {.input = output_of(PLAN_CASE(MODEL, "--json", "--arena"))};
+    ck_assert_ptr_nonnull(strstr(plan.input, "arena_offsets"));
+    output_of(SOLDER_WITH(plan, "verify", MODEL, "-"));
+}
+END_TEST
+
 TEST(an_edited_rule_takes_effect_at_once)
 {
     const char *rules = scratch_file("r.solder", RMS_MUL(""));

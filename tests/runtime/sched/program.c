@@ -1,4 +1,5 @@
 /* Programs of the graph `state = cpy(neg(x) + state)`, whose kernels are written here. */
+#include "runtime/sched/program.h"
 #include "tests/runtime/sched/fixture.h"
 #include "tests/support/allocator.h"
 #include "tests/support/toy_plan.h"
@@ -205,6 +206,41 @@ TEST_EACH(a_streamed_program_waits_only_for_those_whose_memory_it_conflicts_with
     solder_program_destroy(second);
     ck_assert_int_eq(other.neg.ended, WIDTH);
     solder_program_destroy(first);
+    tear_down(&f);
+}
+END_TEST
+
+TEST_EACH(an_opaque_op_counts_as_writing_what_it_reads, 2)
+{
+    Fixture f;
+    set_up(&f, (solder_sched_options){.threads = 1});
+    const solder_id node = toy_node(f.graph, _i ? TOY_CUSTOM : TOY_SQR, X);
+    solder_plan_destroy(f.plan);
+    f.plan = solder_plan_create(f.graph, false);
+    toy_unfused(f.plan, node);
+    ck_assert_int_eq(solder_plan_assign_memory(f.plan, NULL), SOLDER_OK);
+
+    solder_program *a = prepare(&f, host_of(&f.memory)), *b = prepare(&f, host_of(&f.memory));
+    ck_assert_int_eq(solder_footprints_conflict(&a->footprint, &b->footprint), _i);
+    solder_program_destroy(a);
+    solder_program_destroy(b);
+    tear_down(&f);
+}
+END_TEST
+
+TEST(a_program_with_no_commands_still_passes_on_the_order)
+{
+    Fixture f;
+    set_up(&f, (solder_sched_options){.threads = 1});
+    f.plan->commands.count = 0;
+    solder_program *program = prepare(&f, host_of(&f.memory));
+    ck_assert_int_eq(solder_program_run(program, NULL), SOLDER_OK);
+
+    Probe bad = {.code = 1}, dependant = {0};
+    submit(f.sched, &dependant, stream(program, submit(f.sched, &bad, 0, 0)), 0);
+    ck_assert_int_eq(solder_program_run(program, NULL), SOLDER_FAILED);
+    ck_assert_int_eq(dependant.started, 0);
+    solder_program_destroy(program);
     tear_down(&f);
 }
 END_TEST
