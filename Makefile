@@ -61,8 +61,8 @@ $(BUILD)/%.a:
 
 include runtime/ggml/ggml.mk
 include $(wildcard runtime/build.mk grammar/build.mk gen/build.mk rules/build.mk)
-include runtime/ggml/backend/build.mk runtime/preload/build.mk
 include rules/kernels/build.mk runtime/ggml/exec/build.mk
+include runtime/ggml/backend/build.mk runtime/preload/build.mk
 include tests/build.mk .ci/lint.mk
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

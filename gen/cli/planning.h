@@ -27,11 +27,14 @@ typedef struct {
     {"rules", "PATH", "use this file or folder, not the built-in rules", .list = &(into)->paths}, \
     INCLUDE_OPTION(&(into)->folders)
 
+#define SELECTION_OPTIONS(into)                                            \
+    {"disable", "RULE", "leave out this rule", .list = &(into)->disabled}, \
+    {"limit", "N", "stop after accepting N groups, for bisecting", .count = &(into)->limit}
+
 #define PLANNING_OPTIONS(into)                                                           \
     RULES_OPTIONS(into),                                                                 \
     {"placed", NULL, "honor the addresses that the host gave", .flag = &(into)->placed}, \
-    {"disable", "RULE", "leave out this rule", .list = &(into)->disabled},               \
-    {"limit", "N", "stop after accepting N groups, for bisecting", .count = &(into)->limit}
+    SELECTION_OPTIONS(into)
 /* clang-format on */
 
 /* Loads the rules and makes their planner. Close it whatever the result, after destroying its

@@ -8,6 +8,7 @@
     ROW(VERIFY_SUBCOMMAND)   \
     ROW(EXEC_SUBCOMMAND)     \
     ROW(CAPTURE_SUBCOMMAND)  \
+    ROW(RUN_SUBCOMMAND)      \
     ROW(FMT_SUBCOMMAND)
 
 #define DECLARE(name) extern const Subcommand name;

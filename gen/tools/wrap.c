@@ -3,8 +3,10 @@
 #include "gen/tools/home.h"
 #include "gen/tools/process.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <link.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -12,8 +14,6 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-extern char **environ;
 
 enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
 
@@ -50,12 +50,26 @@ bool board_open(Diagnostics *diagnostics, const char *module, size_t rule_count,
     return board != MAP_FAILED;
 }
 
+void board_name_file(char path[PATH_MAX], void *handle)
+{
+    const struct link_map *object;
+    if (handle && dlinfo(handle, RTLD_DI_LINKMAP, &object) == 0 && !realpath(object->l_name, path))
+        snprintf(path, PATH_MAX, "%s", object->l_name);
+}
+
 /* ---- The environment ---- */
 
 /* It holds even for a process that has closed the files that it inherited. */
 static const char *name_open_file(Arena *arena, int file)
 {
     return arena_format(arena, "/proc/%jd/fd/%d", (intmax_t)getpid(), file);
+}
+
+static bool prepend(Arena *arena, const char *variable, const char *item)
+{
+    const char *rest = getenv(variable);
+    return setenv(variable, rest && *rest ? arena_format(arena, "%s:%s", item, rest) : item, 1) ==
+           0;
 }
 
 static bool set_environment(Diagnostics *diagnostics, const SharedBoard *shared)
@@ -68,10 +82,9 @@ static bool set_environment(Diagnostics *diagnostics, const SharedBoard *shared)
     if (strpbrk(library, " :$"))
         library = name_open_file(arena, open(library, O_RDONLY | O_CLOEXEC));
 
-    /* Last, since a sanitizer's runtime has to be first. */
-    const char *others = getenv("LD_PRELOAD");
-    const char *all = others && *others ? arena_format(arena, "%s:%s", others, library) : library;
-    if (setenv("LD_PRELOAD", all, 1) == 0 &&
+    /* AddressSanitizer wants to be loaded first, lest another library take over malloc(). */
+    if (prepend(arena, "LD_PRELOAD", library) &&
+        prepend(arena, "ASAN_OPTIONS", "verify_asan_link_order=0") &&
         setenv(BOARD_VARIABLE, name_open_file(arena, shared->file), 1) == 0)
         return true;
     report_error(diagnostics, NOWHERE, "cannot set the environment: %s", strerror(errno));

@@ -18,6 +18,9 @@ typedef struct {
 bool board_open(Diagnostics *diagnostics, const char *module, size_t rule_count,
                 SharedBoard *shared);
 
+/* Fills in one of the board's paths with the file of a dlopen() handle, which may be NULL. */
+void board_name_file(char path[PATH_MAX], void *handle);
+
 typedef struct {
     bool started;
     int status; /* as a shell would give it */

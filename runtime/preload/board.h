@@ -4,18 +4,17 @@
 #define SOLDER_PRELOAD_BOARD_H
 
 #include <limits.h>
+#include <solder/base.h>
 #include <stdatomic.h>
-#include <stdbool.h>
-#include <stddef.h>
 
 #define BOARD_VARIABLE "SOLDER_BOARD" /* names the file to map */
 #define BOARD_MARK "solder board 1"
 
 typedef struct {
     bool disabled;
+    bool is_the_librarys; /* so the library's kernels suit it */
     atomic_bool lacks_kernel;
-    atomic_ullong planned; /* its groups, in all plans */
-    atomic_ullong fired;   /* the same, for each time that the plan ran */
+    atomic_ullong fired; /* its groups, counted each time that they run */
 } BoardRule;
 
 typedef struct {
@@ -29,10 +28,15 @@ typedef struct {
     atomic_ullong saved, saved_before;
 
     /* run */
+    char rules_file[PATH_MAX];   /* compiled; empty for the built-in rules */
+    char written_file[PATH_MAX]; /* their generated kernels, or empty */
+    char kernels_file[PATH_MAX]; /* the user's, or empty */
     bool verify, force, limited;
     size_t limit;
-    atomic_ullong graphs;  /* computed on the CPU, each slice counting as one */
-    atomic_ullong watched; /* of those, left alone for an eval callback */
+    atomic_ullong graphs;    /* computed on the CPU, each slice counting as one */
+    atomic_ullong watched;   /* of those, left alone for an eval callback */
+    atomic_ullong unplanned; /* of those, left alone since planning failed */
+    solder_error first_failure;
     atomic_ullong nodes, commands;
     atomic_ullong verified;
     BoardRule rules[]; /* one for each of the module's */

@@ -3,9 +3,12 @@
 
 PRELOAD        := $(BUILD)/lib/libsolder-preload.so
 CAPTURE_MODULE := $(BUILD)/lib/solder-capture.so
+RUN_MODULE     := $(BUILD)/lib/solder-run.so
 
 $(BUILD)/obj/runtime/preload/%.o: INCLUDES += -D_GNU_SOURCE $(GGML_CFLAGS)
+$(BUILD)/obj/gen/tools/wrap.o: INCLUDES += -D_GNU_SOURCE
 $(BUILD)/tidy/runtime/preload/%.ok: TIDY_FLAGS += -D_GNU_SOURCE
+$(BUILD)/tidy/gen/tools/wrap.c.ok: TIDY_FLAGS += -D_GNU_SOURCE
 
 # A sanitizer's runtime must come first in a process, which it cannot in one that was built without.
 $(PRELOAD) $(call objects,runtime/preload/hooks.c): SANITIZE :=
@@ -19,6 +22,13 @@ $(CAPTURE_MODULE): $(call objects,runtime/preload/capture.c) $(RULE_LIBRARY) $(L
 	@mkdir -p $(@D)
 	$(LINK) -shared -Wl,-Bsymbolic $(JANSSON_LIBS) -pthread -lm
 
+# A user's compiled rules and kernels take the runtime from this one, so it holds it all.
+$(RUN_MODULE): $(call objects,$(wildcard runtime/preload/run/*.c)) $(RULE_LIBRARY) $(LIBKERNELS) \
+               $(LIBSOLDER_GGML) $(LIBSOLDER)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -o $@ $(filter-out $(LIBSOLDER),$^) -shared \
+	    -Wl,-Bsymbolic,--whole-archive $(LIBSOLDER) -Wl,--no-whole-archive -pthread -ldl -lm
+
 ifdef HAVE_GGML
-$(SOLDER): | $(PRELOAD) $(CAPTURE_MODULE)
+$(SOLDER): | $(PRELOAD) $(CAPTURE_MODULE) $(RUN_MODULE)
 endif

@@ -72,7 +72,7 @@ static bool add_generated_rows(Diagnostics *diagnostics, const KernelSources *so
         return true;
     CompileJob job = start_job(set->arena, sources, rules);
     APPEND(set->arena, &job.texts, (TextFile){rules->kernels.name, rules->kernels.text});
-    void *module = compile_and_load(diagnostics, &job);
+    void *module = set->written_module = compile_and_load(diagnostics, &job);
     if (module)
         add_rows(set, dlsym(module, arena_format(set->arena, "%s_cpu_kernels", rules->prefix)));
     return module != NULL;
@@ -91,7 +91,7 @@ static bool add_user_rows(Diagnostics *diagnostics, const KernelSources *sources
     APPEND(set->arena, &job.files, path);
     APPEND(set->arena, &job.flags, "-isystem");
     APPEND(set->arena, &job.flags, sources->module->ggml_headers);
-    void *module = compile_and_load(diagnostics, &job);
+    void *module = set->user_module = compile_and_load(diagnostics, &job);
     if (!module)
         return false;
 
@@ -118,7 +118,7 @@ bool kernel_set_open(Diagnostics *diagnostics, const KernelSources *sources, Ker
     return true;
 }
 
-static bool is_the_librarys(KernelSet *set, const char *rule)
+bool kernel_set_is_the_librarys(KernelSet *set, const char *rule)
 {
     if (!set->generated)
         return true;
@@ -137,7 +137,7 @@ bool kernel_set_serves(KernelSet *set, const char *rule, const char *kernel)
 {
     for (size_t i = 0; i < set->table.count; i++)
         if (strcmp(set->table.at[i].name, kernel) == 0)
-            return i < set->library_start || is_the_librarys(set, rule);
+            return i < set->library_start || kernel_set_is_the_librarys(set, rule);
     return false;
 }
 

@@ -26,10 +26,14 @@ typedef struct {
     size_t library_start;          /* the rows from here on suit only the library's own rules */
     const Generated *generated, *library;
     LIST(JudgedRule) judged;
+    void *written_module, *user_module; /* dlopen() handles of what was compiled, or NULL */
 } KernelSet;
 
 /* The user's kernels come before all others. Returns false after reporting a fault. */
 bool kernel_set_open(Diagnostics *diagnostics, const KernelSources *sources, KernelSet *set);
+
+/* Whether the library has a rule of that name and meaning, so that its kernels suit this one. */
+bool kernel_set_is_the_librarys(KernelSet *set, const char *rule);
 
 /* Whether there is a kernel of that name that does what the rule means by it. */
 bool kernel_set_serves(KernelSet *set, const char *rule, const char *kernel);

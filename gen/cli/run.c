@@ -1,0 +1,135 @@
+#include "gen/cli/planning.h"
+#include "gen/tools/exec/kernels.h"
+#include "gen/tools/exec/launch.h"
+#include "gen/tools/wrap.h"
+
+#include <string.h>
+
+typedef struct {
+    Planning planning;
+    const char *kernel_file;
+    bool verify, force;
+} Request;
+
+/* The program loads the very files that were compiled, loaded and checked here. */
+static bool post_code(Cli *cli, const Request *request, Board *board)
+{
+    const Planning *planning = &request->planning;
+    KernelSet kernels = {0};
+    if (planning->generated || request->kernel_file) {
+        const char *why_not;
+        const ExecModule *module = exec_module_load(cli->arena, &why_not);
+        if (!module) {
+            report_error(cli->diagnostics, NOWHERE, "%s", why_not);
+            return false;
+        }
+        const KernelSources sources = {module, planning->generated,
+                                       .user_file = request->kernel_file};
+        if (!kernel_set_open(cli->diagnostics, &sources, &kernels))
+            return false;
+    }
+    const solder_rules *rules = planning->module.rules;
+    for (size_t i = 0; i < solder_rules_count(rules); i++)
+        board->rules[i].is_the_librarys =
+            kernel_set_is_the_librarys(&kernels, solder_rules_name(rules, i));
+    board_name_file(board->rules_file, planning->module.handle);
+    board_name_file(board->written_file, kernels.written_module);
+    board_name_file(board->kernels_file, kernels.user_module);
+    return true;
+}
+
+static void post_settings(Cli *cli, const Request *request, Board *board)
+{
+    const Planning *planning = &request->planning;
+    board->verify = request->verify;
+    board->force = request->force;
+    board->limited = planning->limit.given;
+    board->limit = planning->limit.value;
+    for (size_t i = 0; i < planning->disabled.count; i++)
+        board->rules[planning_find_rule(cli, planning, planning->disabled.at[i])].disabled = true;
+}
+
+static void print_fires(const solder_rules *rules, const Board *board)
+{
+    int width = 0;
+    for (size_t i = 0; i < solder_rules_count(rules); i++)
+        if (board->rules[i].fired > 0 && (int)strlen(solder_rules_name(rules, i)) > width)
+            width = (int)strlen(solder_rules_name(rules, i));
+    if (width == 0)
+        fputs("solder: no rule fired\n", stderr);
+    for (size_t i = 0; i < solder_rules_count(rules); i++)
+        if (board->rules[i].fired > 0)
+            fprintf(stderr, "solder: %-*s  fired %llu\n", width, solder_rules_name(rules, i),
+                    board->rules[i].fired);
+    fprintf(stderr, "solder: %llu graph%s on the CPU, %llu compute nodes -> %llu commands%s\n",
+            board->graphs, board->graphs == 1 ? "" : "s", board->nodes, board->commands,
+            board->verified > 0 && board->faults == 0 ? ", verified" : "");
+}
+
+static void warn_of_the_unfused(Cli *cli, const solder_rules *rules, const Board *board)
+{
+    for (size_t i = 0; i < solder_rules_count(rules); i++)
+        if (board->rules[i].lacks_kernel)
+            report_warning(cli->diagnostics, NOWHERE,
+                           "the rule %s has no kernel, so it stood aside; --kernels adds one",
+                           solder_rules_name(rules, i));
+    if (board->watched > 0)
+        report_warning(cli->diagnostics, NOWHERE,
+                       "%llu graphs ran unfused, since the program's eval callback may read any "
+                       "tensor",
+                       board->watched);
+    if (board->unplanned > 0)
+        report_warning(cli->diagnostics, NOWHERE, "%llu graphs ran unfused; in the first, %.500s",
+                       board->unplanned, board->first_failure.message);
+}
+
+static int run_fused(Cli *cli, const Request *request, const char *module, const PathList *command)
+{
+    const solder_rules *rules = request->planning.module.rules;
+    SharedBoard shared;
+    if (!board_open(cli->diagnostics, module, solder_rules_count(rules), &shared) ||
+        !post_code(cli, request, shared.board))
+        return STATUS_FAULTS;
+    post_settings(cli, request, shared.board);
+    flush_diagnostics(cli);
+    const Ending ending = run_wrapped(cli->diagnostics, &shared, command);
+    if (shared.board->reached) {
+        print_fires(rules, shared.board);
+        warn_of_the_unfused(cli, rules, shared.board);
+    }
+    return ending.status;
+}
+
+static int run(Cli *cli)
+{
+    Request request = {0};
+    Planning *planning = &request.planning;
+    const Option options[] = {
+        RULES_OPTIONS(planning),
+        SELECTION_OPTIONS(planning),
+        {"kernels", "FILE.c", "use these kernels before any other", .text = &request.kernel_file},
+        {"verify", NULL, "check each plan with the verifier", .flag = &request.verify},
+        {"force", NULL, "fuse even at sizes where ggml is faster", .flag = &request.force},
+        {0},
+    };
+    const PathList command = parse_arguments(cli, options);
+    const char *module = find_preload_part(cli->diagnostics, "solder-run.so");
+    const int status = module && planning_open(cli, planning)
+                           ? run_fused(cli, &request, module, &command)
+                           : STATUS_FAULTS;
+    planning_close(planning);
+    return status;
+}
+
+const Subcommand RUN_SUBCOMMAND = {
+    .name = "run",
+    .summary = "run a ggml program with the fusions applied",
+    .operands = "-- COMMAND...",
+    .fewest = 1,
+    .most = ANY_NUMBER,
+    .details =
+        "Runs an unmodified program that links ggml dynamically, fuses what it computes on the\n"
+        "CPU, and then prints how often each rule fired. The exit status is the program's.\n",
+    .example = "solder run -- llama-bench -m model.gguf",
+    .run = run,
+};

@@ -1,0 +1,167 @@
+#include "runtime/preload/run/launch.h"
+
+#include "runtime/graph/plan.h"
+
+#include <solder/memory.h>
+
+typedef struct {
+    Launch *launch;
+    const solder_cpu_kernel *kernel;
+    solder_call call;
+    size_t blocks;
+} Step;
+
+struct Launch {
+    Pool pool;
+    const Outfit *outfit;
+    const solder_plan *plan;
+    VECTOR(BoardRule *) fires; /* one for each fused group */
+    size_t threads;
+    struct ggml_context *context;
+    struct ggml_cgraph *graph;
+    char *scratch;
+    char *temporaries;
+    size_t temporary_bytes; /* for each thread */
+    _Atomic(const Step *) failed;
+    int error_code;
+};
+
+/* Each of ggml's threads calls this, and waits for the others after it. */
+static void run_step(struct ggml_tensor *node, int thread, int threads, void *context)
+{
+    (void)node;
+    const Step *step = context;
+    Launch *launch = step->launch;
+    solder_call call = step->call;
+    call.worker = (size_t)thread;
+    call.temporary = launch->temporaries + call.worker * launch->temporary_bytes;
+    const size_t end = step->blocks * (call.worker + 1) / (size_t)threads;
+    for (size_t block = step->blocks * call.worker / (size_t)threads; block < end; block++) {
+        const int code = step->kernel->run(&call, block, step->blocks);
+        const Step *none = NULL;
+        if (code != 0 && atomic_compare_exchange_strong(&launch->failed, &none, step))
+            launch->error_code = code;
+    }
+}
+
+static size_t align_up(size_t bytes)
+{
+    return (bytes + SOLDER_ARENA_ALIGNMENT - 1) & ~(size_t)(SOLDER_ARENA_ALIGNMENT - 1);
+}
+
+static char *allocate_aligned(Launch *launch, size_t bytes)
+{
+    char *block = solder_pool_alloc(&launch->pool, 1, bytes + SOLDER_ARENA_ALIGNMENT);
+    return block ? block + (align_up((uintptr_t)block) - (uintptr_t)block) : NULL;
+}
+
+static solder_window window_of(const Launch *launch, const solder_binding *binding)
+{
+    const solder_plan *plan = launch->plan;
+    if (binding->tensor == SOLDER_NONE) {
+        const PlanScratch *scratch = &plan->scratch.at[binding->scratch];
+        return (solder_window){launch->scratch + scratch->offset, scratch->ne, scratch->nb,
+                               SOLDER_MAX_RANK, scratch->type};
+    }
+    const solder_tensor *tensor = &plan->graph->tensors.at[binding->tensor];
+    const struct ggml_tensor *host = solder_graph_host(plan->graph, binding->tensor);
+    return (solder_window){host->data, tensor->ne, tensor->nb, SOLDER_MAX_RANK, tensor->type};
+}
+
+static struct ggml_tensor *prepare_step(Launch *launch, const solder_command *command, Step *step,
+                                        solder_window *windows)
+{
+    for (size_t i = 0; i < solder_command_binding_count(command); i++)
+        windows[i] = window_of(launch, solder_command_binding(command, i));
+    const solder_cpu_kernel *kernel = solder_outfit_kernel(launch->outfit, command);
+    *step = (Step){launch,
+                   kernel,
+                   {sizeof step->call, command, windows, .workers = launch->threads},
+                   .blocks = 1};
+    if (kernel->split)
+        step->blocks = kernel->split(&step->call, launch->threads);
+    const size_t bytes =
+        kernel->temporary_bytes ? align_up(kernel->temporary_bytes(&step->call, step->blocks)) : 0;
+    if (bytes > launch->temporary_bytes)
+        launch->temporary_bytes = bytes;
+
+    struct ggml_tensor *node = ggml_custom_4d(launch->context, GGML_TYPE_F32, 1, 1, 1, 1, NULL, 0,
+                                              run_step, GGML_N_TASKS_MAX, step);
+    if (command == launch->plan->commands.at || command[-1].group != command->group)
+        launch->fires.at[launch->fires.count++] = solder_outfit_rule(launch->outfit, command);
+    node->flags |= GGML_TENSOR_FLAG_COMPUTE;
+    return ggml_set_name(node, solder_command_kernel_name(command));
+}
+
+static bool prepare(Launch *launch)
+{
+    const solder_plan *plan = launch->plan;
+    const size_t count = plan->commands.count;
+    const size_t bytes = ggml_graph_overhead_custom(count, false) + count * ggml_tensor_overhead();
+    char *memory = allocate_aligned(launch, bytes);
+    Step *steps = solder_pool_alloc(&launch->pool, count, sizeof *steps);
+    solder_window *windows =
+        solder_pool_alloc(&launch->pool, plan->bindings.count, sizeof *windows);
+    launch->scratch = allocate_aligned(launch, (size_t)solder_plan_arena_bytes(plan));
+    if (!memory || !steps || !windows || !launch->scratch ||
+        !RESERVE(&launch->pool, &launch->fires, plan->groups.count))
+        return false;
+
+    launch->context = ggml_init((struct ggml_init_params){bytes, memory, .no_alloc = true});
+    launch->graph = ggml_new_graph_custom(launch->context, count, false);
+    for (size_t i = 0; i < count; i++) {
+        const solder_command *command = &plan->commands.at[i];
+        ggml_graph_add_node(launch->graph, command->kernel == SOLDER_KERNEL_NODE
+                                               ? solder_command_node(command)
+                                               : prepare_step(launch, command, &steps[i],
+                                                              &windows[command->bindings.first]));
+    }
+    launch->temporaries = allocate_aligned(launch, launch->threads * launch->temporary_bytes);
+    return launch->temporaries != NULL;
+}
+
+Launch *solder_launch_create(const Outfit *outfit, const solder_plan *plan, size_t threads)
+{
+    Pool pool = solder_pool(NULL);
+    Launch *launch = solder_pool_alloc(&pool, 1, sizeof *launch);
+    if (!launch)
+        return NULL;
+    *launch = (Launch){.pool = pool, .outfit = outfit, .plan = plan, .threads = threads};
+    if (prepare(launch))
+        return launch;
+    solder_launch_destroy(launch);
+    return NULL;
+}
+
+void solder_launch_destroy(Launch *launch)
+{
+    if (!launch)
+        return;
+    ggml_free(launch->context);
+    solder_pool_release(&launch->pool);
+}
+
+size_t solder_launch_threads(const Launch *launch)
+{
+    return launch->threads;
+}
+
+enum ggml_status solder_launch_run(Launch *launch, struct ggml_cgraph *graph,
+                                   struct ggml_cplan *cplan, CpuCompute *compute)
+{
+    Board *board = launch->outfit->board;
+    board->nodes += launch->plan->covers.count;
+    board->commands += launch->plan->commands.count;
+    for (uint32_t i = 0; i < launch->fires.count; i++)
+        launch->fires.at[i]->fired++;
+
+    /* ggml has fusions of its own, which it finds only in the program's graph. */
+    const enum ggml_status status = compute(launch->fires.count ? launch->graph : graph, cplan);
+    const Step *failed = atomic_exchange(&launch->failed, NULL);
+    if (!failed)
+        return status;
+    const struct ggml_tensor *node = solder_command_node(failed->call.command);
+    board_fault(board, "kernel %s failed with code %d at node '%s'", failed->kernel->name,
+                launch->error_code, node->name);
+    return GGML_STATUS_FAILED;
+}

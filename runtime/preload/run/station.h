@@ -1,0 +1,39 @@
+/* Where graphs are fused: one station for each of the program's schedulers, and one for each thread
+ * that computes graphs without. Like a scheduler, a station serves one thread at a time. */
+#ifndef SOLDER_PRELOAD_STATION_H
+#define SOLDER_PRELOAD_STATION_H
+
+#include "runtime/preload/run/arrangement.h"
+#include "runtime/preload/run/outfit.h"
+
+typedef struct Station {
+    struct Station *next;
+    const Outfit *outfit;
+    solder_ggml *placed; /* plans what reaches the CPU */
+
+    ggml_backend_sched_t scheduler; /* NULL for a thread's station, which has none of the rest */
+    solder_ggml *unplaced;          /* plans the arrangement */
+    size_t spare_nodes;             /* how many may be added to one of the program's graphs */
+    bool watched;                   /* by an eval callback, which may look at any tensor */
+    Arrangement arrangement;
+    uint64_t first_uid; /* the slice that starts at node i has this plus i */
+
+    /* The arrangement's nodes. Other threads read these, under the lock on the list. */
+    uintptr_t first_node, end_node;
+} Station;
+
+/* Returns NULL after reporting why. */
+Station *solder_station_open(const Outfit *outfit, ggml_backend_sched_t scheduler);
+void solder_station_close(Station *station);
+
+/* Both return NULL if there is none. */
+Station *solder_station_of_scheduler(ggml_backend_sched_t scheduler);
+Station *solder_station_of_slice(struct ggml_cgraph *slice);
+
+/* Returns the graph to allocate, which lasts until the next call. */
+struct ggml_cgraph *solder_station_arrange(Station *station, struct ggml_cgraph *graph);
+
+/* Switches off each rule that the board says to, and forgets all plans. */
+void solder_station_heed_board(Station *station);
+
+#endif

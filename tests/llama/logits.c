@@ -1,0 +1,170 @@
+/* An ordinary user of libllama, which knows nothing of Solder. It writes the logits of a fixed
+ * script of prefills and decodes to a file, as floats:
+ *
+ *     logits MODEL SCENARIO FILE
+ *
+ *     one        one sequence
+ *     several    three sequences, which join, fork and start again
+ *     contexts   the same in two contexts at once, one with flash attention and one without
+ *     watched    one sequence, with an eval callback */
+#include <llama.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SEQUENCES = 3, MOST_TOKENS = 64, MOST_CONTEXTS = 2 };
+
+typedef struct {
+    struct llama_context *context;
+    int32_t vocabulary;
+    bool several;
+    llama_pos positions[SEQUENCES];
+    uint32_t tokens; /* so far */
+    FILE *output;
+    char *bytes;
+    size_t size;
+    bool failed;
+} Session;
+
+/* Feeds each sequence its number of tokens, in one batch. */
+static void feed(Session *s, int first, int second, int third)
+{
+    const int counts[SEQUENCES] = {first, second, third};
+    llama_batch batch = llama_batch_init(MOST_TOKENS, 0, 1);
+    for (llama_seq_id sequence = 0; sequence < SEQUENCES; sequence++) {
+        for (int i = 0; i < counts[sequence]; i++) {
+            const int at = batch.n_tokens++;
+            batch.token[at] = (llama_token)(++s->tokens * 2654435761U >> 8) % s->vocabulary;
+            batch.pos[at] = s->positions[sequence]++;
+            batch.n_seq_id[at] = 1;
+            batch.seq_id[at][0] = sequence;
+            batch.logits[at] = (int8_t)((counts[sequence] - i) % 8 == 1);
+        }
+    }
+    s->failed |= llama_decode(s->context, batch) != 0;
+    for (int i = 0; i < batch.n_tokens && !s->failed; i++)
+        if (batch.logits[i])
+            fwrite(llama_get_logits_ith(s->context, i), sizeof(float), (size_t)s->vocabulary,
+                   s->output);
+    llama_batch_free(batch);
+}
+
+static void restart(Session *s, llama_seq_id sequence)
+{
+    llama_memory_seq_rm(llama_get_memory(s->context), sequence, -1, -1);
+    s->positions[sequence] = 0;
+}
+
+static void play_one(Session *s)
+{
+    static const int COUNTS[] = {40, 1, 1, 1, 5, 1, 1, 2, 17, 1};
+    for (size_t i = 0; i < sizeof COUNTS / sizeof *COUNTS; i++)
+        feed(s, COUNTS[i], 0, 0);
+    restart(s, 0);
+    feed(s, 1, 0, 0);
+    feed(s, 1, 0, 0);
+}
+
+static void play_several(Session *s)
+{
+    feed(s, 9, 9, 9);
+    feed(s, 1, 1, 1);
+    feed(s, 1, 1, 1);
+    feed(s, 1, 0, 1);
+    feed(s, 0, 1, 0);
+    feed(s, 0, 0, 1);
+    restart(s, 1);
+    feed(s, 1, 7, 3);
+    restart(s, 0);
+    llama_memory_seq_cp(llama_get_memory(s->context), 2, 0, -1, -1);
+    s->positions[0] = s->positions[2];
+    feed(s, 1, 0, 0);
+    feed(s, 1, 1, 1);
+    feed(s, 1, 1, 1);
+}
+
+static void *play(void *session)
+{
+    Session *s = session;
+    if (s->several)
+        play_several(s);
+    else
+        play_one(s);
+    return NULL;
+}
+
+/* Like an importance matrix, it looks at each product's input. */
+static bool watch(struct ggml_tensor *tensor, bool ask, void *session)
+{
+    if (ask)
+        return tensor->op == GGML_OP_MUL_MAT;
+    fwrite(tensor->src[1]->data, sizeof(float), 1, ((Session *)session)->output);
+    return true;
+}
+
+static bool open_session(Session *s, struct llama_model *model, const char *scenario, int number)
+{
+    *s =
+        (Session){.vocabulary = llama_vocab_n_tokens(llama_model_get_vocab(model)),
+                  .several = strcmp(scenario, "several") == 0 || strcmp(scenario, "contexts") == 0};
+    struct llama_context_params params = llama_context_default_params();
+    params.n_ctx = 256 * SEQUENCES;
+    params.n_batch = params.n_ubatch = MOST_TOKENS;
+    params.n_seq_max = s->several ? SEQUENCES : 1;
+    params.n_threads = params.n_threads_batch = strcmp(scenario, "one") == 0 ? 2 : 1;
+    params.flash_attn_type = number ? LLAMA_FLASH_ATTN_TYPE_DISABLED : LLAMA_FLASH_ATTN_TYPE_AUTO;
+    params.cb_eval = strcmp(scenario, "watched") == 0 ? watch : NULL;
+    params.cb_eval_user_data = s;
+    s->context = llama_init_from_model(model, params);
+    s->output = open_memstream(&s->bytes, &s->size);
+    return s->context && s->output;
+}
+
+static bool play_all(struct llama_model *model, const char *scenario, FILE *file)
+{
+    const int count = strcmp(scenario, "contexts") == 0 ? MOST_CONTEXTS : 1;
+    Session sessions[MOST_CONTEXTS];
+    pthread_t threads[MOST_CONTEXTS];
+    for (int i = 0; i < count; i++)
+        if (!open_session(&sessions[i], model, scenario, i) ||
+            pthread_create(&threads[i], NULL, play, &sessions[i]) != 0)
+            exit(EXIT_FAILURE);
+
+    bool fine = true;
+    for (int i = 0; i < count; i++) {
+        Session *s = &sessions[i];
+        pthread_join(threads[i], NULL);
+        fclose(s->output);
+        fine = fine && !s->failed && fwrite(s->bytes, 1, s->size, file) == s->size;
+        free(s->bytes);
+        llama_free(s->context);
+    }
+    return fine;
+}
+
+static void log_errors(enum ggml_log_level level, const char *text, void *unused)
+{
+    (void)unused;
+    if (level == GGML_LOG_LEVEL_ERROR)
+        fputs(text, stderr);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 4) {
+        fputs("usage: logits MODEL one|several|contexts|watched FILE\n", stderr);
+        return 2;
+    }
+    llama_log_set(log_errors, NULL);
+    llama_backend_init();
+    struct llama_model_params params = llama_model_default_params();
+    params.n_gpu_layers = 0;
+    struct llama_model *model = llama_model_load_from_file(argv[1], params);
+    FILE *file = model ? fopen(argv[3], "wb") : NULL;
+    if (!file)
+        return EXIT_FAILURE;
+    const bool played = play_all(model, argv[2], file);
+    llama_model_free(model);
+    return fclose(file) == 0 && played ? EXIT_SUCCESS : EXIT_FAILURE;
+}

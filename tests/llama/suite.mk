@@ -1,0 +1,37 @@
+# Programs that use ggml and llama.cpp as anyone would, for the tests of capture and run; and
+# `make test-llama`, which downloads a real model.
+
+LLAMA_TOOLS  := $(BUILD)/tests/llama
+RANDOM_MODEL := $(LLAMA_TOOLS)/random_model
+LOGITS       := $(LLAMA_TOOLS)/logits
+
+$(BUILD)/obj/tests/llama/%.o: INCLUDES += $(GGML_CFLAGS)
+$(RANDOM_MODEL): $(call objects,tests/llama/random_model.c)
+	@mkdir -p $(@D)
+	$(LINK) $(GGML_LIBS)
+$(LOGITS): $(call objects,tests/llama/logits.c)
+	@mkdir -p $(@D)
+	$(LINK) $(GGML_LIBS) -lllama -pthread
+
+# build/models/NAME.TYPE.gguf has random weights.
+build/models/%.gguf: | $(RANDOM_MODEL)
+	@mkdir -p $(@D)
+	$(RANDOM_MODEL) $(basename $*) $(subst .,,$(suffix $*)) $@
+
+PYTHON_TOOLS := build/python
+$(PYTHON_TOOLS)/ready: tests/llama/requirements.txt
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install --quiet --requirement $<
+	@touch $@
+
+build/smollm2-135m.gguf: tests/llama/convert.py $(PYTHON_TOOLS)/ready
+	$(PYTHON_TOOLS)/bin/python $< HuggingFaceTB/SmolLM2-135M-Instruct $@
+
+.PHONY: test-llama
+ifdef HAVE_GGML
+test-llama: $(SOLDER) build/smollm2-135m.gguf
+	tests/llama/real_model.sh $(SOLDER) $(GGML_ROOT)/bin build/smollm2-135m.gguf
+else
+test-llama:
+	$(error $(NO_GGML))
+endif

@@ -1,0 +1,82 @@
+/* Stock llama.cpp gives the same logits with Solder as without. */
+#include "tests/runtime/preload/programs.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static const struct {
+    const char *name;
+    const char *rule; /* one that must fire */
+} MODELS[] = {
+    {"dense", "attention_inputs"},
+    {"experts", "route "},
+    {"delta-net", "delta_net_layer"},
+    {"mamba2", "scan_layer"},
+};
+static const char *const SCENARIOS[] = {"one", "several", "contexts"};
+
+/* The largest difference, in units of the expected logits' root mean square. */
+static double difference(const char *expected_path, const char *got_path)
+{
+    FILE *expected_file = fopen(expected_path, "rb"), *got_file = fopen(got_path, "rb");
+    ck_assert(expected_file && got_file);
+    double largest = 0, squares = 0, count = 0;
+    float expected, got;
+    while (fread(&expected, sizeof expected, 1, expected_file) == 1) {
+        const bool comparable = fread(&got, sizeof got, 1, got_file) == 1 && !isnan(got - expected);
+        largest = fmax(largest, comparable ? fabs((double)got - expected) : INFINITY);
+        squares += (double)expected * expected;
+        count++;
+    }
+    ck_assert(count > 1000 && fgetc(got_file) == EOF);
+    fclose(expected_file);
+    fclose(got_file);
+    return largest / sqrt(squares / count);
+}
+
+/* `option` is for `solder run`, whose report is returned. */
+static const char *compare(const char *model, const char *scenario, const char *option,
+                           double tolerance)
+{
+    const char *expected = scratch_path("expected"), *got = scratch_path("got");
+    report_of(SOLDER_WITH((Setup){.program = LOGITS}, model, scenario, expected));
+    const char *report =
+        report_of(SOLDER("run", "--verify", option, "--", LOGITS, model, scenario, got));
+    ck_assert_double_le(difference(expected, got), tolerance);
+    return report;
+}
+
+/* An f16 cache rounds, and a fused kernel's last bit can tip it the other way. */
+TEST_EACH(logits_agree_over_prefill_and_decode, COUNT_OF(MODELS) * COUNT_OF(SCENARIOS))
+{
+    const size_t model = (size_t)_i / COUNT_OF(SCENARIOS);
+    const char *report = compare(random_model(MODELS[model].name, "f32"),
+                                 SCENARIOS[(size_t)_i % COUNT_OF(SCENARIOS)], "--verify", 1e-2);
+    assert_contains(report, MODELS[model].rule);
+    assert_contains(report, ", verified");
+    ck_assert_msg(!strstr(report, "warning"), "%s", report);
+}
+END_TEST
+
+TEST_EACH(logits_agree_with_every_kernel_forced, COUNT_OF(MODELS))
+{
+    const char *report = compare(random_model(MODELS[_i].name, "f32"), "one", "--force", 1e-2);
+    assert_contains(report, MODELS[_i].rule);
+}
+END_TEST
+
+/* Activations are rounded to 8 bits for each product. Unrelated logits are about 5 apart. */
+TEST_EACH(logits_agree_with_quantized_weights, 2)
+{
+    const char *model = random_model(_i ? "mamba2" : "delta-net", _i ? "q4_K" : "q8_0");
+    assert_contains(compare(model, "several", "--verify", 0.25), "fired");
+}
+END_TEST
+
+TEST(a_program_that_watches_its_tensors_sees_them_all)
+{
+    const char *report = compare(random_model("dense", "f32"), "watched", "--verify", 0);
+    assert_contains(report, "eval callback");
+    assert_contains(report, "no rule fired");
+}
+END_TEST
