@@ -57,11 +57,10 @@ static void mark_predecessors(const solder_program *program)
 static void follow_predecessors(const Submission *s)
 {
     solder_sched *sched = s->program->sched;
-    for (size_t i = 0; i < s->after_count; i++)
-        solder_stream_follow(sched, s->after[i]);
+    solder_stream_follow(sched, s->after, s->after_count);
     for (const solder_program *other = sched->streamed; other; other = other->next_streamed)
         if (other->precedes)
-            solder_stream_follow(sched, other->ticket);
+            solder_stream_follow(sched, &other->ticket, 1);
 }
 
 static solder_status submit_work(const Submission *s, const Work *work, const uint32_t *deps,
@@ -74,7 +73,7 @@ static solder_status submit_work(const Submission *s, const Work *work, const ui
     if (count == 0)
         follow_predecessors(s);
     for (size_t i = 0; i < count; i++)
-        solder_stream_follow(sched, s->first + deps[i]);
+        solder_stream_follow(sched, &(solder_ticket){s->first + deps[i]}, 1);
     solder_stream_seal(sched);
     return SOLDER_OK;
 }

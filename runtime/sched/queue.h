@@ -58,6 +58,15 @@ static inline void queue_add(Queue *queue, Batch batch)
     lock_release(&queue->lock);
 }
 
+static inline bool takes_last_block(Block *block)
+{
+    Task *task = block->task;
+    block->index = task->next_block;
+    const bool is_last = block->index + 1 == task->work.blocks;
+    task->next_block = is_last ? 0 : block->index + 1;
+    return is_last;
+}
+
 static inline Block queue_take(Queue *queue)
 {
     Block block = {0};
@@ -65,13 +74,8 @@ static inline Block queue_take(Queue *queue)
         return block;
     lock_acquire(&queue->lock);
     block.task = queue_peek(queue);
-    if (block.task) {
-        block.index = block.task->next_block++;
-        if (block.task->next_block == block.task->work.blocks) {
-            block.task->next_block = 0;
-            atomic_store_explicit(&queue->first, block.task->next, memory_order_relaxed);
-        }
-    }
+    if (block.task && (block.task->work.blocks == 1 || takes_last_block(&block)))
+        atomic_store_explicit(&queue->first, block.task->next, memory_order_relaxed);
     lock_release(&queue->lock);
     return block;
 }

@@ -111,15 +111,17 @@ solder_status solder_stream_open(solder_sched *sched, const Work *work, solder_e
 /* A producer that had retired at the opening succeeded, or the opening would have been refused; or
  * else its failure has been reported. One that retires here keeps its slot until the next opening,
  * and so can still pass on its failure. */
-void solder_stream_follow(solder_sched *sched, solder_ticket producer)
+void solder_stream_follow(solder_sched *sched, const solder_ticket *producers, size_t count)
 {
     Stream *stream = &sched->stream;
-    if (producer < stream->horizon)
-        return;
-    while (stream->next_edge - stream->oldest_edge > stream->edge_mask && unretired(stream) > 0)
-        make_room(sched);
-    stream->next_edge += task_wire(&stream->wiring, &slot_of(stream, producer)->task,
-                                   &stream->edges[stream->next_edge & stream->edge_mask]);
+    for (const solder_ticket *producer = producers; count > 0; producer++, count--) {
+        if (*producer < stream->horizon)
+            continue;
+        while (stream->next_edge - stream->oldest_edge > stream->edge_mask && unretired(stream) > 0)
+            make_room(sched);
+        Edge *edge = &stream->edges[stream->next_edge & stream->edge_mask];
+        stream->next_edge += task_wire(&stream->wiring, &slot_of(stream, *producer)->task, edge);
+    }
 }
 
 solder_ticket solder_stream_seal(solder_sched *sched)
@@ -161,8 +163,7 @@ solder_status solder_sched_submit(solder_sched *sched, const solder_task *task,
     status = solder_stream_open(sched, &work, error);
     if (status != SOLDER_OK)
         return status;
-    for (size_t i = 0; i < task->after_count; i++)
-        solder_stream_follow(sched, task->after[i]);
+    solder_stream_follow(sched, task->after, task->after_count);
     const solder_ticket given = solder_stream_seal(sched);
     if (ticket)
         *ticket = given;

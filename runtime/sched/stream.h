@@ -29,10 +29,10 @@ bool solder_stream_init(Stream *stream, Pool *pool, size_t window);
 solder_status solder_stream_check(const Stream *stream, const solder_ticket *tickets, size_t count,
                                   solder_error *error);
 
-/* One task is submitted by opening it, naming each producer, and sealing it. Opening is refused
+/* One task is submitted by opening it, naming its producers, and sealing it. Opening is refused
  * after a failure or a cancel. */
 solder_status solder_stream_open(solder_sched *sched, const Work *work, solder_error *error);
-void solder_stream_follow(solder_sched *sched, solder_ticket producer);
+void solder_stream_follow(solder_sched *sched, const solder_ticket *producers, size_t count);
 solder_ticket solder_stream_seal(solder_sched *sched);
 
 /* Retire the tasks up to a ticket, or all, and leave any failure to be reported later. */
