@@ -1,0 +1,3 @@
+$(eval $(call ggml_suite,gen/exec,$(LIBGRAMMAR),))
+
+test-gen-exec: $(SOLDER)

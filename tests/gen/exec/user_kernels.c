@@ -1,0 +1,102 @@
+/* A user's rules and kernels, in `solder exec` and in `solder test`. */
+#include "tests/gen/exec/fixtures.h"
+
+static Outcome exec_with(const char *body)
+{
+    return SOLDER("exec", two_sums(), "--rules", USER_RULES, "--kernels", kernel_file(body));
+}
+
+TEST(a_rule_with_no_kernel_stands_aside)
+{
+    const char *output = output_of(SOLDER("exec", two_sums(), "--rules", USER_RULES));
+    assert_contains(output, "no kernel, so standing aside: scaled_sum\n");
+    assert_contains(output, "4 commands, 0 of them fused");
+    assert_contains(output_of(exec_with(RIGHT_BODY)), "2 commands, 2 of them fused");
+}
+
+static const struct {
+    const char *body, *message;
+} FAULTS[] = {
+    {"y[i] = a[i] + b[i];", "group 1 (rule scaled_sum, nodes 4, 5) differs from ggml"},
+    {"y[i] = (a[i] + b[i]) * args.factor * 1.001f;",
+     "group 0 (rule scaled_sum, nodes 2, 3) differs"},
+    {"if (i != 9 || row != 2) " RIGHT_BODY, "nan at [9, 2, 0, 0], where ggml has"},
+    {"return 5;", "(scaled_sum)"},
+    {"ggml_abort(\"k.c\", 1, \"no luck\");",
+     "group 0 (rule scaled_sum, nodes 2, 3) crashed: no luck"},
+    {RIGHT_BODY " y[i] += 0 * b[i + 64];", "nodes 2, 3) crashed: Segmentation fault"},
+};
+
+TEST_EACH(the_first_wrong_group_is_named, COUNT_OF(FAULTS))
+{
+    assert_fails(exec_with(FAULTS[_i].body), 1, FAULTS[_i].message);
+}
+
+TEST(a_file_of_kernels_needs_its_table)
+{
+    assert_fails(SOLDER("exec", two_sums(), "--kernels", scratch_file("k.c", "int other;\n")), 1,
+                 "define const solder_cpu_kernel solder_kernels[]");
+    assert_fails(SOLDER("exec", two_sums(), "--kernels", "missing.c"), 1, "cannot read missing.c");
+}
+
+TEST(a_rule_with_no_kernel_is_tested_for_matching_only)
+{
+    assert_contains(output_of(SOLDER("test", USER_RULES)),
+                    "no kernel, so tested for matching only: scaled_sum\n");
+    const char *output =
+        output_of(SOLDER("test", USER_RULES, "-v", "--kernels", kernel_file(RIGHT_BODY)));
+    assert_contains(output, "ok   a sum takes its scale / scaled_sum agrees with ggml on ");
+    ck_assert_ptr_null(strstr(output, "matching only"));
+}
+
+/* Each is right on the test as it is written. */
+static const struct {
+    const char *body, *variation;
+} OVERSIGHTS[] = {
+    {"if (i < ne[0] / 8 * 8) " RIGHT_BODY, ": with 1 for 64, "},
+    {"a = (float *)args.a->data + row * ne[0]; " RIGHT_BODY, ": with gaps between the rows of a, "},
+    {"y[i] = a[i] * args.factor; y[i] += b[i] * args.factor;", ": with y in the place of b, "},
+    {"if (row < ne[1]) " RIGHT_BODY, ": with inputs of 2 along axis 2, "},
+};
+
+TEST_EACH(a_variation_finds_what_a_kernel_overlooked, COUNT_OF(OVERSIGHTS))
+{
+    const char *kernels = kernel_file(OVERSIGHTS[_i].body), *junit = scratch_path("junit.xml");
+    output_of(SOLDER("test", USER_RULES, "--kernels", kernels, "--written-only"));
+    const Outcome outcome = SOLDER("test", USER_RULES, "--kernels", kernels, "--junit", junit);
+    ck_assert_int_eq(outcome.status, 1);
+    assert_contains(outcome.out, "FAIL a sum takes its scale / scaled_sum agrees with ggml\n");
+    assert_contains(outcome.out, TEXT("scaled_sum.solder:13%sgroup 0 (rule scaled_sum",
+                                      OVERSIGHTS[_i].variation));
+    assert_contains(file_text(junit), "failures=\"1\"");
+}
+
+static const char *conv_rules(const char *activation)
+{
+    return scratch_file("conv.solder",
+                        TEXT("use ggml\n"
+                             "rule conv_silu priority 3 { // laid out differently\n"
+                             "    y = %s(add?(ssm_conv(x, kernel), b))\n"
+                             "    emit conv_silu(in x, in kernel,\n in b: broadcast[1, 2], out y)\n"
+                             "}\n"
+                             "test \"it fires\" {\n"
+                             "    output %s(ssm_conv(input f32[6, 32], weight f32[4, 32]))\n"
+                             "    expect conv_silu fires\n"
+                             "}\n",
+                             activation, activation));
+}
+
+TEST(a_library_kernel_goes_with_its_meaning_and_not_its_name)
+{
+    assert_contains(output_of(SOLDER("test", conv_rules("silu"), "-v")),
+                    "conv_silu agrees with ggml");
+    assert_contains(output_of(SOLDER("test", conv_rules("relu"), "-v")),
+                    "matching only: conv_silu");
+}
+
+TEST(a_generated_kernel_needs_no_c)
+{
+    const char *rules = scratch_file(
+        "g.solder", "use ggml rule both { y = scale(add(a, b)) generate(in a, in b, out y) }");
+    assert_contains(output_of(SOLDER("exec", two_sums(), "--rules", rules)), "2 of them fused");
+}

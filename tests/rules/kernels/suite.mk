@@ -1,0 +1,4 @@
+# `make test-rules-blocks` compares each kernel with ggml. This is what that cannot see.
+$(eval $(call ggml_suite,rules/kernels,$(LIBKERNELS) $(LIBGEN) $(LIBGRAMMAR) $(LIBSOLDER),))
+
+test-rules-kernels: $(SOLDER)
