@@ -74,9 +74,10 @@ const Generated *generate(Diagnostics *diagnostics, const Library *library,
     Writer header = {.arena = arena};
     Writer source = {.arena = arena};
     Writer cpu = {.arena = arena};
-    emit_cpu_kernels(&cpu, program->table, &kernels, prefix);
+    const Stretch *kernel_code = emit_cpu_kernels(&cpu, program->table, &kernels, prefix);
     emit_header(&header, program, prefix);
-    emit_matchers(&source, program->table, &rules, prefix, options->line_directives);
+    const Stretch *rule_code =
+        emit_matchers(&source, program->table, &rules, prefix, options->line_directives);
     SiteList *sites = arena_alloc(arena, rules.count, sizeof *sites);
     for (size_t i = 0; i < rules.count; i++)
         sites[i] = rules.at[i]->sites;
@@ -89,6 +90,8 @@ const Generated *generate(Diagnostics *diagnostics, const Library *library,
                     .kernels = {arena_format(arena, "%s_kernels.c", prefix), writer_text(&cpu)},
                     .program = program,
                     .kernel_irs = irs,
+                    .rule_code = rule_code,
+                    .kernel_code = kernel_code,
                     .sites = sites};
     return generated;
 }

@@ -2,6 +2,7 @@
 #ifndef GEN_GENERATE_H
 #define GEN_GENERATE_H
 
+#include "gen/emit/writer.h"
 #include "gen/kernel/ir.h"
 #include "gen/lower/site.h"
 
@@ -26,8 +27,10 @@ typedef struct {
      * name. */
     GeneratedFile kernels;
     const Program *program;
-    KernelList kernel_irs; /* the same kernels, for other targets */
-    const SiteList *sites; /* one list for each of the program's rules, which keep their order */
+    KernelList kernel_irs;    /* the same kernels, for other targets */
+    const SiteList *sites;    /* one list for each of the program's rules, which keep their order */
+    const Stretch *rule_code; /* for each rule, its part of `source` */
+    const Stretch *kernel_code; /* for each of `kernel_irs`, its computation in `kernels` */
 } Generated;
 
 /* Returns NULL after reporting every fault. The host defines the program's externs:

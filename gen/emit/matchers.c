@@ -92,16 +92,18 @@ static void emit_descriptor(Emitter *e, const LoweredRule *rule)
     write_close(writer, "};");
 }
 
-static void emit_rule(Emitter *e, const LoweredRule *rule)
+static Stretch emit_rule(Emitter *e, const LoweredRule *rule)
 {
     const Item *syntax = rule->rule->syntax;
     const bool documented = syntax->doc.end > syntax->doc.start;
     write_gap(e->writer);
     write_quote(e->writer, documented ? span_join(syntax->doc, syntax->span) : syntax->span);
+    const size_t start = e->writer->length;
     emit_form(e->writer, rule);
     emit_body(e, rule->match);
     emit_body(e, rule->plan);
     emit_descriptor(e, rule);
+    return (Stretch){start, e->writer->length};
 }
 
 static void emit_rule_set(Writer *writer, const LoweredList *rules, const char *prefix)
@@ -119,8 +121,8 @@ static void emit_rule_set(Writer *writer, const LoweredList *rules, const char *
     write_close(writer, "};");
 }
 
-void emit_matchers(Writer *writer, const OpTable *table, const LoweredList *rules,
-                   const char *prefix, bool line_directives)
+const Stretch *emit_matchers(Writer *writer, const OpTable *table, const LoweredList *rules,
+                             const char *prefix, bool line_directives)
 {
     Emitter e = {.writer = writer, .prefix = prefix, .line_directives = line_directives};
     write_line(writer, "/* Written by `solder gen`. Edit the rules, not this file. */");
@@ -135,7 +137,9 @@ void emit_matchers(Writer *writer, const OpTable *table, const LoweredList *rule
     write_line(writer, "#endif");
     write_gap(writer);
     emit_dialect(writer, table, prefix);
+    Stretch *stretches = arena_alloc(writer->arena, rules->count, sizeof *stretches);
     for (size_t i = 0; i < rules->count; i++)
-        emit_rule(&e, rules->at[i]);
+        stretches[i] = emit_rule(&e, rules->at[i]);
     emit_rule_set(writer, rules, prefix);
+    return stretches;
 }

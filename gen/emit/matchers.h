@@ -13,8 +13,8 @@ typedef LIST(const LoweredRule *) LoweredList;
 /* PREFIX.h: for the host, with its kernels' numbers and arguments. */
 void emit_header(Writer *writer, const Program *program, const char *prefix);
 
-/* PREFIX.c: the op table and the matchers. */
-void emit_matchers(Writer *writer, const OpTable *table, const LoweredList *rules,
-                   const char *prefix, bool line_directives);
+/* PREFIX.c: the op table and the matchers. Returns where each rule's code is, below its quote. */
+const Stretch *emit_matchers(Writer *writer, const OpTable *table, const LoweredList *rules,
+                             const char *prefix, bool line_directives);
 
 #endif

@@ -27,6 +27,11 @@ void write_raw(Writer *writer, const char *text);
 
 const char *writer_text(const Writer *writer);
 
+/* The bytes [start, end) of a writer's text. */
+typedef struct {
+    size_t start, end;
+} Stretch;
+
 /* A user's text, as a C string literal and as the inside of a block comment. Nothing in it can
  * end the one or the other, splice a line or form a trigraph. */
 const char *c_string(Arena *arena, const char *text);

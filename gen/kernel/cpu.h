@@ -16,8 +16,9 @@ typedef LIST(CpuKernel) CpuKernelList;
 /* `ir` must be scheduled. */
 CpuKernel lower_cpu_kernel(Arena *arena, const KernelIr *ir, const char *prefix);
 
-/* All of PREFIX_kernels.c. Each function must have passed ir_check_dominance(). */
-void emit_cpu_kernels(Writer *writer, const OpTable *table, const CpuKernelList *kernels,
-                      const char *prefix);
+/* All of PREFIX_kernels.c. Each function must have passed ir_check_dominance(). Returns where
+ * each kernel's computation is, or NULL if there are no kernels. */
+const Stretch *emit_cpu_kernels(Writer *writer, const OpTable *table, const CpuKernelList *kernels,
+                                const char *prefix);
 
 #endif

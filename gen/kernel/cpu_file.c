@@ -88,15 +88,18 @@ static void emit_width(Writer *writer, const char *prefix, int lanes)
     write_line(writer, "#undef SOLDER_LANES");
 }
 
-static void emit_computations(Writer *writer, const OpTable *table, const CpuKernelList *kernels,
-                              const char *prefix)
+static const Stretch *emit_computations(Writer *writer, const OpTable *table,
+                                        const CpuKernelList *kernels, const char *prefix)
 {
     write_raw(writer, "#ifdef SOLDER_LANES /* The rest of this file includes this part once for "
                       "each vector width. */\n\n#include <solder/tile.h>\n");
+    Stretch *stretches = arena_alloc(writer->arena, kernels->count, sizeof *stretches);
     for (size_t i = 0; i < kernels->count; i++) {
         write_gap(writer);
         write_quote(writer, kernels->at[i].ir->kernel->rule->syntax->span);
+        stretches[i].start = writer->length;
         emit_function(writer, kernels->at[i].compute, false);
+        stretches[i].end = writer->length;
     }
     write_raw(writer, "\n#else\n\n");
     write_line(writer, "#include \"%s.h\"", prefix);
@@ -107,6 +110,7 @@ static void emit_computations(Writer *writer, const OpTable *table, const CpuKer
     emit_width(writer, prefix, 8);
     emit_width(writer, prefix, 16);
     write_line(writer, "#endif");
+    return stretches;
 }
 
 static void emit_table(Writer *writer, const CpuKernelList *kernels, const char *prefix)
@@ -121,19 +125,20 @@ static void emit_table(Writer *writer, const CpuKernelList *kernels, const char 
     write_close(writer, "};");
 }
 
-void emit_cpu_kernels(Writer *writer, const OpTable *table, const CpuKernelList *kernels,
-                      const char *prefix)
+const Stretch *emit_cpu_kernels(Writer *writer, const OpTable *table, const CpuKernelList *kernels,
+                                const char *prefix)
 {
     write_line(writer, "/* Written by `solder gen`. Edit the rules, not this file. */");
     write_gap(writer);
     if (kernels->count == 0) {
         write_line(writer, "#include \"%s.h\"", prefix);
         emit_table(writer, kernels, prefix);
-        return;
+        return NULL;
     }
-    emit_computations(writer, table, kernels, prefix);
+    const Stretch *stretches = emit_computations(writer, table, kernels, prefix);
     for (size_t i = 0; i < kernels->count; i++)
         emit_callbacks(writer, &kernels->at[i]);
     emit_table(writer, kernels, prefix);
     write_raw(writer, "\n#endif\n");
+    return stretches;
 }
