@@ -61,10 +61,11 @@ static void print_report(Cli *cli, const solder_plan *plan, const ExecReport *re
                describe_group(cli->arena, plan, (size_t)finding->command));
     printf("\ndrift   %.1e in the outputs and caches of a whole run\n", report->drift.error);
     printf("solder  %.3f ms: %zu commands, %zu of them fused, on %zu thread%s\n",
-           report->plan_seconds * 1e3, solder_plan_count(plan), fused, report->threads,
-           report->threads == 1 ? "" : "s");
-    printf("ggml    %.3f ms: %zu nodes\n", report->ggml_seconds * 1e3,
-           solder_graph_compute_count(solder_plan_graph(plan)));
+           report->plan_seconds * 1e3, solder_plan_count(plan), fused, report->plan_threads,
+           report->plan_threads == 1 ? "" : "s");
+    printf("ggml    %.3f ms: %zu nodes, on %zu thread%s\n", report->ggml_seconds * 1e3,
+           solder_graph_compute_count(solder_plan_graph(plan)), report->ggml_threads,
+           report->ggml_threads == 1 ? "" : "s");
     puts("the plan agrees with ggml");
 }
 

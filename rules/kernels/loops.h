@@ -3,6 +3,7 @@
 #ifndef RULES_KERNELS_LOOPS_H
 #define RULES_KERNELS_LOOPS_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 typedef enum {
@@ -41,5 +42,13 @@ typedef struct {
 } Loops;
 
 const Loops *loops(void);
+
+/* Asks for the bytes that lie a page beyond these, which need not exist. */
+__attribute__((always_inline)) static inline void fetch_ahead(const void *data, size_t bytes)
+{
+    enum { DISTANCE = 4096, CACHE_LINE = 64 };
+    for (size_t i = 0; i < bytes; i += CACHE_LINE)
+        __builtin_prefetch((const char *)data + DISTANCE + i);
+}
 
 #endif

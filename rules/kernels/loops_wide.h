@@ -87,8 +87,12 @@ LOOP(void, activate)(Activation activation, float *x, int64_t count)
     }
 }
 
-/* A state is far larger than the caches near the core, and is walked once, from start to end. */
-#define FETCH_AHEAD(pointer) __builtin_prefetch((const void *)((uintptr_t)(pointer) + 2048), 1)
+/* A state comes from main memory. Rows that go together are read side by side, which the CPU's own
+ * prefetcher follows poorly, so each step asks for as many bytes further on, in address order. */
+SOLDER_INLINE void SOLDER_WIDE(fetch_step)(const float *first_row, int rows, int64_t column)
+{
+    fetch_ahead(first_row + column * rows, (size_t)rows * sizeof(solder_vec));
+}
 
 /* Rows go together, so that their sums overlap in time and share the loads of q and k. The new
  * row's product with q follows from the old one's, so each row is read from memory once. */
@@ -100,10 +104,10 @@ SOLDER_INLINE void SOLDER_WIDE(delta_rows)(const DeltaStep *step, float k_dot_q,
     solder_vec by_k[4] = {{0}}, by_q[4] = {{0}};
     float delta[4];
     for (int64_t i = 0; i < whole; i += SOLDER_LANES) {
+        SOLDER_WIDE(fetch_step)(old + first * size, rows, i);
 #pragma GCC unroll 4
         for (int r = 0; r < rows; r++) {
             const solder_vec state = solder_load(old + (first + r) * size + i);
-            FETCH_AHEAD(old + (first + r) * size + i);
             by_k[r] = solder_fma(state, solder_load(k + i), by_k[r]);
             by_q[r] = solder_fma(state, solder_load(q + i), by_q[r]);
         }
@@ -153,12 +157,12 @@ SOLDER_INLINE void SOLDER_WIDE(scan_rows)(const ScanStep *step, int64_t first, i
         input[r] = step->x[first + r] * step->dt;
     for (int64_t i = 0; i < whole; i += SOLDER_LANES) {
         const solder_vec written = solder_load(b + i), read = solder_load(c + i);
+        SOLDER_WIDE(fetch_step)(old + first * size, rows, i);
 #pragma GCC unroll 4
         for (int r = 0; r < rows; r++) {
             const int64_t at = (first + r) * size + i;
             const solder_vec state =
                 solder_fma(solder_load(old + at), solder_splat(decay), written * input[r]);
-            FETCH_AHEAD(old + at);
             solder_store(next + at, state);
             sums[r] = solder_fma(state, read, sums[r]);
         }

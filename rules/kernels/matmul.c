@@ -7,6 +7,9 @@
 /* A tile of weights stays in the cache while it meets a tile of columns. */
 enum { TILE_ROWS = 64, TILE_COLUMNS = 16, ROW_GRANULE = 32, MOST_INPUTS = MOST_PRODUCTS };
 
+/* Fetching ahead by hand pays for short rows. For a long one, the requests crowd each other. */
+enum { SHORT_ROW_BYTES = 2560 };
+
 /* A tile's columns of x, in the type that some weights take. */
 typedef struct {
     enum ggml_type type;
@@ -135,8 +138,11 @@ static void multiply_rows(Tile *tile, const Product *product, int64_t row, int64
         const char *first = window_at(weights, product->first_row[lane] + row, dots.expert, 0);
         const int64_t stride = weights->nb[1];
         const int length = (int)weights->ne[0];
-        for (int64_t r = 0; r < count; r++)
+        const bool fetches = stride <= SHORT_ROW_BYTES && (i == 0 || tile->matmul->ids);
+        for (int64_t r = 0; r < count; r++) {
+            fetch_ahead(first + r * stride, fetches ? (size_t)stride : 0);
             traits->vec_dot(length, &values[lane][r], 0, first + r * stride, 0, input, 0, 1);
+        }
         dots.lanes[lane] = (Piece){values[lane], tile->shape, column * product->rows + row, count};
     }
     product->finish(product, &dots);

@@ -13,7 +13,7 @@ TIDY_FLAGS += $(GGML_CFLAGS)
 
 # `make setup test` may be about to install ggml. Remaking an included file makes make start
 # over, and look again.
-ifeq ($(AFTER_SETUP)$(HAVE_GGML)$(MAKE_RESTARTS),setup)
+ifeq ($(AFTER_SETUP)$(HAVE_GGML)$(MAKE_RESTARTS)$(GGML_PREFIX),setupbuild/ggml)
 include build/after-setup.mk
 build/after-setup.mk: setup
 	@mkdir -p $(@D)

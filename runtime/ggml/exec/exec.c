@@ -223,6 +223,7 @@ void exec_on_device(const Device *device, const ExecRequest *request, ExecReport
                    .threads = count_ggml_threads(request)};
     trial.memory.pool = &trial.pool;
     report->finding = report->drift = NO_FINDING;
+    report->ggml_threads = (size_t)trial.threads;
     crash_watch(report);
 
     const ExecVerdict verdict = run_stages(&trial);

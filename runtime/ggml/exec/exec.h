@@ -52,7 +52,7 @@ typedef struct {
     solder_error error;  /* why it was refused or failed, or ggml's last words */
     ExecFinding finding; /* the first past its tolerance, or else the nearest to it */
     ExecFinding drift;   /* the worst output or cache when errors are left to add up */
-    size_t threads;
+    size_t plan_threads, ggml_threads;
     double plan_seconds, ggml_seconds;
 } ExecReport;
 
