@@ -124,9 +124,44 @@ static void check_generated_supplied(Checker *c, const Variant *variant, Command
         check_operands_supplied(c, &alone, command->steps.at[i], seen);
 }
 
+/* Something beneath a value, that the rule does not compute and that no command so far reads. */
+static const Value *find_unread(const Variant *so_far, const Value *value, bool *seen)
+{
+    if (!value || seen[value->index] || is_read(so_far, value))
+        return NULL;
+    seen[value->index] = true;
+    if (!value_is_covered(value) && !value_passes_through(value))
+        return value;
+    const Value *unread = NULL;
+    for (size_t i = 0; i < value->operands.count; i++)
+        for (size_t k = 0; !unread && (k == 0 || k < value->ops.count); k++)
+            if (value->kind != VALUE_NODE || !value->ops.at[k]->operands.at[i].destination)
+                unread = find_unread(so_far, value->operands.at[i].value, seen);
+    return unread;
+}
+
+static void check_stored_in_time(Checker *c, const Variant *variant, size_t index)
+{
+    const Variant so_far = {.commands = {variant->commands.at, index + 1}};
+    const Command *command = variant->commands.at[index];
+    bool *seen = arena_alloc(c->arena, c->rule->values.count, sizeof *seen);
+    for (size_t i = 0; i < command->bindings.count; i++) {
+        const Binding *binding = &command->bindings.at[i];
+        const Value *unread = binding->out ? find_unread(&so_far, binding->value, seen) : NULL;
+        if (!unread)
+            continue;
+        report_error(c->diagnostics, binding->span,
+                     "cannot store '%s' yet: it depends on '%s', which only a later command reads",
+                     binding->value->name, unread->name);
+        report_note(c->diagnostics, NOWHERE, "bind that here too, or store '%s' later",
+                    binding->value->name);
+    }
+}
+
 void check_nothing_ignored(Checker *c, const Variant *variant)
 {
     const Rule *rule = c->rule;
+    const size_t errors = c->diagnostics->errors;
     bool *seen = arena_alloc(c->arena, rule->values.count, sizeof *seen);
     for (size_t i = 0; i < rule->values.count; i++) {
         const Value *value = rule->values.at[i];
@@ -139,4 +174,7 @@ void check_nothing_ignored(Checker *c, const Variant *variant)
         check_presence_told(c, variant);
     for (size_t i = 0; i < variant->commands.count && !c->misbound; i++)
         check_generated_supplied(c, variant, variant->commands.at[i]);
+    const bool all_supplied = !c->misbound && c->diagnostics->errors == errors;
+    for (size_t i = 0; i + 1 < variant->commands.count && all_supplied; i++)
+        check_stored_in_time(c, variant, i);
 }
