@@ -120,8 +120,6 @@ static void index_graph(Search *s, const Flow *flow, uint32_t *first_use, solder
                 s->inner_op[id] = SOLDER_OP_LEAF;
             s->next_of_op[id] = s->first_of_op[user->match_op];
             s->first_of_op[user->match_op] = id;
-        } else if (user->match_op == SOLDER_OP_LEAF) {
-            continue;
         }
         for (uint32_t operand = user->src_count; operand-- > 0;) {
             const solder_id used = user->src[operand];

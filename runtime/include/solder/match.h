@@ -9,7 +9,7 @@
 extern "C" {
 #endif
 
-/* `user` has the tensor as operand number `operand`. Uses are those by compute nodes and views. */
+/* `user` has the tensor as operand number `operand`. */
 typedef struct solder_use {
     solder_id user;
     uint32_t operand;

@@ -321,22 +321,6 @@ static inline bool solder_is_view_op(const solder_tensor *t, solder_id tensor)
     return t[tensor].origin != tensor;
 }
 
-/* Whether the earliest link has a reader besides the next. No binding can store a link, so a guard
- * will refuse this chain, and would refuse any longer one. */
-static inline bool solder_chain_leaks(const solder_match *match, const solder_chain *chain)
-{
-    if (chain->count < 2)
-        return false;
-    for (uint32_t i = match->first_use[chain->links[chain->count - 1]], looks = 2; i && looks--;) {
-        const solder_use *use = &match->uses[i];
-        if (use->user != chain->links[chain->count - 2] &&
-            match->scene.tensors[use->user].reads >> use->operand & 1U)
-            return true;
-        i = use->next;
-    }
-    return false;
-}
-
 enum { SOLDER_COMMUTING = 1 << 0, SOLDER_OVER_VIEWS = 1 << 1 /* every term must be a view */ };
 
 static inline bool solder_next_chain(solder_match *match, solder_chain *chain, solder_op op,
@@ -349,12 +333,14 @@ static inline bool solder_next_chain(solder_match *match, solder_chain *chain, s
         return turn;
     }
     for (bool viable = true; solder_spend(match);) {
-        if (viable && chain->count < most && t[chain->first].match_op == op &&
-            (chain->count < fewest || !solder_chain_leaks(match, chain)))
+        /* No binding can store an inner link, so it may have no reader but the next. */
+        const solder_op *ops = chain->count > 0 ? match->inner_op : match->op;
+        if (viable && chain->count < most && ops[chain->first] == op)
             solder_chain_link(t, chain, chain->first, 0);
         else if (!(flags & SOLDER_COMMUTING) || !solder_chain_turn(t, chain))
             return false;
-        viable = !(flags & SOLDER_OVER_VIEWS) || solder_is_view_op(t, chain->terms[chain->count - 1]);
+        viable =
+            !(flags & SOLDER_OVER_VIEWS) || solder_is_view_op(t, chain->terms[chain->count - 1]);
         if (viable && chain->count >= fewest)
             return true;
     }

@@ -111,6 +111,14 @@ TEST(context_joins_sinks_through_reshapes_and_stays_uncovered)
 }
 END_TEST
 
+TEST(context_that_computes_nothing_is_found_from_either_side)
+{
+    assert_outcome("beside", "x = input f32[4] c = abs(x) y = neg(x)", "beside(x y)");
+    assert_outcome("beside", "x = input f32[4] c = abs(x, ne = [0]) y = neg(x)", "beside(x y)");
+    assert_outcome("beside", "x = input f32[4] y = neg(x)", "miss: c is abs");
+}
+END_TEST
+
 TEST(an_optional_operand_is_one_value_wherever_it_appears)
 {
     assert_outcome("ropes", PRODUCTS("x") ROPES("freq, mode = neox", "freq, mode = neox"),
@@ -144,6 +152,15 @@ TEST(a_chain_lists_its_terms_in_order_up_to_its_bounds)
     assert_outcome("sum_of", ABCD "y = add(add(add(a, b), c), d) z = add(y, a)",
                    "sum_of(a terms=b terms=c terms=d y count=3)");
     assert_outcome("sum_of", ABCD "y = add(a, b)", "nothing");
+}
+END_TEST
+
+TEST(a_reader_of_what_overwrote_a_link_does_not_cut_the_chain_short)
+{
+    assert_outcome("sum_of", ABCD "l = add(add(a, b), c) y = inplace add(l, d) z = neg(l)",
+                   "sum_of(a terms=b terms=c terms=d y count=3)");
+    assert_outcome("sum_of", ABCD "l = add(add(a, b), c) y = add(l, d) z = neg(l)",
+                   "sum_of(a terms=b terms=c y=l count=2)");
 }
 END_TEST
 
