@@ -167,8 +167,9 @@ static void check_read_is_bound(Verifier *v, const Access *read, Span span, Fit 
                   "node %d reads it, but its group does not bind it", read->node);
 }
 
-/* Which command reads for which node is not written down, so every best fit must be right.
- * Returns the first command that does. */
+/* Which command reads for which node is not written down, so every best fit must be right, and so
+ * must a wider binding of the same value in an earlier command. Returns the first command that
+ * reads. */
 static int32_t bind_span(Pairing *p, uint32_t time, Span span)
 {
     Verifier *v = p->v;
@@ -177,10 +178,11 @@ static int32_t bind_span(Pairing *p, uint32_t time, Span span)
     int32_t first = SOLDER_NONE;
     for (int32_t b = p->facts->first_binding; b != SOLDER_NONE; b = v->bindings[b].next) {
         const Fit fit = fit_of(v, b, read, span);
-        if (fit > best) {
-            best = fit;
+        if (fit <= best)
+            continue;
+        if (best < SAME_VALUE || v->bindings[first].command == v->bindings[b].command)
             first = b;
-        }
+        best = fit;
     }
     check_read_is_bound(v, read, span, best);
     for (int32_t b = first; b != SOLDER_NONE; b = v->bindings[b].next)

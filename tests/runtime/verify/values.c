@@ -97,6 +97,16 @@ TEST(value_is_not_stored_before_its_inputs_are_read)
 }
 END_TEST
 
+TEST(inputs_are_read_in_time_under_a_wider_name)
+{
+    start_graph(toy_graph());
+    toy_node(graph, TOY_NEG, toy_rows(graph, toy_input(graph, 4, 4), 0, 2));
+    assert_sound(plan_of("fused 2: run(in 0, out 2), run(in 1) after 0"));
+    assert_fault(plan_of("fused 2: run(out 2), run(in 0, in 1) after 0"),
+                 "stores node 2 before its inputs are read; command 1 reads them");
+}
+END_TEST
+
 TEST(binding_that_no_node_calls_for_must_still_be_written_first)
 {
     start_chain();
