@@ -29,8 +29,9 @@ static void add_axis(Footprint *print, int64_t stride, int64_t count)
     const int64_t last = print->axes - 1;
     if (last < 0 && stride <= print->run) {
         print->run += (count - 1) * stride;
-    } else if (last >= 0 && stride == print->stride[last] * print->count[last]) {
-        print->count[last] *= count;
+    } else if (last >= 0 && stride % print->stride[last] == 0 &&
+               stride / print->stride[last] <= print->count[last]) {
+        print->count[last] += (count - 1) * (stride / print->stride[last]);
     } else {
         print->stride[print->axes] = stride;
         print->count[print->axes++] = count;

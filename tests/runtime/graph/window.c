@@ -54,6 +54,17 @@ TEST(contains_never_claims_a_missing_element)
 }
 END_TEST
 
+TEST(a_window_with_equal_strides_contains_its_transpose)
+{
+    const int64_t strides[] = {8, 8, 8};
+    const solder_tensor wide = measure(TOY_F32, (const int64_t[]){3, 2, 1}, strides);
+    const solder_tensor tall = measure(TOY_F32, (const int64_t[]){2, 3, 1}, strides);
+    const solder_tensor less = measure(TOY_F32, (const int64_t[]){2, 2, 1}, strides);
+    ck_assert(solder_window_contains(&toy_dialect, &tall, &wide));
+    ck_assert(!solder_window_contains(&toy_dialect, &less, &wide));
+}
+END_TEST
+
 TEST(layout_ignores_axes_of_one_element)
 {
     const int64_t ne[] = {4, 1, 2};
