@@ -36,7 +36,7 @@ void note_extent(Composer *c, const Value *shape, const Value *step, bool gives_
 
 static void add_store(Composer *c, const Binding *out, const Port *port, Node *node)
 {
-    const Store store = {port, node, presence_node(c, out->value)};
+    const Store store = {.port = port, .value = node, .guard = presence_node(c, out->value)};
     APPEND(c->arena, &c->ir->stores, store);
 }
 

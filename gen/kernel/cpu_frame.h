@@ -11,10 +11,10 @@ typedef struct {
     IrFunction *f;
     size_t tiles, rows;
     const Code *call, *walk;
-    const Code *lane, *turn, *carried; /* of the loops that are open */
-    const Code **arrays;               /* by array */
-    const Code **ports, **port_tiles;  /* by port */
-    const Code **nodes;                /* by node: its latest definition, or NULL */
+    const Code *lane, *turn, *carried;           /* of the loops that are open */
+    const Code **arrays;                         /* by array */
+    const Code **ports, **port_tiles, **streams; /* by port */
+    const Code **nodes;                          /* by node: its latest definition, or NULL */
     const Code **kept_rows, **kept_tiles;
 } CpuFrame;
 

@@ -39,24 +39,34 @@ static void find_kept_tiles(CpuFrame *frame, const NodeList *nodes)
     }
 }
 
+static void find_target(CpuFrame *frame, const Store *store)
+{
+    const Port *port = store->port;
+    const Code *arguments = CPU(frame, "&$, $", frame->walk, cpu_port(frame, port));
+    const Code *tile = cpu_define(frame, "float *", port->name, "_tile", 0,
+                                  CPU(frame, "solder_target($)", arguments));
+    frame->port_tiles[port->index] = tile;
+    if (!store->reloaded)
+        frame->streams[port->index] =
+            cpu_define(frame, "const bool", port->name, "_streams", 0,
+                       CPU(frame, "solder_streams($, $)", arguments, tile));
+}
+
 static void find_tiles(CpuFrame *frame, const Pass *pass)
 {
     for (size_t i = 0; i < pass->reads.count; i++)
         read_tile(frame, pass->reads.at[i]);
     find_kept_tiles(frame, &pass->recalled);
     find_kept_tiles(frame, &pass->kept);
-    for (size_t i = 0; i < pass->stores.count; i++) {
-        const Port *port = pass->stores.at[i].port;
-        frame->port_tiles[port->index] =
-            cpu_define(frame, "float *", port->name, "_tile", 0,
-                       CPU(frame, "solder_target(&$, $)", frame->walk, cpu_port(frame, port)));
-    }
+    for (size_t i = 0; i < pass->stores.count; i++)
+        find_target(frame, &pass->stores.at[i]);
 }
 
-static void store_vector(CpuFrame *frame, const Code *tile, const Node *node)
+static void put(CpuFrame *frame, const Code *tile, const Node *node, const Code *streams)
 {
-    ir_do(frame->f,
-          CPU(frame, "solder_store($ + $, $)", tile, frame->lane, cpu_vector(frame, node)));
+    const Code *arguments = CPU(frame, "$ + $, $", tile, frame->lane, cpu_vector(frame, node));
+    ir_do(frame->f, streams ? CPU(frame, "solder_put($, $)", arguments, streams)
+                            : CPU(frame, "solder_store($)", arguments));
 }
 
 static void lower_vectors(CpuFrame *frame, const Pass *pass, const Code *const *partials)
@@ -76,10 +86,11 @@ static void lower_vectors(CpuFrame *frame, const Pass *pass, const Code *const *
                             cpu_vector(frame, node->operands[0])));
     }
     for (size_t i = 0; i < pass->kept.count; i++)
-        store_vector(frame, frame->kept_tiles[pass->kept.at[i]->index], pass->kept.at[i]);
-    for (size_t i = 0; i < pass->stores.count; i++)
-        store_vector(frame, frame->port_tiles[pass->stores.at[i].port->index],
-                     pass->stores.at[i].value);
+        put(frame, frame->kept_tiles[pass->kept.at[i]->index], pass->kept.at[i], NULL);
+    for (size_t i = 0; i < pass->stores.count; i++) {
+        const size_t port = pass->stores.at[i].port->index;
+        put(frame, frame->port_tiles[port], pass->stores.at[i].value, frame->streams[port]);
+    }
     ir_end(frame->f);
 }
 
@@ -148,7 +159,7 @@ static void lower_rows(CpuFrame *frame)
                                 cpu_port(frame, store->port), cpu_value(frame, store->value)));
     }
     ir_end(frame->f);
-    ir_do(frame->f, CPU(frame, "return $.status", frame->walk));
+    ir_do(frame->f, CPU(frame, "return solder_walk_end(&$)", frame->walk));
 }
 
 static void start_function(CpuFrame *frame)
@@ -173,6 +184,7 @@ CpuKernel lower_cpu_kernel(Arena *arena, const KernelIr *ir, const char *prefix)
     frame.arrays = new_codes(&frame, ir->arrays.count);
     frame.ports = new_codes(&frame, ir->ports.count);
     frame.port_tiles = new_codes(&frame, ir->ports.count);
+    frame.streams = new_codes(&frame, ir->ports.count);
     frame.nodes = new_codes(&frame, ir->nodes.count);
     frame.kept_rows = new_codes(&frame, ir->nodes.count);
     frame.kept_tiles = new_codes(&frame, ir->nodes.count);

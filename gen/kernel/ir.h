@@ -104,6 +104,7 @@ typedef struct {
     const Port *port;
     Node *value;
     Node *guard;
+    bool reloaded; /* in a Pass: a later one reads it back */
 } Store;
 
 bool binds_only_f32(const Binding *binding);

@@ -73,14 +73,14 @@ static bool is_worth_keeping(const Planner *p, const Node *node, size_t pass)
 }
 
 /* An `out` that always holds the very floats saves a copy. */
-static const Port *find_exact_store(const Pass *pass, const Node *node)
+static Store *find_exact_store(const Pass *pass, const Node *node)
 {
     for (size_t i = 0; i < pass->stores.count; i++) {
-        const Store *store = &pass->stores.at[i];
+        Store *store = &pass->stores.at[i];
         const Binding *out = store->port->array->binding;
         if (store->value == node && !store->guard && !out->if_needed && binds_only_f32(out) &&
             store->port->kind == ADDRESS_IN_ORDER)
-            return store->port;
+            return store;
     }
     return NULL;
 }
@@ -89,10 +89,14 @@ static void keep(Planner *p, Node *node)
 {
     Lifetime *life = &p->lives[node->index];
     Pass *pass = &p->ir->passes.at[life->pass];
+    Store *store = find_exact_store(pass, node);
     life->kept = true;
-    life->stored = find_exact_store(pass, node);
-    if (!life->stored)
+    if (!store) {
         APPEND(p->arena, &pass->kept, node);
+        return;
+    }
+    store->reloaded = true;
+    life->stored = store->port;
 }
 
 static void need(Planner *p, Node *node, size_t pass)

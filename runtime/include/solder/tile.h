@@ -9,6 +9,7 @@
 #define solder_narrow SOLDER_WIDE(solder_narrow)
 #define solder_these_vectors SOLDER_WIDE(solder_these_vectors)
 #define solder_fill_with SOLDER_WIDE(solder_fill_with)
+#define solder_put SOLDER_WIDE(solder_put)
 #define solder_round_to SOLDER_WIDE(solder_round_to)
 #define solder_partial SOLDER_WIDE(solder_partial)
 #define solder_partial_start SOLDER_WIDE(solder_partial_start)
@@ -49,6 +50,19 @@ SOLDER_TARGET static void solder_narrow(void *to, const float *from, solder_form
 
 static const solder_vectors solder_these_vectors = {SOLDER_LANES, solder_fill_with, solder_widen,
                                                     solder_narrow};
+
+/* A store, past the caches if solder_streams() has said so. */
+SOLDER_INLINE void solder_put(float *to, solder_vec x, bool streams)
+{
+#if SOLDER_LANES > 4
+    if (__builtin_expect(streams, 0)) {
+        __asm__("vmovntps %1, %0" : "=m"(*(solder_vec *)(void *)to) : "v"(x));
+        return;
+    }
+#endif
+    (void)streams;
+    solder_store(to, x);
+}
 
 /* The value that a tensor of this format would hold. */
 SOLDER_INLINE solder_vec solder_round_to(solder_vec x, solder_format format)

@@ -80,11 +80,17 @@ SOLDER_INLINE solder_vec solder_select(solder_mask which, solder_vec yes, solder
 
 SOLDER_INLINE int solder_any(solder_mask which)
 {
+#if SOLDER_LANES == 8
+    int signs;
+    __asm__("vmovmskps %1, %0" : "=r"(signs) : "x"(which));
+    return signs != 0;
+#else
     uint64_t pairs[SOLDER_LANES / 2], any = 0;
     memcpy(pairs, &which, sizeof pairs);
     for (int i = 0; i < SOLDER_LANES / 2; i++)
         any |= pairs[i];
     return any != 0;
+#endif
 }
 
 /* a * b + c, rounded once or twice. */

@@ -8,6 +8,7 @@
 #define SOLDER_VECTOR_MATH_H
 
 #define SOLDER_LN2 0.69314718056F
+#define SOLDER_INVERSE_PI 0.31830988618F
 #define SOLDER_LOG2E 1.44269504089F
 
 /* Adding this to a small float rounds it, and leaves the integer in the low bits. */
@@ -29,6 +30,7 @@
 #define solder_log_parts SOLDER_WIDE(solder_log_parts)
 #define solder_log SOLDER_WIDE(solder_log)
 #define solder_log2 SOLDER_WIDE(solder_log2)
+#define solder_each SOLDER_WIDE(solder_each)
 #define solder_sine SOLDER_WIDE(solder_sine)
 #define solder_sin SOLDER_WIDE(solder_sin)
 #define solder_cos SOLDER_WIDE(solder_cos)
@@ -176,40 +178,43 @@ SOLDER_TARGET SOLDER_SHARED solder_vec solder_log2(solder_vec x)
 
 /* ---- The rest ---- */
 
-/* sin(x + turns * pi/2). Far from zero, three parts of pi/2 are too few, and libm takes over. */
-SOLDER_TARGET SOLDER_SHARED solder_vec solder_sine(solder_vec x, uint32_t turns)
+/* Far from zero, three parts of pi are too few, and libm takes over. */
+SOLDER_TARGET SOLDER_SHARED __attribute__((cold)) solder_vec solder_each(float (*function)(float),
+                                                                         solder_vec x)
 {
-    if (solder_any(solder_abs(x) > 8192.0F)) {
-        for (int i = 0; i < SOLDER_LANES; i++)
-            x[i] = turns ? cosf(x[i]) : sinf(x[i]);
-        return x;
-    }
-    const solder_vec shifted = solder_horner(x, solder_splat(0.63661977237F), SOLDER_ROUNDER);
-    const solder_vec whole = shifted - SOLDER_ROUNDER;
-    solder_vec r = solder_fma(whole, solder_splat(-0x1.92p0F), x);
-    r = solder_fma(whole, solder_splat(-0x1.fb4p-12F), r);
-    r = solder_fma(whole, solder_splat(-0x1.4442d2p-24F), r);
+    for (int i = 0; i < SOLDER_LANES; i++)
+        x[i] = function(x[i]);
+    return x;
+}
 
+/* sin(x - turns * pi), negated if the low bit of `shifted` is set. The fit is minimax. */
+SOLDER_INLINE solder_vec solder_sine(solder_vec x, solder_vec turns, solder_vec shifted)
+{
+    solder_vec r = solder_fma(turns, solder_splat(-0x1.92p1F), x);
+    r = solder_fma(turns, solder_splat(-0x1.fb4p-11F), r);
+    r = solder_fma(turns, solder_splat(-0x1.4442d2p-23F), r);
     const solder_vec square = r * r;
-    solder_vec odd = solder_horner(solder_splat(1.0F / 362880), square, -1.0F / 5040);
-    odd = solder_horner(solder_horner(odd, square, 1.0F / 120), square, -1.0F / 6);
-    solder_vec even = solder_horner(solder_splat(1.0F / 40320), square, -1.0F / 720);
-    even = solder_horner(solder_horner(even, square, 1.0F / 24), square, -1.0F / 2);
-
-    const solder_bits quadrant = (solder_bits)shifted + turns;
-    const solder_vec size = solder_select((quadrant & 1U) == 0U, solder_fma(odd, square * r, r),
-                                          solder_horner(even, square, 1));
-    return (solder_vec)((solder_bits)size ^ (quadrant & 2U) << 30);
+    const solder_vec low = solder_horner(solder_splat(0.00833306461F), square, -0.166666595F);
+    const solder_vec high = solder_horner(solder_splat(2.60548033e-06F), square, -0.000198094744F);
+    const solder_vec sine = solder_fma(solder_fma(high, square * square, low), square * r, r);
+    return (solder_vec)((solder_bits)sine ^ (solder_bits)shifted << 31);
 }
 
 SOLDER_INLINE solder_vec solder_sin(solder_vec x)
 {
-    return solder_sine(x, 0);
+    if (solder_any(solder_abs(x) > 8192.0F))
+        return solder_each(sinf, x);
+    const solder_vec shifted = solder_horner(x, solder_splat(SOLDER_INVERSE_PI), SOLDER_ROUNDER);
+    return solder_sine(x, shifted - SOLDER_ROUNDER, shifted);
 }
 
 SOLDER_INLINE solder_vec solder_cos(solder_vec x)
 {
-    return solder_sine(x, 1);
+    if (solder_any(solder_abs(x) > 8192.0F))
+        return solder_each(cosf, x);
+    const solder_vec shifted =
+        solder_horner(x, solder_splat(SOLDER_INVERSE_PI), 0.5F) + SOLDER_ROUNDER;
+    return solder_sine(x, (shifted - SOLDER_ROUNDER) - 0.5F, shifted);
 }
 
 /* The tail is formula 7.1.26 of Abramowitz and Stegun. */

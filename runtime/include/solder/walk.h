@@ -12,6 +12,7 @@ enum {
     SOLDER_PADDING = 16,       /* the widest vector */
     SOLDER_SHORTEST_RUN = 32,  /* shorter runs are cheaper to collect than to visit one by one */
     SOLDER_CHUNK = 2048,       /* stands for a row where nothing is reduced */
+    SOLDER_UNCACHED = 1 << 23, /* floats that would leave any cache before they are read */
     SOLDER_BLOCK_COST = 150000 /* vector operations times lanes: a few microseconds */
 };
 
@@ -160,6 +161,16 @@ SOLDER_SHARED bool solder_next_tile(solder_walk *walk)
     return count > 0;
 }
 
+/* Returns the kernel's status. Stores that went past the caches need a fence of their own. */
+static inline int solder_walk_end(const solder_walk *walk)
+{
+#if SOLDER_X86
+    if (walk->total >= SOLDER_UNCACHED)
+        __asm__ volatile("sfence" ::: "memory");
+#endif
+    return walk->status;
+}
+
 /* ---- Tiles that need their buffers ---- */
 
 static inline void solder_copy_run(char *to, int64_t to_step, const char *from, int64_t from_step,
@@ -296,6 +307,14 @@ SOLDER_SHARED float *solder_target(const solder_walk *walk, const solder_port *p
     const solder_place place = solder_seek_tile(walk, port);
     return solder_lies_whole(walk, port, place) ? (float *)(void *)(port->data + place.offset)
                                                 : port->buffer;
+}
+
+/* Whether to write a target past the caches, which saves reading what is about to be replaced. */
+static inline bool solder_streams(const solder_walk *walk, const solder_port *port,
+                                  const float *tile)
+{
+    return walk->total >= SOLDER_UNCACHED && tile != port->buffer &&
+           ((uintptr_t)tile & (sizeof(float) * (size_t)walk->lanes - 1)) == 0;
 }
 
 SOLDER_SHARED void solder_write_buffer(solder_walk *walk, const solder_port *port)

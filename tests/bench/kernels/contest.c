@@ -27,23 +27,24 @@ static void succeed(solder_status status)
     require(status == SOLDER_OK, error.message);
 }
 
-static double now(void)
+/* One thread is timed by its own clock, which stops while other programs have the core. */
+static double now(int threads)
 {
     struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
+    clock_gettime(threads == 1 ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC, &time);
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
 /* The best of several batches, each long enough for the clock, since noise only ever adds. */
-static double seconds_of(void (*run)(void *context), void *context)
+static double seconds_of(void (*run)(void *context), void *context, int threads)
 {
-    const double deadline = now() + 0.06;
+    const double deadline = now(threads) + 0.01;
     double best = INFINITY;
-    for (int batch = 0, size = 1; batch < 5 || now() < deadline; batch++) {
-        const double start = now();
+    for (int batch = 0, size = 1; batch < 3 || now(threads) < deadline; batch++) {
+        const double start = now(threads);
         for (int i = 0; i < size; i++)
             run(context);
-        const double elapsed = now() - start;
+        const double elapsed = now(threads) - start;
         best = fmin(best, elapsed / size);
         size *= elapsed < 1e-4 ? 2 : 1;
     }
@@ -79,7 +80,7 @@ static double time_ggml(struct ggml_cgraph *graph, int threads)
     struct ggml_threadpool *pool = ggml_threadpool_new(&params);
     Unfused unfused = {graph, ggml_graph_plan(graph, threads, pool)};
     unfused.plan.work_data = malloc(unfused.plan.work_size + 1);
-    const double seconds = seconds_of(run_unfused, &unfused);
+    const double seconds = seconds_of(run_unfused, &unfused, threads);
     free(unfused.plan.work_data);
     ggml_threadpool_free(pool);
     return seconds;
@@ -133,7 +134,7 @@ static void time_plan(solder_plan *plan, solder_graph *graph, int threads, Resul
     require(solder_plan_count(plan) == 1, "no one rule covers this case");
     succeed(solder_plan_assign_memory(plan, &error));
     succeed(solder_program_prepare(sched, plan, &host, &program, &error));
-    result->solder = seconds_of(run_program, program);
+    result->solder = fmin(result->solder, seconds_of(run_program, program, threads));
     result->bytes = check_outputs(plan, program);
     solder_program_destroy(program);
     solder_sched_destroy(sched);
@@ -169,6 +170,19 @@ static void fill_leaves(struct ggml_context *leaves)
         }
 }
 
+/* Where threads only slow ggml down, as on a busy machine, that is no merit of Solder's. */
+static Result take_turns(struct ggml_cgraph *graph, int threads)
+{
+    Result result = {.ggml = INFINITY, .solder = INFINITY};
+    for (int turn = 0; turn == 0 || (turn < 5 && result.ggml < 0.01); turn++) {
+        result.ggml = fmin(result.ggml, time_ggml(graph, 1));
+        if (threads > 1)
+            result.ggml = fmin(result.ggml, time_ggml(graph, threads));
+        time_solder(graph, threads, &result);
+    }
+    return result;
+}
+
 Result run_contest(const Case *contest, int64_t rows, int threads)
 {
     const struct ggml_init_params params = {.mem_size = 1 << 20, .no_alloc = true};
@@ -184,11 +198,7 @@ Result run_contest(const Case *contest, int64_t rows, int threads)
     require(leaves && ggml_gallocr_alloc_graph(allocator, graph), "out of memory");
     fill_leaves(sketch.leaves);
 
-    /* Where threads only slow ggml down, as on a busy machine, that is no merit of Solder's. */
-    Result result = {.ggml = time_ggml(graph, 1)};
-    if (threads > 1)
-        result.ggml = fmin(result.ggml, time_ggml(graph, threads));
-    time_solder(graph, threads, &result);
+    const Result result = take_turns(graph, threads);
     ggml_gallocr_free(allocator);
     ggml_backend_buffer_free(leaves);
     ggml_free(sketch.nodes);
@@ -228,7 +238,7 @@ double copy_bandwidth(int threads)
     Copy copy = {new_sched(threads), malloc(COPY_BYTES), malloc(COPY_BYTES)};
     require(copy.from && copy.to, "out of memory");
     memset(copy.from, 1, COPY_BYTES);
-    const double seconds = seconds_of(run_copy, &copy);
+    const double seconds = seconds_of(run_copy, &copy, threads);
     free(copy.from);
     free(copy.to);
     solder_sched_destroy(copy.sched);

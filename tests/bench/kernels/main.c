@@ -26,7 +26,7 @@ static bool is_chosen(const Case *contest, char **names)
     return !*names;
 }
 
-static void measure(const Case *contest, int threads, double bandwidth, Score *score)
+static void measure(const Case *contest, int threads, Score *score)
 {
     for (size_t i = 0; i < SIZES; i++) {
         const Result result = run_contest(contest, row_counts[i], threads);
@@ -36,8 +36,9 @@ static void measure(const Case *contest, int threads, double bandwidth, Score *s
         if (score->compares)
             printf(" %6.2f", ratio);
         if (i + 1 == SIZES) {
+            const double bandwidth = copy_bandwidth(threads); /* afresh, since it drifts */
             const double share = result.bytes / result.solder / bandwidth;
-            printf(" %*.0f%%", score->compares ? 7 : 14, 100 * share);
+            printf(" %*.1f %7.0f%%", score->compares ? 10 : 17, 1e-9 * bandwidth, 100 * share);
             score->least_share = fmin(score->least_share, share);
         }
         printf("\n");
@@ -49,14 +50,12 @@ static void measure(const Case *contest, int threads, double bandwidth, Score *s
 
 static void measure_all(char **names, int threads, Score *score)
 {
-    const double bandwidth = copy_bandwidth(threads);
-    printf("\n%d thread%s, %d lanes; memcpy moves %.1f GB/s\n", threads, threads > 1 ? "s" : "",
-           solder_widest_lanes(), 1e-9 * bandwidth);
-    printf("%-14s %5s %11s %11s %6s %8s\n", "case", "rows", "ggml us", "Solder us", "ratio",
-           "of copy");
+    printf("\n%d thread%s, %d lanes\n", threads, threads > 1 ? "s" : "", solder_widest_lanes());
+    printf("%-14s %5s %11s %11s %6s %10s %8s\n", "case", "rows", "ggml us", "Solder us", "ratio",
+           "copy GB/s", "of copy");
     for (const Case *contest = cases; contest->name; contest++)
         if (is_chosen(contest, names))
-            measure(contest, threads, bandwidth, score);
+            measure(contest, threads, score);
 }
 
 /* kernels THREADS [CASE...], where 0 threads means one for each core, up to 8. */

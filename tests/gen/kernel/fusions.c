@@ -241,3 +241,13 @@ TEST(only_work_that_pays_is_split_and_a_reduced_row_never)
     ck_assert_uint_eq(blocks_for("attention_weights", 4), 1);
 }
 END_TEST
+
+/* Every other row starts off a vector's alignment, which a store past the caches needs. */
+TEST(a_result_larger_than_the_caches_is_right)
+{
+    Tensor *x = f32(4100, 1, 1), *w = f32(1, 2, 1);
+    Tensor *large = NODE("repeat", .src = {x}, .shape = SHAPE(4100, 2, 1024, 1));
+    output(OP("mul", large, OP("tanh", reshaped(OP("sub", w, f32(1, 1, 1)), w->shape))));
+    expect_repeats_of_first("repeated", 2 * 4100L);
+}
+END_TEST

@@ -330,3 +330,17 @@ void expect_agreement(const char *rule)
     discard(plan);
     new_graph();
 }
+
+void expect_repeats_of_first(const char *rule, int64_t count)
+{
+    const Tensor *last = &lab.tensors[lab.count - 1];
+    solder_plan *plan = plan_with(rule);
+    Memory memory = fresh_memory();
+    ck_assert_int_eq(run(plan, &memory, 1), SOLDER_OK);
+    const float *values = (const float *)(const void *)memory.at[last->id];
+    for (int64_t i = 0, end = element_count(last); i < end; i++)
+        if (values[i] == 0 || (i >= count && values[i] != values[i - count]))
+            ck_abort_msg("element %d is %g", (int)i, values[i]);
+    release(&memory);
+    discard(plan);
+}

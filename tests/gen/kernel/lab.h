@@ -52,6 +52,10 @@ void set_element(Tensor *leaf, int64_t index, double value);
  * and leaf: at each vector width, whole and in blocks. */
 void expect_agreement(const char *rule);
 
+/* For a last tensor too large to evaluate plainly: it must repeat its first elements, none of them
+ * zero, at the widest width. */
+void expect_repeats_of_first(const char *rule, int64_t count);
+
 /* The status with which the rule's kernel ends. */
 solder_status run_status(const char *rule);
 
