@@ -43,6 +43,8 @@ static bool needs_braces(const Instruction *instruction)
 static void print_compound(Printer *p, const Instruction *instruction)
 {
     const bool braces = needs_braces(instruction);
+    if (instruction->pragma)
+        write_raw(p->writer, arena_format(p->writer->arena, "#pragma %s\n", instruction->pragma));
     write_open(p->writer, "%s%s", heading(p, instruction), braces ? " {" : "");
     print_block(p, instruction->body);
     if (instruction->otherwise) {

@@ -37,6 +37,7 @@ struct Instruction {
     IrBlock *body, *otherwise;
     bool paragraph;      /* an empty line goes above it */
     const char *comment; /* or NULL */
+    const char *pragma;  /* of a loop, or NULL */
     Span span;           /* what it was written for, if anything */
     IrBlock *block;
     size_t position;

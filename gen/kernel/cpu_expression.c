@@ -18,11 +18,12 @@ const Code *cpu_define(CpuFrame *frame, const char *type, const char *name, cons
     return variable;
 }
 
-void cpu_open_turns(CpuFrame *frame, const Loop *loop)
+Instruction *cpu_open_turns(CpuFrame *frame, const Loop *loop)
 {
     Instruction *turns = ir_for(frame->f, "int64_t", "turn", CPU(frame, "0"), &frame->turn);
     turns->code = CPU(frame, "$ < $", frame->turn, cpu_value(frame, loop->turns));
     turns->step = CPU(frame, "$++", frame->turn);
+    return turns;
 }
 
 static const Code *in_turn(CpuFrame *frame, const Port *port, const Code *variable)
@@ -210,7 +211,15 @@ static const Code *define_fold(CpuFrame *frame, const Definition *definition)
     const Node *node = definition->node;
     frame->carried =
         cpu_define(frame, "solder_vec", node->name, "", 0, cpu_vector(frame, node->operands[0]));
-    cpu_open_turns(frame, node->loop);
+    Instruction *turns = cpu_open_turns(frame, node->loop);
+    /* Written out, a turn that is one addition no longer costs less than its loop. */
+    if (definition->bodies[0]->definitions.count == 0) {
+        turns->code = CPU(frame, "$ < %d", frame->turn, node->loop->most);
+        turns->pragma = arena_format(frame->arena, "GCC unroll %d", node->loop->most);
+        ir_if(frame->f, CPU(frame, "$ >= $", frame->turn, cpu_value(frame, node->loop->turns)));
+        ir_do(frame->f, CPU(frame, "break"));
+        ir_end(frame->f);
+    }
     assign(frame, frame->carried, definition->bodies[0], node->operands[1]);
     ir_end(frame->f);
     return frame->carried;

@@ -27,7 +27,7 @@ const Code *cpu_define(CpuFrame *frame, const char *type, const char *name, cons
                        int count, const Code *value);
 
 /* Opens `for` over a loop's turns. */
-void cpu_open_turns(CpuFrame *frame, const Loop *loop);
+Instruction *cpu_open_turns(CpuFrame *frame, const Loop *loop);
 
 /* The port in hand, which in a loop is that of the current turn. */
 const Code *cpu_port(CpuFrame *frame, const Port *port);

@@ -69,6 +69,19 @@ static void put(CpuFrame *frame, const Code *tile, const Node *node, const Code 
                             : CPU(frame, "solder_store($)", arguments));
 }
 
+/* So little work that the loop around it would take a good share of the time. */
+static bool is_tiny(const KernelIr *ir)
+{
+    enum { TINY = 6 };
+    size_t size = 0;
+    for (size_t i = 0; i < ir->nodes.count; i++) {
+        const Node *node = ir->nodes.at[i];
+        if (node->rate == RATE_ELEMENT)
+            size += node->kind == NODE_FUNCTION || node->kind == NODE_FOLD ? TINY : 1;
+    }
+    return size < TINY;
+}
+
 static void lower_vectors(CpuFrame *frame, const Pass *pass, const Code *const *partials)
 {
     for (size_t i = 0; i < frame->ir->nodes.count; i++)
@@ -78,6 +91,7 @@ static void lower_vectors(CpuFrame *frame, const Pass *pass, const Code *const *
                                CPU(frame, "0, count = $.count", frame->walk), &frame->lane);
     loop->code = CPU(frame, "$ < count", frame->lane);
     loop->step = CPU(frame, "$ += SOLDER_LANES", frame->lane);
+    loop->pragma = is_tiny(frame->ir) ? "GCC unroll 4" : NULL;
     cpu_define_all(frame, &pass->body);
     for (size_t i = 0; i < pass->reductions.count; i++) {
         const Node *node = pass->reductions.at[i];

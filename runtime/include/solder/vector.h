@@ -93,12 +93,14 @@ SOLDER_INLINE int solder_any(solder_mask which)
 #endif
 }
 
-/* a * b + c, rounded once or twice. */
+/* a * b + c, rounded once or twice. clang fuses it unasked, and gcc not in ISO C. */
 SOLDER_INLINE solder_vec solder_fma(solder_vec a, solder_vec b, solder_vec c)
 {
-#if SOLDER_LANES > 4
-    __asm__("vfmadd213ps %2, %1, %0" : "+v"(a) : "v"(b), "v"(c));
+#if SOLDER_LANES == 16 && !defined(__clang__)
+    __asm__("vfmadd213ps %2, %1, %0" : "+v"(a) : "v"(b), "vm"(c));
     return a;
+#elif SOLDER_LANES == 8 && !defined(__clang__)
+    return __builtin_ia32_vfmaddps256(a, b, c);
 #else
     return a * b + c;
 #endif
