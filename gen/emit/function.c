@@ -58,6 +58,17 @@ static void print_compound(Printer *p, const Instruction *instruction)
         p->writer->depth--;
 }
 
+static void print_choice(Printer *p, const Instruction *choice)
+{
+    Writer *writer = p->writer;
+    write_line(writer, "%s;", definition(p, choice->variable, choice->start));
+    write_raw(writer, arena_format(writer->arena, "next_%s:\n", choice->variable->name));
+    write_open(writer, "if (%s)", choice->code->text);
+    write_line(writer, "%s;", ir_backtrack(writer->arena, choice->block));
+    writer->depth--;
+    print_block(p, choice->body);
+}
+
 static void print_instruction(Printer *p, const Instruction *instruction)
 {
     Writer *writer = p->writer;
@@ -73,6 +84,8 @@ static void print_instruction(Printer *p, const Instruction *instruction)
         write_line(writer, "%s;", definition(p, instruction->variable, instruction->code));
     else if (instruction->kind == IR_DO)
         write_line(writer, "%s;", instruction->code->text);
+    else if (instruction->kind == IR_CHOICE)
+        print_choice(p, instruction);
     else
         print_compound(p, instruction);
 }

@@ -163,6 +163,22 @@ Instruction *ir_for(IrFunction *function, const char *type, const char *name, co
     return loop;
 }
 
+Instruction *ir_choice(IrFunction *function, const char *type, const char *name, const Code *start,
+                       const Code **cursor)
+{
+    Instruction *choice = ir_for(function, type, name, start, cursor);
+    choice->kind = IR_CHOICE;
+    return choice;
+}
+
+const char *ir_backtrack(Arena *arena, const IrBlock *block)
+{
+    while (block->owner && block->owner->kind != IR_CHOICE)
+        block = block->owner->block;
+    return block->owner ? arena_format(arena, "goto next_%s", block->owner->variable->name)
+                        : "return";
+}
+
 void ir_else(IrFunction *function)
 {
     Instruction *branch = function->current->owner;

@@ -27,7 +27,8 @@ typedef enum {
     IR_DEFINE, /* variable = code; the code may be NULL */
     IR_DO,     /* code; */
     IR_BRANCH, /* if (code) body else otherwise */
-    IR_LOOP    /* for (variable = start; code; step) body; all but the code may be NULL */
+    IR_LOOP,   /* for (variable = start; code; step) body; all but the code may be NULL */
+    IR_CHOICE  /* a loop that runs to the function's end: see ir_choice() */
 } InstructionKind;
 
 struct Instruction {
@@ -97,6 +98,14 @@ Instruction *ir_for(IrFunction *function, const char *type, const char *name, co
                     const Code **counter);
 void ir_else(IrFunction *function);
 void ir_end(IrFunction *function);
+
+/* Opens a loop that is never closed, and so is written flat, as a label. Give it its `code`
+ * afterwards: that advances `*cursor`, and is true when there are no more turns. */
+Instruction *ir_choice(IrFunction *function, const char *type, const char *name, const Code *start,
+                       const Code **cursor);
+
+/* The statement that leaves a block for the next turn of the innermost choice, or else returns. */
+const char *ir_backtrack(Arena *arena, const IrBlock *block);
 
 /* ---- Passes ---- */
 

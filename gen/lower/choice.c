@@ -1,29 +1,37 @@
-/* The loops of a search: commutation, alternatives, optional blocks, views, chains and users. */
+/* The choices of a search: commutation, alternatives, optional blocks, views, chains and users. */
 #include "gen/lower/search.h"
 
-/* Loops of two turns each cannot run long until they nest deeper than this. */
-enum { FREE_DEPTH = 3 };
+/* Choices of a few turns each cannot run long until they nest deeper than this. */
+enum { FREE_DEPTH = 4 };
 
-static Instruction *open_two_way(Frame *frame, const char *name, const Code **counter)
+static Instruction *open_choice(Frame *frame, const char *type, const char *name, const Code *start,
+                                const Code **cursor, const char *comment)
 {
-    Instruction *loop = ir_for(frame->f, "int", name, CODE(frame, "0"), counter);
-    loop->step = CODE(frame, "$++", *counter);
-    if (frame->f->current->depth > FREE_DEPTH) {
-        ir_if(frame->f, CODE(frame, "!solder_spend($)", frame->handle));
-        ir_do(frame->f, CODE(frame, "return"));
-        ir_end(frame->f);
-    }
-    return loop;
+    frame->f->paragraph = true;
+    Instruction *choice = ir_choice(frame->f, type, name, start, cursor);
+    choice->comment = comment;
+    return choice;
+}
+
+/* For a choice that does not pay for its own turns. */
+static const Code *or_out_of_budget(Frame *frame, const Code *done)
+{
+    if (frame->f->current->depth <= FREE_DEPTH)
+        return done;
+    return CODE(frame, "$ || !solder_spend($)", done, frame->handle);
 }
 
 /* A choice inside a part that is absent has one turn, or the same form would be offered twice. */
-static const Code *open_choice(Frame *frame, const char *name, const Code *present)
+static const Code *open_skip(Frame *frame, const char *part, const Code *present)
 {
-    const Code *counter;
-    Instruction *loop = open_two_way(frame, name, &counter);
-    loop->code =
-        present ? CODE(frame, "$ < ($ ? 2 : 1)", counter, present) : CODE(frame, "$ < 2", counter);
-    return counter;
+    const Code *skip;
+    Instruction *choice =
+        open_choice(frame, "int", fresh_name(frame, "skip_%s", part), CODE(frame, "-1"), &skip,
+                    arena_format(frame->arena, "With %s, then without.", part));
+    choice->code =
+        or_out_of_budget(frame, present ? CODE(frame, "++$ == ($ ? 2 : 1)", skip, present)
+                                        : CODE(frame, "++$ == 2", skip));
+    return skip;
 }
 
 const Code *alternative_code(Search *s, const Value *either)
@@ -31,8 +39,7 @@ const Code *alternative_code(Search *s, const Value *either)
     Progress *progress = &s->values[either->index];
     if (!progress->choice) {
         const Code *present = presence_code(s, either);
-        const char *name = fresh_name(s->frame, "skip_%s", either->operands.at[0].value->name);
-        progress->choice = open_choice(s->frame, name, present);
+        progress->choice = open_skip(s->frame, either->operands.at[0].value->name, present);
     }
     return progress->choice;
 }
@@ -43,8 +50,8 @@ const Code *region_code(Search *s, const Region *region)
         return NULL;
     if (!s->frame->blocks[region->index]) {
         const Code *outer = region_code(s, region->parent);
-        const char *name = fresh_name(s->frame, "skip_block_%zu", region->index + 1);
-        const Code *skip = open_choice(s->frame, name, outer);
+        const char *name = arena_format(s->frame->arena, "block_%zu", region->index + 1);
+        const Code *skip = open_skip(s->frame, name, outer);
         s->frame->blocks[region->index] = both(s->frame, outer, CODE(s->frame, "!$", skip));
     }
     return s->frame->blocks[region->index];
@@ -111,12 +118,29 @@ static const Code *keeps_order(Frame *frame, const Value *node)
 static const Code *open_commutation(Frame *frame, const Value *node)
 {
     const Code *swap;
-    Instruction *loop = open_two_way(frame, fresh_name(frame, "swap_%s", node->name), &swap);
-    loop->code = CODE(frame, "solder_has_order($, $, $)", frame->t, id_of(frame, node), swap);
+    Instruction *choice = open_choice(
+        frame, "int", fresh_name(frame, "swap_%s", node->name), CODE(frame, "-1"), &swap,
+        arena_format(frame->arena, "The operands of %s as written, then commuted.", node->name));
+    const Code *done =
+        CODE(frame, "!solder_has_order($, $, ++$)", frame->t, id_of(frame, node), swap);
+    const Code *fixed = keeps_order(frame, node);
+    choice->code =
+        or_out_of_budget(frame, fixed ? CODE(frame, "$ || ($ && ($))", done, swap, fixed) : done);
+    return swap;
+}
+
+/* Where one operand is known already, only one order can fit. */
+static const Code *deduce_commutation(Frame *frame, Use use)
+{
+    const Value *node = use.user;
+    const Code *elsewhere =
+        CODE(frame, "$[$].src[%d] != $", frame->t, id_of(frame, node), (int)use.operand,
+             id_of(frame, node->operands.at[use.operand].value));
     const Code *fixed = keeps_order(frame, node);
     if (fixed)
-        loop->code = CODE(frame, "$ && !($ && ($))", loop->code, swap, fixed);
-    return swap;
+        elsewhere = CODE(frame, "$ && !($)", elsewhere, fixed);
+    return ir_load(frame->f, "const int", fresh_name(frame, "swap_%s", node->name),
+                   both(frame, if_there(frame, node), elsewhere));
 }
 
 static const Code *view_ops(Frame *frame, const Value *views)
@@ -133,12 +157,12 @@ static const Code *open_views_beneath(Frame *frame, const Value *views)
 {
     const Code *ops = view_ops(frame, views);
     const Code *cursor;
-    Instruction *loop =
-        ir_for(frame->f, "solder_views", fresh_name(frame, "beneath_%s", views->name),
-               CODE(frame, "solder_views_from($, true)", id_of(frame, views)), &cursor);
-    loop->code = CODE(frame, "solder_next_beneath($, &$, $)", frame->t, cursor, ops);
-    if (frame->f->current->depth > FREE_DEPTH)
-        loop->code = CODE(frame, "$ && solder_spend($)", loop->code, frame->handle);
+    Instruction *choice = open_choice(
+        frame, "solder_views", fresh_name(frame, "beneath_%s", views->name),
+        CODE(frame, "solder_views_from($, true)", id_of(frame, views)), &cursor,
+        arena_format(frame->arena, "%s itself, then what it is a view of.", views->name));
+    choice->code = or_out_of_budget(
+        frame, CODE(frame, "!solder_next_beneath($, &$, $)", frame->t, cursor, ops));
     return cursor;
 }
 
@@ -163,11 +187,13 @@ static const char *chain_flags(const Value *chain)
 static const Code *open_chain(Frame *frame, const Value *value)
 {
     const Op *op = value->ops.at[0];
-    const Code *chain =
-        ir_define(frame->f, "solder_chain", fresh_name(frame, "%s_chain", value->name), NULL);
-    ir_do(frame->f, CODE(frame, "solder_chain_start(&$, $)", chain, id_of(frame, value)));
-    ir_while(frame->f, CODE(frame, "solder_next_chain($, &$, $, %s, %d, %d)", frame->handle, chain,
-                            op_code(frame, op), chain_flags(value), value->fewest, value->most));
+    const Code *chain;
+    Instruction *choice =
+        open_choice(frame, "solder_chain", fresh_name(frame, "%s_chain", value->name), NULL, &chain,
+                    arena_format(frame->arena, "Each chain that ends in %s.", value->name));
+    choice->start = CODE(frame, "solder_chain_to($)", id_of(frame, value));
+    choice->code = CODE(frame, "!solder_next_chain($, &$, $, %s, %d, %d)", frame->handle, chain,
+                        op_code(frame, op), chain_flags(value), value->fewest, value->most);
     Spelled *links = &frame->values[value->index];
     links->array = CODE(frame, "$.links", chain);
     links->length = CODE(frame, "$.count", chain);
@@ -188,6 +214,16 @@ bool opens_loop(const Search *s, Use use)
            (kind == VALUE_EITHER || kind == VALUE_VIEWS || kind == VALUE_CHAIN || may_commute(use));
 }
 
+static const Code *open_operands(Search *s, Use use)
+{
+    if (use.user->kind == VALUE_VIEWS)
+        return open_views_beneath(s->frame, use.user);
+    if (use.user->kind == VALUE_CHAIN)
+        return open_chain(s->frame, use.user);
+    const bool known = s->values[use.user->operands.at[use.operand].value->index].located;
+    return known ? deduce_commutation(s->frame, use) : open_commutation(s->frame, use.user);
+}
+
 const Code *operand_of(Search *s, Use use)
 {
     Frame *frame = s->frame;
@@ -197,9 +233,7 @@ const Code *operand_of(Search *s, Use use)
     if (user->kind == VALUE_EITHER)
         return id;
     if (opens_loop(s, use))
-        *choice = user->kind == VALUE_VIEWS   ? open_views_beneath(frame, user)
-                  : user->kind == VALUE_CHAIN ? open_chain(frame, user)
-                                              : open_commutation(frame, user);
+        *choice = open_operands(s, use);
     if (user->kind == VALUE_VIEWS)
         return CODE(frame, "$.at", *choice);
     if (user->kind == VALUE_CHAIN)
@@ -210,26 +244,61 @@ const Code *operand_of(Search *s, Use use)
     return CODE(frame, "$[$].src[%d]", frame->t, id, (int)use.operand);
 }
 
-const Code *user_of(Search *s, Use use)
+static const Code *wanted_code(Search *s, const Value *value)
+{
+    const Code *present = presence_code(s, value);
+    return present ? present : CODE(s->frame, "true");
+}
+
+static const Code *open_views_above(Search *s, const Value *views, const Value *operand)
 {
     Frame *frame = s->frame;
-    const Value *operand = use.user->operands.at[use.operand].value;
-    const Code *from = id_of(frame, operand);
-    const Code *wanted = presence_code(s, use.user);
-    if (!wanted)
-        wanted = CODE(frame, "true");
+    const Code *start =
+        CODE(frame, "solder_views_from($, $)", id_of(frame, operand), wanted_code(s, views));
+    const Code *ops = view_ops(frame, views);
     const Code *cursor;
-    if (use.user->kind == VALUE_VIEWS) {
-        const Code *ops = view_ops(frame, use.user);
-        Instruction *loop =
-            ir_for(frame->f, "solder_views", fresh_name(frame, "above_%s", operand->name),
-                   CODE(frame, "solder_views_from($, $)", from, wanted), &cursor);
-        loop->code = CODE(frame, "solder_next_above($, &$, $)", frame->handle, cursor, ops);
-    } else {
-        Instruction *loop =
-            ir_for(frame->f, "solder_users", fresh_name(frame, "users_of_%s", operand->name),
-                   CODE(frame, "solder_users_of($, $, $)", frame->handle, from, wanted), &cursor);
-        loop->code = CODE(frame, "solder_next_user($, &$)", frame->handle, cursor);
-    }
-    return CODE(frame, "$.at", cursor);
+    Instruction *choice = open_choice(
+        frame, "solder_views", fresh_name(frame, "above_%s", operand->name), start, &cursor,
+        arena_format(frame->arena, "%s itself, then each view of it.", operand->name));
+    choice->code = CODE(frame, "!solder_next_above($, &$, $)", frame->handle, cursor, ops);
+    return cursor;
+}
+
+/* The `or` that alone decides whether a step is there, if it has yet to choose; else NULL. */
+static const Value *undecided_either(const Search *s, const Value *step)
+{
+    if (step->root || step->uses.count != 1)
+        return NULL;
+    const Use use = step->uses.at[0];
+    const bool undecided = use.user->kind == VALUE_EITHER && !s->values[use.user->index].choice;
+    return undecided && use.operand == 0 ? use.user : NULL;
+}
+
+/* For an optional step, "no user" is one more turn, which saves it a choice of its own. */
+static const Code *open_users(Search *s, const Value *step, const Value *operand)
+{
+    Frame *frame = s->frame;
+    const Value *either = undecided_either(s, step);
+    const Code *start =
+        CODE(frame, "solder_users_%s($, $, $)", either ? "or_none" : "of", frame->handle,
+             id_of(frame, operand), wanted_code(s, either ? either : step));
+    const Code *cursor;
+    Instruction *choice = open_choice(
+        frame, "solder_users", fresh_name(frame, "users_of_%s", operand->name), start, &cursor,
+        arena_format(frame->arena, "Each user of %s as %s%s.", operand->name, step->name,
+                     either ? ", then none" : ""));
+    choice->code = CODE(frame, "!solder_next_user($, &$)", frame->handle, cursor);
+    if (either)
+        s->values[either->index].choice = ir_load(
+            frame->f, "const bool", fresh_name(frame, "skip_%s", step->name),
+            both(frame, presence_code(s, either), CODE(frame, "$.at == SOLDER_NONE", cursor)));
+    return cursor;
+}
+
+const Code *user_of(Search *s, Use use)
+{
+    const Value *operand = use.user->operands.at[use.operand].value;
+    return CODE(s->frame, "$.at",
+                use.user->kind == VALUE_VIEWS ? open_views_above(s, use.user, operand)
+                                              : open_users(s, use.user, operand));
 }

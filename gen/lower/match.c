@@ -3,12 +3,11 @@
 
 Instruction *miss_if(Frame *frame, const Code *failed, const Code *tensor, Site site)
 {
-    const bool in_loop = frame->f->current->depth > 0;
     Instruction *check = ir_if(frame->f, failed);
     check->span = site.span;
     ir_do(frame->f,
           CODE(frame, "SOLDER_MISS($, %d, $)", frame->handle, add_site(frame, site), tensor));
-    ir_do(frame->f, CODE(frame, in_loop ? "continue" : "return"));
+    ir_do(frame->f, CODE(frame, "%s", ir_backtrack(frame->arena, frame->f->current)));
     ir_end(frame->f);
     return check;
 }
@@ -67,20 +66,8 @@ static void offer(Frame *frame)
                                  slot->length, list->array, list->length));
     }
     ir_do(frame->f, CODE(frame, "solder_offer($, &$)", frame->handle, form));
-}
-
-static bool check_depth(const Frame *frame)
-{
-    enum { MAX_LOOPS = 250 }; /* clang refuses braces that nest deeper than 256 */
-    if (frame->f->current->depth <= MAX_LOOPS)
-        return true;
-    const Name name = frame->rule->syntax->name;
-    report_error(frame->diagnostics, name.span, "rule '%s' is past the limit of %d choices",
-                 name.text, MAX_LOOPS);
-    report_note(
-        frame->diagnostics, NOWHERE,
-        "an optional step takes up to three: whether it is there, where, and in which order");
-    return false;
+    if (frame->f->current->owner)
+        ir_do(frame->f, CODE(frame, "%s", ir_backtrack(frame->arena, frame->f->current)));
 }
 
 bool lower_match(Frame *frame)
@@ -89,7 +76,7 @@ bool lower_match(Frame *frame)
     const Code *anchor = ir_parameter(frame->f, "solder_id", "anchor");
     frame->blocks = arena_alloc(frame->arena, rule->regions.count, sizeof *frame->blocks);
     frame->checked = arena_alloc(frame->arena, rule->conditions.count, sizeof *frame->checked);
-    if (!lower_search(frame, anchor) || !check_depth(frame))
+    if (!lower_search(frame, anchor))
         return false;
     for (size_t i = 0; i < rule->values.count; i++)
         if (rule->values.at[i]->region)

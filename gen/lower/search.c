@@ -26,13 +26,37 @@ static void miss_if_there(Frame *frame, const Value *value, const Code *failed, 
             (Site){.span = span, .claim = claim, .value = value});
 }
 
+static bool is_bound(const Rule *rule, const Value *value)
+{
+    for (size_t v = 0; v < rule->variants.count; v++)
+        for (size_t c = 0; c < rule->variants.at[v]->commands.count; c++) {
+            const Command *command = rule->variants.at[v]->commands.at[c];
+            for (size_t b = 0; b < command->bindings.count; b++)
+                if (command->bindings.at[b].value == value)
+                    return true;
+        }
+    return false;
+}
+
+/* Never stored, and read by one covered node: a second reader is sure to refuse the match. */
+static bool is_inner(const Rule *rule, const Value *value)
+{
+    if (value->root || value->uses.count != 1 || is_bound(rule, value))
+        return false;
+    const Value *user = value->uses.at[0].user;
+    return value_is_covered(user) ? user->window != WINDOW_SLICE
+                                  : !user->context && is_inner(rule, user);
+}
+
 static const Code *has_other_op(Frame *frame, const Value *step, const Code *id)
 {
+    const Code *op = step->context ? CODE(frame, "$[$].op", frame->t, id)
+                     : value_is_covered(step) && is_inner(frame->rule, step)
+                         ? CODE(frame, "$->inner_op[$]", frame->handle, id)
+                         : CODE(frame, "$->op[$]", frame->handle, id);
     const Code *other = NULL;
     for (size_t i = 0; i < step->ops.count; i++)
-        other = both(frame, other,
-                     CODE(frame, "$[$].%s != $", frame->t, id, step->context ? "op" : "match_op",
-                          op_code(frame, step->ops.at[i])));
+        other = both(frame, other, CODE(frame, "$ != $", op, op_code(frame, step->ops.at[i])));
     return other;
 }
 

@@ -102,14 +102,15 @@ static bool settle_encodings(Writer *w, Range bindings, solder_access access)
     return true;
 }
 
-static bool write_fused(Writer *w, Range commands)
+static bool write_fused(Writer *w, const Accepted *group)
 {
+    const Range commands = group->commands;
     const Trial *trial = &w->selection->trial;
     for (uint32_t i = 0; i < commands.count; i++) {
         const solder_command *command = &trial->commands.at[commands.first + i];
         if (i > 0 && !wait_for(w, w->plan->commands.count - 1))
             return false;
-        if (trial->has_encodings && (!settle_encodings(w, command->bindings, SOLDER_READ) ||
+        if (group->has_encodings && (!settle_encodings(w, command->bindings, SOLDER_READ) ||
                                      !settle_encodings(w, command->bindings, SOLDER_WRITE)))
             return false;
         if (!append(w, *command))
@@ -138,7 +139,7 @@ static bool write_unit(Writer *w, const Turn *turn)
         return write_node(w, turn->unit);
     const Accepted *accepted = &w->selection->accepted.at[nodes[turn->unit].group];
     group->rule = accepted->rule;
-    return write_fused(w, accepted->commands);
+    return write_fused(w, accepted);
 }
 
 static bool reserve(Writer *w)
@@ -152,7 +153,6 @@ static bool reserve(Writer *w)
     return w->last_command && w->operands && RESERVE(&plan->pool, &plan->groups, units) &&
            RESERVE(&plan->pool, &plan->covers, plan->graph->compute_count) &&
            RESERVE(&plan->pool, &plan->commands, unfused + w->selection->trial.commands.count) &&
-           RESERVE(&plan->pool, &plan->bindings, (size_t)3 * unfused) &&
            RESERVE(&plan->pool, &plan->deps, w->sequence.waits.count);
 }
 

@@ -31,14 +31,24 @@ static bool make_room(Search *s, size_t bytes)
     return s->spare != NULL;
 }
 
+/* Two at a time: the sign bits add up in the two halves of a word. */
+static inline uint32_t count_absent(const solder_id *steps, uint32_t count)
+{
+    uint64_t signs = count % 2 ? (uint32_t)steps[count - 1] >> 31 : 0;
+    for (const solder_id *end = steps + (count - count % 2); steps < end; steps += 2) {
+        uint64_t pair;
+        memcpy(&pair, steps, sizeof pair);
+        signs += pair >> 31 & 0x100000001U;
+    }
+    return (uint32_t)(signs + (signs >> 32));
+}
+
 /* Most forms lose their anchor to a larger one, so this does the least that it can. */
 void solder_offer(solder_match *match, const void *form)
 {
     Search *s = (Search *)match;
     const solder_rule *rule = s->rule->rule;
-    uint32_t size = rule->step_count;
-    for (const solder_id *step = form, *end = step + size; step < end; step++)
-        size -= *step < 0;
+    const uint32_t size = rule->step_count - count_absent(form, rule->step_count);
     const size_t ids = size + rule->slot_count;
     const size_t bytes = sizeof(Candidate) + (ids + ids % 2) * sizeof(solder_id);
     match->budget -= PRICE_OF_A_FORM;

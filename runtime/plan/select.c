@@ -21,7 +21,7 @@ static Bookmark open_trial(Trial *trial, const Candidate *candidate)
     for (size_t i = trial->size; i-- > 0;)
         trial->marks[covers[i]] = serial + COVERED;
     trial->ins.count = trial->outs.count = trial->passed = 0;
-    trial->impossible = false;
+    trial->impossible = trial->has_encodings = false;
     return (Bookmark){trial->commands.count, plan->bindings.count, plan->scalars.count,
                       plan->scratch.count};
 }
@@ -39,7 +39,8 @@ static bool accept(Selection *s, const Candidate *candidate, Bookmark bookmark)
 {
     solder_search_retire(&s->search, candidate);
     const Accepted accepted = {candidate->rule->rule->name,
-                               {bookmark.commands, s->trial.commands.count - bookmark.commands}};
+                               {bookmark.commands, s->trial.commands.count - bookmark.commands},
+                               s->trial.has_encodings};
     return solder_ordering_commit(&s->trial, (int32_t)s->accepted.count) &&
            PUSH(s->trial.units->pool, &s->accepted, accepted);
 }
@@ -105,6 +106,19 @@ static solder_status try_rules(Selection *s, solder_error *error)
     return try_larger(s, 0, error);
 }
 
+/* Enough for most graphs, so that the lists seldom move. */
+static bool reserve(Selection *s)
+{
+    Trial *trial = &s->trial;
+    solder_plan *plan = trial->plan;
+    const uint32_t nodes = plan->graph->compute_count;
+    return RESERVE(&plan->pool, &plan->bindings, (size_t)nodes * 3) &&
+           RESERVE(&plan->pool, &plan->scalars, (size_t)nodes * 2) &&
+           RESERVE(trial->units->pool, &trial->commands, nodes / 3) &&
+           RESERVE(trial->units->pool, &s->accepted, nodes / 3) &&
+           RESERVE(trial->units->pool, &trial->ins, 1U);
+}
+
 solder_status solder_select(Selection *selection, Units *units, solder_plan *plan,
                             const solder_planner *planner, const solder_plan_options *options,
                             bool explains, solder_error *error)
@@ -116,7 +130,7 @@ solder_status solder_select(Selection *selection, Units *units, solder_plan *pla
         (Selection){.trial = {.group = {scene}, .units = units, .plan = plan}, .options = options};
     trial->move.budget = OPENING_BUDGET + (int64_t)units->flow.edges.count * BUDGET_PER_EDGE;
     trial->marks = solder_pool_zeroed(units->pool, graph->tensors.count, sizeof *trial->marks);
-    if (!trial->marks || !RESERVE(units->pool, &trial->ins, 1U))
+    if (!trial->marks || !reserve(selection))
         return solder_fail_memory(error);
 
     Search *search = &selection->search;

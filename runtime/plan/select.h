@@ -9,6 +9,7 @@
 typedef struct {
     const char *rule;
     Range commands; /* in the trial's */
+    bool has_encodings;
 } Accepted;
 
 typedef struct {

@@ -49,9 +49,9 @@ typedef struct {
     const solder_id *covers; /* ascending */
     size_t size;
     Bounds ins, outs;
-    uint32_t passed;    /* a bit for each guard */
-    bool impossible;    /* an unbound operand, or a scratch or encoding of no valid shape */
-    bool has_encodings; /* some group has asked for one */
+    uint32_t passed; /* a bit for each guard */
+    bool impossible; /* an unbound operand, or a scratch or encoding of no valid shape */
+    bool has_encodings;
     bool out_of_memory;
     Refusal refusal;
     Move move;

@@ -196,21 +196,31 @@ static inline solder_users solder_users_of(const solder_match *match, solder_id 
     return users;
 }
 
+/* The same, and then one turn with SOLDER_NONE. */
+static inline solder_users solder_users_or_none(const solder_match *match, solder_id tensor,
+                                                bool wanted)
+{
+    solder_users users = solder_users_of(match, tensor, wanted);
+    users.absent = true;
+    return users;
+}
+
 static inline bool solder_next_user(solder_match *match, solder_users *users)
 {
-    if (users->absent) {
-        users->absent = false;
-        return true;
-    }
-    while (users->use != 0 && solder_spend(match)) {
+    while (users->use != 0) {
         const solder_use *use = &match->uses[users->use];
+        if (!solder_spend(match))
+            return false;
         users->use = use->next;
         if (use->user != users->at) {
             users->at = use->user;
             return true;
         }
     }
-    return false;
+    const bool turn = users->absent;
+    users->absent = false;
+    users->at = SOLDER_NONE;
+    return turn;
 }
 
 /* A tensor itself, and then what it is through up to four whole views: those that it is a view of,
@@ -285,12 +295,15 @@ typedef struct solder_chain {
     solder_id terms[SOLDER_MAX_CHAIN];
 } solder_chain;
 
-static inline void solder_chain_start(solder_chain *chain, solder_id end)
+/* The arrays are filled in as the chain grows. */
+static inline solder_chain solder_chain_to(solder_id end)
 {
-    chain->first = chain->links[0] = chain->terms[0] = end;
-    chain->count = 0;
-    chain->commuted = 0;
-    chain->absent = end == SOLDER_NONE;
+    solder_chain chain;
+    chain.first = chain.links[0] = chain.terms[0] = end;
+    chain.count = 0;
+    chain.commuted = 0;
+    chain.absent = end == SOLDER_NONE;
+    return chain;
 }
 
 static inline void solder_chain_link(const solder_tensor *t, solder_chain *chain, solder_id node,
@@ -369,7 +382,9 @@ static inline bool solder_chain_is_slices(const solder_tensor *t, const solder_c
 static inline void solder_store_list(solder_id *list, int size, const solder_id *array, int count)
 {
     for (int i = 0; i < size; i++)
-        list[i] = i < count ? array[count - 1 - i] : (solder_id)SOLDER_NONE;
+        list[i] = SOLDER_NONE;
+    for (int i = 0; i < count; i++)
+        list[i] = array[count - 1 - i];
 }
 
 static inline int solder_list_length(const solder_id *list, int size)

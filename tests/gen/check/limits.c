@@ -75,10 +75,10 @@ static const char *rule_with_options(int count)
                 numbered("x@ = add?(x#, b@) ", count), numbered("in b@, ", count), count);
 }
 
-TEST(a_rule_has_no_more_choices_than_compilers_can_nest)
+TEST(options_count_as_steps)
 {
-    generated_from(rule_with_options(83), (GenerateOptions){0});
-    assert_refused(rule_with_options(84), "past the limit of 250 choices");
+    generated_from(rule_with_options(127), (GenerateOptions){0});
+    assert_refused(rule_with_options(128), "past the limit of 128 steps");
 }
 END_TEST
 

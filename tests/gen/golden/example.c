@@ -48,27 +48,32 @@ static void match_rms_mul(solder_match *match, solder_id anchor)
 {
     const solder_tensor *const t = match->scene.tensors;
     const solder_id y = anchor;
-    if (t[t[y].src[0]].match_op != EXAMPLE_OP_RMS_NORM
-            && t[t[y].src[1]].match_op != EXAMPLE_OP_RMS_NORM) {
+    if (match->inner_op[t[y].src[0]] != EXAMPLE_OP_RMS_NORM
+            && match->inner_op[t[y].src[1]] != EXAMPLE_OP_RMS_NORM) {
         SOLDER_MISS(match, 0, y);
         return;
     }
-    for (int swap_y = 0; solder_has_order(t, y, swap_y); swap_y++) {
-        const solder_id n = t[y].src[swap_y];
-        if (t[n].match_op != EXAMPLE_OP_RMS_NORM) {
-            SOLDER_MISS(match, 1, n);
-            continue;
-        }
-        const solder_id w = t[y].src[1 - swap_y];
-        const solder_id x = t[n].src[0];
-        /* w.ne[0] == x.ne[0] */
-        if (t[w].ne[0] != t[x].ne[0]) {
-            SOLDER_MISS(match, 2, w);
-            continue;
-        }
-        const form_rms_mul form = {n, y, x, w};
-        solder_offer(match, &form);
+
+    /* The operands of y as written, then commuted. */
+    int swap_y = -1;
+next_swap_y:
+    if (!solder_has_order(t, y, ++swap_y))
+        return;
+    const solder_id n = t[y].src[swap_y];
+    if (match->inner_op[n] != EXAMPLE_OP_RMS_NORM) {
+        SOLDER_MISS(match, 1, n);
+        goto next_swap_y;
     }
+    const solder_id w = t[y].src[1 - swap_y];
+    const solder_id x = t[n].src[0];
+    /* w.ne[0] == x.ne[0] */
+    if (t[w].ne[0] != t[x].ne[0]) {
+        SOLDER_MISS(match, 2, w);
+        goto next_swap_y;
+    }
+    const form_rms_mul form = {n, y, x, w};
+    solder_offer(match, &form);
+    goto next_swap_y;
 }
 
 static bool plan_rms_mul(solder_group *group, const void *found)
@@ -157,44 +162,49 @@ typedef struct {
 
 static void match_product_bias(solder_match *match, solder_id anchor)
 {
-    for (int skip_s_add = 0; skip_s_add < 2; skip_s_add++) {
-        const solder_id mul_mat = anchor;
-        const bool has_s_add = !skip_s_add;
-        for (solder_users users_of_mul_mat = solder_users_of(match, mul_mat, has_s_add);
-                solder_next_user(match, &users_of_mul_mat);) {
-            const solder_tensor *const t = match->scene.tensors;
-            const solder_id s_add = users_of_mul_mat.at;
-            if (s_add != SOLDER_NONE && t[s_add].match_op != EXAMPLE_OP_ADD) {
-                SOLDER_MISS(match, 0, s_add);
-                continue;
-            }
-            for (int swap_s_add = 0; solder_has_order(t, s_add, swap_s_add); swap_s_add++) {
-                if (s_add != SOLDER_NONE && t[s_add].src[swap_s_add] != mul_mat) {
-                    SOLDER_MISS(match, 1, s_add);
-                    continue;
-                }
-                for (int skip_block_1 = 0; skip_block_1 < 2; skip_block_1++) {
-                    if (!solder_spend(match))
-                        return;
-                    const solder_id s = skip_s_add ? mul_mat : s_add;
-                    for (solder_users users_of_s = solder_users_of(match, s, !skip_block_1);
-                            solder_next_user(match, &users_of_s);) {
-                        const solder_id n = users_of_s.at;
-                        if (n != SOLDER_NONE && t[n].match_op != EXAMPLE_OP_RMS_NORM) {
-                            SOLDER_MISS(match, 2, n);
-                            continue;
-                        }
-                        const solder_id x = t[mul_mat].src[1];
-                        const solder_id w = t[mul_mat].src[0];
-                        const solder_id b = s_add != SOLDER_NONE ? t[s_add].src[1 - swap_s_add]
-                                : SOLDER_NONE;
-                        const form_product_bias form = {mul_mat, s_add, n, w, x, b, s};
-                        solder_offer(match, &form);
-                    }
-                }
-            }
-        }
+    const solder_id mul_mat = anchor;
+
+    /* Each user of mul_mat as s_add, then none. */
+    solder_users users_of_mul_mat = solder_users_or_none(match, mul_mat, true);
+next_users_of_mul_mat:
+    if (!solder_next_user(match, &users_of_mul_mat))
+        return;
+    const solder_id s_add = users_of_mul_mat.at;
+    if (s_add != SOLDER_NONE && match->op[s_add] != EXAMPLE_OP_ADD) {
+        SOLDER_MISS(match, 0, s_add);
+        goto next_users_of_mul_mat;
     }
+    const solder_tensor *const t = match->scene.tensors;
+    const int swap_s_add = s_add != SOLDER_NONE && t[s_add].src[0] != mul_mat;
+    if (s_add != SOLDER_NONE && t[s_add].src[swap_s_add] != mul_mat) {
+        SOLDER_MISS(match, 1, s_add);
+        goto next_users_of_mul_mat;
+    }
+
+    /* With block_1, then without. */
+    int skip_block_1 = -1;
+next_skip_block_1:
+    if (++skip_block_1 == 2)
+        goto next_users_of_mul_mat;
+    const bool skip_s_add = users_of_mul_mat.at == SOLDER_NONE;
+    const solder_id s = skip_s_add ? mul_mat : s_add;
+
+    /* Each user of s as n. */
+    solder_users users_of_s = solder_users_of(match, s, !skip_block_1);
+next_users_of_s:
+    if (!solder_next_user(match, &users_of_s))
+        goto next_skip_block_1;
+    const solder_id n = users_of_s.at;
+    if (n != SOLDER_NONE && match->op[n] != EXAMPLE_OP_RMS_NORM) {
+        SOLDER_MISS(match, 2, n);
+        goto next_users_of_s;
+    }
+    const solder_id x = t[mul_mat].src[1];
+    const solder_id w = t[mul_mat].src[0];
+    const solder_id b = s_add != SOLDER_NONE ? t[s_add].src[1 - swap_s_add] : SOLDER_NONE;
+    const form_product_bias form = {mul_mat, s_add, n, w, x, b, s};
+    solder_offer(match, &form);
+    goto next_users_of_s;
 }
 
 static bool plan_product_bias(solder_group *group, const void *found)
