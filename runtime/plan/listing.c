@@ -20,11 +20,8 @@ static inline void add_binding(Trial *trial, const solder_parameter *parameter, 
                                int32_t scratch)
 {
     solder_plan *plan = trial->plan;
-    if (trial->out_of_memory ||
-        !PUSH(&plan->pool, &plan->bindings, (solder_binding){parameter, tensor, scratch}))
+    if (!PUSH(&plan->pool, &plan->bindings, (solder_binding){parameter, tensor, scratch}))
         trial->out_of_memory = true;
-    else
-        trial->commands.at[trial->commands.count - 1].bindings.count++;
 }
 
 static inline void show_guards(Trial *trial, const solder_parameter *parameter, solder_id tensor,
@@ -100,10 +97,8 @@ void solder_bind_scratch(solder_group *group, const solder_parameter *parameter,
 
 static inline void add_scalar(Trial *trial, PlanScalar scalar)
 {
-    if (trial->out_of_memory || !PUSH(&trial->plan->pool, &trial->plan->scalars, scalar))
+    if (!PUSH(&trial->plan->pool, &trial->plan->scalars, scalar))
         trial->out_of_memory = true;
-    else
-        trial->commands.at[trial->commands.count - 1].scalars.count++;
 }
 
 void solder_pass_int(solder_group *group, const char *name, int64_t value)

@@ -41,6 +41,20 @@ static bool free_addresses(Trial *trial)
     return true;
 }
 
+/* Appends the nodes that must run directly on one side of a node, some maybe twice, and maybe
+ * itself. The allowance and the result are those of solder_placement_neighbors(). */
+static bool neighbors(Units *units, solder_id node, Side side, IdVector *found, int64_t *allowance)
+{
+    FOR_EACH_EDGE (edge, &units->flow, node, side) {
+        if (--*allowance < 0)
+            return true;
+        if (edge->node[side] != THE_WORLD && !PUSH(units->pool, found, edge->node[side]))
+            return false;
+    }
+    return !units->placement ||
+           solder_placement_neighbors(units->placement, node, side, found, allowance);
+}
+
 /* With labels negated, searching AFTER is the same as searching BEFORE. */
 static int64_t oriented(Side side, int64_t label)
 {
@@ -56,7 +70,7 @@ static bool start_search(Trial *trial, int64_t *allowance)
     for (size_t i = 0; i < trial->size; i++) {
         const int64_t label = oriented(move->side, trial->units->nodes[trial->covers[i]].label);
         move->bound = label < move->bound ? label : move->bound;
-        if (!solder_neighbors(trial->units, trial->covers[i], move->side, &move->stack, allowance))
+        if (!neighbors(trial->units, trial->covers[i], move->side, &move->stack, allowance))
             return false;
     }
     move->floor = move->bound - LABEL_SPACING;
@@ -84,7 +98,7 @@ static bool enter(Trial *trial, solder_id unit, int64_t *allowance)
     if (!PUSH(units->pool, &move->stack, ~unit))
         return false;
     for (solder_id id = unit; id != SOLDER_NONE; id = units->nodes[id].next_member)
-        if (!solder_neighbors(units, id, move->side, &move->stack, allowance))
+        if (!neighbors(units, id, move->side, &move->stack, allowance))
             return false;
     return true;
 }
@@ -154,7 +168,7 @@ static solder_id member_after(Trial *trial, solder_id unit)
     for (size_t i = 0; i < trial->size; i++) {
         int64_t allowance = BUDGET_PER_TRIAL;
         found->count = 0;
-        if (!solder_neighbors(trial->units, trial->covers[i], BEFORE, found, &allowance))
+        if (!neighbors(trial->units, trial->covers[i], BEFORE, found, &allowance))
             trial->out_of_memory = true;
         for (uint32_t k = 0; k < found->count; k++)
             if (trial->units->nodes[found->at[k]].unit == unit)

@@ -55,6 +55,10 @@ bool solder_guard_overlap(solder_group *group)
         for (const Bound *other = trial->outs.at; other < out; other++)
             if (share_bytes(trial, out->tensor, other->tensor))
                 return trial_refuse(trial, SOLDER_GUARD_OVERLAP, out->id, other->id);
+        /* On a storage that its own node alone writes, an `in` can only be reading it back. */
+        if (!trial->units->placement &&
+            !(group->scene.tensors[out->tensor->base].flags & SOLDER_REWRITTEN))
+            continue;
         for (uint32_t k = 0; k < trial->ins.count; k++) {
             const Bound *in = &trial->ins.at[k];
             if (share_bytes(trial, out->tensor, in->tensor) && !may_share(trial, out, in))

@@ -45,7 +45,7 @@ static void list_covers(Candidate *candidate)
     }
 }
 
-/* Drops those that have lost a node since they were offered. */
+/* Drops those that have lost their anchor since they were offered. */
 static Candidate *survivors(const Search *search, Candidate *list)
 {
     Candidate *kept;
@@ -54,10 +54,8 @@ static Candidate *survivors(const Search *search, Candidate *list)
         if (search->op[list->anchor] == SOLDER_OP_LEAF)
             continue;
         list_covers(list);
-        if (search_keeps(search, list)) {
-            *tail = list;
-            tail = &list->next;
-        }
+        *tail = list;
+        tail = &list->next;
     }
     *tail = NULL;
     return kept;

@@ -124,6 +124,7 @@ static void index_graph(Search *s, const Flow *flow, uint32_t *first_use, solder
     uses[0] = (solder_use){.user = SOLDER_NONE};
     for (solder_id id = (solder_id)s->match.scene.graph->tensors.count; id-- > 0;) {
         const solder_tensor *user = &tensors[id];
+        const uint32_t first_of_user = count;
         s->op[id] = s->inner_op[id] = user->match_op;
         if (user->flags & SOLDER_COMPUTES) {
             if (has_second_reader(flow, id) && !s->explains)
@@ -131,12 +132,11 @@ static void index_graph(Search *s, const Flow *flow, uint32_t *first_use, solder
             s->next_of_op[id] = s->first_of_op[user->match_op];
             s->first_of_op[user->match_op] = id;
         }
-        for (uint32_t operand = user->src_count; operand-- > 0;) {
-            const solder_id used = user->src[operand];
-            if (used == SOLDER_NONE)
+        for (const solder_id *used = user->src, *end = used + user->src_count; used < end; used++) {
+            if (*used == SOLDER_NONE || first_use[*used] >= first_of_user)
                 continue;
-            uses[count] = (solder_use){id, operand, first_use[used]};
-            first_use[used] = count++;
+            uses[count] = (solder_use){id, first_use[*used]};
+            first_use[*used] = count++;
         }
     }
 }

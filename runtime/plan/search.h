@@ -55,14 +55,4 @@ bool solder_search_match(Search *search, const RankedRule *rule);
  * best first: by node ids, then by rule name, then as they were offered. Else returns NULL. */
 const Candidate *solder_search_take(Search *search, uint32_t size);
 
-/* False for a candidate that the coverage guard would refuse. */
-static inline bool search_keeps(const Search *search, const Candidate *candidate)
-{
-    solder_id previous = SOLDER_NONE;
-    for (uint32_t i = 0; i < candidate->size; previous = candidate->covers[i++])
-        if (candidate->covers[i] == previous || search->op[candidate->covers[i]] == SOLDER_OP_LEAF)
-            return search->explains;
-    return true;
-}
-
 #endif

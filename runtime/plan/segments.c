@@ -41,7 +41,8 @@ bool solder_segments_open(Pool *pool, Segments *segments, SegmentMap *map, solde
 
 Segment *solder_segments_find(Segments *segments, SegmentMap *map, int64_t at)
 {
-    *map = splay(segments->at, *map, at);
+    if (at < segments->at[*map].start || at >= segments->at[*map].end)
+        *map = splay(segments->at, *map, at);
     return &segments->at[*map];
 }
 

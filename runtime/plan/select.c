@@ -35,8 +35,23 @@ static void withdraw(Trial *trial, Bookmark bookmark)
     solder_ordering_withdraw(trial);
 }
 
+/* Each command's bindings and scalars end where the next one's begin. */
+static void close_commands(Trial *trial, Bookmark bookmark)
+{
+    uint32_t bindings = trial->plan->bindings.count;
+    uint32_t scalars = trial->plan->scalars.count;
+    for (uint32_t i = trial->commands.count; i-- > bookmark.commands;) {
+        solder_command *command = &trial->commands.at[i];
+        command->bindings.count = bindings - command->bindings.first;
+        command->scalars.count = scalars - command->scalars.first;
+        bindings = command->bindings.first;
+        scalars = command->scalars.first;
+    }
+}
+
 static bool accept(Selection *s, const Candidate *candidate, Bookmark bookmark)
 {
+    close_commands(&s->trial, bookmark);
     solder_search_retire(&s->search, candidate);
     const Accepted accepted = {candidate->rule->rule->name,
                                {bookmark.commands, s->trial.commands.count - bookmark.commands},
@@ -68,6 +83,16 @@ static solder_status try_candidate(Selection *s, const Candidate *candidate, sol
     return SOLDER_OK;
 }
 
+/* No node is retired while refusals are being explained. */
+static bool is_unretired(const Search *search, const Candidate *candidate)
+{
+    const solder_op *op = search->op;
+    for (const solder_id *id = candidate->covers, *end = id + candidate->size; id < end; id++)
+        if (op[*id] == SOLDER_OP_LEAF)
+            return false;
+    return true;
+}
+
 static bool has_room(const Selection *s)
 {
     return !s->options->limited || s->accepted.count < s->options->limit;
@@ -80,7 +105,7 @@ static solder_status try_larger(Selection *s, uint32_t size, solder_error *error
     for (const Candidate *next; (next = solder_search_take(search, size));) {
         for (; next && has_room(s); next = next->next) {
             const solder_status status =
-                search_keeps(search, next) ? try_candidate(s, next, error) : SOLDER_OK;
+                is_unretired(search, next) ? try_candidate(s, next, error) : SOLDER_OK;
             if (status != SOLDER_OK)
                 return status;
         }

@@ -2,10 +2,7 @@
  * later one: then it is parked, and goes as soon as the last of those has gone. */
 #include "runtime/plan/units.h"
 
-typedef struct {
-    uint32_t parked; /* the first of the tickets that wait for it, or 0 */
-    bool gone;
-} Progress;
+enum { GONE = INT32_MAX };
 
 typedef struct {
     Turn turn;
@@ -20,9 +17,10 @@ typedef struct {
 typedef struct {
     Units *units;
     Sequence *sequence;
-    Progress *progress;    /* by unit */
+    uint32_t *progress;    /* by unit: the first of the tickets that wait for it, 0, or GONE */
     VECTOR(Parked) parked; /* in graph order */
     VECTOR(Ticket) tickets;
+    IdVector users;
     VECTOR(uint32_t) ready; /* a heap of places in `parked` */
 } Walk;
 
@@ -55,41 +53,54 @@ static uint32_t pop_ready(Walk *w)
     return first;
 }
 
+static inline bool note_wait(Walk *w, solder_id node, uint32_t *missing)
+{
+    Node *nodes = w->units->nodes;
+    const solder_id unit = nodes[node].unit;
+    if (nodes[unit].visit == w->units->visit)
+        return true;
+    nodes[unit].visit = w->units->visit;
+    *missing += w->progress[unit] != GONE;
+    return PUSH(w->units->pool, &w->sequence->waits, unit);
+}
+
+static bool note_address_waits(Walk *w, solder_id node, uint32_t *missing)
+{
+    int64_t unlimited = INT64_MAX;
+    w->users.count = 0;
+    if (!solder_placement_neighbors(w->units->placement, node, BEFORE, &w->users, &unlimited))
+        return false;
+    for (uint32_t i = 0; i < w->users.count; i++)
+        if (!note_wait(w, w->users.at[i], missing))
+            return false;
+    return true;
+}
+
 static bool list_waits(Walk *w, Turn *turn, uint32_t *missing)
 {
     Units *units = w->units;
-    IdVector *waits = &w->sequence->waits;
-    int64_t unlimited = INT64_MAX;
-    turn->waits.first = waits->count;
-    for (solder_id id = turn->unit; id != SOLDER_NONE; id = units->nodes[id].next_member)
-        if (!solder_neighbors(units, id, BEFORE, waits, &unlimited))
+    turn->waits.first = w->sequence->waits.count;
+    units->nodes[turn->unit].visit = ++units->visit;
+    for (solder_id id = turn->unit; id != SOLDER_NONE; id = units->nodes[id].next_member) {
+        FOR_EACH_EDGE (edge, &units->flow, id, BEFORE)
+            if (!note_wait(w, edge->node[BEFORE], missing))
+                return false;
+        if (units->placement && !note_address_waits(w, id, missing))
             return false;
-
-    const uint32_t visit = units->nodes[turn->unit].visit = ++units->visit;
-    const uint32_t end = waits->count;
-    uint32_t kept = turn->waits.first;
-    for (uint32_t i = kept; i < end; i++) {
-        const solder_id unit = units->nodes[waits->at[i]].unit;
-        if (units->nodes[unit].visit == visit)
-            continue;
-        units->nodes[unit].visit = visit;
-        waits->at[kept++] = unit;
-        *missing += !w->progress[unit].gone;
     }
-    waits->count = kept;
-    turn->waits.count = kept - turn->waits.first;
+    turn->waits.count = w->sequence->waits.count - turn->waits.first;
     return true;
 }
 
 static bool park(Walk *w, Turn turn, uint32_t missing)
 {
     for (uint32_t i = 0; i < turn.waits.count; i++) {
-        Progress *awaited = &w->progress[w->sequence->waits.at[turn.waits.first + i]];
-        if (awaited->gone)
+        uint32_t *awaited = &w->progress[w->sequence->waits.at[turn.waits.first + i]];
+        if (*awaited == GONE)
             continue;
-        if (!PUSH(w->units->pool, &w->tickets, (Ticket){w->parked.count, awaited->parked}))
+        if (!PUSH(w->units->pool, &w->tickets, (Ticket){w->parked.count, *awaited}))
             return false;
-        awaited->parked = w->tickets.count - 1;
+        *awaited = w->tickets.count - 1;
     }
     return PUSH(w->units->pool, &w->parked, (Parked){turn, missing});
 }
@@ -99,12 +110,12 @@ static bool release(Walk *w, Turn turn)
 {
     for (;; turn = w->parked.at[pop_ready(w)].turn) {
         w->sequence->turns.at[w->sequence->turns.count++] = turn;
-        w->progress[turn.unit].gone = true;
-        for (uint32_t i = w->progress[turn.unit].parked; i; i = w->tickets.at[i].next) {
+        for (uint32_t i = w->progress[turn.unit]; i; i = w->tickets.at[i].next) {
             const uint32_t parked = w->tickets.at[i].parked;
             if (--w->parked.at[parked].missing == 0 && !push_ready(w, parked))
                 return false;
         }
+        w->progress[turn.unit] = GONE;
         if (w->ready.count == 0)
             return true;
     }
@@ -138,5 +149,6 @@ bool solder_sequence(Units *units, Sequence *sequence)
     solder_pool_free(pool, w.parked.at);
     solder_pool_free(pool, w.tickets.at);
     solder_pool_free(pool, w.ready.at);
+    solder_pool_free(pool, w.users.at);
     return walked;
 }

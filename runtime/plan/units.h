@@ -34,21 +34,6 @@ solder_status solder_units_create(Units *units, Pool *pool, const solder_graph *
 void solder_units_contract(Units *units, const solder_id *members, size_t count, int32_t group,
                            int64_t label);
 
-/* Appends the nodes that must run directly on one side of a node, some maybe twice, and maybe
- * itself. The allowance and the result are those of solder_placement_neighbors(). */
-static inline bool solder_neighbors(Units *units, solder_id node, Side side, IdVector *found,
-                                    int64_t *allowance)
-{
-    FOR_EACH_EDGE (edge, &units->flow, node, side) {
-        if (--*allowance < 0)
-            return true;
-        if (edge->node[side] != THE_WORLD && !PUSH(units->pool, found, edge->node[side]))
-            return false;
-    }
-    return !units->placement ||
-           solder_placement_neighbors(units->placement, node, side, found, allowance);
-}
-
 /* The units in an order in which they can run, as near to the graph's as that allows. */
 typedef struct {
     solder_id unit;

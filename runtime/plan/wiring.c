@@ -89,6 +89,12 @@ static bool comes_from_its_step(const Trial *trial, solder_id node, solder_id op
     return true;
 }
 
+/* The usual operand: a storage of its own with one value, so being covered or bound is enough. */
+static inline bool is_plain(const solder_tensor *operand)
+{
+    return !(operand->flags & (SOLDER_VIEW | SOLDER_REWRITTEN));
+}
+
 static bool check_operands(Trial *trial, solder_id id)
 {
     const solder_tensor *tensors = trial->group.scene.tensors;
@@ -96,6 +102,11 @@ static bool check_operands(Trial *trial, solder_id id)
     for (uint32_t reads = tensors[id].reads; reads; reads >>= 1, src++) {
         if (!(reads & 1U))
             continue;
+        if (is_plain(&tensors[*src]) && trial->marks[*src] >= trial->serial) {
+            if (!trial_covers(trial, *src))
+                trial->marks[*src] = trial->serial + BOUND_AND_READ;
+            continue;
+        }
         const bool wired = trial_covers(trial, tensors[*src].origin)
                                ? comes_from_its_step(trial, id, *src)
                                : comes_from_outside(trial, id, *src);

@@ -9,10 +9,9 @@
 extern "C" {
 #endif
 
-/* `user` has the tensor as operand number `operand`. */
+/* A compute node or a view that has a tensor among its operands. Each is listed once. */
 typedef struct solder_use {
     solder_id user;
-    uint32_t operand;
     uint32_t next; /* an index into `uses`; 0 ends the list */
 } solder_use;
 

@@ -207,15 +207,10 @@ static inline solder_users solder_users_or_none(const solder_match *match, solde
 
 static inline bool solder_next_user(solder_match *match, solder_users *users)
 {
-    while (users->use != 0) {
-        const solder_use *use = &match->uses[users->use];
-        if (!solder_spend(match))
-            return false;
-        users->use = use->next;
-        if (use->user != users->at) {
-            users->at = use->user;
-            return true;
-        }
+    if (users->use != 0) {
+        users->at = match->uses[users->use].user;
+        users->use = match->uses[users->use].next;
+        return solder_spend(match);
     }
     const bool turn = users->absent;
     users->absent = false;
