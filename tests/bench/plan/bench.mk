@@ -1,5 +1,5 @@
-# `make bench-plan GRAPHS="a.json b.json"` measures other graphs.
-GRAPHS ?= $(wildcard tests/graphs/*.json)
+# `make bench-plan GRAPH_FILES="a.json b.json"` measures other graphs.
+GRAPH_FILES ?= $(wildcard tests/graphs/*.json)
 
 CALLGRIND = valgrind -q --tool=callgrind --instr-atstart=no --compress-strings=no \
             --compress-pos=no --callgrind-out-file=$(BUILD)/callgrind.%p
@@ -20,5 +20,5 @@ $(BUILD)/bench/plan: $(BENCH_PLAN) $(call objects,$(BUILD)/bench/common.c) $(COU
 BENCHES += bench-plan
 .PHONY: bench-plan
 bench-plan: $(BUILD)/bench/plan
-	@$(CALLGRIND) $< $(GRAPHS)
+	@$(CALLGRIND) $< $(GRAPH_FILES)
 	@rm -f $(BUILD)/callgrind.*
