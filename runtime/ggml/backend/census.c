@@ -70,18 +70,18 @@ static solder_id enroll_operand(Roll *roll, struct ggml_tensor *tensor, int32_t 
     return enroll(roll, leaf, roll->census->members.count);
 }
 
-static void enroll_node(Roll *roll, struct ggml_tensor *tensor, int32_t node)
+static void enroll_node(Roll *roll, struct ggml_tensor *tensor, int32_t node, int32_t slots)
 {
     Census *census = roll->census;
     const uint32_t first_found = census->members.count;
-    Member member = {.tensor = tensor, .node = node};
+    Member member = {.tensor = tensor, .slots = slots, .node = node};
     for (int32_t i = 0; i < GGML_MAX_SRC; i++) {
-        struct ggml_tensor *src = tensor->src[i];
+        struct ggml_tensor *src = i < slots ? tensor->src[i] : NULL;
         member.src[i] = src && src != tensor ? enroll_operand(roll, src, i) : SOLDER_NONE;
     }
     const solder_id id = census->nodes[node] = enroll(roll, member, first_found);
     solder_id *operands = census->members.at[id].src;
-    for (int32_t i = 0; i < GGML_MAX_SRC; i++) {
+    for (int32_t i = 0; i < slots; i++) {
         if (tensor->src[i] == tensor)
             operands[i] = id;
         if (tensor->src[i])
@@ -90,7 +90,7 @@ static void enroll_node(Roll *roll, struct ggml_tensor *tensor, int32_t node)
 }
 
 solder_status solder_census_take(Census *census, Pool *pool, struct ggml_cgraph *graph,
-                                 solder_error *error)
+                                 bool has_lodgers, solder_error *error)
 {
     enum { MOST_FOR_A_NODE = 2 * (GGML_MAX_SRC + 1) };
     struct ggml_tensor **nodes = ggml_graph_nodes(graph);
@@ -112,7 +112,8 @@ solder_status solder_census_take(Census *census, Pool *pool, struct ggml_cgraph 
             return solder_fail(error, SOLDER_INVALID,
                                "node %d (%.64s) comes twice, or after a node that uses it", i,
                                nodes[i]->name);
-        enroll_node(&roll, nodes[i], i);
+        enroll_node(&roll, nodes[i], i,
+                    has_lodgers ? solder_slots_before_lodgers(nodes[i]) : GGML_MAX_SRC);
     }
     solder_pool_free(pool, roll.table);
     census->complete = true;

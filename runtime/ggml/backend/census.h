@@ -14,6 +14,7 @@ enum { NOT_A_NODE = -1, VIEW_SLOT = GGML_MAX_SRC };
 typedef struct {
     struct ggml_tensor *tensor;
     solder_id src[GGML_MAX_SRC];
+    int32_t slots;  /* how many of those count: none for a leaf, and never a lodger */
     solder_id base; /* SOLDER_NONE unless it is a view */
     int32_t node;   /* its place among the graph's nodes */
     int32_t uses;   /* counted as ggml does: once for each operand, a cast's own among them */
@@ -30,8 +31,17 @@ typedef struct {
     bool complete; /* taking it did not fail */
 } Census;
 
+/* How many of a node's operand slots come before those of the tensors that lodge in it. */
+static inline int32_t solder_slots_before_lodgers(const struct ggml_tensor *node)
+{
+    int32_t slots = GGML_MAX_SRC;
+    while (slots > 0 && node->src[slots - 1])
+        slots--;
+    return slots > 0 ? slots : GGML_MAX_SRC;
+}
+
 /* Refuses a graph in which a node comes twice, or after one that has it as an operand. */
 solder_status solder_census_take(Census *census, Pool *pool, struct ggml_cgraph *graph,
-                                 solder_error *error);
+                                 bool has_lodgers, solder_error *error);
 
 #endif

@@ -44,7 +44,7 @@ static uint16_t recall(const solder_dialect *dialect, KnownName *known, const ch
     return place->number;
 }
 
-static solder_op op_of_node(Describer *describer, const struct ggml_tensor *node)
+solder_op solder_op_of_node(Describer *describer, const struct ggml_tensor *node)
 {
     return recall(describer->dialect, describer->ops, ggml_op_desc(node), solder_dialect_find_op);
 }
@@ -83,7 +83,7 @@ static uint32_t node_flags(const Description *d, solder_id id, solder_op op)
 static void describe_node(const Description *d, solder_id id, solder_tensor_info *info)
 {
     const Member *member = &d->census->members.at[id];
-    info->op = op_of_node(d->describer, member->tensor);
+    info->op = solder_op_of_node(d->describer, member->tensor);
     info->op_name = ggml_op_desc(member->tensor);
     info->flags |= node_flags(d, id, info->op);
     info->src = member->src;
@@ -182,7 +182,7 @@ solder_graph *solder_describe_blindly(Describer *describer, struct ggml_cgraph *
     for (int i = 0; chain && i < ggml_graph_n_nodes(graph); i++) {
         struct ggml_tensor *node = ggml_graph_node(graph, i);
         if (node->op == GGML_OP_NONE || !(node->flags & GGML_TENSOR_FLAG_COMPUTE) ||
-            ggml_is_empty(node) || is_view_op(describer, op_of_node(describer, node)))
+            ggml_is_empty(node) || is_view_op(describer, solder_op_of_node(describer, node)))
             continue;
         const solder_tensor_info info = {.size = sizeof info,
                                          .op = SOLDER_OP_UNKNOWN,

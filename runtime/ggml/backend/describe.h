@@ -25,6 +25,8 @@ typedef struct {
 void solder_describer_init(Describer *describer, const solder_dialect *dialect,
                            const solder_ggml_options *options);
 
+solder_op solder_op_of_node(Describer *describer, const struct ggml_tensor *node);
+
 /* Each tensor gets its id in the census, and its address if it has one. */
 solder_status solder_describe(Describer *describer, struct ggml_cgraph *graph, const Census *census,
                               const char *name, solder_graph **described, solder_error *error);

@@ -53,7 +53,8 @@ static solder_status count_and_describe(solder_ggml *fusion, struct ggml_cgraph 
                                         solder_graph **described)
 {
     *described = NULL;
-    solder_status status = solder_census_take(census, pool, graph, &fusion->error);
+    solder_status status =
+        solder_census_take(census, pool, graph, fusion->has_lodgers, &fusion->error);
     if (status == SOLDER_OK)
         status =
             solder_describe(&fusion->describer, graph, census, name, described, &fusion->error);

@@ -13,6 +13,7 @@ struct solder_ggml {
     Describer describer;
     solder_error error;
     VECTOR(solder_ggml_keep) keeps;
+    bool has_lodgers;  /* graphs may have been through solder_ggml_pin_in_place() */
     CachedPlan *cache; /* the last one used comes first */
 };
 

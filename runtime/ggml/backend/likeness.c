@@ -172,7 +172,7 @@ static bool is_linked_alike(const Likeness *likeness, const Member *member,
 {
     const Portrait *all = likeness->portraits;
     const struct ggml_tensor *now = portrait->candidate;
-    for (size_t i = 0; member->node != NOT_A_NODE && i < GGML_MAX_SRC; i++)
+    for (int32_t i = 0; i < member->slots; i++)
         if (now->src[i] != (member->src[i] == SOLDER_NONE ? NULL : all[member->src[i]].candidate))
             return false;
     if (member->base != SOLDER_NONE)

@@ -77,6 +77,11 @@ const solder_ggml_keep *solder_ggml_keep_alive(const solder_ggml *fusion, size_t
 struct ggml_cgraph *solder_ggml_pin(const solder_ggml *fusion, struct ggml_cgraph *graph,
                                     struct ggml_context **context);
 
+/* Does the same for the last reordered graph itself, which may be a slice in graph_optimize: later
+ * nodes name those tensors in their last `src` slots, past any operand of their op. `fusion` sees
+ * through that, and the host must not take them for operands either. */
+void solder_ggml_pin_in_place(solder_ggml *fusion, struct ggml_cgraph *graph);
+
 /* ---- After allocation ---- */
 
 /* Returns the plan for the tensors' present addresses. It lasts until the next call that takes

@@ -50,5 +50,5 @@ void solder_arrangement_renew(Arrangement *arrangement, solder_ggml *fusion,
     if ((was_altered || arrangement->altered) &&
         ggml_graph_n_nodes(arrangement->graph) == last_count)
         change_count(arrangement);
-    solder_census_take(&arrangement->census, &arrangement->pool, arrangement->graph, NULL);
+    solder_census_take(&arrangement->census, &arrangement->pool, arrangement->graph, false, NULL);
 }

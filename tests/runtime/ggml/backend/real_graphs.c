@@ -21,7 +21,7 @@ static size_t unplaced_count(const solder_graph *graph)
     return count;
 }
 
-typedef enum { AS_BUILT, REORDERED, KEPT_ALIVE } Care;
+typedef enum { AS_BUILT, REORDERED, PINNED, PINNED_IN_PLACE } Care;
 
 static size_t placed_count(const solder_graph *source, Care care)
 {
@@ -32,8 +32,10 @@ static size_t placed_count(const solder_graph *source, Care care)
     if (care != AS_BUILT)
         solder_ggml_reorder(fusion, rebuilt.graph);
     ck_assert_str_eq(solder_ggml_error(fusion)->message, "");
+    if (care == PINNED_IN_PLACE)
+        solder_ggml_pin_in_place(fusion, rebuilt.graph);
     struct ggml_cgraph *allocated =
-        care == KEPT_ALIVE ? solder_ggml_pin(fusion, rebuilt.graph, &pins) : rebuilt.graph;
+        care == PINNED ? solder_ggml_pin(fusion, rebuilt.graph, &pins) : rebuilt.graph;
     ck_assert(ggml_gallocr_alloc_graph(rebuilt.allocator, allocated));
 
     const solder_plan *plan = solder_ggml_plan(fusion, rebuilt.graph);
@@ -56,14 +58,16 @@ TEST(reordered_and_kept_alive_a_graph_is_within_3_percent_of_its_unplaced_count)
         const char *path = files.gl_pathv[i];
         solder_graph *graph = read_graph_file(path, solder_rules_dialect(&fusion_rules));
         ck_assert_msg(graph, "cannot read %s", path);
-        const size_t unplaced = unplaced_count(graph), placed = placed_count(graph, KEPT_ALIVE);
+        const size_t unplaced = unplaced_count(graph), placed = placed_count(graph, PINNED);
+        const size_t in_place = placed_count(graph, PINNED_IN_PLACE);
         if (pattern)
-            printf("%-32s unplaced %4zu  as built %4zu  reordered %4zu  kept alive %4zu\n",
+            printf("%-32s unplaced %4zu  as built %4zu  reordered %4zu  pinned %4zu, %4zu\n",
                    solder_graph_name(graph), unplaced, placed_count(graph, AS_BUILT),
-                   placed_count(graph, REORDERED), placed);
+                   placed_count(graph, REORDERED), placed, in_place);
         fflush(stdout);
-        ck_assert_msg(100 * placed <= 103 * unplaced, "%s: %zu commands placed, and %zu unplaced",
-                      path, placed, unplaced);
+        ck_assert_msg(100 * placed <= 103 * unplaced && 100 * in_place <= 103 * unplaced,
+                      "%s: %zu and %zu commands placed, and %zu unplaced", path, placed, in_place,
+                      unplaced);
         solder_graph_destroy(graph);
     }
     globfree(&files);

@@ -88,6 +88,36 @@ TEST_EACH(pins_keep_the_allocator_from_breaking_a_group, 2)
 }
 END_TEST
 
+TEST(pins_in_place_are_no_operands_and_no_uses)
+{
+    Host host;
+    host_open(&host, NO_USE_COUNTS);
+    for (int turn = 0; turn < 2; turn++) {
+        Model model = model_new();
+        add_block(&model);
+        expand(&model, model.last);
+        for (int again = 0; again < 2; again++) {
+            ck_assert_int_eq(solder_ggml_reorder(host.fusion, model.graph), SOLDER_OK);
+            solder_ggml_pin_in_place(host.fusion, model.graph);
+        }
+        const Tensor *expected[GGML_MAX_SRC] = {model.scaled, [6] = model.sum, model.w, model.b,
+                                                model.a};
+        ck_assert_mem_eq(model.last->src, expected, sizeof expected);
+
+        ggml_gallocr_t allocator = ggml_gallocr_new(ggml_backend_cpu_buffer_type());
+        ck_assert(ggml_gallocr_alloc_graph(allocator, model.graph));
+        const size_t calls = host.ledger.calls;
+        const solder_plan *plan = solder_ggml_plan(host.fusion, model.graph);
+        ck_assert_int_eq(host.ledger.calls == calls, turn == 1);
+        ck_assert_uint_eq(solder_command_binding_count(solder_plan_at(plan, 1)), 2);
+        ck_assert_str_eq(planned_kernels(&host, model.graph), "add_rms_mul neg");
+        ggml_gallocr_free(allocator);
+        model_free(&model);
+    }
+    host_close(&host);
+}
+END_TEST
+
 TEST(a_failed_allocation_leaves_the_graph_as_it_was)
 {
     Lanes l = lanes_apart();
