@@ -64,8 +64,10 @@ static bool comes_from_outside(Trial *trial, solder_id node, solder_id operand)
 {
     if (!mark_suppliers(trial, operand))
         return leave_to_domain(trial, node, operand);
-    if (!is_rewritten(trial, &trial->group.scene.tensors[operand]))
-        return true;
+    /* A skipped node that lies in place shows its base's value under a name of its own. */
+    const solder_tensor *read = &trial->group.scene.tensors[operand];
+    if (!is_rewritten(trial, read))
+        return !trial_covers(trial, read->base);
     FOR_EACH_EDGE (edge, &trial->units->flow, node, BEFORE)
         if (edge->tensor == operand && trial_covers(trial, edge->node[BEFORE]))
             return false;

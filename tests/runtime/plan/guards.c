@@ -93,6 +93,25 @@ TEST(an_input_may_not_hold_what_a_covered_node_wrote_in_place)
     finish(outcome);
 }
 
+TEST(an_input_may_not_be_the_intermediate_under_the_name_of_a_skipped_node)
+{
+    solder_graph *graph = toy_graph();
+    const solder_id n = toy_node(graph, TOY_RMS_NORM, toy_input(graph, 32, 4));
+    const solder_id alias =
+        toy_tensor(graph, (solder_tensor_info){.op = TOY_RELU,
+                                               .type = TOY_F32,
+                                               .flags = SOLDER_SKIP | SOLDER_VIEW,
+                                               .rank = 2,
+                                               .ne = (const int64_t[]){32, 4},
+                                               .src = &n,
+                                               .src_count = 1,
+                                               .base = n});
+    const solder_id y = toy_output(graph, toy_node(graph, TOY_MUL, n, alias));
+    const Outcome outcome = plan_toy(graph);
+    assert_refused(outcome, SOLDER_GUARD_WIRING, y, alias);
+    finish(outcome);
+}
+
 TEST(a_step_that_was_overwritten_is_not_that_step)
 {
     solder_graph *graph = toy_graph();

@@ -1,4 +1,5 @@
 /* Addresses that the host gave add order, and can forbid a group. */
+#include "runtime/graph/graph.h"
 #include "tests/runtime/plan/fixture.h"
 
 enum { SIZE = 32 * 4 * 4 };
@@ -45,6 +46,31 @@ TEST(a_result_shifted_over_its_input_refuses)
     const Outcome outcome = plan_toy_placed(f.graph);
     assert_refused(outcome, SOLDER_GUARD_OVERLAP, f.y, f.x);
     ck_assert_int_eq(outcome.refusal.end_byte, SIZE - 64);
+    finish(outcome);
+}
+
+TEST(a_result_whose_padding_reaches_an_input_refuses)
+{
+    const Placed f = norm_then_late_weight(2, 3, 4, 1);
+    Outcome outcome = plan_toy_placed(f.graph);
+    ck_assert_uint_eq(outcome.fired, 1);
+    solder_plan_destroy(outcome.plan);
+
+    f.graph->details.at[f.y].padded_bytes = SIZE + 1;
+    outcome = plan_toy_placed(f.graph);
+    assert_refused(outcome, SOLDER_GUARD_OVERLAP, f.y, f.x);
+    finish(outcome);
+}
+
+TEST(a_result_on_its_input_in_another_layout_refuses)
+{
+    solder_graph *graph = toy_graph();
+    const solder_id x = toy_input(graph, 32, 4);
+    const solder_id n = toy_node(graph, TOY_RMS_NORM, x);
+    const solder_id w = toy_state(graph, 32, 4);
+    const solder_id y = toy_node_into(graph, toy_columns(graph, x, 0, 16), TOY_MUL, n, w);
+    const Outcome outcome = plan_toy(graph);
+    assert_refused(outcome, SOLDER_GUARD_OVERLAP, y, x);
     finish(outcome);
 }
 
