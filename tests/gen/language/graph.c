@@ -4,6 +4,11 @@
 #include "tests/gen/language/fixture.h"
 #include "tests/support/scratch.h"
 
+static bool is_named(const TestTensor *tensor, const char *prefix)
+{
+    return tensor->name && strncmp(tensor->name, prefix, strlen(prefix)) == 0;
+}
+
 static void fill_params(const TestTensor *tensor, int32_t *params)
 {
     for (size_t i = 0; tensor->op && i < tensor->op->attributes.count; i++) {
@@ -14,7 +19,7 @@ static void fill_params(const TestTensor *tensor, int32_t *params)
         else
             params[attribute->slot] = (int32_t)tensor->attributes[i];
     }
-    params[SOLDER_MAX_PARAMS - 1] = tensor->name && strncmp(tensor->name, "odd", 3) == 0;
+    params[SOLDER_MAX_PARAMS - 1] = is_named(tensor, "odd");
 }
 
 static void add_tensor(solder_graph *graph, const TestTensor *tensor, uint32_t release)
@@ -31,7 +36,8 @@ static void add_tensor(solder_graph *graph, const TestTensor *tensor, uint32_t r
     const solder_tensor_info info = {
         .size = sizeof info,
         .op = tensor->op ? solder_dialect_find_op(dialect, tensor->op->name.text) : SOLDER_OP_LEAF,
-        .type = solder_dialect_find_type(dialect, tensor->type->name.text),
+        .type = solder_dialect_find_type(
+            dialect, is_named(tensor, "retyped") ? "i32" : tensor->type->name.text),
         .flags = (tensor->role == ROLE_INPUT ? SOLDER_INPUT : 0U) |
                  (tensor->output ? SOLDER_OUTPUT : 0U) | (is_view ? SOLDER_VIEW : 0U),
         .rank = TEST_RANK,
