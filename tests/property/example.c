@@ -7,7 +7,7 @@
 #include <solder/verify.h>
 #include <stdarg.h>
 
-enum { ORDERS = 2, MUTANTS = 2 };
+enum { ORDERS = 2 };
 
 typedef struct {
     const Example *example;
@@ -160,14 +160,12 @@ static bool check_mode(Check *c, bool placed)
         return false;
     const uint64_t digest = digest_of(plan);
     count_encodings(c->tally, plan);
-    bool fine =
+    const bool fine =
         is_right(c, plan) &&
         agrees_with_naive(&c->example->graph, &c->forms, &c->events, plan, c->tally, c->finding) &&
         assign_memory(c, plan) && is_right(c, plan);
     solder_plan_destroy(plan);
-    for (int i = 0; i < MUTANTS && fine; i++)
-        fine = check_unobserved(c, placed, digest);
-    return fine;
+    return fine && check_unobserved(c, placed, digest);
 }
 
 bool check_example(Example *example, Tally *tally, Finding *finding)

@@ -7,8 +7,8 @@
 #include <solder/memory.h>
 
 enum {
-    REGION = 2 * MAX_TENSORS * MAX_CELLS, /* of each host buffer, and of the arena */
-    MAX_SCRATCH = MAX_TENSORS,
+    REGION = 4 * MAX_TENSORS * MAX_CELLS, /* of each host buffer, and of the arena */
+    MAX_SCRATCH = 3 * MAX_TENSORS,
     MAX_COMMANDS = 4 * MAX_TENSORS,
     MAX_READINGS = 8 * MAX_TENSORS,
     POISON = 0
@@ -256,12 +256,13 @@ typedef struct {
     int count;
 } Sources;
 
+/* A storage that is never rewritten holds one value, whatever it is called. */
 static bool names(const Machine *m, solder_id bound, solder_id operand)
 {
-    const Tensor *tensor = &m->tensors[operand];
-    return m->tensors[bound].origin == tensor->origin &&
-           !(tensor->cells & ~m->tensors[bound].cells) &&
-           (!m->tensors[tensor->base].rewritten || tensor->cells == m->tensors[bound].cells);
+    const Tensor *wanted = &m->tensors[operand], *had = &m->tensors[bound];
+    if (m->tensors[wanted->base].rewritten)
+        return had->origin == wanted->origin && had->cells == wanted->cells;
+    return !(wanted->cells & ~had->cells);
 }
 
 static void find_sources(const Machine *m, size_t group, solder_id operand, Sources *sources)

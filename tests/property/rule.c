@@ -51,6 +51,14 @@ unsigned rule_backbone(const Rule *rule)
     }
 }
 
+bool rule_has_several_sinks(const Rule *rule)
+{
+    unsigned used = 0;
+    for (int v = 0; v < rule->count; v++)
+        used |= operands_of(&rule->at[v]);
+    return used != BIT(rule->count - 1) - 1 || rule_choices(rule) & SKIP_BLOCK;
+}
+
 /* ---- Spelling ---- */
 
 static void print_ops(unsigned ops, FILE *out)

@@ -105,6 +105,9 @@ unsigned rule_presence(const Rule *rule, unsigned choices);
 /* The values that are there under any. */
 unsigned rule_backbone(const Rule *rule);
 
+/* Whether a step other than the last may be used by none. */
+bool rule_has_several_sinks(const Rule *rule);
+
 void rule_print(const Rule *rule, FILE *out);
 
 /* As careless as it likes, so the compiler may reject it. Even numbers keep to the core language.

@@ -4,5 +4,5 @@ $(eval $(call suite,property,$(PLANNING_OBJECTS) $(LIBTOOLS) $(LIBGEN) $(LIBGRAM
 
 .PHONY: soak
 soak: $(BUILD)/tests/property/run
-	FIRST_SET=$(or $(FIRST_SET),1000) SETS=$(or $(SETS),250) GRAPHS=$(or $(GRAPHS),4000) \
+	FIRST_SET=$(or $(FIRST_SET),1000) SETS=$(or $(SETS),200) GRAPHS=$(or $(GRAPHS),5000) \
 	    CK_TIMEOUT_MULTIPLIER=0 $<
