@@ -62,6 +62,18 @@ TEST(a_counter_is_rejected_after_its_loop)
 }
 END_TEST
 
+TEST(a_variable_that_is_defined_twice_is_rejected)
+{
+    const Fixture k = new_function();
+    ir_define(k.f, "long", "stride", ir_code(k.f, "$->nb[1]", k.x));
+    ck_assert_ptr_null(ir_check_dominance(k.f));
+
+    Instruction *definition = k.f->entry->instructions.at[0];
+    APPEND(test_arena(), &k.f->entry->instructions, definition);
+    assert_rejected(k, "stride");
+}
+END_TEST
+
 TEST(a_load_that_was_never_placed_is_rejected)
 {
     const Fixture k = new_function();

@@ -99,7 +99,7 @@ END_TEST
 
 TEST(a_chain_keeps_one_type_and_one_shape)
 {
-    assert_outcome("sum_of", X "y = add(add(x, x, type = f16), x)", "domain: y is f32");
+    assert_outcome("sum_of", X "y = add(add(x, x, type = f16), x, type = f32)", "domain: y is f32");
     assert_outcome("sum_of", X "y = add(add(x, x, ne = [16, 4]), x, ne = [8, 4])",
                    "domain: y does not repeat y");
 }
