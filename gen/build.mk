@@ -21,9 +21,10 @@ $(BUILD)/obj/gen/tools/test.o: INCLUDES += -DTESTING_LIBRARIES='"$(JANSSON_LIBS)
 TIDY_FLAGS += -DTESTING_LIBRARIES='""'
 
 # The first stage needs nothing of the runtime. rules/build.mk runs it.
-$(BOOT): $(call objects,$(patsubst %,gen/cli/%.c,main cli options boot gen) \
-                        $(patsubst %,gen/tools/%.c,files home stubs cache)) \
-         $(call objects_under,gen/tools/standalone) $(LIBGEN) $(LIBGRAMMAR)
+BOOT_OBJECTS := $(call objects,$(patsubst %,gen/cli/%.c,main cli options boot gen) \
+                               $(patsubst %,gen/tools/%.c,files home stubs cache)) \
+                $(call objects_under,gen/tools/standalone)
+$(BOOT): $(BOOT_OBJECTS) $(LIBGEN) $(LIBGRAMMAR)
 	$(LINK) -lm
 
 # Compiled rules are loaded into the command and call its runtime, so it holds and exports it all.

@@ -1,0 +1,88 @@
+#!/bin/bash
+# Breaks one check at a time, in a copy of its file, and expects a named test to fail.
+#
+#     run.sh LIST
+#
+# A line of LIST is a source file, or a mutant of the last one: FUNCTION | OLD | NEW | TEST. Lines
+# that repeat FUNCTION and OLD take its occurrences in turn. suite.mk sets the environment.
+set -euo pipefail
+
+list=$1
+work=$BUILD/tests/mutation/$(basename "$list" .txt)
+read -ra compile <<<"${COMPILE:?} -O0 -g0 -w"
+read -ra link <<<"${LINKER:?}"
+read -ra libraries <<<"${LIBRARIES:?}"
+read -ra boot_objects <<<"${BOOT_OBJECTS:?}"
+
+# patch FILE FUNCTION OLD NEW OCCURRENCE: prints the patched file, or fails.
+patch() {
+    FUNCTION=$2 OLD=$3 NEW=$4 awk -v left="$5" '
+        /^[a-zA-Z]/ && $0 ~ "[ *]" ENVIRON["FUNCTION"] "\\(" { inside = 1 }
+        inside && (at = index($0, ENVIRON["OLD"])) && --left == 0 {
+            $0 = substr($0, 1, at - 1) ENVIRON["NEW"] substr($0, at + length(ENVIRON["OLD"]))
+        }
+        /^}/ { inside = 0 }
+        { print }
+        END { exit left > 0 }' "$1"
+}
+
+# The language suite tests generated code, so a mutant of the compiler must write that again.
+generate_language() {
+    "${link[@]}" -o "$work/boot" "$work/mutant.o" "${boot_objects[@]}" "${libraries[@]}"
+    "$work/boot" gen tests/gen/language/language.solder -I rules --prefix language -o "$work"
+    "${compile[@]}" -DSOLDER_TRACE -c "$work/language.c" -o "$work/language.o"
+}
+
+# build FILE SUITE: links the suite with the mutant, which keeps the original out of its archive.
+build() {
+    local objects=("$work/mutant.o") source
+    "${compile[@]}" -c "$work/mutant.c" -o "$work/mutant.o"
+    for source in "$2"/*.c; do
+        objects+=("$BUILD/obj/${source%.c}.o")
+    done
+    if [[ $2 == tests/gen/language && $1 == gen/* ]]; then
+        generate_language
+        objects+=("$work/language.o")
+    elif [[ $2 == tests/gen/language ]]; then
+        objects+=("$BUILD/obj/$2/language.o")
+    fi
+    "${link[@]}" -o "$work/run" "${objects[@]}" "${libraries[@]}"
+}
+
+# try FILE FUNCTION OLD NEW OCCURRENCE TEST: sets `fault`, unless the test fails.
+try() {
+    local home
+    fault=
+    if ! patch "${@:1:5}" >"$work/mutant.c"; then
+        fault="the patch no longer applies"
+    elif ! home=$(grep -rlE --include='*.c' "^TEST(_EACH)?\($6[,)]" tests); then
+        fault="there is no test $6"
+    else
+        build "$1" "$(dirname "$home")"
+        CK_RUN_CASE=$(basename "$home") "$work/run" >"$work/log" 2>&1 || true
+        grep -q ":[FE]:[^:]*:$6:" "$work/log" || fault="$6 does not fail"
+    fi
+}
+
+mkdir -p "$work"
+declare -A occurrences
+count=0 faults=0
+while IFS= read -r line; do
+    [[ -z $line || $line == \#* ]] && continue
+    if [[ $line != *' | '* ]]; then
+        file=$line
+        continue
+    fi
+    IFS=$'\t' read -r name old new test <<<"${line// | /$'\t'}"
+    key="$file $name $old"
+    occurrences[$key]=$((${occurrences[$key]:-0} + 1))
+    try "$file" "$name" "$old" "$new" "${occurrences[$key]}" "$test"
+    count=$((count + 1))
+    if [[ $fault ]]; then
+        echo "$list: $file, $name(), '$old' to '$new': $fault" >&2
+        faults=$((faults + 1))
+    fi
+done <"$list"
+
+echo "$list: $((count - faults)) of $count mutants fail their tests"
+((count > 0 && faults == 0))

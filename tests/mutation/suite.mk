@@ -1,0 +1,18 @@
+# Mutants are tried once, not under each sanitizer. The suites themselves are the controls.
+MUTATION_TESTS := $(patsubst tests/mutation/%.txt,test-mutation-%,$(wildcard tests/mutation/*.txt))
+MUTANT_LIBRARIES = $(TEST_SUPPORT) $(LIBGEN) $(LIBGRAMMAR) $(LIBSOLDER_JSON) $(LIBSOLDER) \
+                   $(JANSSON_LIBS) $(CHECK_LIBS) -lm
+
+.PHONY: test-mutation $(MUTATION_TESTS)
+test: test-mutation
+
+# Each place where the verifier reports a fault must have a mutant.
+test-mutation: $(MUTATION_TESTS)
+	@reports=$$(cat $(filter-out %/report.c,$(wildcard runtime/verify/*.c)) | grep -c solder_report); \
+	test $$reports = $$(grep -c solder_report tests/mutation/verifier.txt) || \
+	    { echo "tests/mutation/verifier.txt must list all $$reports reports" >&2; exit 1; }
+
+$(MUTATION_TESTS): test-mutation-%: test-runtime-plan test-runtime-verify test-gen-language test-gen-ir
+	@BUILD='$(BUILD)' COMPILE='$(COMPILE)' LINKER='$(CC) $(SANITIZE) $(LDFLAGS) -s' \
+	    BOOT_OBJECTS='$(BOOT_OBJECTS)' LIBRARIES='$(MUTANT_LIBRARIES)' \
+	    tests/mutation/run.sh tests/mutation/$*.txt
