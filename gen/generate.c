@@ -14,9 +14,10 @@ static void verify(Diagnostics *diagnostics, const Rule *rule, const IrFunction 
                      function->name, fault->name);
 }
 
-static LoweredList lower_rules(Diagnostics *diagnostics, const Program *program, const char *prefix)
+static LoweredList lower_rules(Diagnostics *diagnostics, const Program *program, const char *prefix,
+                               bool traced)
 {
-    Lowering lowering = {diagnostics, program, prefix, {.arena = diagnostics->arena}};
+    Lowering lowering = {diagnostics, program, prefix, {.arena = diagnostics->arena}, traced};
     for (size_t i = 0; i < program->externs.count; i++)
         names_claim(&lowering.file_names, program->externs.at[i]->c_name);
     LoweredList rules = {0};
@@ -67,7 +68,7 @@ const Generated *generate(Diagnostics *diagnostics, const Library *library,
     const Program *program = check_rules(diagnostics, library);
     const KernelList irs = compose_kernels(diagnostics, program);
     const CpuKernelList kernels = lower_kernels(diagnostics, &irs, prefix);
-    const LoweredList rules = lower_rules(diagnostics, program, prefix);
+    const LoweredList rules = lower_rules(diagnostics, program, prefix, options->traced);
     if (diagnostics->errors > errors)
         return NULL;
 

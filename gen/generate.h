@@ -11,6 +11,7 @@
 typedef struct {
     const char *prefix;   /* a C identifier; NULL for DEFAULT_PREFIX */
     bool line_directives; /* point each check at its place in the rule with #line */
+    bool traced;          /* each early exit tells the observer all that had matched by then */
 } GenerateOptions;
 
 typedef struct {

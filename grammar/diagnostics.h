@@ -49,6 +49,9 @@ void spelling_consider(Spelling *spelling, const char *candidate);
 /* Adds the note "did you mean 'best'?", if any candidate was near enough. */
 void report_spelling(Diagnostics *diagnostics, const Spelling *spelling);
 
+/* Prints a span's line, and a caret beneath it. `color` is an escape sequence, or "". */
+void print_marked_line(FILE *stream, Span span, const char *color);
+
 /* Prints `file:line:col: error: …`, the line and a caret, in order of place. */
 void diagnostics_print(const Diagnostics *diagnostics, FILE *stream, bool color);
 

@@ -55,6 +55,17 @@ static void print_caret(FILE *stream, Span excerpt, Span span)
         fputc('~', stream);
 }
 
+void print_marked_line(FILE *stream, Span span, const char *color)
+{
+    const Span excerpt = excerpt_of(span);
+    const int margin = fprintf(stream, "%5u", span_position(span).line);
+    fputs(" | ", stream);
+    print_excerpt(stream, excerpt);
+    fprintf(stream, "\n%*s | %s", margin, "", color);
+    print_caret(stream, excerpt, span);
+    fprintf(stream, "%s\n", *color ? "\033[0m" : "");
+}
+
 static void print_one(const Diagnostic *diagnostic, FILE *stream, bool color)
 {
     const Span span = diagnostic->span;
@@ -72,16 +83,8 @@ static void print_one(const Diagnostic *diagnostic, FILE *stream, bool color)
     fprintf(stream, "%s%s:%s ", on, label.word, off);
     print_text(stream, diagnostic->message);
     fputc('\n', stream);
-    if (!has_line)
-        return;
-
-    const Span excerpt = excerpt_of(span);
-    const int margin = fprintf(stream, "%5u", at.line);
-    fputs(" | ", stream);
-    print_excerpt(stream, excerpt);
-    fprintf(stream, "\n%*s | %s", margin, "", on);
-    print_caret(stream, excerpt, span);
-    fprintf(stream, "%s\n", off);
+    if (has_line)
+        print_marked_line(stream, span, on);
 }
 
 static int compare_places(const void *left, const void *right)

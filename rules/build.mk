@@ -1,15 +1,19 @@
 # The built-in rules: the boot compiler turns this folder into C, which the command links.
 
 RULE_FILES := $(wildcard rules/*.solder)
-RULES_C    := $(BUILD)/rules/fusion.c $(BUILD)/rules/fusion-stubs.c
+RULES_C    := $(BUILD)/rules/fusion.c $(BUILD)/rules/fusion-stubs.c $(BUILD)/rules/traced.c
 
 # The folder itself is a prerequisite, since removing a rule file changes nothing else. The stamp
 # lets files that come out the same keep their dates, so they are not compiled again.
 $(BUILD)/rules/stamp: $(BOOT) $(RULE_FILES) rules/.
 	@mkdir -p $(@D) && touch $@
 	$(BOOT) gen rules -o $(@D) --stubs
+	$(BOOT) gen rules -o $(@D) --trace --prefix traced
 
 $(RULES_C) $(BUILD)/rules/fusion.h $(BUILD)/rules/fusion_kernels.c: $(BUILD)/rules/stamp ;
+
+# The copy that `solder explain` runs is large, and its speed hardly matters.
+$(BUILD)/obj/rules/traced.o: override CFLAGS += -O0 -g0
 
 $(RULE_LIBRARY): $(call objects,$(RULES_C))
 

@@ -63,6 +63,8 @@ static int run(Cli *cli)
         {"check", NULL, "write nothing, and fail if the files in DIR are stale", .flag = &check},
         {"line", NULL, "point compilers and debuggers at the rules, with #line",
          .flag = &settings.line_directives},
+        {"trace", NULL, "make each early exit report what had matched, as explain needs",
+         .flag = &settings.traced},
         {"stubs", NULL, "also write stand-ins for the externs, in NAME-stubs.c", .flag = &stubs},
         {"tests", NULL, "also write the test blocks as a Check program, in NAME-tests.c",
          .flag = &tests},

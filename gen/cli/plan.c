@@ -23,10 +23,10 @@ static double seconds_now(void)
 
 /* Returns NULL after reporting why. */
 static solder_plan *make_plan(Cli *cli, const Request *request, const solder_graph *graph,
-                              Summary *summary)
+                              Outcomes *outcomes)
 {
     solder_plan *plan = planning_plan(cli, &request->planning, graph, request->path,
-                                      summary ? summary_observe : NULL, summary);
+                                      outcomes ? outcomes_observe : NULL, outcomes);
     solder_error error;
     if (!plan || !request->arena || solder_plan_assign_memory(plan, &error) == SOLDER_OK)
         return plan;
@@ -50,10 +50,10 @@ static solder_plan *plan_repeatedly(Cli *cli, const Request *request, const sold
 }
 
 static solder_plan *plan_and_verify(Cli *cli, const Request *request, const solder_graph *graph,
-                                    Summary *summary)
+                                    Outcomes *outcomes)
 {
-    solder_plan *plan = make_plan(cli, request, graph, summary);
-    summary_warn(summary, cli->diagnostics, whole_file(cli->arena, request->path));
+    solder_plan *plan = make_plan(cli, request, graph, outcomes);
+    outcomes_warn(outcomes, cli->diagnostics, whole_file(cli->arena, request->path));
     if (!plan || verify_plan(cli, plan, request->path))
         return plan;
     report_note(cli->diagnostics, NOWHERE,
@@ -85,7 +85,8 @@ static void print_arena(Cli *cli, const solder_plan *plan)
     putchar('\n');
 }
 
-static void print_plan(Cli *cli, const Request *request, const solder_plan *plan, Summary *summary)
+static void print_plan(Cli *cli, const Request *request, const solder_plan *plan,
+                       Outcomes *outcomes)
 {
     if (request->json) {
         solder_error error;
@@ -97,7 +98,7 @@ static void print_plan(Cli *cli, const Request *request, const solder_plan *plan
     }
     if (request->commands)
         print_commands(stdout, plan);
-    print_rules(summary, stdout, plan);
+    print_rules(outcomes, stdout, plan);
     print_totals(stdout, plan, !request->repeat.given);
     if (request->arena)
         print_arena(cli, plan);
@@ -105,13 +106,13 @@ static void print_plan(Cli *cli, const Request *request, const solder_plan *plan
 
 static int plan_graph(Cli *cli, const Request *request, const solder_graph *graph)
 {
-    Summary *summary = summary_new(cli->arena, request->planning.module.rules);
+    Outcomes *outcomes = outcomes_new(cli->arena, request->planning.module.rules, graph);
     double seconds = 0;
     solder_plan *plan = request->repeat.given ? plan_repeatedly(cli, request, graph, &seconds)
-                                              : plan_and_verify(cli, request, graph, summary);
+                                              : plan_and_verify(cli, request, graph, outcomes);
     if (!plan)
         return STATUS_FAULTS;
-    print_plan(cli, request, plan, summary);
+    print_plan(cli, request, plan, outcomes);
     if (request->repeat.given)
         print_time(request->json ? stderr : stdout, graph, request->repeat.value, seconds);
     solder_plan_destroy(plan);

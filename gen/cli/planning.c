@@ -8,12 +8,30 @@
 #include <string.h>
 
 /* What the boot compiler made of rules/. */
-extern const solder_rules fusion_rules;
+extern const solder_rules fusion_rules, traced_rules;
+
+/* The installed sources speak for the linked rules, so they must be the same. */
+static bool link_traced(Cli *cli, Planning *planning)
+{
+    const Program *program = planning->generated->program;
+    bool same = program->rules.count == solder_rules_count(&traced_rules);
+    for (size_t i = 0; same && i < program->rules.count; i++)
+        same = strcmp(program->rules.at[i]->syntax->name.text,
+                      solder_rules_name(&traced_rules, i)) == 0;
+    if (!same)
+        report_error(cli->diagnostics, NOWHERE,
+                     "the rules in %s are not the built-in ones; name them with --rules",
+                     home_path(cli->arena, HOME_RULES));
+    planning->module.rules = &traced_rules;
+    return same;
+}
 
 static bool load_rules(Cli *cli, Planning *planning)
 {
     PathList paths = planning->paths;
-    if (paths.count == 0 && planning->job.flags.count == 0 && planning->job.files.count == 0) {
+    const bool linked =
+        paths.count == 0 && planning->job.flags.count == 0 && planning->job.files.count == 0;
+    if (linked && !planning->traced) {
         planning->module.rules = &fusion_rules;
         return true;
     }
@@ -21,10 +39,14 @@ static bool load_rules(Cli *cli, Planning *planning)
         APPEND(cli->arena, &paths, home_path(cli->arena, HOME_RULES));
 
     const Library *library = load_with_installed(cli->diagnostics, &paths, &planning->folders);
-    if (library)
-        planning->generated = generate(cli->diagnostics, library, &(GenerateOptions){0});
+    const GenerateOptions options = {.traced = planning->traced};
+    planning->generated = library ? generate(cli->diagnostics, library, &options) : NULL;
     if (!planning->generated)
         return false;
+    if (linked)
+        return link_traced(cli, planning);
+    if (planning->traced)
+        APPEND(cli->arena, &planning->job.flags, "-O0");
 
     flush_diagnostics(cli);
     job_add_rules(cli->arena, &planning->job, planning->generated);

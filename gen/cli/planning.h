@@ -12,6 +12,9 @@ typedef struct {
     bool placed;
     Count limit;
 
+    /* Use matchers that report their misses in full, and set `generated` for any rules. */
+    bool traced;
+
     /* More to compile with the rules. With any flag or file here, the built-in rules too are
      * compiled afresh, from their installed sources. */
     CompileJob job;

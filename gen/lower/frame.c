@@ -33,6 +33,7 @@ Frame open_frame(Lowering *lowering, LoweredRule *lowered, IrFunction *function,
                    .diagnostics = lowering->diagnostics,
                    .table = lowering->program->table,
                    .prefix = lowering->prefix,
+                   .traced = lowering->traced,
                    .rule = lowered->rule,
                    .lowered = lowered,
                    .f = function};

@@ -18,6 +18,7 @@ typedef struct {
     Diagnostics *diagnostics;
     const OpTable *table;
     const char *prefix;
+    bool traced;
     const Rule *rule;
     LoweredRule *lowered;
     IrFunction *f;

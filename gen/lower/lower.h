@@ -28,6 +28,7 @@ typedef struct {
     const Program *program;
     const char *prefix;
     Names file_names; /* all that the generated source defines or calls by a user's name */
+    bool traced;      /* see GenerateOptions */
 } Lowering;
 
 /* Returns NULL after reporting that no search can find the pattern. */

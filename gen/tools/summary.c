@@ -1,5 +1,6 @@
 #include "gen/tools/summary.h"
 
+#include "gen/tools/phrases.h"
 #include "grammar/text.h"
 
 #include <stdlib.h>
@@ -9,54 +10,7 @@ typedef struct {
     const char *rule;
     size_t fired, refusals;
     size_t refused[SOLDER_GUARD_COUNT];
-    size_t cut_short;
-    solder_id first_cut;
 } Tally;
-
-struct Summary {
-    Arena *arena;
-    Tally *tallies; /* by rule */
-    size_t count;
-};
-
-Summary *summary_new(Arena *arena, const solder_rules *rules)
-{
-    const size_t count = solder_rules_count(rules);
-    Summary *summary = NEW(arena, Summary);
-    *summary = (Summary){arena, arena_alloc(arena, count, sizeof(Tally)), count};
-    for (size_t i = 0; i < count; i++)
-        summary->tallies[i].rule = solder_rules_name(rules, i);
-    return summary;
-}
-
-void summary_observe(void *summary, const solder_event *event)
-{
-    Tally *tally = &((Summary *)summary)->tallies[event->rule];
-    if (event->outcome == SOLDER_REFUSED) {
-        tally->refusals++;
-        tally->refused[event->guard]++;
-    } else if (event->outcome == SOLDER_OVER_BUDGET && tally->cut_short++ == 0) {
-        tally->first_cut = event->node;
-    }
-}
-
-static const char *plural(size_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
-void summary_warn(const Summary *summary, Diagnostics *diagnostics, Span graph_file)
-{
-    for (size_t i = 0; i < summary->count; i++) {
-        const Tally *tally = &summary->tallies[i];
-        if (tally->cut_short > 0)
-            report_warning(diagnostics, graph_file,
-                           "rule %s went over its search budget %zu time%s, first at tensor %d, so "
-                           "it may have missed matches",
-                           tally->rule, tally->cut_short, plural(tally->cut_short),
-                           tally->first_cut);
-    }
-}
 
 static int by_rule(const void *left, const void *right)
 {
@@ -70,19 +24,25 @@ static int by_fires(const void *left, const void *right)
 }
 
 /* Fires are counted from the plan, so that they are known even if nothing observed it. */
-static Tally *ranked_tallies(const Summary *summary, const solder_plan *plan)
+static Tally *ranked_tallies(const Outcomes *outcomes, const solder_plan *plan)
 {
-    Tally *tallies = arena_alloc(summary->arena, summary->count, sizeof *tallies);
-    memcpy(tallies, summary->tallies, summary->count * sizeof *tallies);
-    qsort(tallies, summary->count, sizeof *tallies, by_rule);
+    const size_t count = solder_rules_count(outcomes->rules);
+    Tally *tallies = arena_alloc(outcomes->arena, count, sizeof *tallies);
+    for (size_t i = 0; i < count; i++)
+        tallies[i].rule = solder_rules_name(outcomes->rules, i);
+    for (size_t i = 0; i < outcomes->refused.count; i++) {
+        const solder_event *refusal = outcomes->refused.at[i];
+        tallies[refusal->rule].refusals++;
+        tallies[refusal->rule].refused[refusal->guard]++;
+    }
+    qsort(tallies, count, sizeof *tallies, by_rule);
     for (size_t i = 0; i < solder_plan_group_count(plan); i++) {
         const Tally key = {.rule = solder_plan_group_rule(plan, i)};
-        Tally *tally =
-            key.rule ? bsearch(&key, tallies, summary->count, sizeof key, by_rule) : NULL;
+        Tally *tally = key.rule ? bsearch(&key, tallies, count, sizeof key, by_rule) : NULL;
         if (tally)
             tally->fired++;
     }
-    qsort(tallies, summary->count, sizeof *tallies, by_fires);
+    qsort(tallies, count, sizeof *tallies, by_fires);
     return tallies;
 }
 
@@ -99,11 +59,11 @@ static void print_tally(FILE *stream, const Tally *tally, int width)
     fputc('\n', stream);
 }
 
-void print_rules(const Summary *summary, FILE *stream, const solder_plan *plan)
+void print_rules(const Outcomes *outcomes, FILE *stream, const solder_plan *plan)
 {
-    Tally *tallies = ranked_tallies(summary, plan);
+    Tally *tallies = ranked_tallies(outcomes, plan);
     size_t shown = 0, refusals = 0, width = strlen("rule");
-    for (size_t i = 0; i < summary->count; i++) {
+    for (size_t i = 0; i < solder_rules_count(outcomes->rules); i++) {
         if (tallies[i].fired + tallies[i].refusals == 0)
             continue;
         refusals += tallies[i].refusals;

@@ -5,7 +5,8 @@ enum { OPENING_BUDGET = 1 << 16, BUDGET_PER_ANCHOR = 256, PRICE_OF_A_FORM = 8 };
 
 enum { BLOCK_SIZE = 8192, WORD = 64 };
 
-static void report(const Search *s, solder_outcome outcome, int32_t site, solder_id node)
+static void report(const Search *s, solder_outcome outcome, int32_t site, solder_id node,
+                   const solder_id *form)
 {
     const solder_event event = {.size = sizeof event,
                                 .outcome = outcome,
@@ -13,14 +14,22 @@ static void report(const Search *s, solder_outcome outcome, int32_t site, solder
                                 .site = site,
                                 .slot = SOLDER_NONE,
                                 .node = node,
-                                .witness = SOLDER_NONE};
+                                .witness = form ? s->anchor : SOLDER_NONE,
+                                .values = form,
+                                .names = s->rule->rule->slot_names,
+                                .value_count = form ? s->rule->rule->slot_count : 0};
     if (s->options->observe && s->explains == (outcome == SOLDER_MISSED))
         s->options->observe(s->options->observer, &event);
 }
 
 void solder_trace_miss(solder_match *match, int32_t site, solder_id tensor)
 {
-    report((const Search *)match, SOLDER_MISSED, site, tensor);
+    report((const Search *)match, SOLDER_MISSED, site, tensor, NULL);
+}
+
+void solder_trace_form(solder_match *match, int32_t site, solder_id tensor, const void *form)
+{
+    report((const Search *)match, SOLDER_MISSED, site, tensor, form);
 }
 
 static bool make_room(Search *s, size_t bytes)
@@ -77,7 +86,7 @@ bool solder_search_match(Search *search, const RankedRule *rule)
             rule->rule->match(&search->match, id);
             if (search->match.budget < 0) {
                 search->match.budget = 0;
-                report(search, SOLDER_OVER_BUDGET, SOLDER_NONE, id);
+                report(search, SOLDER_OVER_BUDGET, SOLDER_NONE, id, NULL);
             }
         }
     }

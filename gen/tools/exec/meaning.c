@@ -18,7 +18,7 @@ static const char *generate_alone(Arena *arena, const Program *program, const ch
         rule.syntax = &syntax;
 
         Diagnostics unheard = {.arena = arena};
-        Lowering lowering = {&unheard, program, DEFAULT_PREFIX, {.arena = arena}};
+        Lowering lowering = {&unheard, program, DEFAULT_PREFIX, {.arena = arena}, false};
         const LoweredRule *lowered = lower_rule(&lowering, &rule);
         if (!lowered)
             return NULL;

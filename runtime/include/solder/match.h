@@ -50,7 +50,12 @@ static inline bool solder_spend(solder_match *match)
     return --match->budget >= 0;
 }
 
-/* Notes an early exit, for `solder explain`. Unless SOLDER_TRACE is defined it costs nothing. */
+/* Notes an early exit with as much of a form as has been found, for `solder explain`. Only
+ * `solder gen --trace` calls it. */
+void solder_trace_form(solder_match *match, int32_t site, solder_id tensor, const void *form);
+
+/* Notes an early exit, for the coverage of tests. Unless SOLDER_TRACE is defined it costs nothing.
+ */
 void solder_trace_miss(solder_match *match, int32_t site, solder_id tensor);
 #ifdef SOLDER_TRACE
 #define SOLDER_MISS(match, site, tensor) solder_trace_miss(match, site, tensor)

@@ -33,7 +33,7 @@ const char *solder_guard_name(solder_guard guard);
 typedef enum solder_outcome {
     SOLDER_FIRED,
     SOLDER_REFUSED,
-    SOLDER_MISSED,     /* an early exit; only from matchers compiled with SOLDER_TRACE */
+    SOLDER_MISSED,     /* an early exit; only with SOLDER_TRACE or, with `values`, `gen --trace` */
     SOLDER_OVER_BUDGET /* the search from `node` was cut short, so matches may be missing */
 } solder_outcome;
 
@@ -47,6 +47,8 @@ typedef enum solder_outcome {
  *   ordering        where the cycle returns   the outside node that it waits for
  *   overlap         the `out` tensor          the other binding's tensor
  *   domain          the tensor at fault       SOLDER_NONE
+ *
+ * A miss that has `values` has as its witness the node at which the search began.
  */
 typedef struct solder_event {
     size_t size;

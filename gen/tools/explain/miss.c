@@ -1,0 +1,107 @@
+/* The early exits of a matcher: another op than the pattern's, or a condition that is false. */
+#include "gen/tools/explain/scene.h"
+
+#include <string.h>
+
+static const char *with_facts(const Scene *scene, const Term *term)
+{
+    const char *facts = facts_of(scene, term);
+    return *facts ? SAY(scene, ": %s", facts) : "";
+}
+
+static const char *no_variant(const Scene *scene)
+{
+    Term all = {0};
+    for (size_t i = 0; i < scene->rule->variants.count; i++) {
+        const Variant *variant = scene->rule->variants.at[i];
+        for (size_t k = 0; k < variant->conditions.count; k++)
+            APPEND(scene->arena, &all.operands, variant->conditions.at[k]);
+    }
+    return SAY(scene, "no `when` applies%s", with_facts(scene, &all));
+}
+
+static Reason false_condition(const Scene *scene)
+{
+    const Site *site = scene->site;
+    if (!site->term)
+        return (Reason){.text = no_variant(scene), .advice = "add an `else`"};
+    return (Reason){.text =
+                        SAY(scene, "`%s` is false%s", site->claim, with_facts(scene, site->term))};
+}
+
+static bool has_op(const Scene *scene, const Value *step, solder_id tensor)
+{
+    for (size_t i = 0; i < step->ops.count; i++)
+        if (strcmp(step->ops.at[i]->name.text, tensor_op(scene->graph, tensor)) == 0)
+            return true;
+    return false;
+}
+
+/* The node has the step's op, or one of its operands does, and something else is amiss. */
+static Reason other_operands(const Scene *scene, solder_id id)
+{
+    const solder_tensor *node = tensor_at(scene->graph, id);
+    const char *operands = "", *ops = "";
+    for (uint32_t i = 0; i < node->src_count; i++) {
+        if (node->src[i] == SOLDER_NONE)
+            continue;
+        operands = joined(scene->arena, operands, " and ", named(scene, node->src[i]));
+        ops = joined(scene->arena, ops, " ", tensor_op(scene->graph, node->src[i]));
+    }
+    return (Reason){.text =
+                        SAY(scene, "the rule needs that %s, but %s takes %s", scene->site->claim,
+                            tensor_phrase(scene->arena, scene->graph, id), operands),
+                    .kind = ops};
+}
+
+static const char *advise_on_op(const Scene *scene, const Value *step, solder_id id)
+{
+    const solder_tensor *found = tensor_at(scene->graph, id);
+    const char *op = tensor_op(scene->graph, id);
+    if (found->op == SOLDER_OP_UNKNOWN)
+        return SAY(scene, "the op table does not know %s; add it there", op);
+    if (found->src_count == 0 || found->src[0] == SOLDER_NONE)
+        return NULL;
+    if (has_op(scene, step, found->src[0]) || has_op(scene, step, found->origin))
+        return SAY(scene, "a %s stands in between; allow it with `%s%s(...)` around this step", op,
+                   op, found->origin == id ? "?" : "*");
+    const bool is_alike =
+        step->kind == VALUE_NODE && found->flags & SOLDER_COMPUTES &&
+        table_find_op(scene->program->table, op)->operands.count == step->ops.at[0]->operands.count;
+    return is_alike ? SAY(scene, "if the kernel can do either, write `%s|%s`",
+                          value_op_names(scene->arena, step), op)
+                    : NULL;
+}
+
+static const char *why_unmatchable(const solder_tensor *node)
+{
+    if (node->flags & SOLDER_RESERVED)
+        return "is reserved by the host";
+    return node->flags & SOLDER_SKIP ? "does not run" : "has no elements";
+}
+
+static Reason other_structure(const Scene *scene)
+{
+    const Value *step = scene->site->value;
+    const solder_id id = scene->event->node;
+    if (id == SOLDER_NONE || !step)
+        return (Reason){.text = SAY(scene, "the rule needs that %s", scene->site->claim)};
+    const solder_tensor *node = tensor_at(scene->graph, id);
+    const char *found = tensor_phrase(scene->arena, scene->graph, id);
+    if (step->ops.count > 0 && !has_op(scene, step, id))
+        return (Reason){.text = SAY(scene, "the rule has %s here, but the graph has %s",
+                                    value_op_names(scene->arena, step), found),
+                        .advice = advise_on_op(scene, step, id),
+                        .kind = tensor_op(scene->graph, id)};
+    if (value_is_covered(step) && node->match_op != node->op)
+        return (Reason){
+            .text = SAY(scene, "%s %s, so no rule covers it", found, why_unmatchable(node))};
+    return other_operands(scene, id);
+}
+
+Reason miss_reason(const Scene *scene)
+{
+    if (!scene->site)
+        return (Reason){.text = "the matcher was not generated from this text of the rule"};
+    return scene->site->kind == SITE_CONDITION ? false_condition(scene) : other_structure(scene);
+}
