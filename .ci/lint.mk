@@ -12,14 +12,18 @@ TIDY_FLAGS += $(WARNINGS) $(INCLUDES) -DBUILD_DIR='"$(BUILD)"'
 # It also names in NOT_TIDIED any source whose headers only a benchmark installs.
 TIDIED = $(filter-out $(NOT_TIDIED),$(filter %.c %.cpp,$(FILES)))
 
-.PHONY: lint lint-format lint-scripts format
-lint: lint-format lint-scripts $(patsubst %,$(BUILD)/tidy/%.ok,$(TIDIED))
+.PHONY: lint lint-format lint-scripts lint-rules format
+lint: lint-format lint-scripts lint-rules $(patsubst %,$(BUILD)/tidy/%.ok,$(TIDIED))
 
 lint-format:
 	@clang-format --dry-run --Werror $(SOURCES)
 
 lint-scripts:
 	shellcheck $(SCRIPTS)
+
+lint-rules: $(SOLDER)
+	$(SOLDER) fmt --check rules
+	$(SOLDER) check rules
 
 format:
 	@clang-format -i $(SOURCES)

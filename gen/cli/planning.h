@@ -30,14 +30,17 @@ typedef struct {
     {"rules", "PATH", "use this file or folder, not the built-in rules", .list = &(into)->paths}, \
     INCLUDE_OPTION(&(into)->folders)
 
-#define SELECTION_OPTIONS(into)                                            \
-    {"disable", "RULE", "leave out this rule", .list = &(into)->disabled}, \
+#define PLACED_OPTION(into) \
+    {"placed", NULL, "honor the addresses that the host gave", .flag = &(into)->placed}
+
+#define DISABLE_OPTION(into) {"disable", "RULE", "leave out this rule", .list = &(into)->disabled}
+
+#define SELECTION_OPTIONS(into) \
+    DISABLE_OPTION(into),       \
     {"limit", "N", "stop after accepting N groups, for bisecting", .count = &(into)->limit}
 
-#define PLANNING_OPTIONS(into)                                                           \
-    RULES_OPTIONS(into),                                                                 \
-    {"placed", NULL, "honor the addresses that the host gave", .flag = &(into)->placed}, \
-    SELECTION_OPTIONS(into)
+#define GRAPH_OPTIONS(into) RULES_OPTIONS(into), PLACED_OPTION(into), DISABLE_OPTION(into)
+#define PLANNING_OPTIONS(into) RULES_OPTIONS(into), PLACED_OPTION(into), SELECTION_OPTIONS(into)
 /* clang-format on */
 
 /* Loads the rules and makes their planner. Close it whatever the result, after destroying its

@@ -29,14 +29,6 @@ static Reason false_condition(const Scene *scene)
                         SAY(scene, "`%s` is false%s", site->claim, with_facts(scene, site->term))};
 }
 
-static bool has_op(const Scene *scene, const Value *step, solder_id tensor)
-{
-    for (size_t i = 0; i < step->ops.count; i++)
-        if (strcmp(step->ops.at[i]->name.text, tensor_op(scene->graph, tensor)) == 0)
-            return true;
-    return false;
-}
-
 /* The node has the step's op, or one of its operands does, and something else is amiss. */
 static Reason other_operands(const Scene *scene, solder_id id)
 {
@@ -62,13 +54,16 @@ static const char *advise_on_op(const Scene *scene, const Value *step, solder_id
         return SAY(scene, "the op table does not know %s; add it there", op);
     if (found->src_count == 0 || found->src[0] == SOLDER_NONE)
         return NULL;
-    if (has_op(scene, step, found->src[0]) || has_op(scene, step, found->origin))
+    if (step_has_op(step, scene->graph, found->src[0]) ||
+        step_has_op(step, scene->graph, found->origin))
         return SAY(scene, "a %s stands in between; allow it with `%s%s(...)` around this step", op,
                    op, found->origin == id ? "?" : "*");
-    const bool is_alike =
-        step->kind == VALUE_NODE && found->flags & SOLDER_COMPUTES &&
-        table_find_op(scene->program->table, op)->operands.count == step->ops.at[0]->operands.count;
-    return is_alike ? SAY(scene, "if the kernel can do either, write `%s|%s`",
+    const Op *ours = step->ops.at[0], *theirs = table_find_op(scene->program->table, op);
+    const bool is_alike = step->kind == VALUE_VIEW
+                              ? step->window == WINDOW_ANY && found->origin != id
+                              : step->kind == VALUE_NODE && ours->formula && theirs->formula &&
+                                    ours->operands.count == theirs->operands.count;
+    return is_alike ? SAY(scene, "if the kernel can take either, write `%s|%s`",
                           value_op_names(scene->arena, step), op)
                     : NULL;
 }
@@ -88,7 +83,7 @@ static Reason other_structure(const Scene *scene)
         return (Reason){.text = SAY(scene, "the rule needs that %s", scene->site->claim)};
     const solder_tensor *node = tensor_at(scene->graph, id);
     const char *found = tensor_phrase(scene->arena, scene->graph, id);
-    if (step->ops.count > 0 && !has_op(scene, step, id))
+    if (step->ops.count > 0 && !step_has_op(step, scene->graph, id))
         return (Reason){.text = SAY(scene, "the rule has %s here, but the graph has %s",
                                     value_op_names(scene->arena, step), found),
                         .advice = advise_on_op(scene, step, id),

@@ -16,6 +16,14 @@ const Value *slot_value(const Rule *rule, const char *slot)
     return NULL;
 }
 
+bool step_has_op(const Value *step, const solder_graph *graph, solder_id tensor)
+{
+    for (size_t i = 0; i < step->ops.count; i++)
+        if (strcmp(step->ops.at[i]->name.text, tensor_op(graph, tensor)) == 0)
+            return true;
+    return false;
+}
+
 solder_id matched_by(const Scene *scene, const Value *value)
 {
     const solder_event *event = scene->event;

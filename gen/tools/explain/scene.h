@@ -20,6 +20,8 @@ typedef struct {
 /* The value that a slot of the rule's forms, such as "n" or "terms[2]", belongs to; or NULL. */
 const Value *slot_value(const Rule *rule, const char *slot);
 
+bool step_has_op(const Value *step, const solder_graph *graph, solder_id tensor);
+
 /* The tensor that a value matched, or SOLDER_NONE. */
 solder_id matched_by(const Scene *scene, const Value *value);
 

@@ -1,0 +1,40 @@
+#include "gen/tools/check/check.h"
+
+#include "gen/cli/cli.h"
+#include "gen/generate.h"
+#include "gen/tests/example.h"
+#include "gen/tools/home.h"
+#include "gen/tools/phrases.h"
+
+static int run(Cli *cli)
+{
+    PathList folders = {0};
+    const Option options[] = {INCLUDE_OPTION(&folders), {0}};
+    const PathList paths = parse_arguments(cli, options);
+    const Library *library = load_with_installed(cli->diagnostics, &paths, &folders);
+    if (!library)
+        return STATUS_FAULTS;
+    const Generated *generated = generate(cli->diagnostics, library, &(GenerateOptions){0});
+    if (!check_examples(cli->diagnostics, library) || !generated)
+        return STATUS_FAULTS;
+
+    check_intent(cli->diagnostics, library, generated->program);
+    if (cli->diagnostics->all.count > 0)
+        return STATUS_FAULTS;
+    const size_t count = generated->program->rules.count;
+    printf("%zu rule%s, nothing found\n", count, plural(count));
+    return STATUS_FINE;
+}
+
+const Subcommand CHECK_SUBCOMMAND = {
+    .name = "check",
+    .summary = "find rules that compile but cannot do what was meant",
+    .operands = "RULES...",
+    .fewest = 1,
+    .most = ANY_NUMBER,
+    .details = "Finds a rule that can never win, two rules that tie, a condition that is always\n"
+               "false, an unused name, and an inner view whose shape nothing constrains.\n"
+               "Exits with 1 if it finds any. It needs no graph and no C compiler.\n",
+    .example = "solder check rules/",
+    .run = run,
+};

@@ -1,0 +1,13 @@
+#include "gen/tools/check/check.h"
+
+void check_intent(Diagnostics *diagnostics, const Library *library, const Program *program)
+{
+    Forms *forms = arena_alloc(diagnostics->arena, program->rules.count, sizeof *forms);
+    for (size_t i = 0; i < program->rules.count; i++) {
+        forms[i] = list_forms(diagnostics->arena, program->table, program->rules.at[i]);
+        find_false_conditions(diagnostics, &forms[i]);
+        find_loose_views(diagnostics, program->rules.at[i]);
+    }
+    find_rivalries(diagnostics, forms, program->rules.count);
+    find_unused_names(diagnostics, library);
+}
