@@ -66,7 +66,7 @@ static bool is_tiled(const KernelIr *ir, const Port *port)
 
 static void open_one(CpuFrame *frame, const Port *port)
 {
-    const Code *array = port->array ? array_of(frame, port) : NULL;
+    const Code *array = port->kind == ADDRESS_COORDINATE ? NULL : array_of(frame, port);
     ir_do(frame->f, opening(frame, port, array));
     if (port->ids)
         ir_do(frame->f, CPU(frame, "solder_pick($, &$, %d, $)", cpu_port(frame, port), array,
