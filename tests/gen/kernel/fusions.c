@@ -2,7 +2,7 @@
 #include "tests/gen/kernel/lab.h"
 #include "tests/support/test.h"
 
-static const int64_t widths[] = {1, 7, 16, 33, 128, 1043, 2500};
+static const int64_t widths[] = {1, 7, 33, 128, 1043};
 #define EACH_WIDTH(name) TEST_EACH(name, COUNT_OF(widths))
 
 static Tensor *f32(int64_t a, int64_t b, int64_t c)

@@ -6,7 +6,9 @@
 
 static bool same(const char *a, const char *b)
 {
-    return strcmp(a, b) == 0;
+    while (*a && *a == *b) /* strcmp() is slow under ASan, and this runs for each element */
+        a++, b++;
+    return *a == *b;
 }
 
 int64_t type_bytes(const char *type)
@@ -111,12 +113,12 @@ static double sigmoid(double x)
 
 static double element_wise(const char *op, double x, double y, const float *p)
 {
+    if (same(op, "add") || same(op, "mul")) /* most of the work, and the rest is slow */
+        return same(op, "add") ? x + y : x * y;
     const double gelu = x / 2 * (1 + tanh(sqrt(2 / M_PI) * (x + 0.044715 * x * x * x)));
     const double gelu_erf = x / 2 * (1 + erf(x * M_SQRT1_2)), quick = x * sigmoid(1.702 * x);
     const double hard = fmin(1, fmax(0, (x + 3) / 6)), capped = fmin(x, p[3]);
     const Outcome outcomes[] = {
-        {"add", x + y},
-        {"mul", x * y},
         {"sub", x - y},
         {"div", x / y},
         {"add1", x + y},
