@@ -12,7 +12,12 @@ TOOL_OBJECTS := $(call objects_under,gen/tools)
 CLI_OBJECTS  := $(call objects_under,gen/cli)
 
 $(LIBGEN): $(filter-out $(TOOL_OBJECTS) $(CLI_OBJECTS),$(call objects_under,gen))
-$(LIBTOOLS): $(TOOL_OBJECTS)
+$(LIBTOOLS): $(TOOL_OBJECTS) $(call objects,$(BUILD)/gen/page_style.c)
+
+$(BUILD)/gen/page_style.c: gen/tools/pictures/page.css
+	@mkdir -p $(@D)
+	{ echo 'const unsigned char PAGE_STYLE[] = {'; od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g'; \
+	  echo '0};'; } >$@
 
 $(BUILD)/obj/gen/tools/compile.o: INCLUDES += -DSANITIZER_FLAGS='"$(SANITIZE)"'
 TIDY_FLAGS += -DSANITIZER_FLAGS='""'

@@ -1,16 +1,20 @@
 #include "gen/cli/planning.h"
+#include "gen/tools/files.h"
 #include "gen/tools/listing.h"
+#include "gen/tools/pictures/dot.h"
+#include "gen/tools/pictures/page.h"
 #include "gen/tools/summary.h"
 
 #include <inttypes.h>
 #include <solder/json.h>
 #include <solder/memory.h>
+#include <string.h>
 #include <time.h>
 
 typedef struct {
     Planning planning;
-    const char *path;
-    bool json, commands, arena;
+    const char *path, *html;
+    bool json, dot, commands, arena;
     Count repeat;
 } Request;
 
@@ -85,6 +89,27 @@ static void print_arena(Cli *cli, const solder_plan *plan)
     putchar('\n');
 }
 
+static bool prints_page(const Request *request)
+{
+    return request->html && strcmp(request->html, "-") == 0;
+}
+
+static bool prints_summary(const Request *request)
+{
+    return !request->json && !request->dot && !prints_page(request);
+}
+
+static bool write_page(Cli *cli, const Request *request, const solder_plan *plan,
+                       const Outcomes *outcomes)
+{
+    const Planning *planning = &request->planning;
+    const char *page = plan_as_page(planning->library, planning->generated, outcomes, plan);
+    if (!prints_page(request))
+        return write_files(cli->diagnostics, &(TextFile){request->html, page}, 1);
+    fputs(page, stdout);
+    return true;
+}
+
 static void print_plan(Cli *cli, const Request *request, const solder_plan *plan,
                        Outcomes *outcomes)
 {
@@ -94,8 +119,11 @@ static void print_plan(Cli *cli, const Request *request, const solder_plan *plan
             report_error(cli->diagnostics, NOWHERE, "%s", error.message);
             clearerr(stdout);
         }
-        return;
     }
+    if (request->dot)
+        fputs(plan_as_dot(cli->arena, plan), stdout);
+    if (!prints_summary(request))
+        return;
     if (request->commands)
         print_commands(stdout, plan);
     print_rules(outcomes, stdout, plan);
@@ -112,11 +140,31 @@ static int plan_graph(Cli *cli, const Request *request, const solder_graph *grap
                                               : plan_and_verify(cli, request, graph, outcomes);
     if (!plan)
         return STATUS_FAULTS;
-    print_plan(cli, request, plan, outcomes);
+    const bool written = !request->html || write_page(cli, request, plan, outcomes);
+    if (written)
+        print_plan(cli, request, plan, outcomes);
     if (request->repeat.given)
-        print_time(request->json ? stderr : stdout, graph, request->repeat.value, seconds);
+        print_time(prints_summary(request) ? stdout : stderr, graph, request->repeat.value,
+                   seconds);
     solder_plan_destroy(plan);
-    return STATUS_FINE;
+    return written ? STATUS_FINE : STATUS_FAULTS;
+}
+
+static void check_usage(Cli *cli, const Request *request)
+{
+    const char *outputs[] = {request->json ? "--json" : NULL,
+                             request->commands ? "--commands" : NULL, request->dot ? "--dot" : NULL,
+                             prints_page(request) ? "--html -" : NULL};
+    const char *chosen = NULL;
+    for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++) {
+        if (chosen && outputs[i])
+            usage_error(cli, "%s and %s cannot share the output; choose one", chosen, outputs[i]);
+        chosen = chosen ? chosen : outputs[i];
+    }
+    if (request->repeat.given && request->repeat.value == 0)
+        usage_error(cli, "--repeat needs at least 1");
+    if (request->repeat.given && request->html)
+        usage_error(cli, "--html shows refusals, which --repeat does not count; choose one");
 }
 
 static int run(Cli *cli)
@@ -130,14 +178,15 @@ static int run(Cli *cli)
         {"commands", NULL, "list the commands, with each binding's access and bytes",
          .flag = &request.commands},
         {"json", NULL, "print the plan itself, in place of the summary", .flag = &request.json},
+        {"dot", NULL, "print it for Graphviz, with repeated layers folded", .flag = &request.dot},
+        {"html", "FILE", "also write a page that draws each group beside its rule and its C",
+         .text = &request.html},
         {"repeat", "N", "plan N times, unverified, and report the time", .count = &request.repeat},
         {0},
     };
     request.path = parse_arguments(cli, options).at[0];
-    if (request.repeat.given && request.repeat.value == 0)
-        usage_error(cli, "--repeat needs at least 1");
-    if (request.json && request.commands)
-        usage_error(cli, "--json and --commands cannot share the output; choose one");
+    check_usage(cli, &request);
+    planning->quoted = request.html != NULL;
 
     solder_graph *graph =
         planning_open(cli, planning) ? planning_read_graph(cli, planning, request.path) : NULL;

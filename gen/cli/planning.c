@@ -11,18 +11,18 @@
 extern const solder_rules fusion_rules, traced_rules;
 
 /* The installed sources speak for the linked rules, so they must be the same. */
-static bool link_traced(Cli *cli, Planning *planning)
+static bool link_rules(Cli *cli, Planning *planning)
 {
+    const solder_rules *rules = planning->traced ? &traced_rules : &fusion_rules;
     const Program *program = planning->generated->program;
-    bool same = program->rules.count == solder_rules_count(&traced_rules);
+    bool same = program->rules.count == solder_rules_count(rules);
     for (size_t i = 0; same && i < program->rules.count; i++)
-        same = strcmp(program->rules.at[i]->syntax->name.text,
-                      solder_rules_name(&traced_rules, i)) == 0;
+        same = strcmp(program->rules.at[i]->syntax->name.text, solder_rules_name(rules, i)) == 0;
     if (!same)
         report_error(cli->diagnostics, NOWHERE,
                      "the rules in %s are not the built-in ones; name them with --rules",
                      home_path(cli->arena, HOME_RULES));
-    planning->module.rules = &traced_rules;
+    planning->module.rules = rules;
     return same;
 }
 
@@ -31,7 +31,7 @@ static bool load_rules(Cli *cli, Planning *planning)
     PathList paths = planning->paths;
     const bool linked =
         paths.count == 0 && planning->job.flags.count == 0 && planning->job.files.count == 0;
-    if (linked && !planning->traced) {
+    if (linked && !planning->traced && !planning->quoted) {
         planning->module.rules = &fusion_rules;
         return true;
     }
@@ -40,11 +40,12 @@ static bool load_rules(Cli *cli, Planning *planning)
 
     const Library *library = load_with_installed(cli->diagnostics, &paths, &planning->folders);
     const GenerateOptions options = {.traced = planning->traced};
+    planning->library = library;
     planning->generated = library ? generate(cli->diagnostics, library, &options) : NULL;
     if (!planning->generated)
         return false;
     if (linked)
-        return link_traced(cli, planning);
+        return link_rules(cli, planning);
     if (planning->traced)
         APPEND(cli->arena, &planning->job.flags, "-O0");
 

@@ -15,11 +15,15 @@ typedef struct {
     /* Use matchers that report their misses in full, and set `generated` for any rules. */
     bool traced;
 
+    /* Set `library` and `generated` for any rules, with the C that ships. */
+    bool quoted;
+
     /* More to compile with the rules. With any flag or file here, the built-in rules too are
      * compiled afresh, from their installed sources. */
     CompileJob job;
 
-    /* Set by planning_open(). `generated` is NULL for the rules that the command links. */
+    /* Set by planning_open(). The first two are NULL for the rules that the command links. */
+    const Library *library;
     const Generated *generated;
     RuleModule module;
     solder_planner *planner;
