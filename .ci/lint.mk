@@ -9,7 +9,10 @@ SOURCES  = $(filter %.c %.h %.cpp %.cu,$(FILES))
 LINT_NEEDS +=
 TIDY_FLAGS += $(WARNINGS) $(INCLUDES) -DBUILD_DIR='"$(BUILD)"'
 
-# It also names in NOT_TIDIED any source whose headers only a benchmark installs.
+# The analyzer's default depth costs twenty times as much, which would not fit in CI.
+TIDY_FLAGS += -Xclang -analyzer-config -Xclang max-nodes=10000
+
+# A folder names in NOT_TIDIED any source whose headers only a benchmark installs.
 TIDIED = $(filter-out $(NOT_TIDIED),$(filter %.c %.cpp,$(FILES)))
 
 .PHONY: lint lint-format lint-scripts lint-rules format
