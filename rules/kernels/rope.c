@@ -63,8 +63,9 @@ void rope_find_turns(const Rope *rope, int64_t token, Turn *turns)
         ggml_rope_yarn_corr_dims(rope->n_dims, rope->n_ctx_orig, rope->freq_base, rope->beta_fast,
                                  rope->beta_slow, blended);
     }
+    const int64_t tokens = rope->positions->ne[0] / sections;
     for (int i = 0; i < sections; i++)
-        angles[i] = first[i] = (float)positions[token + i * (rope->positions->ne[0] / sections)];
+        angles[i] = first[i] = (float)positions[i * tokens + token];
 
     for (int64_t pair = 0; pair < rope_pairs(rope); pair++) {
         bool starts = false;

@@ -43,9 +43,9 @@ static void step_head(const Scan *scan, ScanStep step, int64_t head, const float
     loops()->scan(&step, next, next, out);
 }
 
-static void skip_and_gate(const Scan *scan, Piece out, float *spare)
+static void skip_and_gate(const Scan *scan, Piece out)
 {
-    const Piece skipped = {spare, out.shape, out.first, out.count};
+    const Piece skipped = {scan->temporary, out.shape, out.first, out.count};
     piece_load(skipped, scan->skip);
     piece_multiply(skipped, scan->d);
     loops()->add(out.values, out.values, skipped.values, out.count);
@@ -75,7 +75,7 @@ static void step_heads(const Scan *scan, Span heads, int64_t token, int64_t sequ
                   out.values + i * shape[0]);
     }
     if (scan->z)
-        skip_and_gate(scan, out, dt.values);
+        skip_and_gate(scan, out);
 }
 
 static void advance(const void *context, Span heads, int64_t sequence, const float *old,

@@ -195,9 +195,11 @@ solder_status fill_model(Model *model, uint64_t seed, Pool *pool, ExecReport *re
 
     for (solder_id id = 0; id < model->count; id++, report->done++) {
         const int64_t bytes = model->facts[id].bytes;
+        if (!model->storages[id])
+            continue;
         if (model_is_leaf(model, id))
             fill_leaf(filler, &model->tensors[id], bytes, needs[id]);
-        else if (model->storages[id])
+        else
             memory_poison(model->storages[id], bytes);
         if (model->initial[id])
             memcpy(model->initial[id], model->storages[id], (size_t)bytes);
