@@ -21,7 +21,8 @@ static void note_culprit(int signal_number)
 static void note_last_words(const char *message)
 {
     const char *place_end = strstr(message, ": ");
-    solder_fail(&watched->error, SOLDER_FAILED, "%s", place_end ? place_end + 2 : message);
+    const char *words = place_end ? place_end + 2 : message;
+    solder_fail(&watched->error, SOLDER_FAILED, "%.*s", (int)strcspn(words, "\n"), words);
 }
 
 void crash_watch(ExecReport *report)

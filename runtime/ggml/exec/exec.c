@@ -107,6 +107,7 @@ static solder_status run_reference(Trial *trial)
 static ExecFinding compare_results(const Trial *trial, bool drifted)
 {
     const Model *model = &trial->model;
+    const double tolerance = drifted ? tolerance_of_drift(model) : TOLERANCE_SINGLE;
     ExecFinding worst = NO_FINDING;
     for (solder_id id = 0; id < model->count; id++) {
         const struct ggml_tensor *tensor = &model->tensors[id];
@@ -117,8 +118,7 @@ static ExecFinding compare_results(const Trial *trial, bool drifted)
         const Difference gap = values_compare(tensor, got, tensor->data);
         finding_keep_worse(&worst,
                            (ExecFinding){id, SOLDER_NONE, drifted ? gap.average : gap.largest,
-                                         drifted ? TOLERANCE_DRIFT : TOLERANCE_SINGLE, gap.element,
-                                         gap.got, gap.expected});
+                                         tolerance, gap.element, gap.got, gap.expected});
     }
     return worst;
 }

@@ -2,6 +2,7 @@
 
 #include "runtime/ggml/exec/values.h"
 
+#include <float.h>
 #include <math.h>
 
 static double of_type(enum ggml_type type)
@@ -44,6 +45,21 @@ double tolerance_of(const Model *model, const solder_plan *plan, size_t group, s
     for (size_t i = 0; i < count; i++)
         tolerance = fmax(tolerance, of_node(&model->tensors[covers[i]]));
     return tolerance;
+}
+
+static bool is_discontinuous(const struct ggml_tensor *node)
+{
+    const bool is_product = node->op == GGML_OP_MUL_MAT || node->op == GGML_OP_MUL_MAT_ID;
+    return values_are_integers(node) ||
+           ggml_is_quantized(is_product ? node->src[0]->type : node->type);
+}
+
+double tolerance_of_drift(const Model *model)
+{
+    for (solder_id id = 0; id < model->count; id++)
+        if (model_computes(model, id) && is_discontinuous(&model->tensors[id]))
+            return FLT_MAX;
+    return TOLERANCE_COARSE;
 }
 
 static bool is_tie(const float *keys, int64_t count, int32_t a, int32_t b)

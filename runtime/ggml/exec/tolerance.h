@@ -10,8 +10,9 @@
 #define TOLERANCE_HALF 5e-3   /* ggml rounds something to f16, and a kernel need not */
 #define TOLERANCE_COARSE 1e-1 /* the same with bf16, or with quantized activations */
 
-/* When errors add up through a whole graph. Unrelated results are 1.4 apart. */
-#define TOLERANCE_DRIFT 0.5
+/* For a whole run, in which errors add up. Where rounding decides an integer, such as an expert or
+ * a quantized activation, a correct run may end anywhere, and it need only stay finite. */
+double tolerance_of_drift(const Model *model);
 
 /* For a tensor that a group writes. */
 double tolerance_of(const Model *model, const solder_plan *plan, size_t group, solder_id written);

@@ -87,12 +87,25 @@ TEST_EACH(a_row_of_weights_has_a_length_near_one, COUNT_OF(WEIGHTS))
     release(&filled);
 }
 
+#define KEYS TENSOR("NONE", "f32", "3,1,1,1", "4,12,12,12", "")
+#define SORT TENSOR("ARGSORT", "i32", "3,1,1,1", "4,12,12,12", ", \"src\": [0], \"params\": [1]")
+
+TEST(drift_is_judged_only_where_no_rounding_decides_an_integer)
+{
+    Filled filled;
+    fill(&filled, KEYS);
+    ck_assert(tolerance_of_drift(&filled.model) < 1);
+    release(&filled);
+    fill(&filled, KEYS "," SORT);
+    ck_assert(tolerance_of_drift(&filled.model) > 1e9 &&
+              isfinite(tolerance_of_drift(&filled.model)));
+    release(&filled);
+}
+
 TEST(a_sort_may_differ_only_where_its_keys_tie)
 {
     Filled filled;
-    fill(&filled,
-         TENSOR("NONE", "f32", "3,1,1,1", "4,12,12,12", "") "," TENSOR(
-             "ARGSORT", "i32", "3,1,1,1", "4,12,12,12", ", \"src\": [0], \"params\": [1]"));
+    fill(&filled, KEYS "," SORT);
     memcpy(filled.model.storages[0], (const float[]){0.5F, nextafterf(0.5F, 0), 0.49F}, 12);
     const char *expected = (const char *)(const int32_t[]){0, 1, 2};
     ck_assert(differ_by_ties(&filled.model, 1, (const char *)(const int32_t[]){1, 0, 2}, expected));
