@@ -344,17 +344,24 @@ static void write_tensor(Machine *m, size_t group, solder_id tensor)
         store(m, tensor, cells & result_cells(m->tensors, node), m->results[node]);
 }
 
-/* An encode command converts what it has just read; a kernel encodes what it has computed. */
+/* What an encode command has just read, unless a mutation has taken that from it. */
+static const Reading *to_convert(const Machine *m, const solder_command *command, solder_id tensor)
+{
+    if (command->kernel != SOLDER_KERNEL_ENCODE || command->bindings.count != 2)
+        return NULL;
+    const Reading *read = &m->readings[m->reading_count - 1];
+    const Tensor *had = &m->tensors[read->tensor], *wanted = &m->tensors[tensor];
+    return had->base == wanted->base && !(wanted->cells & ~had->cells) ? read : NULL;
+}
+
 static void write_encoding(Machine *m, const solder_command *command, int32_t scratch)
 {
     const solder_id tensor = m->plan->scratch.at[scratch].encodes;
     const solder_id node = m->tensors[tensor].origin;
     Reading *encoding = &m->encodings[scratch];
-    const bool converts = solder_command_kernel(command) == SOLDER_KERNEL_ENCODE;
-    const Reading *read = converts && m->reading_count ? &m->readings[m->reading_count - 1] : NULL;
-    const Cells computed = m->groups[node] == (int32_t)command->group && !converts
-                               ? result_cells(m->tensors, node)
-                               : 0;
+    const Reading *read = to_convert(m, command, tensor);
+    const Cells computed =
+        m->groups[node] == (int32_t)command->group ? result_cells(m->tensors, node) : 0;
     FOR_EACH_CELL (cell, m->tensors[tensor].cells)
         encoding->cells[cell] = read                    ? read->cells[cell]
                                 : computed >> cell & 1U ? cell_value(m->results[node], cell)
