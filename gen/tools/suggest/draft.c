@@ -1,0 +1,254 @@
+#include "gen/tools/suggest/draft.h"
+
+#include "gen/check/rule.h"
+#include "runtime/graph/window.h"
+
+#include <solder/shapes.h>
+
+#define TEXT(draft, ...) arena_format((draft)->arena, __VA_ARGS__)
+#define FOR_EACH_PLACE(place, draft)                   \
+    for (const Place *(place) = (draft)->motif.places; \
+         (place) < (draft)->motif.places + (draft)->motif.count; (place)++)
+
+/* With more attributes than this, an op passes them all at once. */
+enum { FEW_ATTRIBUTES = 4 };
+
+const Op *draft_op(const Draft *draft, size_t step)
+{
+    return &draft->table->ops.at[draft->wiring->ops[step] - SOLDER_OP_FIRST];
+}
+
+static bool is_weight(const Draft *draft, size_t input)
+{
+    const Place *first = draft->motif.places;
+    return solder_is_weight(first->sample->graph->tensors.at, first->inputs[input]);
+}
+
+static void name_operands(Draft *draft, size_t step)
+{
+    const Op *op = draft_op(draft, step);
+    for (size_t i = 0; i < op->operands.count; i++) {
+        const Link link = draft->wiring->links[step][i];
+        const char **name = link.kind == LINK_INPUT         ? &draft->inputs[link.index]
+                            : link.kind == LINK_DESTINATION ? &draft->destination
+                                                            : NULL;
+        const bool is_w = op->commutes && link.kind == LINK_INPUT && is_weight(draft, link.index);
+        if (name && !*name)
+            *name = names_claim(&draft->names, is_w ? "w" : op->operands.at[i].name.text);
+    }
+}
+
+Draft draft_new(Arena *arena, Motif motif, Names *rule_names)
+{
+    Draft draft = {arena, motif.places->sample->table, motif, &motif.places->wiring,
+                   .names.arena = arena};
+    const size_t count = draft.wiring->step_count;
+    for (size_t step = 0; step < count; step++) {
+        draft.steps[step] =
+            names_claim(&draft.names, step + 1 == count ? "y" : TEXT(&draft, "t%zu", step + 1));
+        draft.name = joined(arena, draft.name, "_", draft_op(&draft, step)->name.text);
+    }
+    for (size_t step = 0; step < count; step++)
+        name_operands(&draft, step);
+    draft.name = names_claim(rule_names, draft.name);
+    return draft;
+}
+
+const char *draft_call(const Draft *draft, size_t step, const char *const *reshaped)
+{
+    const Op *op = draft_op(draft, step);
+    const Link *links = draft->wiring->links[step];
+    size_t count = op->operands.count;
+    while (count > 0 && links[count - 1].kind == LINK_ABSENT)
+        count--;
+    const char *operands = "";
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t kind = links[i].kind;
+        operands = joined(draft->arena, operands, ", ",
+                          kind == LINK_ABSENT        ? "_"
+                          : kind == LINK_INPUT       ? draft->inputs[links[i].index]
+                          : kind == LINK_DESTINATION ? draft->destination
+                          : kind == LINK_STEP        ? draft->steps[links[i].index]
+                                                     : reshaped[i]);
+    }
+    return TEXT(draft, "%s(%s", op->name.text, operands);
+}
+
+static const char *spell_step(const Draft *draft, size_t step)
+{
+    const char *views = NULL;
+    for (size_t i = 0; i < draft->table->ops.count; i++)
+        if (op_reshapes(&draft->table->ops.at[i]))
+            views = joined(draft->arena, views, "|", draft->table->ops.at[i].name.text);
+    const char *reshaped[MOTIF_OPERANDS] = {0};
+    for (size_t i = 0; i < MOTIF_OPERANDS; i++) {
+        const Link link = draft->wiring->links[step][i];
+        if (link.kind == LINK_RESHAPED_STEP)
+            reshaped[i] = TEXT(draft, "%s*(%s)", views, draft->steps[link.index]);
+    }
+    return TEXT(draft, "%s = %s)\n", draft->steps[step], draft_call(draft, step, reshaped));
+}
+
+/* ---- Bindings ---- */
+
+static const solder_tensor *bound_tensor(const Place *place, bool out, size_t index)
+{
+    return tensor_at(place->sample->graph, out ? place->nodes[index] : place->inputs[index]);
+}
+
+static const char *spell_types(const Draft *draft, bool out, size_t index)
+{
+    const TensorType *types = draft->table->types.at;
+    bool *seen = arena_alloc(draft->arena, draft->table->types.count, sizeof *seen);
+    const char *list = "";
+    bool only_default = true;
+    FOR_EACH_PLACE(place, draft)
+    {
+        const solder_type type = bound_tensor(place, out, index)->type;
+        if (type == SOLDER_TYPE_UNKNOWN || types[type].block_elements > 1)
+            return "any";
+        if (!seen[type])
+            list = joined(draft->arena, list, "|", types[type].name.text);
+        seen[type] = true;
+        only_default &= &types[type] == table_default_type(draft->table);
+    }
+    return only_default ? "" : list;
+}
+
+static const char *spell_layout(const Draft *draft, bool out, size_t index)
+{
+    uint32_t flags = SOLDER_CONTIGUOUS | SOLDER_ROWS;
+    FOR_EACH_PLACE(place, draft)
+    flags &= bound_tensor(place, out, index)->flags;
+    return flags & SOLDER_CONTIGUOUS ? "" : flags & SOLDER_ROWS ? " rows" : " strided";
+}
+
+static bool takes_input(const Draft *draft, size_t step, size_t operand, size_t input)
+{
+    const Link link = draft->wiring->links[step][operand];
+    return link.kind == LINK_INPUT && link.index == input;
+}
+
+/* A weight that fits one token is repeated as soon as there are two. */
+static bool is_repeated(const Draft *draft, size_t input)
+{
+    for (size_t step = 0; step < draft->wiring->step_count; step++)
+        for (size_t i = 0; i < MOTIF_OPERANDS; i++) {
+            if (!takes_input(draft, step, i, input) ||
+                !operand_may_repeat(draft_op(draft, step), i))
+                continue;
+            FOR_EACH_PLACE(place, draft)
+            if (is_weight(draft, input) || !solder_same_shape(bound_tensor(place, false, input),
+                                                              bound_tensor(place, true, step)))
+                return true;
+        }
+    return false;
+}
+
+static bool is_multiplied(const Draft *draft, size_t input)
+{
+    for (size_t step = 0; step < draft->wiring->step_count; step++)
+        for (size_t i = 0; i < MOTIF_OPERANDS; i++)
+            if (takes_input(draft, step, i, input) && op_is_product(draft_op(draft, step)))
+                return true;
+    return false;
+}
+
+static bool lies_on(const Place *place, size_t step, size_t input)
+{
+    const solder_tensor *out = bound_tensor(place, true, step);
+    const solder_tensor *in = bound_tensor(place, false, input);
+    const TensorDetails *a = &place->sample->graph->details.at[out->base];
+    const TensorDetails *b = &place->sample->graph->details.at[in->base];
+    return (out->base == in->base || (place->sample->placed && a->buffer == b->buffer)) &&
+           a->address + out->offset == b->address + in->offset && solder_windows_congruent(out, in);
+}
+
+/* Only where the graphs call for it, since it is a promise that the kernel must keep. */
+static const char *spell_reuses(const Draft *draft, size_t step)
+{
+    const char *list = NULL;
+    for (size_t input = 0; input < draft->wiring->input_count; input++) {
+        bool reuses = false;
+        FOR_EACH_PLACE(place, draft)
+        reuses |= lies_on(place, step, input);
+        if (reuses && !is_multiplied(draft, input))
+            list = joined(draft->arena, list, ", ", draft->inputs[input]);
+    }
+    return list ? TEXT(draft, " reuses(%s)", list) : "";
+}
+
+static const char *spell_binding(const Draft *draft, const char *word, bool out, size_t index)
+{
+    const char *last = out                         ? spell_reuses(draft, index)
+                       : is_repeated(draft, index) ? " broadcast"
+                                                   : "";
+    const char *qualifiers = TEXT(draft, "%s%s%s", spell_types(draft, out, index),
+                                  spell_layout(draft, out, index), last);
+    return TEXT(draft, "%s %s%s%s", word, out ? draft->steps[index] : draft->inputs[index],
+                *qualifiers ? ": " : "", qualifiers);
+}
+
+static const char *spell_bindings(const Draft *draft)
+{
+    const char *list = NULL;
+    for (size_t i = 0; i < draft->wiring->input_count; i++)
+        list = joined(draft->arena, list, ", ", spell_binding(draft, "in", false, i));
+    for (size_t step = 0; step < draft->wiring->step_count; step++) {
+        size_t needed = 0;
+        FOR_EACH_PLACE(place, draft)
+        needed += step + 1 == draft->wiring->step_count ||
+                  is_read_outside(place->sample, place_nodes(place), place->nodes[step]);
+        if (needed > 0)
+            list = joined(
+                draft->arena, list, ", ",
+                spell_binding(draft, needed < draft->motif.count ? "out?" : "out", true, step));
+    }
+    return list;
+}
+
+/* ---- Scalars ---- */
+
+static bool needs_passing(const Draft *draft, size_t step, const Attribute *attribute)
+{
+    FOR_EACH_PLACE(place, draft)
+    {
+        const solder_tensor *node = bound_tensor(place, true, step);
+        const double value = attribute->is_float ? (double)solder_param_float(node, attribute->slot)
+                                                 : (double)solder_param_int(node, attribute->slot);
+        if (place->sample->graph->release >= attribute->since && value != attribute->default_value)
+            return true;
+    }
+    return !attribute->has_default;
+}
+
+static const char *spell_scalars(const Draft *draft)
+{
+    Names names = {.arena = draft->arena};
+    const char *list = "";
+    for (size_t step = 0; step < draft->wiring->step_count; step++) {
+        const Op *op = draft_op(draft, step);
+        const bool at_once = op->attributes.count > FEW_ATTRIBUTES;
+        for (size_t i = 0; i < (at_once ? 1 : op->attributes.count); i++) {
+            const char *field = at_once ? "attrs" : op->attributes.at[i].name.text;
+            const char *wish = at_once ? op->name.text : field;
+            if (names_contain(&draft->names, wish))
+                wish = TEXT(draft, "%s_%s", draft->steps[step], wish);
+            if (at_once || needs_passing(draft, step, &op->attributes.at[i]))
+                list = TEXT(draft, "%s, %s = %s.%s", list, names_claim(&names, wish),
+                            draft->steps[step], field);
+        }
+    }
+    return list;
+}
+
+const char *draft_rule(const Draft *draft, bool generates)
+{
+    const char *steps = "";
+    for (size_t step = 0; step < draft->wiring->step_count; step++)
+        steps = TEXT(draft, "%s%s", steps, spell_step(draft, step));
+    const char *command = generates ? TEXT(draft, "generate(%s)", spell_bindings(draft))
+                                    : TEXT(draft, "emit %s(%s%s)", draft->name,
+                                           spell_bindings(draft), spell_scalars(draft));
+    return TEXT(draft, "rule %s {\n%s%s\n}\n", draft->name, steps, command);
+}

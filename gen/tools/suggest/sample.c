@@ -1,0 +1,112 @@
+#include "gen/tools/suggest/sample.h"
+
+Sample *sample_new(Arena *arena, const OpTable *table, const solder_plan *plan)
+{
+    const solder_graph *graph = solder_plan_graph(plan);
+    const size_t tensors = solder_graph_count(graph);
+    Sample *sample = NEW(arena, Sample);
+    *sample = (Sample){.graph = graph,
+                       .table = table,
+                       .placed = solder_plan_is_placed(plan),
+                       .is_fused = arena_alloc(arena, tensors, sizeof(bool)),
+                       .reads = arena_alloc(arena, tensors, sizeof(uint32_t)),
+                       .visited = arena_alloc(arena, tensors, sizeof(uint32_t))};
+    for (size_t group = 0; group < solder_plan_group_count(plan); group++) {
+        size_t count;
+        const solder_id *covers = solder_plan_group_covers(plan, group, &count);
+        for (size_t i = 0; i < count; i++)
+            sample->is_fused[covers[i]] = solder_plan_group_rule(plan, group) != NULL;
+    }
+    for (solder_id id = 0; (size_t)id < tensors; id++) {
+        const solder_tensor *tensor = tensor_at(graph, id);
+        sample->reads[tensor->origin] += (tensor->flags & SOLDER_OUTPUT) != 0;
+        for (uint32_t i = 0; i < tensor->src_count && tensor->flags & SOLDER_COMPUTES; i++)
+            if (tensor->reads >> i & 1U)
+                sample->reads[tensor_at(graph, tensor->src[i])->origin]++;
+    }
+    return sample;
+}
+
+const Op *sample_op(const Sample *sample, solder_id tensor)
+{
+    const solder_op op = tensor_at(sample->graph, tensor)->op;
+    return op < SOLDER_OP_FIRST ? NULL : &sample->table->ops.at[op - SOLDER_OP_FIRST];
+}
+
+int find_node(NodeSet nodes, solder_id node)
+{
+    for (size_t i = 0; i < nodes.count; i++)
+        if (nodes.at[i] == node)
+            return (int)i;
+    return -1;
+}
+
+static uint32_t reads_within(const Sample *sample, NodeSet nodes, solder_id node)
+{
+    uint32_t count = 0;
+    for (size_t i = 0; i < nodes.count; i++) {
+        const solder_tensor *reader = tensor_at(sample->graph, nodes.at[i]);
+        for (uint32_t k = 0; k < reader->src_count; k++)
+            count +=
+                reader->reads >> k & 1U && tensor_at(sample->graph, reader->src[k])->origin == node;
+    }
+    return count;
+}
+
+bool is_read_outside(const Sample *sample, NodeSet nodes, solder_id node)
+{
+    return sample->reads[node] > reads_within(sample, nodes, node);
+}
+
+int64_t bytes_saved(const Sample *sample, NodeSet nodes)
+{
+    int64_t saved = 0;
+    for (size_t i = 0; i < nodes.count; i++) {
+        const uint32_t reads = reads_within(sample, nodes, nodes.at[i]);
+        if (reads > 0)
+            saved += tensor_at(sample->graph, nodes.at[i])->bytes *
+                     (reads + !is_read_outside(sample, nodes, nodes.at[i]));
+    }
+    return saved;
+}
+
+typedef struct {
+    Sample *sample;
+    NodeSet nodes;
+    solder_id earliest;
+    int budget;
+} Walk;
+
+static bool leads_back(Walk *walk, solder_id from, bool is_outside)
+{
+    const solder_graph *graph = walk->sample->graph;
+    const solder_tensor *node = tensor_at(graph, from);
+    for (uint32_t i = 0; i < node->src_count; i++) {
+        const solder_id source =
+            node->src[i] == SOLDER_NONE ? SOLDER_NONE : tensor_at(graph, node->src[i])->origin;
+        if (source < walk->earliest || walk->sample->visited[source] == walk->sample->searches)
+            continue;
+        if (find_node(walk->nodes, source) >= 0) {
+            if (is_outside)
+                return true;
+            continue;
+        }
+        walk->sample->visited[source] = walk->sample->searches;
+        if (--walk->budget < 0 || leads_back(walk, source, true))
+            return true;
+    }
+    return false;
+}
+
+bool would_wait_for_itself(Sample *sample, NodeSet nodes)
+{
+    enum { LONGEST_SEARCH = 1000 };
+    Walk walk = {sample, nodes, nodes.at[0], LONGEST_SEARCH};
+    for (size_t i = 0; i < nodes.count; i++)
+        walk.earliest = nodes.at[i] < walk.earliest ? nodes.at[i] : walk.earliest;
+    sample->searches++;
+    for (size_t i = 0; i < nodes.count; i++)
+        if (leads_back(&walk, nodes.at[i], false))
+            return true;
+    return false;
+}

@@ -1,0 +1,43 @@
+/* A graph to learn from, with what the rules in force have left of it. */
+#ifndef GEN_TOOLS_SUGGEST_SAMPLE_H
+#define GEN_TOOLS_SUGGEST_SAMPLE_H
+
+#include "gen/check/table.h"
+#include "gen/tools/phrases.h"
+
+/* Compute nodes. */
+typedef struct {
+    const solder_id *at;
+    size_t count;
+} NodeSet;
+
+typedef struct {
+    const solder_graph *graph;
+    const OpTable *table;
+    bool placed;
+    bool *is_fused;    /* by tensor */
+    uint32_t *reads;   /* by node: how many operands, and outputs, show its value */
+    uint32_t *visited; /* by tensor: the latest search to reach it */
+    uint32_t searches;
+} Sample;
+typedef LIST(Sample *) SampleList;
+
+/* The sample outlasts the plan, but not its graph. */
+Sample *sample_new(Arena *arena, const OpTable *table, const solder_plan *plan);
+
+/* NULL for a leaf or an unknown op. */
+const Op *sample_op(const Sample *sample, solder_id tensor);
+
+/* The place of a node in a set, or -1. */
+int find_node(NodeSet nodes, solder_id node);
+
+/* Whether one kernel for these nodes would have to store this one's value. */
+bool is_read_outside(const Sample *sample, NodeSet nodes, solder_id node);
+
+/* The reads and writes of memory that such a kernel would not make. */
+int64_t bytes_saved(const Sample *sample, NodeSet nodes);
+
+/* Whether edges lead from the nodes out and back in. A long search answers yes. */
+bool would_wait_for_itself(Sample *sample, NodeSet nodes);
+
+#endif
