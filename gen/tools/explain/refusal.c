@@ -161,11 +161,13 @@ static Reason ordering(const Scene *scene)
         else if (i == SHOWN_AT_EACH_END)
             path = SAY(scene, "%s -> %zu more", path, event->cycle_length - 2 * i);
     }
-    return (Reason){
-        span_of(scene, event->node),
-        SAY(scene, "one kernel would wait for itself: %s -> %s", path, named(scene, event->node)),
-        "cover the nodes on that path too, or leave this step out",
-        event->witness == SOLDER_NONE ? NULL : tensor_op(scene->graph, event->witness)};
+    return (Reason){span_of(scene, event->node),
+                    SAY(scene,
+                        "one kernel would wait for itself, since each of these must run before the "
+                        "next: %s -> %s",
+                        path, named(scene, event->node)),
+                    "cover the nodes on that path too, or leave this step out",
+                    event->witness == SOLDER_NONE ? NULL : tensor_op(scene->graph, event->witness)};
 }
 
 static int64_t address_of(const Scene *scene, const solder_tensor *tensor)

@@ -65,11 +65,11 @@ const char *draft_call(const Draft *draft, size_t step, const char *const *resha
     for (size_t i = 0; i < count; i++) {
         const uint8_t kind = links[i].kind;
         operands = joined(draft->arena, operands, ", ",
-                          kind == LINK_ABSENT        ? "_"
-                          : kind == LINK_INPUT       ? draft->inputs[links[i].index]
-                          : kind == LINK_DESTINATION ? draft->destination
-                          : kind == LINK_STEP        ? draft->steps[links[i].index]
-                                                     : reshaped[i]);
+                          reshaped[i]           ? reshaped[i]
+                          : kind == LINK_ABSENT ? "_"
+                          : kind == LINK_INPUT  ? draft->inputs[links[i].index]
+                          : kind == LINK_STEP   ? draft->steps[links[i].index]
+                                                : draft->destination);
     }
     return TEXT(draft, "%s(%s", op->name.text, operands);
 }
@@ -81,11 +81,11 @@ static const char *spell_step(const Draft *draft, size_t step)
         if (op_reshapes(&draft->table->ops.at[i]))
             views = joined(draft->arena, views, "|", draft->table->ops.at[i].name.text);
     const char *reshaped[MOTIF_OPERANDS] = {0};
-    for (size_t i = 0; i < MOTIF_OPERANDS; i++) {
-        const Link link = draft->wiring->links[step][i];
-        if (link.kind == LINK_RESHAPED_STEP)
-            reshaped[i] = TEXT(draft, "%s*(%s)", views, draft->steps[link.index]);
-    }
+    for (size_t i = 0; i < MOTIF_OPERANDS; i++)
+        FOR_EACH_PLACE(place, draft)
+    if (!reshaped[i] && place_reshapes(place, step, i))
+        reshaped[i] =
+            TEXT(draft, "%s*(%s)", views, draft->steps[draft->wiring->links[step][i].index]);
     return TEXT(draft, "%s = %s)\n", draft->steps[step], draft_call(draft, step, reshaped));
 }
 
@@ -102,10 +102,12 @@ static const char *spell_types(const Draft *draft, bool out, size_t index)
     bool *seen = arena_alloc(draft->arena, draft->table->types.count, sizeof *seen);
     const char *list = "";
     bool only_default = true;
+    /* `any` would take the matches of a generated rule for the same steps on floats. */
+    const bool has_twin = !out && draft->wiring->quantized >> index & 1U;
     FOR_EACH_PLACE(place, draft)
     {
         const solder_type type = bound_tensor(place, out, index)->type;
-        if (type == SOLDER_TYPE_UNKNOWN || types[type].block_elements > 1)
+        if (type == SOLDER_TYPE_UNKNOWN || (types[type].block_elements > 1 && !has_twin))
             return "any";
         if (!seen[type])
             list = joined(draft->arena, list, "|", types[type].name.text);

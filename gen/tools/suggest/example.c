@@ -86,7 +86,7 @@ static const char *spell_node(const Excerpt *e, size_t step)
     for (size_t i = 0; i < draft_op(draft, step)->operands.count; i++) {
         const Link link = draft->wiring->links[step][i];
         const solder_id operand = place_operand(e->place, step, i);
-        if (link.kind == LINK_RESHAPED_STEP)
+        if (place_reshapes(e->place, step, i))
             reshaped[i] = TEXT(e, "%s(%s, ne = %s)", tensor_op(e->graph, operand),
                                draft->steps[link.index], spell_shape(e, operand));
         else if (link.kind == LINK_DESTINATION)

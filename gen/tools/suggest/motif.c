@@ -25,6 +25,13 @@ solder_id place_operand(const Place *place, size_t step, size_t operand)
     return tensor_at(place->sample->graph, place->nodes[step])->src[swap ? 1 - operand : operand];
 }
 
+bool place_reshapes(const Place *place, size_t step, size_t operand)
+{
+    const Link link = place->wiring.links[step][operand];
+    return link.kind == LINK_STEP &&
+           place_operand(place, step, operand) != place->nodes[link.index];
+}
+
 bool op_is_product(const Op *op)
 {
     return !op->formula && op->ne;
@@ -127,7 +134,7 @@ static int add_step(Place *place, NodeSet nodes, solder_id id)
                                  : add_step(place, nodes, feeder);
             if (step < 0)
                 return -1;
-            links[i] = (Link){feeder == operand ? LINK_STEP : LINK_RESHAPED_STEP, (uint8_t)step};
+            links[i] = (Link){LINK_STEP, (uint8_t)step};
         }
     }
     const int step = place->wiring.step_count++;

@@ -6,7 +6,7 @@
 
 enum { MOTIF_STEPS = 5, MOTIF_OPERANDS = 8, MOTIF_INPUTS = 12 };
 
-enum { LINK_ABSENT, LINK_INPUT, LINK_DESTINATION, LINK_STEP, LINK_RESHAPED_STEP };
+enum { LINK_ABSENT, LINK_INPUT, LINK_DESTINATION, LINK_STEP };
 
 typedef struct {
     uint8_t kind;
@@ -48,6 +48,9 @@ NodeSet place_nodes(const Place *place);
 
 /* The tensor that a step has for an operand, in the wiring's order. */
 solder_id place_operand(const Place *place, size_t step, size_t operand);
+
+/* Whether that operand is another step, seen through views. */
+bool place_reshapes(const Place *place, size_t step, size_t operand);
 
 /* Whether one element of the result takes in much of an operand, as in a matrix product. */
 bool op_is_product(const Op *op);

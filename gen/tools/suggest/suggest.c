@@ -1,6 +1,7 @@
 #include "gen/tools/suggest/suggest.h"
 
 #include "gen/tests/example.h"
+#include "gen/tests/extent.h"
 #include "gen/tools/suggest/draft.h"
 #include "gen/tools/suggest/proof.h"
 #include "grammar/format.h"
@@ -39,12 +40,28 @@ static const Source *as_source(const Preamble *preamble, const char *items)
     return source_from_text(preamble->arena, "<suggested>/rules", text, strlen(text));
 }
 
+/* Cutting sizes down can leave a view with only a part of its operand. */
+static bool has_whole_views(const ExampleList *examples)
+{
+    for (size_t e = 0; e < examples->count; e++) {
+        const TestGraph *graph = examples->at[e].graph;
+        for (size_t i = 0; i < graph->tensors.count; i++) {
+            const TestTensor *view = graph->tensors.at[i];
+            if (view->op && op_reshapes(view->op) &&
+                element_count(view) != element_count(graph->tensors.at[view->src.at[0]]))
+                return false;
+        }
+    }
+    return true;
+}
+
 static const Generated *generate_items(Diagnostics *diagnostics, const Preamble *preamble,
                                        const char *items)
 {
     const Library *library =
         load_source(diagnostics, as_source(preamble, items), &preamble->folders);
-    return library && check_examples(diagnostics, library)
+    const ExampleList *examples = library ? check_examples(diagnostics, library) : NULL;
+    return examples && has_whole_views(examples)
                ? generate(diagnostics, library, &(GenerateOptions){0})
                : NULL;
 }
