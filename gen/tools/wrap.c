@@ -20,7 +20,7 @@ enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
 const char *find_preload_part(Diagnostics *diagnostics, const char *name)
 {
     Arena *arena = diagnostics->arena;
-    const char *path = home_path(arena, arena_format(arena, HOME_LIBRARIES "/%s", name));
+    const char *path = home_path(arena, arena_format(arena, HOME_MODULES "/%s", name));
     if (access(path, R_OK) == 0)
         return path;
     report_error(diagnostics, NOWHERE, "cannot read %s: %s", path, strerror(errno));

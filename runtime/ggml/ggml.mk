@@ -7,7 +7,25 @@ HAVE_GGML   := $(if $(wildcard $(GGML_ROOT)/include/ggml-cpu.h),yes)
 NO_GGML     := there is no ggml in $(GGML_PREFIX); run make setup, or set GGML_PREFIX
 
 GGML_CFLAGS := -isystem $(GGML_ROOT)/include
-GGML_LIBS   := -L$(GGML_ROOT)/lib -Wl,-rpath,$(GGML_ROOT)/lib -lggml-cpu -lggml-base -lm
+GGML_LINK   := -L$(GGML_ROOT)/lib -lggml-cpu -lggml-base -lm
+GGML_LIBS   := $(GGML_LINK) -Wl,-rpath,$(GGML_ROOT)/lib
+
+# Modules are installed, and the build is then deleted, so they find ggml by a link beside them.
+MODULE_GGML_LIBS := $(GGML_LINK) '-Wl,-rpath,$$ORIGIN/ggml/lib'
+
+# When that link must change, what was compiled for the other ggml is compiled again.
+GGML_USERS := runtime/ggml/% runtime/preload/% rules/kernels/%
+ifdef HAVE_GGML
+$(call objects,$(filter $(GGML_USERS) $(addprefix tests/,$(GGML_USERS) llama/%),$(C_FILES))): \
+    $(BUILD)/ggml-linked
+endif
+ifneq ($(realpath $(MODULES)/ggml),$(realpath $(GGML_ROOT)))
+.PHONY: $(BUILD)/ggml-linked
+endif
+$(BUILD)/ggml-linked:
+	@mkdir -p $(MODULES)
+	@ln -sfn $(GGML_ROOT) $(MODULES)/ggml
+	@touch $@
 
 TIDY_FLAGS += $(GGML_CFLAGS)
 

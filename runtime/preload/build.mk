@@ -1,9 +1,9 @@
 # What `solder capture` and `solder run` load into a program. Nothing here links ggml, since the
 # program brings its own.
 
-PRELOAD        := $(BUILD)/lib/libsolder-preload.so
-CAPTURE_MODULE := $(BUILD)/lib/solder-capture.so
-RUN_MODULE     := $(BUILD)/lib/solder-run.so
+PRELOAD        := $(MODULES)/libsolder-preload.so
+CAPTURE_MODULE := $(MODULES)/solder-capture.so
+RUN_MODULE     := $(MODULES)/solder-run.so
 
 $(BUILD)/obj/runtime/preload/%.o: INCLUDES += -D_GNU_SOURCE $(GGML_CFLAGS)
 $(BUILD)/obj/gen/tools/wrap.o: INCLUDES += -D_GNU_SOURCE

@@ -90,7 +90,7 @@ static bool add_user_rows(Diagnostics *diagnostics, const KernelSources *sources
     CompileJob job = start_job(set->arena, sources, rules);
     APPEND(set->arena, &job.files, path);
     APPEND(set->arena, &job.flags, "-isystem");
-    APPEND(set->arena, &job.flags, sources->module->ggml_headers);
+    APPEND(set->arena, &job.flags, home_path(set->arena, HOME_GGML "/include"));
     void *module = set->user_module = compile_and_load(diagnostics, &job);
     if (!module)
         return false;

@@ -16,7 +16,7 @@
 
 const ExecModule *exec_module_load(Arena *arena, const char **why_not)
 {
-    const char *path = home_path(arena, HOME_LIBRARIES "/solder-exec.so");
+    const char *path = home_path(arena, HOME_MODULES "/solder-exec.so");
     if (access(path, F_OK) != 0) {
         *why_not =
             "this solder was built without ggml; run make setup and make, or set GGML_PREFIX";

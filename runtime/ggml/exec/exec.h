@@ -66,7 +66,6 @@ typedef struct {
     /* The built-in rules' kernels: those of rules/kernels, and those that `generate` wrote. Each
      * table ends in a NULL name. */
     const solder_cpu_kernel *library_kernels, *generated_kernels;
-    const char *ggml_headers; /* their folder, for a user's kernels */
 } ExecModule;
 
 extern const ExecModule solder_exec_module;
