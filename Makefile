@@ -1,5 +1,6 @@
 # make setup demo    turn the rule library into C, plan a real model with it, verify the plan
 # make setup test    run every suite, plain and under the sanitizers
+# make install       into PREFIX (/usr/local); see .package/README.md
 # make bench         run every benchmark that this machine can
 # make lint          clang-format, clang-tidy and the other linters; `make format` mends the first
 #
@@ -8,6 +9,7 @@
 # A variant (asan, tsan, fuzz) is the same build with other flags, in a folder of its own.
 VARIANT ?=
 BUILD   ?= build$(if $(VARIANT),/$(VARIANT))
+MODULES  = $(BUILD)/lib/solder
 
 CFLAGS   ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
@@ -31,7 +33,6 @@ CHECK_LIBS   = $(shell pkg-config --libs check)
 
 .PHONY: all setup clean
 .DELETE_ON_ERROR:
-.SECONDARY:
 .SUFFIXES:
 
 all:
@@ -54,15 +55,24 @@ $(BUILD)/obj/%.o: $(BUILD)/%.c | $(AFTER_SETUP)
 	@mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@
 
-$(BUILD)/%.a:
+# Deleting a source makes nothing newer, so archives also depend on a list of them all.
+C_FILES := $(sort $(shell find grammar gen rules runtime tests -name '*.c'))
+ifneq ($(C_FILES),$(strip $(file <$(BUILD)/c-files)))
+.PHONY: $(BUILD)/c-files
+endif
+$(BUILD)/c-files:
+	@mkdir -p $(@D)
+	@echo $(C_FILES) >$@
+
+$(BUILD)/%.a: $(BUILD)/c-files
 	@mkdir -p $(@D)
 	@rm -f $@
-	$(AR) rcs $@ $^
+	$(AR) rcs $@ $(filter %.o,$^)
 
 include runtime/ggml/ggml.mk
 include $(wildcard runtime/build.mk grammar/build.mk gen/build.mk rules/build.mk)
 include rules/kernels/build.mk runtime/ggml/exec/build.mk
 include runtime/ggml/backend/build.mk runtime/preload/build.mk
-include tests/build.mk .ci/lint.mk
+include .package/build.mk tests/build.mk .ci/lint.mk
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -2,7 +2,8 @@
 # `make lint FILES="a.c b.h"` looks at those files alone.
 
 FILES   ?= $(shell find grammar gen rules runtime tests -type f -not -path '*/golden/*')
-SCRIPTS  = .ci/run .ci/setup .ci/setup-ggml $(filter %.sh,$(FILES))
+SCRIPTS  = .ci/run .ci/setup .ci/setup-ggml .ci/layers $(wildcard .package/*.sh) \
+           $(filter %.sh,$(FILES))
 SOURCES  = $(filter %.c %.h %.cpp %.cu,$(FILES))
 
 # A folder adds the generated headers that its sources include, and any flags that they need.
@@ -15,8 +16,8 @@ TIDY_FLAGS += -Xclang -analyzer-config -Xclang max-nodes=10000
 # A folder names in NOT_TIDIED any source whose headers only a benchmark installs.
 TIDIED = $(filter-out $(NOT_TIDIED),$(filter %.c %.cpp,$(FILES)))
 
-.PHONY: lint lint-format lint-scripts lint-rules format
-lint: lint-format lint-scripts lint-rules $(patsubst %,$(BUILD)/tidy/%.ok,$(TIDIED))
+.PHONY: lint lint-layers lint-format lint-scripts lint-rules format
+lint: lint-layers lint-format lint-scripts lint-rules $(patsubst %,$(BUILD)/tidy/%.ok,$(TIDIED))
 
 lint-format:
 	@clang-format --dry-run --Werror $(SOURCES)
@@ -27,6 +28,9 @@ lint-scripts:
 lint-rules: $(SOLDER)
 	$(SOLDER) fmt --check rules
 	$(SOLDER) check rules
+
+lint-layers:
+	.ci/layers
 
 format:
 	@clang-format -i $(SOURCES)

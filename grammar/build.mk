@@ -5,14 +5,19 @@ GRAMMAR_OBJECTS := $(call objects,$(wildcard grammar/*.c) grammar/lexer.c gramma
 
 $(LIBGRAMMAR): $(GRAMMAR_OBJECTS)
 
+# $(call shipped,SOURCE,OUTPUTS): copies what a release tarball has of it, unless it was edited.
+shipped = cmp -s $(1) .package/generated/$(notdir $(1)) && cp $(2:%=.package/generated/%) $(@D)
+
 $(BUILD)/grammar/lexer.c: grammar/lexer.re | $(AFTER_SETUP)
 	@mkdir -p $(@D)
-	re2c -W -Werror --no-generation-date -o $@ $<
+	$(call shipped,$<,lexer.c) || \
+	    re2c -W -Werror --no-generation-date -o $@ $<
 
 # lemon also writes parser.h, with the kinds of token, but leaves its date if they are the same.
 $(BUILD)/grammar/parser.c: grammar/parser.y | $(AFTER_SETUP)
 	@mkdir -p $(@D)
-	lemon -q -d$(@D) $<
+	$(call shipped,$<,parser.c parser.h) || \
+	    lemon -q -d$(@D) $<
 	@touch $(@:.c=.h)
 
 $(BUILD)/grammar/parser.h: $(BUILD)/grammar/parser.c ;

@@ -7,6 +7,7 @@ MUTATE_claim_before_lock := /Edge \*claim_announcement/,/^}/{/lock_acquire/{h;d;
 MUTATE_claim_after_lock  := /Edge \*claim_announcement/,/^}/{/announced = true/{h;d;};/lock_release/G;}
 MUTATE_no_credit         := /credited +=/d
 
+.SECONDARY: $(PROTOCOL_MUTANTS:%=$(MUTANT_DIR)/%/runtime/sched/protocol.h)
 $(MUTANT_DIR)/%/runtime/sched/protocol.h: runtime/sched/protocol.h
 	@mkdir -p $(@D)
 	sed '$(MUTATE_$*)' $< >$@
