@@ -41,13 +41,13 @@ static int by_activity(const void *left, const void *right)
 
 static KindList kinds_of(Arena *arena, SightingList sightings)
 {
-    KindList kinds = {0};
+    KindList kinds = {arena_alloc(arena, sightings.count, sizeof(Kind)), 0};
     if (sightings.count == 0)
         return kinds;
     qsort(sightings.at, sightings.count, sizeof *sightings.at, by_key);
     for (size_t i = 0; i < sightings.count; i++) {
         if (i == 0 || strcmp(sightings.at[i].key, sightings.at[i - 1].key) != 0)
-            APPEND(arena, &kinds, sightings.at[i].kind);
+            kinds.at[kinds.count++] = sightings.at[i].kind;
         kinds.at[kinds.count - 1].count++;
     }
     qsort(kinds.at, kinds.count, sizeof *kinds.at, by_count);

@@ -4,7 +4,7 @@
 #include "tests/support/command.h"
 
 #define CASE_RULES "tests/cases/cases.solder"
-#define CASE(name) "tests/cases/" name ".json"
+#define CASE(name) TEXT("tests/cases/%s.json", name)
 #define MODEL "tests/graphs/qwen3-0.6b.decode.json" /* 28 layers */
 
 /* A norm with its scale, and an unknown op. All names are markup, escapes and control codes. */
