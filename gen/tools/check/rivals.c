@@ -75,7 +75,9 @@ static bool stores_as_much(const Embedding *e, const Value *ours, const Value *t
                   *b = form_binding(e->large, theirs, true);
     if (!a)
         return ours->ops.count == 0 || ours->context || (!b && !is_read_beyond(e, theirs));
-    for (size_t i = 0; b && i < e->small->rule->values.count; i++) {
+    if (!b) /* a needless store may land on an input, where the host has placed it */
+        return a->if_needed || is_read_beyond(e, theirs);
+    for (size_t i = 0; i < e->small->rule->values.count; i++) {
         const Value *source = e->small->rule->values.at[i];
         const Binding *a_in = form_binding(e->small, source, false);
         const Binding *b_in = a_in ? form_binding(e->large, e->image[i], false) : NULL;

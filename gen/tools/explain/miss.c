@@ -46,6 +46,11 @@ static Reason other_operands(const Scene *scene, solder_id id)
                     .kind = ops};
 }
 
+static bool is_one_to_one(const Op *op)
+{
+    return op->formula && !op->ne && !op->into;
+}
+
 static const char *advise_on_op(const Scene *scene, const Value *step, solder_id id)
 {
     const solder_tensor *found = tensor_at(scene->graph, id);
@@ -61,7 +66,8 @@ static const char *advise_on_op(const Scene *scene, const Value *step, solder_id
     const Op *ours = step->ops.at[0], *theirs = table_find_op(scene->program->table, op);
     const bool is_alike = step->kind == VALUE_VIEW
                               ? step->window == WINDOW_ANY && found->origin != id
-                              : step->kind == VALUE_NODE && ours->formula && theirs->formula &&
+                              : step->kind == VALUE_NODE && is_one_to_one(ours) &&
+                                    is_one_to_one(theirs) &&
                                     ours->operands.count == theirs->operands.count;
     return is_alike ? SAY(scene, "if the kernel can take either, write `%s|%s`",
                           value_op_names(scene->arena, step), op)

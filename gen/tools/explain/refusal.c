@@ -16,11 +16,25 @@ static Span span_of(const Scene *scene, solder_id tensor)
     return value ? value->span : NOWHERE;
 }
 
+/* `add?(a, b)` may be just `a`, which no kernel can store. */
+static bool is_always_a_step(const Value *value)
+{
+    for (size_t i = 0; i < value->operands.count && value_passes_through(value); i++)
+        if (!is_always_a_step(value->operands.at[i].value))
+            return false;
+    return value_passes_through(value) || value_is_covered(value);
+}
+
 static const char *advise_out(const Scene *scene, const char *purpose)
 {
     const Value *value = value_of(scene, scene->event->node);
     if (value && matched_by(scene, value) != scene->event->node)
         return NULL; /* a chain stores only its last sum */
+    if (value && !is_always_a_step(value))
+        return SAY(scene,
+                   "give the step a name of its own, as in `t = %s(...)` and `%s = t or ...`, and "
+                   "add `out t`",
+                   tensor_op(scene->graph, scene->event->node), value->name);
     if (value && value->named)
         return SAY(scene, "add `out %s`, so that the kernel %s", value->name, purpose);
     return SAY(scene, "name this step and bind it with `out`, so that the kernel %s", purpose);
@@ -51,8 +65,9 @@ static Reason outside_reader(const Scene *scene)
         return reason;
     }
     const solder_id window = window_of(scene, reader, node);
-    reason.kind = tensor_op(scene->graph, reader);
-    if (window == SOLDER_NONE || event_covers(scene->event, reader))
+    const bool overwrites = window == SOLDER_NONE || event_covers(scene->event, reader);
+    reason.kind = overwrites ? "overwritten" : "read";
+    if (overwrites)
         reason.text = SAY(scene, "%s is only partly overwritten by %s, so the rest counts as read",
                           value, named(scene, reader));
     else if (window == node)
