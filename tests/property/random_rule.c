@@ -153,7 +153,7 @@ static unsigned plain_values(const Author *a)
 
 static Condition random_condition(Author *a)
 {
-    Condition condition = {.kind = below(a->random, a->full ? CONDITION_KINDS : LINKED)};
+    Condition condition = {.kind = (unsigned)below(a->random, a->full ? CONDITION_KINDS : LINKED)};
     const unsigned values = condition.kind == LINKED ? plain_values(a) : a->named;
     condition.a = any_bit(a->random, values);
     condition.b = any_bit(a->random, values);

@@ -28,8 +28,9 @@ static Binding *bind(Binder *b, int v)
 {
     Binding *binding = &b->variant->at[b->variant->count++];
     *binding = (Binding){.value = v, .command = b->command};
-    binding->types = chance(b->random, b->leniency) ? 1 + below(b->random, 2) : ONLY_F32;
-    binding->layout = chance(b->random, b->leniency) ? 1 + below(b->random, 2) : CONTIGUOUS;
+    binding->types = chance(b->random, b->leniency) ? 1U + (unsigned)below(b->random, 2) : ONLY_F32;
+    binding->layout =
+        chance(b->random, b->leniency) ? 1U + (unsigned)below(b->random, 2) : CONTIGUOUS;
     return binding;
 }
 
