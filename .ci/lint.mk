@@ -4,6 +4,7 @@
 FILES   ?= $(shell find grammar gen rules runtime tests -type f -not -path '*/golden/*')
 SCRIPTS  = .ci/run .ci/setup .ci/setup-ggml .ci/layers $(wildcard .package/*.sh) \
            $(filter %.sh,$(FILES))
+PYTHON   = $(filter %.py,$(FILES))
 SOURCES  = $(filter %.c %.h %.cpp %.cu,$(FILES))
 
 # A folder adds the generated headers that its sources include, and any flags that they need.
@@ -16,8 +17,9 @@ TIDY_FLAGS += -Xclang -analyzer-config -Xclang max-nodes=10000
 # A folder names in NOT_TIDIED any source whose headers only a benchmark installs.
 TIDIED = $(filter-out $(NOT_TIDIED),$(filter %.c %.cpp,$(FILES)))
 
-.PHONY: lint lint-layers lint-format lint-scripts lint-rules format
-lint: lint-layers lint-format lint-scripts lint-rules $(patsubst %,$(BUILD)/tidy/%.ok,$(TIDIED))
+.PHONY: lint lint-layers lint-format lint-scripts lint-rules lint-python format
+lint: lint-layers lint-format lint-scripts lint-rules $(if $(PYTHON),lint-python) \
+      $(patsubst %,$(BUILD)/tidy/%.ok,$(TIDIED))
 
 lint-format:
 	@clang-format --dry-run --Werror $(SOURCES)
@@ -31,6 +33,12 @@ lint-rules: $(SOLDER)
 
 lint-layers:
 	.ci/layers
+
+RUFF = $(PYTHON_TOOLS)/bin/ruff --config line-length=100
+lint-python: $(PYTHON_TOOLS)/ready
+	$(RUFF) format --no-cache --quiet --diff $(PYTHON)
+	$(RUFF) check --no-cache --quiet --select E,F,W,I,B,UP,ANN $(PYTHON)
+	$(PYTHON_TOOLS)/bin/mypy --strict --no-error-summary --cache-dir build/mypy $(PYTHON)
 
 format:
 	@clang-format -i $(SOURCES)

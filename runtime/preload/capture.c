@@ -37,8 +37,10 @@ static uint64_t digest_of(const solder_graph *graph)
     for (size_t id = 0; id < solder_graph_count(graph); id++) {
         solder_tensor_info info = {.size = sizeof info};
         solder_graph_get(graph, (solder_id)id, &info);
-        const int64_t facts[] = {info.type, info.flags, info.base, info.offset};
-        digest = mix(digest, facts, sizeof facts);
+        digest = mix(digest, &info.type, sizeof info.type);
+        digest = mix(digest, &info.flags, sizeof info.flags);
+        digest = mix(digest, &info.base, sizeof info.base);
+        digest = mix(digest, &info.offset, sizeof info.offset);
         digest = mix(digest, info.op_name, strlen(info.op_name) + 1);
         digest = mix(digest, info.ne, info.rank * sizeof *info.ne);
         digest = mix(digest, info.nb, info.rank * sizeof *info.nb);

@@ -1,6 +1,6 @@
 """Downloads a Llama-architecture model from Hugging Face and writes it as an f16 GGUF file.
 
-    convert.py REPOSITORY FILE
+Usage: convert.py REPOSITORY FILE
 """
 
 import json

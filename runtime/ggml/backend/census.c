@@ -26,7 +26,7 @@ static bool roll_widen(Roll *roll, uint32_t extra)
     Census *census = roll->census;
     if (!RESERVE(roll->pool, &census->members, extra))
         return false;
-    if (census->members.count + extra <= roll->mask / 2)
+    if (roll->table && census->members.count + extra <= roll->mask / 2)
         return true;
     while (census->members.count + extra > roll->mask / 2)
         roll->mask = 2 * roll->mask + 1;

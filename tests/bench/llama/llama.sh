@@ -14,6 +14,7 @@ libraries=$native/libggml-base.so:$native/libggml-cpu.so:$native/libggml.so
 
 # Takes a model and the words to put before the program. Prints "prefill SPEED" and "decode SPEED".
 measure() {
+    # shellcheck disable=SC2016 # it is the inner shell that must expand them
     "${@:2}" sh -c 'LD_PRELOAD=${LD_PRELOAD:-}:$0 exec "$@"' "$libraries" \
         "$bench" --model "$1" --threads 2 --n-prompt 128 --n-gen 32 --repetitions 2 --output csv \
         2>"$log" |

@@ -1,23 +1,6 @@
 #include "tests/runtime/preload/programs.h"
 
-#include <glob.h>
-
 static const char *const WAYS[] = {"context", "backend", "scheduler"};
-
-/* Each must plan and verify at the addresses that it was saved with. */
-static size_t plan_all(const char *folder)
-{
-    glob_t files;
-    ck_assert_int_eq(glob(TEXT("%s/*.json", folder), 0, NULL, &files), 0);
-    const size_t count = files.gl_pathc;
-    for (size_t i = 0; i < count; i++) {
-        assert_contains(files.gl_pathv[i], TEXT("/%03zu-", i + 1));
-        assert_contains(output_of(SOLDER("plan", "--placed", files.gl_pathv[i])), "verified");
-    }
-    globfree(&files);
-    ck_assert_uint_eq(entry_count(folder), count);
-    return count;
-}
 
 TEST_EACH(each_distinct_graph_is_saved_once, COUNT_OF(WAYS))
 {
@@ -28,15 +11,6 @@ TEST_EACH(each_distinct_graph_is_saved_once, COUNT_OF(WAYS))
     assert_contains(report_of(SOLDER("capture", "-o", folder, "--", PLAIN, WAYS[_i])),
                     "2 were there already");
     ck_assert_uint_eq(plan_all(folder), 2);
-}
-END_TEST
-
-TEST(the_graphs_of_llama_cpp_plan_where_they_were_placed)
-{
-    const char *folder = scratch_path("graphs");
-    report_of(SOLDER("capture", "-o", folder, "--", LOGITS, random_model("delta-net", "f32"), "one",
-                     scratch_path("logits")));
-    ck_assert_uint_eq(plan_all(folder), 6);
 }
 END_TEST
 

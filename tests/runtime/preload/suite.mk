@@ -10,6 +10,5 @@ $(WRAPPED)/loader: $(call objects,tests/runtime/preload/programs/loader.c)
 $(eval $(call ggml_suite,runtime/preload,$(LIBGRAMMAR)))
 
 ifdef HAVE_GGML
-test-runtime-preload: $(SOLDER) $(RANDOM_MODEL) $(LOGITS) \
-                      $(addprefix $(WRAPPED)/,plain plain.so loader)
+test-runtime-preload: $(SOLDER) $(addprefix $(WRAPPED)/,plain plain.so loader)
 endif

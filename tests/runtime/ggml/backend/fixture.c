@@ -126,7 +126,8 @@ const char *planned_kernels(Host *host, struct ggml_cgraph *graph)
     ck_assert_str_eq(solder_ggml_error(host->fusion)->message, "");
     solder_error error;
     ck_assert_msg(solder_verify(plan, NULL, NULL, &error) == SOLDER_OK, "%s", error.message);
-    int length = names[0] = 0;
+    int length = 0;
+    names[0] = 0;
     for (size_t i = 0; i < solder_plan_count(plan); i++)
         length += snprintf(names + length, sizeof names - (size_t)length, "%s%s", i ? " " : "",
                            solder_command_kernel_name(solder_plan_at(plan, i)));

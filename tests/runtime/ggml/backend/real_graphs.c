@@ -21,6 +21,23 @@ static size_t unplaced_count(const solder_graph *graph)
     return count;
 }
 
+/* Another release of ggml reads some params otherwise, and then fewer rules match. */
+static size_t unplaced_count_in_ggml(const solder_graph *source)
+{
+    solder_ggml *fusion;
+    solder_graph *described;
+    Rebuilt rebuilt = rebuild_in_ggml(source);
+    ck_assert_int_eq(solder_ggml_create(&fusion_rules, NULL, &fusion, NULL), SOLDER_OK);
+    ck_assert_int_eq(solder_ggml_describe(fusion, rebuilt.graph, "", &described), SOLDER_OK);
+    const size_t count = unplaced_count(described);
+    if (solder_graph_release(described) == solder_graph_release(source))
+        ck_assert_uint_eq(count, unplaced_count(source));
+    solder_graph_destroy(described);
+    solder_ggml_destroy(fusion);
+    rebuilt_free(&rebuilt);
+    return count;
+}
+
 typedef enum { AS_BUILT, REORDERED, PINNED, PINNED_IN_PLACE } Care;
 
 static size_t placed_count(const solder_graph *source, Care care)
@@ -58,7 +75,7 @@ TEST(reordered_and_kept_alive_a_graph_is_within_3_percent_of_its_unplaced_count)
         const char *path = files.gl_pathv[i];
         solder_graph *graph = read_graph_file(path, solder_rules_dialect(&fusion_rules));
         ck_assert_msg(graph, "cannot read %s", path);
-        const size_t unplaced = unplaced_count(graph), placed = placed_count(graph, PINNED);
+        const size_t unplaced = unplaced_count_in_ggml(graph), placed = placed_count(graph, PINNED);
         const size_t in_place = placed_count(graph, PINNED_IN_PLACE);
         if (pattern)
             printf("%-32s unplaced %4zu  as built %4zu  reordered %4zu  pinned %4zu, %4zu\n",

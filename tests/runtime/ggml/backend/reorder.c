@@ -102,7 +102,8 @@ TEST(pins_in_place_are_no_operands_and_no_uses)
         }
         const Tensor *expected[GGML_MAX_SRC] = {model.scaled, [6] = model.sum, model.w, model.b,
                                                 model.a};
-        ck_assert_mem_eq(model.last->src, expected, sizeof expected);
+        for (size_t i = 0; i < GGML_MAX_SRC; i++)
+            ck_assert_ptr_eq(model.last->src[i], expected[i]);
 
         ggml_gallocr_t allocator = ggml_gallocr_new(ggml_backend_cpu_buffer_type());
         ck_assert(ggml_gallocr_alloc_graph(allocator, model.graph));

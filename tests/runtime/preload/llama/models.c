@@ -15,6 +15,16 @@ static const struct {
 };
 static const char *const SCENARIOS[] = {"one", "several", "contexts"};
 
+static const char LOGITS[] = BUILD_DIR "/tests/llama/logits";
+
+/* Writes a small model in the scratch folder, and returns its path. */
+static const char *random_model(const char *name, const char *type)
+{
+    const Setup setup = {.program = BUILD_DIR "/tests/llama/random_model"};
+    output_of(SOLDER_WITH(setup, name, type, scratch_path("model.gguf")));
+    return scratch_path("model.gguf");
+}
+
 /* The largest difference, in units of the expected logits' root mean square. */
 static double difference(const char *expected_path, const char *got_path)
 {
@@ -78,5 +88,14 @@ TEST(a_program_that_watches_its_tensors_sees_them_all)
     const char *report = compare(random_model("dense", "f32"), "watched", "--verify", 0);
     assert_contains(report, "eval callback");
     assert_contains(report, "no rule fired");
+}
+END_TEST
+
+TEST(the_graphs_of_llama_cpp_plan_where_they_were_placed)
+{
+    const char *folder = scratch_path("graphs");
+    report_of(SOLDER("capture", "-o", folder, "--", LOGITS, random_model("delta-net", "f32"), "one",
+                     scratch_path("logits")));
+    ck_assert_uint_eq(plan_all(folder), 6);
 }
 END_TEST
