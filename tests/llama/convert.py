@@ -63,7 +63,8 @@ def interleave(weights: NDArray[np.float32], heads: int) -> NDArray[np.float32]:
 
 def add_weights(writer: gguf.GGUFWriter, config: Json, safetensors: bytes) -> None:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for name, tensor in sorted(deserialize(safetensors), key=lambda item: item[0]):
+    tensors = deserialize(safetensors)  # type: ignore[no-untyped-call]
+    for name, tensor in sorted(tensors, key=lambda item: item[0]):
         weights = widen(tensor)
         if name.endswith("q_proj.weight"):
             weights = interleave(weights, config["num_attention_heads"])

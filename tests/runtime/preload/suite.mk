@@ -7,7 +7,8 @@ $(WRAPPED)/loader: $(call objects,tests/runtime/preload/programs/loader.c)
 	@mkdir -p $(@D)
 	$(LINK) -ldl
 
-$(eval $(call ggml_suite,runtime/preload,$(LIBGRAMMAR)))
+$(eval $(call ggml_suite,runtime/preload,$(call objects,runtime/preload/run/arrangement.c) \
+    $(RULE_LIBRARY) $(LIBSOLDER_GGML) $(LIBSOLDER) $(LIBGRAMMAR)))
 
 ifdef HAVE_GGML
 test-runtime-preload: $(SOLDER) $(addprefix $(WRAPPED)/,plain plain.so loader)
