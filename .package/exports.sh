@@ -8,7 +8,7 @@ archive=$1
 shift
 
 defined=$(nm --defined-only --extern-only "$archive" | awk '$2 == "T" { print $3 }' | sort -u)
-declared=$(grep -hvE '^ *(/\*|\*)' "$@" | grep -oE '\bsolder_\w+\(' | tr -d '(' | sort -u)
+declared=$(grep -hP '^(?!static)[a-z]' "$@" | grep -oE '\bsolder_\w+\(' | tr -d '(' | sort -u)
 
 echo '{ global:'
 comm -12 <(echo "$defined") <(echo "$declared") | sed 's/.*/    &;/'
