@@ -1,0 +1,25 @@
+# Solder is built and installed twice more, and then used as a stranger would. That is done once,
+# not under each sanitizer.
+ifeq ($(VARIANT),)
+
+INSTALLED := $(BUILD)/tests/install/from
+PREPARE    = GGML_ROOT=$(if $(HAVE_GGML),$(GGML_ROOT)) tests/install/prepare.sh
+
+.PHONY: installations installed-from-tarball installed-from-clone
+installations: installed-from-tarball installed-from-clone
+
+installed-from-tarball: dist
+	$(PREPARE) tarball $(INSTALLED)-tarball $(TARBALL)
+
+installed-from-clone: | $(AFTER_SETUP)
+	$(PREPARE) clone $(INSTALLED)-clone
+
+$(eval $(call suite,install,$(LIBGRAMMAR)))
+$(eval $(call ggml_suite,install/ggml,$(LIBGRAMMAR)))
+
+test-install: installations
+ifdef HAVE_GGML
+test-install-ggml: installations $(addprefix $(BUILD)/tests/llama/,random_model logits)
+endif
+
+endif
