@@ -18,8 +18,12 @@ static int run(Cli *cli)
     if (!check_examples(cli->diagnostics, library) || !generated)
         return STATUS_FAULTS;
 
-    check_intent(cli->diagnostics, library, generated->program);
-    if (cli->diagnostics->all.count > 0)
+    const bool compared_all = check_intent(cli->diagnostics, library, generated->program);
+    const bool found = cli->diagnostics->all.count > 0;
+    if (!compared_all)
+        report_warning(cli->diagnostics, NOWHERE,
+                       "too many rules are alike to compare them all; check fewer files at once");
+    if (found)
         return STATUS_FAULTS;
     const size_t count = generated->program->rules.count;
     printf("%zu rule%s, nothing found\n", count, plural(count));

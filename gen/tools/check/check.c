@@ -1,6 +1,6 @@
 #include "gen/tools/check/check.h"
 
-void check_intent(Diagnostics *diagnostics, const Library *library, const Program *program)
+bool check_intent(Diagnostics *diagnostics, const Library *library, const Program *program)
 {
     Forms *forms = arena_alloc(diagnostics->arena, program->rules.count, sizeof *forms);
     for (size_t i = 0; i < program->rules.count; i++) {
@@ -8,6 +8,6 @@ void check_intent(Diagnostics *diagnostics, const Library *library, const Progra
         find_false_conditions(diagnostics, &forms[i]);
         find_loose_views(diagnostics, program->rules.at[i]);
     }
-    find_rivalries(diagnostics, forms, program->rules.count);
     find_unused_names(diagnostics, library);
+    return find_rivalries(diagnostics, forms, program->rules.count);
 }

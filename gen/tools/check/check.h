@@ -8,13 +8,14 @@
 /* Conditions that are false, and variants that are not taken, wherever they apply. */
 void find_false_conditions(Diagnostics *diagnostics, const Forms *forms);
 
-/* Rules that can never win, and pairs that only their names can part. One Forms for each rule. */
-void find_rivalries(Diagnostics *diagnostics, const Forms *forms, size_t count);
+/* Rules that can never win, and pairs that only their names can part. One Forms for each rule.
+ * Returns false if too many are alike to compare them all. */
+bool find_rivalries(Diagnostics *diagnostics, const Forms *forms, size_t count);
 
 void find_unused_names(Diagnostics *diagnostics, const Library *library);
 void find_loose_views(Diagnostics *diagnostics, const Rule *rule);
 
-/* Runs them all. */
-void check_intent(Diagnostics *diagnostics, const Library *library, const Program *program);
+/* Runs them all, and returns what find_rivalries() does. */
+bool check_intent(Diagnostics *diagnostics, const Library *library, const Program *program);
 
 #endif

@@ -268,7 +268,7 @@ static void report_first_tie(Contest *c, size_t rule, const bool *hopeless)
     }
 }
 
-void find_rivalries(Diagnostics *diagnostics, const Forms *forms, size_t count)
+bool find_rivalries(Diagnostics *diagnostics, const Forms *forms, size_t count)
 {
     Arena *arena = diagnostics->arena;
     Contest c = {diagnostics, forms, arena_alloc(arena, count, sizeof *c.contenders), count, 0};
@@ -283,7 +283,5 @@ void find_rivalries(Diagnostics *diagnostics, const Forms *forms, size_t count)
     for (size_t r = 0; r < count; r++)
         if (!hopeless[r])
             report_first_tie(&c, r, hopeless);
-    if (c.comparisons > MOST_COMPARISONS)
-        report_warning(diagnostics, NOWHERE,
-                       "too many rules are alike to compare them all; check fewer files at once");
+    return c.comparisons <= MOST_COMPARISONS;
 }

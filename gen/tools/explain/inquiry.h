@@ -26,7 +26,7 @@ typedef struct {
 Inquiry *inquiry_new(const Generated *generated, Outcomes *outcomes, Question question);
 
 /* For solder_plan_options, with an Inquiry as the observer. */
-void inquiry_observe(void *inquiry, const solder_event *event);
+void inquiry_observe(void *observer, const solder_event *event);
 
 /* Whether an event is about the question's rule and node. */
 bool inquiry_concerns(const Inquiry *inquiry, const solder_event *event);

@@ -181,8 +181,7 @@ static Reason ordering(const Scene *scene)
                         "one kernel would wait for itself, since each of these must run before the "
                         "next: %s -> %s",
                         path, named(scene, event->node)),
-                    "cover the nodes on that path too, or leave this step out",
-                    event->witness == SOLDER_NONE ? NULL : tensor_op(scene->graph, event->witness)};
+                    .advice = "cover the nodes on that path too, or leave this step out"};
 }
 
 static int64_t address_of(const Scene *scene, const solder_tensor *tensor)

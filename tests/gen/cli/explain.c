@@ -3,7 +3,7 @@
 #include <jansson.h>
 
 #define MODEL "tests/graphs/qwen3-0.6b.decode.json"
-#define CASE(name) "tests/cases/" name ".json"
+#define CASE(name) ("tests/cases/" name ".json")
 #define EXPLAIN_CASE(...) output_of(SOLDER("explain", "--rules", CASE_RULES, __VA_ARGS__))
 #define EXPLAIN_WITH(rules, ...) \
     output_of(SOLDER("explain", "--rules", scratch_file("my.solder", rules), __VA_ARGS__))
