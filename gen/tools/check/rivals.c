@@ -21,7 +21,7 @@ static bool allows_as_much(const Embedding *e, const Value *ours, const Value *t
 {
     for (size_t i = 0; i < ours->operands.count && value_is_covered(ours); i++) {
         const size_t other = e->commuted[ours->index] && i < 2 ? 1 - i : i;
-        if (form_operand(e->small, ours, i) && operand_may_repeat(ours->ops.at[0], 1) &&
+        if (form_operand(e->small, ours, i) && operand_may_repeat(ours->ops.at[0], i) &&
             repeated_axes(e->large, theirs, other) & ~repeated_axes(e->small, ours, i))
             return false;
     }
