@@ -107,12 +107,12 @@ static bool keeps_old_bytes(const Verifier *v, int32_t binding)
             (writes_only_some(v, node) || !(bound_tensor(v, binding)->flags & SOLDER_DENSE)));
 }
 
-/* Nothing computes a skipped node, so the bytes of it that no write reaches may hold anything. */
+/* A storage's first write claims all of it. The bytes that no write reaches, of a skipped node or
+ * of a value that is stored in part, may hold anything, and a wider binding may span them. */
 static Span span_claimed(const Verifier *v, const Touch *write)
 {
     const uint32_t storage = write->storage;
-    if (storage >= v->graph->tensors.count || is_live(v, storage, write->command) ||
-        v->tensors[storage].flags & SOLDER_COMPUTES)
+    if (storage >= v->graph->tensors.count || is_live(v, storage, write->command))
         return write->span;
     const int64_t address = solder_place_of(v, storage).address;
     const int64_t end = address + v->tensors[storage].bytes;

@@ -198,3 +198,19 @@ TEST(leaf_is_not_in_the_arena)
     assert_fault(plan, "tensor 0: has an offset in the arena, but is a leaf");
 }
 END_TEST
+
+TEST(a_binding_may_span_bytes_that_nobody_stored_and_no_node_reads)
+{
+    start_graph(toy_graph());
+    const solder_id x = toy_place(graph, toy_input(graph, 4, 4), 0);
+    toy_place(graph, toy_node(graph, TOY_NEG, x), 64);
+    const solder_id whole = toy_place(graph, toy_node(graph, TOY_SQR, x), 64);
+    const solder_id row = toy_rows(graph, whole, 0, 1);
+    toy_output(graph, toy_place(graph, toy_node(graph, TOY_NEG, row), 128));
+    assert_sound(plan_of("placed; unfused 1: run in 0, out 1; fused 2: run after 0, in 0, out 3;"
+                         "fused 4: run after 1, in 2, out 4"));
+    assert_contains(judge(plan_of("placed; fused 2: run in 0, out 3; unfused 1: run after 0, in 0,"
+                                  "out 1; fused 4: run after 1, in 2, out 4"))
+                        ->text,
+                    "needs a value after its addresses are reused");
+}
