@@ -17,8 +17,7 @@ typedef struct {
     const solder_host *host;
     solder_error *error;
     char *arena;
-    Launch *launches;       /* one for each command */
-    solder_window *windows; /* one for each binding */
+    Launch *launches; /* one for each command */
 } Preparation;
 
 static int run_launch(void *context, size_t block, size_t blocks, size_t worker)
@@ -38,26 +37,6 @@ static const solder_cpu_kernel *find_kernel(const solder_host *host, const solde
     return command->kernel == SOLDER_KERNEL_NODE ? host->fallback : NULL;
 }
 
-static char *find_storage(const Preparation *p, solder_id base)
-{
-    char **storage = &p->program->storages[base];
-    if (*storage)
-        return *storage;
-    if (p->plan->arena_offsets && p->plan->arena_offsets[base] != NO_OFFSET)
-        *storage = p->arena + p->plan->arena_offsets[base];
-    else if (p->host->locate)
-        *storage = p->host->locate(p->host->context, base);
-    return *storage;
-}
-
-static solder_status touch(const Preparation *p, const void *data, int64_t bytes, bool writes)
-{
-    if (!solder_footprint_add(&p->program->footprint, &p->program->pool, data, (size_t)bytes,
-                              writes))
-        return solder_fail_memory(p->error);
-    return SOLDER_OK;
-}
-
 /* An opaque op may write operands that the plan binds as reads. */
 static bool may_write(const solder_command *command, const solder_binding *binding)
 {
@@ -72,50 +51,20 @@ static bool may_write(const solder_command *command, const solder_binding *bindi
     return false;
 }
 
-static solder_status bind_tensor(const Preparation *p, size_t index, const solder_binding *binding,
-                                 solder_window *window)
+static bool note_footprint(const Preparation *p, const solder_command *command)
 {
-    const solder_command *command = &p->plan->commands.at[index];
-    const solder_graph *graph = p->plan->graph;
-    const solder_tensor *tensor = &graph->tensors.at[binding->tensor];
-    char *storage = find_storage(p, tensor->base);
-    if (!storage && tensor->bytes > 0)
-        return solder_fail(
-            p->error, SOLDER_INVALID,
-            "command %zu (%s) binding %s: the host has no address for tensor %d (%s)", index,
-            command->kernel_name, binding->parameter->name, tensor->base,
-            graph->details.at[tensor->base].name);
-    *window = (solder_window){storage ? storage + tensor->offset : NULL, tensor->ne, tensor->nb,
-                              SOLDER_MAX_RANK, tensor->type};
-    return touch(p, window->data, tensor->bytes, may_write(command, binding));
-}
-
-static solder_status bind_scratch(const Preparation *p, size_t index, const solder_binding *binding,
-                                  solder_window *window)
-{
-    const PlanScratch *scratch = &p->plan->scratch.at[binding->scratch];
-    if (scratch->offset == NO_OFFSET)
-        return solder_fail(p->error, SOLDER_INVALID,
-                           "command %zu (%s) binding %s: scratch has no address until "
-                           "solder_plan_assign_memory() is called",
-                           index, p->plan->commands.at[index].kernel_name,
-                           binding->parameter->name);
-    *window = (solder_window){p->arena + scratch->offset, scratch->ne, scratch->nb, SOLDER_MAX_RANK,
-                              scratch->type};
-    return touch(p, window->data, scratch->bytes, binding->parameter->access == SOLDER_WRITE);
-}
-
-static solder_status bind_all(const Preparation *p, size_t index)
-{
-    const Range bindings = p->plan->commands.at[index].bindings;
-    solder_status status = SOLDER_OK;
-    for (size_t i = bindings.first; i < bindings.first + bindings.count && status == SOLDER_OK;
-         i++) {
-        const solder_binding *binding = &p->plan->bindings.at[i];
-        status = binding->tensor == SOLDER_NONE ? bind_scratch(p, index, binding, &p->windows[i])
-                                                : bind_tensor(p, index, binding, &p->windows[i]);
+    solder_program *program = p->program;
+    for (size_t i = 0; i < command->bindings.count; i++) {
+        const solder_binding *binding = solder_command_binding(command, i);
+        const int64_t bytes = binding->tensor == SOLDER_NONE
+                                  ? p->plan->scratch.at[binding->scratch].bytes
+                                  : p->plan->graph->tensors.at[binding->tensor].bytes;
+        if (!solder_footprint_add(&program->footprint, &program->pool,
+                                  program->windows.at[command->bindings.first + i].data,
+                                  (size_t)bytes, may_write(command, binding)))
+            return false;
     }
-    return status;
+    return true;
 }
 
 static uint32_t count_blocks(const solder_cpu_kernel *kernel, const solder_call *call)
@@ -131,7 +80,7 @@ static void add_task(const Preparation *p, size_t index, const solder_cpu_kernel
     Launch *launch = &p->launches[index];
     *launch = (Launch){.call = {.size = sizeof launch->call,
                                 .command = command,
-                                .windows = &p->windows[command->bindings.first],
+                                .windows = &program->windows.at[command->bindings.first],
                                 .context = p->host->context,
                                 .workers = program->sched->threads},
                        .run = kernel->run,
@@ -158,10 +107,10 @@ static solder_status add_command(const Preparation *p, size_t index)
     if (!kernel || !kernel->run)
         return solder_fail(p->error, SOLDER_INVALID, "command %zu: the host has no kernel for %s",
                            index, command->kernel_name);
-    const solder_status status = bind_all(p, index);
-    if (status == SOLDER_OK)
-        add_task(p, index, kernel);
-    return status;
+    if (!note_footprint(p, command))
+        return solder_fail_memory(p->error);
+    add_task(p, index, kernel);
+    return SOLDER_OK;
 }
 
 static bool allocate(Preparation *p)
@@ -173,9 +122,7 @@ static bool allocate(Preparation *p)
     if (!p->arena && (uint64_t)plan->arena_bytes <= SIZE_MAX)
         p->arena = solder_system_lines(pool, 1, (size_t)plan->arena_bytes);
     p->launches = solder_pool_alloc(pool, plan->commands.count, sizeof *p->launches);
-    p->windows = solder_pool_alloc(pool, plan->bindings.count, sizeof *p->windows);
-    program->storages = solder_pool_zeroed(pool, plan->graph->tensors.count, sizeof(char *));
-    return p->arena && p->launches && p->windows && program->storages &&
+    return p->arena && p->launches &&
            solder_replay_init(&program->replay, program->sched, pool, plan->commands.count,
                               plan->deps.count);
 }
@@ -195,11 +142,13 @@ static solder_status fill(Preparation *p)
 {
     if (!allocate(p))
         return solder_fail_memory(p->error);
-    for (size_t i = 0; i < p->plan->commands.count; i++) {
-        const solder_status status = add_command(p, i);
-        if (status != SOLDER_OK)
-            return status;
-    }
+    const Storages storages = {p->arena, p->host->locate, p->host->context};
+    solder_status status =
+        solder_windows_find(&p->program->windows, p->plan, &storages, &p->program->pool, p->error);
+    for (size_t i = 0; i < p->plan->commands.count && status == SOLDER_OK; i++)
+        status = add_command(p, i);
+    if (status != SOLDER_OK)
+        return status;
     solder_footprint_finish(&p->program->footprint);
     if (!solder_replay_finish(&p->program->replay) || !allocate_temporaries(p->program))
         return solder_fail_memory(p->error);

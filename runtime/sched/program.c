@@ -3,9 +3,7 @@
 
 void *solder_program_data(const solder_program *program, solder_id tensor)
 {
-    const solder_tensor *window = &program->plan->graph->tensors.at[tensor];
-    char *storage = program->storages[window->base];
-    return storage ? storage + window->offset : NULL;
+    return solder_windows_data(&program->windows, program->plan, tensor);
 }
 
 solder_status solder_program_run(solder_program *program, solder_error *error)

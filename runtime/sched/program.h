@@ -2,15 +2,15 @@
 #ifndef SOLDER_SCHED_PROGRAM_H
 #define SOLDER_SCHED_PROGRAM_H
 
-#include "runtime/graph/plan.h"
 #include "runtime/sched/footprint.h"
 #include "runtime/sched/replay.h"
+#include "runtime/sched/windows.h"
 
 struct solder_program {
     Pool pool;
     solder_sched *sched;
     const solder_plan *plan;
-    char **storages; /* for each tensor: the storage that it owns, if a command binds that */
+    Windows windows;
     char *temporaries;
     size_t temporary_bytes; /* for each worker */
     Replay replay;          /* task i is command i */
