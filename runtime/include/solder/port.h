@@ -189,13 +189,14 @@ static inline void solder_pick(solder_port *port, const solder_array *array, int
     port->id_stride = solder_array_stride(array, axis);
 }
 
-/* The first or the last elements of each row, as many as a row of `frame` has. */
+/* The first or the second half of each row, as long as a row of `frame`. An odd element is left. */
 static inline void solder_open_half(solder_port *port, const solder_array *array,
                                     const solder_port *outer, const solder_array *frame, bool last)
 {
     solder_open(port, array, outer, frame, "0123");
     if (last && array->ne[0] > frame->ne[0])
-        port->start = (array->ne[0] - frame->ne[0]) * solder_array_stride(array, 0);
+        port->start =
+            solder_least(frame->ne[0], array->ne[0] - frame->ne[0]) * solder_array_stride(array, 0);
 }
 
 SOLDER_SHARED void solder_open_slice(solder_port *port, const solder_array *array,
