@@ -1,7 +1,7 @@
 /* The text of PREFIX_kernels.c. */
-#include "gen/emit/dialect.h"
 #include "gen/emit/function.h"
-#include "gen/kernel/cpu_frame.h"
+#include "gen/kernel/cpu.h"
+#include "gen/kernel/frame.h"
 
 #include <string.h>
 
@@ -26,25 +26,6 @@ static void open_function(Writer *writer, const char *format, const char *name)
     write_open(writer, "{");
 }
 
-static void emit_extent(Writer *writer, const KernelIr *ir)
-{
-    open_function(writer, "static solder_extent extent_of_$(const solder_call *call)",
-                  ir->kernel->name);
-    write_line(writer, "solder_extent extent = {0, 0};");
-    for (size_t i = 0; i < ir->extents.count; i++) {
-        const Extent *extent = &ir->extents.at[i];
-        if (extent->present)
-            write_open(writer, "if (solder_command_int(call->command, %zu /* %s */))",
-                       extent->present->number, extent->present->name);
-        write_line(writer, "solder_extend(&extent, %s /* %s */, %s);",
-                   cpu_array_text(writer->arena, extent->shape, "0"), extent->shape->name,
-                   extent->gives_rows ? "true" : "false");
-        writer->depth -= extent->present ? 1 : 0;
-    }
-    write_line(writer, "return extent;");
-    write_close(writer, "}");
-}
-
 static void emit_callbacks(Writer *writer, const CpuKernel *kernel)
 {
     const char *name = kernel->ir->kernel->name;
@@ -65,20 +46,6 @@ static void emit_callbacks(Writer *writer, const CpuKernel *kernel)
     write_line(writer, "return solder_room_bytes(extent_of_%s(call), %zu, %zu);", name,
                kernel->tiles, kernel->rows);
     write_close(writer, "}");
-}
-
-static void emit_formats(Writer *writer, const OpTable *table, const char *prefix)
-{
-    static const char *const names[] = {"f32", "f16", "bf16", "i32", "i64"};
-    write_line(writer, "/* By solder_format. */");
-    write_open(writer, "static const solder_type formats[] = {");
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        const TensorType *type = table_find_type(table, names[i]);
-        write_line(writer, "%s,",
-                   type ? type_constant(writer->arena, prefix, type) : "SOLDER_TYPE_UNKNOWN");
-    }
-    write_close(writer, "};");
-    write_gap(writer);
 }
 
 static void emit_width(Writer *writer, const char *prefix, int lanes)
