@@ -5,7 +5,7 @@ FILES   ?= $(shell find grammar gen rules runtime tests -type f -not -path '*/go
 SCRIPTS  = .ci/run .ci/setup .ci/setup-ggml .ci/layers $(wildcard .package/*.sh) \
            $(filter %.sh,$(FILES))
 PYTHON   = $(filter %.py,$(FILES))
-SOURCES  = $(filter %.c %.h %.cpp %.cu,$(FILES))
+SOURCES  = $(filter %.c %.h %.cpp %.cu %.cuh,$(FILES))
 
 # A folder adds the generated headers that its sources include, and any flags that they need.
 LINT_NEEDS +=

@@ -3,6 +3,7 @@
 #include "gen/emit/matchers.h"
 #include "gen/kernel/compose.h"
 #include "gen/kernel/cpu.h"
+#include "gen/kernel/cuda.h"
 #include "gen/kernel/schedule.h"
 
 static void verify(Diagnostics *diagnostics, const Rule *rule, const IrFunction *function)
@@ -95,4 +96,38 @@ const Generated *generate(Diagnostics *diagnostics, const Library *library,
                     .kernel_code = kernel_code,
                     .sites = sites};
     return generated;
+}
+
+static void add_cuda_kernel(Diagnostics *diagnostics, CudaKernelList *kernels, const KernelIr *ir,
+                            const SingleOp *single, const char *prefix)
+{
+    CudaKernel kernel = lower_cuda_launcher(diagnostics->arena, ir, single, prefix);
+    lower_cuda_computation(diagnostics->arena, &kernel, prefix);
+    verify(diagnostics, ir->kernel->rule, kernel.launch);
+    verify(diagnostics, ir->kernel->rule, kernel.compute);
+    APPEND(diagnostics->arena, kernels, kernel);
+}
+
+const GeneratedCuda *generate_cuda(Diagnostics *diagnostics, const Generated *generated)
+{
+    Arena *arena = diagnostics->arena;
+    const char *prefix = generated->prefix;
+    const OpTable *table = generated->program->table;
+    const size_t errors = diagnostics->errors;
+    const SingleOpList singles = compose_single_ops(arena, table);
+    CudaKernelList of_rules = {0}, of_ops = {0};
+    for (size_t i = 0; i < generated->kernel_irs.count; i++)
+        add_cuda_kernel(diagnostics, &of_rules, generated->kernel_irs.at[i], NULL, prefix);
+    for (size_t i = 0; i < singles.count; i++)
+        add_cuda_kernel(diagnostics, &of_ops, singles.at[i].ir, &singles.at[i], prefix);
+    if (diagnostics->errors > errors)
+        return NULL;
+
+    Writer kernels = {.arena = arena}, ops = {.arena = arena};
+    emit_cuda_kernels(&kernels, table, &of_rules, prefix);
+    emit_cuda_ops(&ops, table, &of_ops, prefix);
+    GeneratedCuda *cuda = NEW(arena, GeneratedCuda);
+    *cuda = (GeneratedCuda){{arena_format(arena, "%s_kernels.cu", prefix), writer_text(&kernels)},
+                            {arena_format(arena, "%s_ops.cu", prefix), writer_text(&ops)}};
+    return cuda;
 }

@@ -42,4 +42,13 @@ typedef struct {
 const Generated *generate(Diagnostics *diagnostics, const Library *library,
                           const GenerateOptions *options);
 
+/* The kernels for <solder/cuda.h>. Each file defines a table of solder_cuda_kernel. */
+typedef struct {
+    GeneratedFile kernels; /* PREFIX_kernels.cu: PREFIX_cuda_kernels[], for each `generate` */
+    GeneratedFile ops;     /* PREFIX_ops.cu: PREFIX_cuda_ops[], for each op that has a formula */
+} GeneratedCuda;
+
+/* Returns NULL after reporting a fault. */
+const GeneratedCuda *generate_cuda(Diagnostics *diagnostics, const Generated *generated);
+
 #endif

@@ -11,7 +11,8 @@
 
 typedef struct {
     Planning planning;
-    const char *path, *kernel_file, *trace;
+    const char *path, *kernel_file, *trace, *device;
+    bool cuda;
     Count threads, seed;
     const ExecModule *module;
     KernelSet kernels;
@@ -20,7 +21,7 @@ typedef struct {
 static bool find_kernels(Cli *cli, Request *request)
 {
     const KernelSources sources = {request->module, request->planning.generated,
-                                   request->kernel_file, .hurried = false};
+                                   request->kernel_file, .hurried = false, .cuda = request->cuda};
     flush_diagnostics(cli);
     return kernel_set_open(cli->diagnostics, &sources, &request->kernels);
 }
@@ -48,6 +49,13 @@ static bool assign_memory(Cli *cli, solder_plan *plan, const char *path)
     return false;
 }
 
+/* A GPU has no threads of ours. */
+static const char *describe_workers(Arena *arena, size_t threads)
+{
+    return threads == 0 ? "the GPU"
+                        : arena_format(arena, "%zu thread%s", threads, threads == 1 ? "" : "s");
+}
+
 static void print_report(Cli *cli, const solder_plan *plan, const ExecReport *report)
 {
     const ExecFinding *finding = &report->finding;
@@ -60,12 +68,11 @@ static void print_report(Cli *cli, const solder_plan *plan, const ExecReport *re
         printf(", tolerance %.0e, in %s", finding->tolerance,
                describe_group(cli->arena, plan, (size_t)finding->command));
     printf("\ndrift   %.1e in the outputs and caches of a whole run\n", report->drift.error);
-    printf("solder  %.3f ms: %zu commands, %zu of them fused, on %zu thread%s\n",
-           report->plan_seconds * 1e3, solder_plan_count(plan), fused, report->plan_threads,
-           report->plan_threads == 1 ? "" : "s");
-    printf("ggml    %.3f ms: %zu nodes, on %zu thread%s\n", report->ggml_seconds * 1e3,
-           solder_graph_compute_count(solder_plan_graph(plan)), report->ggml_threads,
-           report->ggml_threads == 1 ? "" : "s");
+    printf("solder  %.3f ms: %zu commands, %zu of them fused, on %s\n", report->plan_seconds * 1e3,
+           solder_plan_count(plan), fused, describe_workers(cli->arena, report->plan_threads));
+    printf("ggml    %.3f ms: %zu nodes, on %s\n", report->ggml_seconds * 1e3,
+           solder_graph_compute_count(solder_plan_graph(plan)),
+           describe_workers(cli->arena, report->ggml_threads));
     puts("the plan agrees with ggml");
 }
 
@@ -88,7 +95,8 @@ static bool compare(Cli *cli, const Request *request, const solder_plan *plan, F
                              request->threads.value,
                              request->seed.value,
                              .timed = true,
-                             .trace = trace};
+                             .trace = trace,
+                             .cuda_tables = request->kernels.cuda_tables.at};
     ExecReport report = {0};
     flush_diagnostics(cli);
     exec_launch(request->module, &job, &report, 1, isatty(STDERR_FILENO) ? stderr : NULL);
@@ -125,6 +133,7 @@ static int run(Cli *cli)
     const Option options[] = {
         PLANNING_OPTIONS(planning),
         {"kernels", "FILE.c", "use these kernels before any other", .text = &request.kernel_file},
+        DEVICE_OPTION(&request.device),
         {"threads", "N", "run on N threads; one on each core by default",
          .count = &request.threads},
         {"seed", "N", "choose other data", .count = &request.seed},
@@ -136,9 +145,13 @@ static int run(Cli *cli)
     if (request.threads.given &&
         (request.threads.value < 1 || request.threads.value > SOLDER_MAX_THREADS))
         usage_error(cli, "--threads needs a number from 1 to %d", SOLDER_MAX_THREADS);
+    request.cuda = names_cuda(cli, "device", request.device);
+    if (request.cuda && (request.trace || request.threads.given))
+        usage_error(cli, "--threads and --trace cannot go with --device cuda");
 
     const char *why_not;
-    request.module = exec_module_load(cli->arena, &why_not);
+    request.module =
+        (request.cuda ? exec_module_load_cuda : exec_module_load)(cli->arena, &why_not);
     if (!request.module) {
         report_error(cli->diagnostics, NOWHERE, "%s", why_not);
         return STATUS_FAULTS;
@@ -157,11 +170,13 @@ const Subcommand EXEC_SUBCOMMAND = {
     .operands = "GRAPH",
     .fewest = 1,
     .most = 1,
-    .details = "Fills the graph with seeded data, runs its plan on Solder's scheduler, and runs "
-               "the graph\n"
-               "unfused in ggml. Each command's results, the outputs and the caches must agree; "
-               "the first\n"
-               "group that differs is named. A rule that has no kernel stands aside.\n",
+    .details =
+        "Fills the graph with seeded data, runs its plan on Solder's scheduler, and runs "
+        "the graph\n"
+        "unfused in ggml. Each command's results, the outputs and the caches must agree; "
+        "the first\n"
+        "group that differs is named. A rule that has no kernel stands aside.\n"
+        "With --device cuda the plan runs as a CUDA graph, and $NVCC compiles its kernels.\n",
     .example = "solder exec tests/graphs/qwen3-0.6b.decode.json --threads 2",
     .run = run,
 };

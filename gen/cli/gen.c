@@ -45,17 +45,29 @@ static int write_output(Cli *cli, const char *folder, const TextFileList *files)
     return write_files(cli->diagnostics, files->at, files->count) ? STATUS_FINE : STATUS_FAULTS;
 }
 
+static bool add_cuda_files(Cli *cli, const Generated *generated, const char *folder,
+                           TextFileList *files)
+{
+    const GeneratedCuda *cuda = generate_cuda(cli->diagnostics, generated);
+    if (cuda) {
+        APPEND(cli->arena, files, in_folder(cli->arena, folder, cuda->kernels));
+        APPEND(cli->arena, files, in_folder(cli->arena, folder, cuda->ops));
+    }
+    return cuda;
+}
+
 static int run(Cli *cli)
 {
     GenerateOptions settings = {.prefix = DEFAULT_PREFIX};
     PathList folders = {0};
-    const char *output = NULL;
+    const char *output = NULL, *target = NULL;
     bool check = false, stubs = false, tests = false, standalone = false, with_ggml = false;
     const Option options[] = {
         {"output", "DIR", "the folder to write in (required)", 'o', .text = &output},
         {"prefix", "NAME", "starts the names of the files and all in them (" DEFAULT_PREFIX ")",
          .text = &settings.prefix},
         INCLUDE_OPTION(&folders),
+        {"target", "NAME", "write the kernels for cpu, the default, or for cuda", .text = &target},
         {"standalone", NULL, "put the kernels and the planning runtime in NAME.c and NAME.h too",
          .flag = &standalone},
         {"with-ggml", NULL, "with --standalone: also the calls of <solder/ggml.h>",
@@ -77,6 +89,9 @@ static int run(Cli *cli)
         usage_error(cli, "--with-ggml needs --standalone");
     if (tests && standalone)
         usage_error(cli, "--tests needs the whole runtime, which --standalone leaves out");
+    const bool cuda = names_cuda(cli, "target", target);
+    if (cuda && standalone)
+        usage_error(cli, "--target cuda needs the whole runtime, which --standalone leaves out");
     check_prefix(cli, settings.prefix);
 
     const Library *library = load_with_installed(cli->diagnostics, &paths, &folders);
@@ -92,7 +107,9 @@ static int run(Cli *cli)
         return STATUS_FAULTS;
     APPEND(cli->arena, &files, in_folder(cli->arena, output, pair.header));
     APPEND(cli->arena, &files, in_folder(cli->arena, output, pair.source));
-    if (!standalone)
+    if (cuda && !add_cuda_files(cli, generated, output, &files))
+        return STATUS_FAULTS;
+    if (!cuda && !standalone)
         APPEND(cli->arena, &files, in_folder(cli->arena, output, generated->kernels));
     if (stubs)
         APPEND(cli->arena, &files,
@@ -111,7 +128,8 @@ const Subcommand GEN_SUBCOMMAND = {
     .most = ANY_NUMBER,
     .details =
         "Writes the matchers to DIR/NAME.c, the kernels' argument structs to DIR/NAME.h, and the\n"
-        "kernels that rules ask for with `generate` to DIR/NAME_kernels.c.\n"
+        "kernels that rules ask for with `generate` to DIR/NAME_kernels.c. For cuda they go to\n"
+        "DIR/NAME_kernels.cu, and those of single ops to DIR/NAME_ops.cu.\n"
         "RULES are rule files, or folders of them. A file that would not change is left alone.\n",
     .example = "solder gen norm.solder -o generated --prefix my",
     .run = run,

@@ -5,12 +5,12 @@
 #include "gen/tools/home.h"
 #include "gen/tools/process.h"
 
-/* The test program takes the options that were given here, but for the first two. */
+/* The test program takes the options that were given here, but for the first three. */
 static WordList command_line(Arena *arena, const char *program, const Option *options)
 {
     WordList words = {0};
     APPEND(arena, &words, program);
-    for (const Option *option = options + 2; option->name; option++) {
+    for (const Option *option = options + 3; option->name; option++) {
         const char *text = option->text ? *option->text : NULL;
         if (text || (option->flag && *option->flag))
             APPEND(arena, &words, arena_format(arena, "--%s", option->name));
@@ -23,11 +23,12 @@ static WordList command_line(Arena *arena, const char *program, const Option *op
 static int run(Cli *cli)
 {
     PathList folders = {0};
-    const char *filter = NULL, *junit = NULL, *kernels = NULL;
+    const char *filter = NULL, *junit = NULL, *kernels = NULL, *device = NULL;
     bool written_only = false, require_coverage = false, verbose = false, tap = false;
     const Option options[] = {
         INCLUDE_OPTION(&folders),
         {"kernels", "FILE.c", "use these kernels before any other", .text = &kernels},
+        DEVICE_OPTION(&device),
         {"filter", "TEXT", "run only the tests whose names hold this text", .text = &filter},
         {"written-only", NULL, "derive no cases from the tests", .flag = &written_only},
         {"require-coverage", NULL, "fail if a rule, option or condition is untested",
@@ -38,6 +39,7 @@ static int run(Cli *cli)
         {0},
     };
     const PathList paths = parse_arguments(cli, options);
+    const bool cuda = names_cuda(cli, "device", device);
     if (filter && require_coverage)
         usage_error(cli, "--require-coverage needs all the tests, so it cannot go with --filter");
 
@@ -51,7 +53,7 @@ static int run(Cli *cli)
     if (!program)
         return STATUS_FAULTS;
     WordList words = command_line(cli->arena, program, options);
-    const ExampleRun comparison = {generated, examples, filter, kernels, written_only};
+    const ExampleRun comparison = {generated, examples, filter, kernels, written_only, cuda};
     if (!compare_examples(cli->diagnostics, &comparison, &words))
         return STATUS_FAULTS;
     flush_diagnostics(cli);

@@ -19,12 +19,25 @@ static const char *const PRODUCT_FLAGS[] = {
     [PRODUCT_MODULE] = COMMON_FLAGS " -fPIC -shared -Wl,-Bsymbolic",
     /* The build defines SANITIZER_FLAGS as those that its libraries need. */
     [PRODUCT_PROGRAM] = COMMON_FLAGS " -pthread " SANITIZER_FLAGS,
+    /* And CUDA_FLAGS as those with which it compiles kernels. */
+    [PRODUCT_CUDA_MODULE] = CUDA_FLAGS " -arch=native -split-compile=0 -cudart shared -shared"
+                                       " -Xcompiler -fPIC -Xlinker -Bsymbolic",
 };
+
+typedef struct {
+    const char *language, *suffix;
+    const char *variable, *usual;           /* names the compiler; and if it does not */
+    const char *quoted_folder, *preprocess; /* options */
+} Compiler;
+
+static const Compiler C_COMPILER = {"C", ".c", "CC", "cc", "-iquote", "-E -P -w"};
+static const Compiler CUDA_COMPILER = {"CUDA", ".cu", "NVCC", "nvcc", "-I", "-E -Xcompiler -P -w"};
 
 typedef struct {
     Diagnostics *diagnostics;
     Arena *arena;
     const CompileJob *job;
+    const Compiler *compiler;
     WordList command; /* the compiler and all flags */
     const char *cache;
     const char *workshop; /* NULL until something must be written */
@@ -38,14 +51,15 @@ static void append_all(Arena *arena, WordList *words, const WordList *more)
 
 static bool choose_command(Build *build)
 {
-    const char *chosen = getenv("CC");
+    const char *chosen = getenv(build->compiler->variable);
     if (!append_words(build->arena, &build->command, chosen ? chosen : "")) {
         report_error(build->diagnostics, NOWHERE,
-                     "CC must be a compiler and its arguments, but is '%s'", chosen);
+                     "%s must be a compiler and its arguments, but is '%s'",
+                     build->compiler->variable, chosen);
         return false;
     }
     if (build->command.count == 0)
-        APPEND(build->arena, &build->command, "cc");
+        APPEND(build->arena, &build->command, build->compiler->usual);
     append_words(build->arena, &build->command, PRODUCT_FLAGS[build->job->product]);
     APPEND(build->arena, &build->command, "-I");
     APPEND(build->arena, &build->command, home_path(build->arena, HOME_HEADERS));
@@ -80,7 +94,7 @@ static bool run_compiler(const Build *build, const WordList *inputs, const char 
 {
     WordList words = {0};
     append_all(build->arena, &words, &build->command);
-    APPEND(build->arena, &words, "-iquote");
+    APPEND(build->arena, &words, build->compiler->quoted_folder);
     APPEND(build->arena, &words, build->workshop);
     APPEND(build->arena, &words, "-o");
     APPEND(build->arena, &words, output);
@@ -88,10 +102,11 @@ static bool run_compiler(const Build *build, const WordList *inputs, const char 
 
     const int status = run_process(build->diagnostics, &words, stderr);
     if (status > 0)
-        report_error(build->diagnostics, NOWHERE, "the C compiler, %s, failed with status %d",
-                     words.at[0], status);
+        report_error(build->diagnostics, NOWHERE, "the %s compiler, %s, failed with status %d",
+                     build->compiler->language, words.at[0], status);
     else if (status == PROCESS_NOT_STARTED)
-        report_note(build->diagnostics, NOWHERE, "this needs a C compiler; name one in CC");
+        report_note(build->diagnostics, NOWHERE, "this needs a %s compiler; name one in %s",
+                    build->compiler->language, build->compiler->variable);
     return status == 0;
 }
 
@@ -109,7 +124,7 @@ static bool make_entry(Build *build, const char *entry)
     WordList inputs = {0};
     for (size_t i = 0; i < build->job->texts.count; i++) {
         const char *name = build->job->texts.at[i].path, *suffix = strrchr(name, '.');
-        if (suffix && strcmp(suffix, ".c") == 0)
+        if (suffix && strcmp(suffix, build->compiler->suffix) == 0)
             APPEND(build->arena, &inputs, in_workshop(build, name));
     }
     for (size_t i = 0; i < build->job->files.count; i++)
@@ -164,7 +179,7 @@ static bool add_preprocessed(CacheKey *key, Build *build, const char *path)
     if (!open_workshop(build))
         return false;
     WordList inputs = {0};
-    append_words(build->arena, &inputs, "-E -P -w");
+    append_words(build->arena, &inputs, build->compiler->preprocess);
     APPEND(build->arena, &inputs, as_input(build->arena, path));
 
     const char *output = in_workshop(build, "preprocessed");
@@ -204,7 +219,9 @@ static const char *find_or_make(Build *build)
 
 const char *compile(Diagnostics *diagnostics, const CompileJob *job)
 {
-    Build build = {diagnostics, diagnostics->arena, job, .cache = cache_open(diagnostics)};
+    Build build = {diagnostics, diagnostics->arena, job,
+                   job->product == PRODUCT_CUDA_MODULE ? &CUDA_COMPILER : &C_COMPILER,
+                   .cache = cache_open(diagnostics)};
     if (!build.cache || !choose_command(&build))
         return NULL;
     const char *entry = find_or_make(&build);

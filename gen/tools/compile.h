@@ -1,5 +1,5 @@
-/* Compiles C with $CC, once for each content, compiler and set of flags. Any number of runs may
- * share the cache at once. */
+/* Compiles C with $CC, or CUDA with $NVCC, once for each content, compiler and set of flags. Any
+ * number of runs may share the cache at once. */
 #ifndef GEN_TOOLS_COMPILE_H
 #define GEN_TOOLS_COMPILE_H
 
@@ -8,7 +8,8 @@
 
 typedef enum {
     PRODUCT_MODULE, /* for dlopen(); it takes the runtime's solder_ symbols from the command */
-    PRODUCT_PROGRAM
+    PRODUCT_PROGRAM,
+    PRODUCT_CUDA_MODULE /* a module from .cu files, for the GPU at hand */
 } Product;
 
 /* Zero it and fill in what applies. Solder's public headers are always on the include path. */

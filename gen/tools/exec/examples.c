@@ -78,8 +78,9 @@ static void compare_rule(Comparison *c, size_t example, const Expectation *expec
     ExecRequest *requests = arena_alloc(c->arena, trials.count, sizeof *requests);
     ExecReport *reports = arena_alloc(c->arena, trials.count, sizeof *reports);
     for (size_t i = 0; i < trials.count; i++)
-        requests[i] = (ExecRequest){trials.at[i].plan, c->kernels.table.at, c->kernels.table.count,
-                                    THREADS, .seed = i + 1};
+        requests[i] = (ExecRequest){
+            trials.at[i].plan, c->kernels.table.at, c->kernels.table.count,
+            THREADS,           .seed = i + 1,       .cuda_tables = c->kernels.cuda_tables.at};
     exec_launch(c->module, requests, reports, trials.count, NULL);
     sum_up(c, example, expectation, &trials, reports);
     destroy_trials(&trials);
@@ -149,15 +150,17 @@ bool compare_examples(Diagnostics *diagnostics, const ExampleRun *run, WordList 
     APPEND(c.arena, words, "--compared");
     const char *why_not = "only rules on ggml's ops can be run";
     if (strcmp(run->generated->program->table->name.text, "ggml") == 0)
-        c.module = exec_module_load(c.arena, &why_not);
-    if (!c.module && run->kernel_file)
+        c.module = (run->cuda ? exec_module_load_cuda : exec_module_load)(c.arena, &why_not);
+    const bool must_run = run->kernel_file || run->cuda;
+    if (!c.module && must_run)
         report_error(diagnostics, NOWHERE, "%s", why_not);
     else if (!c.module)
         add_note(c.arena, words, arena_format(c.arena, "tested for matching only: %s", why_not));
     if (!c.module)
-        return !run->kernel_file;
+        return !must_run;
 
-    const KernelSources sources = {c.module, run->generated, run->kernel_file, .hurried = true};
+    const KernelSources sources = {c.module, run->generated, run->kernel_file, .hurried = true,
+                                   .cuda = run->cuda};
     return kernel_set_open(diagnostics, &sources, &c.kernels) &&
            (!note_missing_kernels(&c) || load_and_compare(diagnostics, &c));
 }

@@ -12,7 +12,7 @@ typedef struct {
     const ExampleList *examples;
     const char *filter;      /* or NULL */
     const char *kernel_file; /* or NULL */
-    bool written_only;
+    bool written_only, cuda;
 } ExampleRun;
 
 /* Adds the results to `words`, as the test program's --compared, so that they are

@@ -1,6 +1,7 @@
 #include "gen/tools/exec/kernels.h"
 
 #include "gen/tools/compile.h"
+#include "gen/tools/exec/cuda.h"
 #include "gen/tools/exec/meaning.h"
 #include "gen/tools/home.h"
 
@@ -106,9 +107,19 @@ static bool add_user_rows(Diagnostics *diagnostics, const KernelSources *sources
     return check_user_rows(diagnostics, path, rules->program, rows);
 }
 
+static bool open_for_cuda(Diagnostics *diagnostics, const KernelSources *sources, KernelSet *set)
+{
+    const Generated *rules = set->generated ? set->generated : library_of(set);
+    if (!rules)
+        report_error(diagnostics, NOWHERE, "cannot read %s", home_path(set->arena, HOME_RULES));
+    return rules && compile_cuda_tables(diagnostics, rules, sources->user_file, &set->cuda_tables);
+}
+
 bool kernel_set_open(Diagnostics *diagnostics, const KernelSources *sources, KernelSet *set)
 {
     *set = (KernelSet){.arena = diagnostics->arena, .generated = sources->generated};
+    if (sources->cuda)
+        return open_for_cuda(diagnostics, sources, set);
     if (sources->user_file && !add_user_rows(diagnostics, sources, set))
         return false;
     if (!add_generated_rows(diagnostics, sources, set))
@@ -135,6 +146,8 @@ bool kernel_set_is_the_librarys(KernelSet *set, const char *rule)
 
 bool kernel_set_serves(KernelSet *set, const char *rule, const char *kernel)
 {
+    if (set->cuda_tables.count > 0)
+        return cuda_tables_name(&set->cuda_tables, kernel);
     for (size_t i = 0; i < set->table.count; i++)
         if (strcmp(set->table.at[i].name, kernel) == 0)
             return i < set->library_start || kernel_set_is_the_librarys(set, rule);

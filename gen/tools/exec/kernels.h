@@ -1,8 +1,8 @@
-/* The CPU kernels that a set of rules can run with. */
+/* The kernels that a set of rules can run with. */
 #ifndef GEN_TOOLS_EXEC_KERNELS_H
 #define GEN_TOOLS_EXEC_KERNELS_H
 
-#include "gen/generate.h"
+#include "gen/tools/exec/cuda.h"
 #include "gen/tools/process.h"
 #include "runtime/ggml/exec/exec.h"
 
@@ -13,6 +13,7 @@ typedef struct {
     const Generated *generated; /* the rules; NULL for the built-in ones */
     const char *user_file;      /* defines `solder_kernels`; may be NULL */
     bool hurried;               /* compiling quickly matters more than running quickly */
+    bool cuda;                  /* then `user_file` defines `solder_cuda_kernels` */
 } KernelSources;
 
 typedef struct {
@@ -27,6 +28,7 @@ typedef struct {
     const Generated *generated, *library;
     LIST(JudgedRule) judged;
     void *written_module, *user_module; /* dlopen() handles of what was compiled, or NULL */
+    CudaTables cuda_tables;             /* for CUDA, in place of `table` */
 } KernelSet;
 
 /* The user's kernels come before all others. Returns false after reporting a fault. */

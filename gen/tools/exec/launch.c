@@ -14,22 +14,51 @@
 #include <time.h>
 #include <unistd.h>
 
-const ExecModule *exec_module_load(Arena *arena, const char **why_not)
+#define CPU_MODULE HOME_MODULES "/solder-exec.so"
+#define CUDA_MODULE HOME_MODULES "/solder-exec-cuda.so"
+
+static bool is_built(Arena *arena, const char *module)
 {
-    const char *path = home_path(arena, HOME_MODULES "/solder-exec.so");
-    if (access(path, F_OK) != 0) {
+    return access(home_path(arena, module), F_OK) == 0;
+}
+
+static const ExecModule *open_module(Arena *arena, const char *path, const char *needs,
+                                     const char **why_not)
+{
+    if (!is_built(arena, CPU_MODULE)) {
         *why_not =
             "this solder was built without ggml; run make setup and make, or set GGML_PREFIX";
         return NULL;
     }
     /* A user's kernels find ggml's functions through it. */
-    void *handle = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
+    void *handle = dlopen(home_path(arena, path), RTLD_NOW | RTLD_GLOBAL);
     const ExecModule *module = handle ? dlsym(handle, "solder_exec_module") : NULL;
     if (module)
         module->initialize();
     else
-        *why_not = arena_format(arena, "cannot load ggml: %s", dlerror());
+        *why_not = arena_format(arena, "cannot load %s: %s", needs, dlerror());
     return module;
+}
+
+const ExecModule *exec_module_load(Arena *arena, const char **why_not)
+{
+    return open_module(arena, CPU_MODULE, "ggml", why_not);
+}
+
+/* CUDA does not survive a fork, so only children may ask it anything. */
+const ExecModule *exec_module_load_cuda(Arena *arena, const char **why_not)
+{
+    if (is_built(arena, CPU_MODULE) && !is_built(arena, CUDA_MODULE)) {
+        *why_not = "this solder was built without a CUDA toolkit; put nvcc on PATH, and run make";
+        return NULL;
+    }
+    const ExecModule *module = open_module(arena, CUDA_MODULE, "CUDA or ggml", why_not);
+    if (!module)
+        return NULL;
+    ExecReport report = {0};
+    exec_launch(&(ExecModule){.run = module->probe}, &(ExecRequest){0}, &report, 1, NULL);
+    *why_not = arena_format(arena, "%s", report.error.message);
+    return report.verdict == VERDICT_AGREES ? module : NULL;
 }
 
 static void show_progress(FILE *terminal, const ExecReport *report)

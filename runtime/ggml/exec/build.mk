@@ -13,3 +13,20 @@ $(EXEC_MODULE): $(EXEC_OBJECTS) $(LIBKERNELS) $(LIBSOLDER)
 ifdef HAVE_GGML
 $(SOLDER): | $(EXEC_MODULE)
 endif
+
+# The same for `--device cuda`. The kernels that the command compiles find libsolder-cuda in it.
+GPU_MODULE  := $(MODULES)/solder-exec-cuda.so
+GPU_OBJECTS := $(call objects,$(wildcard runtime/ggml/exec/cuda/*.c))
+
+$(GPU_OBJECTS): INCLUDES += $(GGML_CFLAGS) $(CUDA_CFLAGS) -fvisibility=hidden
+
+$(GPU_MODULE): $(filter-out %/module.o %/cpu.o,$(EXEC_OBJECTS)) $(GPU_OBJECTS) $(CUDA_OBJECTS) \
+               $(LIBSOLDER)
+	@mkdir -p $(@D)
+	$(LINK) -shared -Wl,--exclude-libs,ALL $(MODULE_GGML_LIBS) $(CUDA_LIBS) -pthread
+
+ifndef HAVE_CUDA
+NOT_TIDIED += runtime/ggml/exec/cuda/mirror.c
+else ifdef HAVE_GGML
+$(SOLDER): | $(GPU_MODULE)
+endif

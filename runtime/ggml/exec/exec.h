@@ -3,7 +3,7 @@
 #ifndef SOLDER_EXEC_EXEC_H
 #define SOLDER_EXEC_EXEC_H
 
-#include <solder/kernel.h>
+#include <solder/cuda.h>
 #include <stdatomic.h>
 #include <stdio.h>
 
@@ -14,7 +14,8 @@ typedef struct {
     size_t threads; /* 0 for one on each core */
     uint64_t seed;
     bool timed;
-    FILE *trace; /* optional: for the last timed run */
+    FILE *trace; /* optional: for the last timed run; not on a GPU */
+    const solder_cuda_kernel *const *cuda_tables; /* on a GPU, in place of `kernels` */
 } ExecRequest;
 
 typedef enum {
@@ -66,6 +67,10 @@ typedef struct {
     /* The built-in rules' kernels: those of rules/kernels, and those that `generate` wrote. Each
      * table ends in a NULL name. */
     const solder_cpu_kernel *library_kernels, *generated_kernels;
+
+    /* Optional: takes the place of `run`, needs no request, and refuses if the device is missing.
+     */
+    void (*probe)(const ExecRequest *request, ExecReport *report);
 } ExecModule;
 
 extern const ExecModule solder_exec_module;

@@ -10,4 +10,4 @@ static void run(const ExecRequest *request, ExecReport *report)
 }
 
 __attribute__((visibility("default"))) const ExecModule solder_exec_module = {
-    ggml_cpu_init, run, solder_library_kernels, fusion_cpu_kernels};
+    ggml_cpu_init, run, solder_library_kernels, fusion_cpu_kernels, .probe = NULL};

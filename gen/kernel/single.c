@@ -1,0 +1,117 @@
+#include "gen/kernel/single.h"
+
+#include "gen/kernel/compose.h"
+#include "gen/kernel/schedule.h"
+
+#include <string.h>
+
+/* In an unfused command the result comes after any operand: it is SOLDER_MAX_OPERANDS. */
+enum { RESULT_PARAMETER = 16 };
+
+static bool is_at(const Expr *expr)
+{
+    return expr->kind == EXPR_CALL && strcmp(expr->name.text, "at") == 0;
+}
+
+static uint32_t operand_number(const Op *op, const char *name)
+{
+    return (uint32_t)(op_find_operand(op, name) - op->operands.at);
+}
+
+/* An operand holds indices if at(…) reads it for another's coordinate, or for the op's `row`. */
+static uint32_t find_indices(const Op *op, const Expr *expr, bool is_coordinate)
+{
+    if (!expr)
+        return 0;
+    uint32_t indices = 0;
+    if (is_at(expr) && is_coordinate)
+        indices = 1U << operand_number(op, expr->operands.at[0]->name.text);
+    for (size_t i = 0; i < expr->operands.count; i++)
+        indices |= find_indices(op, expr->operands.at[i], is_at(expr));
+    return indices;
+}
+
+static const char *type_set(Arena *arena, const OpTable *table, bool of_indices)
+{
+    static const char *const floats[] = {"f32", "f16", "bf16", NULL};
+    static const char *const integers[] = {"i32", "i64", NULL};
+    const char *text = "";
+    for (const char *const *name = of_indices ? integers : floats; *name; name++)
+        if (table_find_type(table, *name))
+            text = arena_format(arena, "%s%s%s", text, *text ? "|" : "", *name);
+    return text;
+}
+
+static const char *write_rule(Arena *arena, const OpTable *table, const SingleOp *single)
+{
+    const Op *op = single->op;
+    const char *operands = "", *inputs = "";
+    const char *result = op_find_operand(op, "y") ? "result" : "y";
+    for (size_t i = 0; i < op->operands.count; i++) {
+        const Operand *operand = &op->operands.at[i];
+        operands = arena_format(arena, "%s%s%s%s", operands, i > 0 ? ", " : "", operand->name.text,
+                                operand->optional ? "?" : "");
+        if (!operand->destination)
+            inputs =
+                arena_format(arena, "%sin %s: %s strided%s,\n             ", inputs,
+                             operand->name.text, type_set(arena, table, single->indices >> i & 1),
+                             operand->broadcast ? " broadcast" : "");
+    }
+    return arena_format(
+        arena, "rule %s {\n    %s = %s(%s)\n    generate(%sout %s: %s strided)\n}\n", op->name.text,
+        result, op->name.text, operands, inputs, result, type_set(arena, table, false));
+}
+
+static void number_as_unfused(KernelIr *ir, const Op *op)
+{
+    for (size_t i = 0; i < ir->arrays.count; i++) {
+        Array *array = ir->arrays.at[i];
+        array->number = array->binding->out ? RESULT_PARAMETER : operand_number(op, array->name);
+    }
+}
+
+/* No matcher is there to check an assumption, nor to pass a shape. */
+static bool stands_alone(const KernelIr *ir)
+{
+    for (size_t i = 0; i < ir->arrays.count; i++)
+        if (!ir->arrays.at[i]->binding)
+            return false;
+    return ir->command->assumptions.count == 0;
+}
+
+static const KernelIr *compose_single(Arena *arena, const OpTable *table, const SingleOp *single)
+{
+    Diagnostics unheard = {.arena = arena};
+    const char *text = write_rule(arena, table, single);
+    Unit unit = {.file = parse_file(&unheard, source_from_text(arena, "<op>", text, strlen(text)))};
+    if (!unit.file)
+        return NULL;
+    Library library = {.table = table};
+    APPEND(arena, &library.units, unit);
+    const Program *program = check_rules(&unheard, &library);
+    KernelIr *ir = unheard.errors ? NULL : compose_kernel(&unheard, table, program->kernels.at[0]);
+    if (!ir || !stands_alone(ir))
+        return NULL;
+    schedule_kernel(arena, ir);
+    number_as_unfused(ir, single->op);
+    return ir;
+}
+
+SingleOpList compose_single_ops(Arena *arena, const OpTable *table)
+{
+    SingleOpList singles = {0};
+    for (size_t i = 0; i < table->ops.count; i++) {
+        const Op *op = &table->ops.at[i];
+        if (!op->formula)
+            continue;
+        SingleOp single = {op, op->ignored_slots,
+                           .indices = find_indices(op, op->formula, false) |
+                                      find_indices(op, op->row, true)};
+        for (size_t k = 0; k < op->attributes.count; k++)
+            single.slots |= 1U << op->attributes.at[k].slot;
+        single.ir = compose_single(arena, table, &single);
+        if (single.ir)
+            APPEND(arena, &singles, single);
+    }
+    return singles;
+}

@@ -1,0 +1,3 @@
+# The parts of libsolder-cuda that need neither a GPU nor a toolkit. tests/cuda has the rest.
+$(eval $(call suite,runtime/cuda,$(call objects,$(patsubst %,runtime/cuda/%.c,choose lanes layout node)) \
+                                 $(RULE_LIBRARY) $(LIBSOLDER_JSON) $(LIBSOLDER),$$(JANSSON_LIBS) -lm))
