@@ -4,6 +4,7 @@
 #include "gen/tools/pictures/dot.h"
 #include "gen/tools/pictures/page.h"
 #include "gen/tools/summary.h"
+#include "runtime/plan/memory.h"
 
 #include <inttypes.h>
 #include <solder/json.h>

@@ -72,4 +72,7 @@ bool solder_memory_order(ReuseOrder *order, Pool *pool, const solder_plan *plan,
 /* Merges the order into the plan's deps, or fails with the plan unchanged. */
 bool solder_memory_merge_deps(solder_plan *plan, Pool *pool, const ReuseOrder *order);
 
+/* The most bytes that are live at once when the commands run in order: no arena can be smaller. */
+solder_status solder_plan_peak_bytes(const solder_plan *plan, int64_t *bytes, solder_error *error);
+
 #endif

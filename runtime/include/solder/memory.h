@@ -26,9 +26,6 @@ int64_t solder_plan_arena_bytes(const solder_plan *plan);
 int64_t solder_plan_tensor_offset(const solder_plan *plan, solder_id tensor);
 int64_t solder_plan_scratch_offset(const solder_plan *plan, int32_t scratch);
 
-/* The most bytes that are live at once when the commands run in order: no arena can be smaller. */
-solder_status solder_plan_peak_bytes(const solder_plan *plan, int64_t *bytes, solder_error *error);
-
 #ifdef __cplusplus
 }
 #endif

@@ -1,5 +1,7 @@
 #include "tests/runtime/memory/fixture.h"
 
+#include "runtime/plan/memory.h"
+
 #include <stdlib.h>
 
 solder_plan *plan_unfused(const solder_graph *graph)
