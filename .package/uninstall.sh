@@ -5,7 +5,7 @@ set -euo pipefail
 
 manifest=lib/solder/manifest
 [ -e "$1/$manifest" ] || exit 0
-cd "$1"
+cd "$1/"
 
 xargs --delimiter='\n' rm -f -- <$manifest
 rm $manifest

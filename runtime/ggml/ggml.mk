@@ -3,12 +3,12 @@
 
 GGML_PREFIX ?= build/ggml
 GGML_ROOT   := $(abspath $(GGML_PREFIX))
-HAVE_GGML   := $(if $(wildcard $(GGML_ROOT)/include/ggml-cpu.h),yes)
+HAVE_GGML   := $(if $(wildcard $(GGML_PREFIX)/include/ggml-cpu.h),yes)
 NO_GGML     := there is no ggml in $(GGML_PREFIX); run make setup, or set GGML_PREFIX
 
-GGML_CFLAGS := -isystem $(GGML_ROOT)/include
-GGML_LINK   := -L$(GGML_ROOT)/lib -lggml-cpu -lggml-base -lm
-GGML_LIBS   := $(GGML_LINK) -Wl,-rpath,$(GGML_ROOT)/lib
+GGML_CFLAGS := -isystem $(GGML_PREFIX)/include
+GGML_LINK   := -L$(GGML_PREFIX)/lib -lggml-cpu -lggml-base -lm
+GGML_LIBS   := $(GGML_LINK) '-Wl,-rpath,$(GGML_ROOT)/lib'
 
 # Modules are installed, and the build is then deleted, so they find ggml by a link beside them.
 MODULE_GGML_LIBS := $(GGML_LINK) '-Wl,-rpath,$$ORIGIN/ggml/lib'
@@ -19,12 +19,12 @@ ifdef HAVE_GGML
 $(call objects,$(filter $(GGML_USERS) $(addprefix tests/,$(GGML_USERS) llama/%),$(C_FILES))): \
     $(BUILD)/ggml-linked
 endif
-ifneq ($(realpath $(MODULES)/ggml),$(realpath $(GGML_ROOT)))
+ifneq ($(realpath $(MODULES)/ggml),$(realpath $(GGML_PREFIX)))
 .PHONY: $(BUILD)/ggml-linked
 endif
 $(BUILD)/ggml-linked:
 	@mkdir -p $(MODULES)
-	@ln -sfn $(GGML_ROOT) $(MODULES)/ggml
+	@ln -sfn '$(GGML_ROOT)' $(MODULES)/ggml
 	@touch $@
 
 TIDY_FLAGS += $(GGML_CFLAGS)

@@ -31,5 +31,5 @@ test-cuda:
 else
 SUITES += $(if $(VARIANT),,cuda-builds)
 test-cuda: $(SOLDER) $(BUILD)/tests/cuda/run
-	SOLDER_CACHE=$(abspath $(BUILD))/tests/cache tests/cuda/check.sh $^ $(GPT2_GRAPHS)
+	SOLDER_CACHE='$(abspath $(BUILD))/tests/cache' tests/cuda/check.sh $^ $(GPT2_GRAPHS)
 endif

@@ -3,7 +3,7 @@
 ifeq ($(VARIANT),)
 
 INSTALLED := $(BUILD)/tests/install/from
-PREPARE    = GGML_ROOT=$(if $(HAVE_GGML),$(GGML_ROOT)) tests/install/prepare.sh
+PREPARE    = GGML_ROOT='$(if $(HAVE_GGML),$(GGML_ROOT))' tests/install/prepare.sh
 
 .PHONY: installations installed-from-tarball installed-from-clone
 installations: installed-from-tarball installed-from-clone

@@ -30,7 +30,7 @@ build/smollm2-135m.gguf: tests/llama/convert.py $(PYTHON_TOOLS)/ready
 .PHONY: test-llama
 ifdef HAVE_GGML
 test-llama: $(SOLDER) build/smollm2-135m.gguf
-	tests/llama/real_model.sh $(SOLDER) $(GGML_ROOT)/bin build/smollm2-135m.gguf
+	tests/llama/real_model.sh $(SOLDER) $(GGML_PREFIX)/bin build/smollm2-135m.gguf
 else
 test-llama:
 	$(error $(NO_GGML))

@@ -9,7 +9,7 @@ BENCHES += $(if $(and $(HAVE_GGML),$(GGML_NATIVE)),bench-llama)
 .PHONY: bench-llama
 ifneq ($(and $(HAVE_GGML),$(GGML_NATIVE)),)
 bench-llama: $(SOLDER) $(LLAMA_MODELS)
-	@tests/bench/llama/llama.sh $(SOLDER) $(GGML_ROOT)/bin/llama-bench $(abspath $(GGML_NATIVE)) \
+	@tests/bench/llama/llama.sh $(SOLDER) $(GGML_PREFIX)/bin/llama-bench $(abspath $(GGML_NATIVE)) \
 	    $(LLAMA_ROUNDS) $(LLAMA_MODELS)
 else
 bench-llama:

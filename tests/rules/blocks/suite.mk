@@ -4,4 +4,4 @@ SUITES += rules-blocks
 
 .PHONY: test-rules-blocks
 test-rules-blocks: $(SOLDER)
-	SOLDER_CACHE=$(abspath $(BUILD))/tests/cache $(SOLDER) test rules
+	SOLDER_CACHE='$(abspath $(BUILD))/tests/cache' $(SOLDER) test rules

@@ -1,5 +1,5 @@
 # GGML_PREFIX may name a ggml that has no llama.cpp beside it.
-ifneq ($(wildcard $(GGML_ROOT)/include/llama.h),)
+ifneq ($(wildcard $(GGML_PREFIX)/include/llama.h),)
 $(eval $(call suite,runtime/preload/llama,$(LIBGRAMMAR),-lm))
 test-runtime-preload-llama: $(SOLDER) $(RANDOM_MODEL) $(LOGITS)
 else
