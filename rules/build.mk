@@ -12,8 +12,10 @@ $(BUILD)/rules/stamp: $(BOOT) $(RULE_FILES) rules/.
 
 $(RULES_C) $(BUILD)/rules/fusion.h $(BUILD)/rules/fusion_kernels.c: $(BUILD)/rules/stamp ;
 
-# The copy that `solder explain` runs is large, and its speed hardly matters.
+# The copy that `solder explain` runs is large, and its speed hardly matters. It is the same code as
+# the library, so sanitizing it too would take minutes and show nothing more.
 $(BUILD)/obj/rules/traced.o: override CFLAGS += -O0 -g0
+$(BUILD)/obj/rules/traced.o: SANITIZE =
 
 $(RULE_LIBRARY): $(call objects,$(RULES_C))
 

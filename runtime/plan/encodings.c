@@ -32,7 +32,8 @@ static bool suits(const solder_plan *plan, const Offer *offer, const solder_bind
     const solder_tensor *tensors = plan->graph->tensors.at;
     const solder_tensor *wanted = &tensors[reader->tensor];
     const solder_binding *writer = &plan->bindings.at[offer->binding];
-    if (offer->type != reader->scratch || tensors[offer->tensor].offset != wanted->offset ||
+    if (offer->type != reader->scratch || tensors[offer->tensor].origin != wanted->origin ||
+        tensors[offer->tensor].offset != wanted->offset ||
         !solder_windows_congruent(&tensors[offer->tensor], wanted))
         return false;
     return !(tensors[wanted->base].flags & SOLDER_REWRITTEN) &&

@@ -59,7 +59,8 @@ try() {
         fault="there is no test $6"
     else
         build "$1" "$(dirname "$home")"
-        CK_RUN_CASE=$(basename "$home") "$work/run" >"$work/log" 2>&1 || true
+        # A mutant may loop for ever, so each test gets six seconds.
+        CK_TIMEOUT_MULTIPLIER=0.05 CK_RUN_CASE=$(basename "$home") "$work/run" >"$work/log" 2>&1 || true
         grep -q ":[FE]:[^:]*:$6:" "$work/log" || fault="$6 does not fail"
     fi
 }

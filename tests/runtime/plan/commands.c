@@ -92,6 +92,26 @@ TEST(a_value_that_changed_is_encoded_again)
     finish(outcome);
 }
 
+TEST(the_same_bytes_under_a_skipped_nodes_name_are_encoded_again)
+{
+    solder_graph *graph = toy_graph();
+    const solder_id w = toy_state(graph, 32, 4);
+    const solder_id x = toy_input(graph, 32, 4);
+    const solder_tensor_info alias = {.op = TOY_NEG,
+                                      .flags = SOLDER_VIEW | SOLDER_SKIP,
+                                      .rank = 2,
+                                      .ne = (const int64_t[]){32, 4},
+                                      .src = &x,
+                                      .src_count = 1,
+                                      .base = x};
+    toy_node(graph, TOY_MUL_MAT, w, x);
+    toy_node(graph, TOY_MUL_MAT, w, toy_rows(graph, x, 0, 4));
+    toy_node(graph, TOY_MUL_MAT, w, toy_tensor(graph, alias));
+    const Outcome outcome = plan_toy(graph);
+    ck_assert_uint_eq(solder_plan_scratch_count(outcome.plan), 2);
+    finish(outcome);
+}
+
 TEST(rows_that_an_encoding_cannot_hold_fail_the_domain_guard)
 {
     solder_graph *graph = toy_graph();
