@@ -6,6 +6,11 @@
 
 cmake_policy(VERSION 3.14...3.31)
 
+# In a project that is all C++, CMake would pass over the generated files without a word.
+if(NOT CMAKE_C_COMPILER_LOADED)
+    enable_language(C)
+endif()
+
 # The files that `solder gen` may read: `use` looks beside a rule file, and in the INCLUDE folders.
 function(_solder_rule_files result)
     set(files "")
@@ -59,9 +64,6 @@ function(solder_add_rules target)
         COMMENT "Turning rules into ${arg_PREFIX}.c"
         VERBATIM)
 
-    if(NOT CMAKE_C_COMPILER_LOADED)
-        set_source_files_properties(${sources} PROPERTIES LANGUAGE CXX)
-    endif()
     target_sources(${target} PRIVATE ${outputs})
     target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${folder}>")
     set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES m)

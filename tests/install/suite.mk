@@ -15,10 +15,12 @@ installed-from-clone: | $(AFTER_SETUP)
 	$(PREPARE) clone $(INSTALLED)-clone
 
 $(eval $(call suite,install,$(LIBGRAMMAR)))
-$(eval $(call ggml_suite,install/ggml,$(LIBGRAMMAR)))
-
 test-install: installations
-ifdef HAVE_GGML
+
+ifeq ($(wildcard $(GGML_PREFIX)/include/llama.h),)
+SKIPPED_SUITES += install-ggml
+else
+$(eval $(call suite,install/ggml,$(LIBGRAMMAR)))
 test-install-ggml: installations $(addprefix $(BUILD)/tests/llama/,random_model logits)
 endif
 

@@ -1,5 +1,4 @@
 #include "tests/install/installed.h"
-#include "tests/runtime/preload/programs.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -7,12 +6,13 @@
 /* Runs a subcommand on a program that uses llama.cpp, and returns its report. */
 static const char *wrap_llama(int installation, const char *subcommand)
 {
-    char logits[PATH_MAX];
-    ck_assert_ptr_nonnull(realpath(LOGITS, logits));
-    setenv("PROGRAM", logits, true);
-    random_model("dense", "f32");
-    return report_of(
-        use(installation, TEXT("solder %s -- \"$PROGRAM\" model.gguf one logits", subcommand)));
+    char programs[PATH_MAX];
+    ck_assert_ptr_nonnull(realpath(BUILD_DIR "/tests/llama", programs));
+    setenv("programs", programs, true);
+    return output_of(
+        use(installation, TEXT("\"$programs/random_model\" dense f32 model.gguf\n"
+                               "solder %s -- \"$programs/logits\" model.gguf one logits 2>&1",
+                               subcommand)));
 }
 
 TEST_EACH(it_captures_llama_cpp, INSTALLATIONS)

@@ -1,6 +1,6 @@
 # The test copies this file beside tests/compat/host and tests/examples/own_ir.
 cmake_minimum_required(VERSION 3.14)
-project(outside C)
+project(outside CXX) # the package enables C
 
 find_package(Solder 0.1 REQUIRED)
 
