@@ -14,8 +14,6 @@ CLI_OBJECTS  := $(call objects_under,gen/cli)
 $(LIBGEN): $(filter-out $(TOOL_OBJECTS) $(CLI_OBJECTS),$(call objects_under,gen))
 $(LIBTOOLS): $(TOOL_OBJECTS) $(call objects,$(BUILD)/gen/page_style.c)
 
-$(BUILD)/obj/gen/tools/pictures/code.o: | $(BUILD)/grammar/parser.h
-
 $(BUILD)/gen/page_style.c: gen/tools/pictures/page.css
 	@mkdir -p $(@D)
 	{ echo 'const unsigned char PAGE_STYLE[] = {'; od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g'; \

@@ -22,7 +22,8 @@ $(BUILD)/grammar/parser.c: grammar/parser.y | $(AFTER_SETUP)
 
 $(BUILD)/grammar/parser.h: $(BUILD)/grammar/parser.c ;
 
-$(GRAMMAR_OBJECTS): | $(BUILD)/grammar/parser.h
+# Whatever may include the lexer's header waits for it.
+$(GRAMMAR_OBJECTS) $(call objects,$(filter gen/% tests/%,$(C_FILES))): | $(BUILD)/grammar/parser.h
 LINT_NEEDS += $(BUILD)/grammar/parser.h
 
 # Lemon's own template narrows integers.

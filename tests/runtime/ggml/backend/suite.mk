@@ -10,4 +10,4 @@ $(call objects,$(wildcard tests/runtime/ggml/backend/*.c)): $(BACKEND_RULES).h
 LINT_NEEDS += $(BACKEND_RULES).h
 
 $(eval $(call ggml_suite,runtime/ggml/backend,$(call objects,$(BACKEND_RULES).c) $(RULE_LIBRARY) \
-    $(LIBGRAMMAR) $(LIBSOLDER_GGML) $(LIBSOLDER_JSON) $(LIBSOLDER),$(JANSSON_LIBS)))
+    $(LIBGRAMMAR) $(LIBSOLDER_GGML) $(LIBSOLDER_JSON) $(LIBSOLDER),$$(JANSSON_LIBS)))
