@@ -213,6 +213,9 @@ static const char *merge_source(Merger *m, size_t runtime_pieces, uint64_t diges
                            "#include \"%s\"\n"
                            "#if SOLDER_STANDALONE != %#" PRIx64 "\n"
                            "#error \"the header is from another version of Solder\"\n"
+                           "#endif\n"
+                           "#ifdef __clang__ /* It does not know that these came from headers. */\n"
+                           "#pragma clang diagnostic ignored \"-Wunused-function\"\n"
                            "#endif\n",
                            m->generated->header.name, digest));
     for (const Piece *piece = m->pieces.at; piece < m->pieces.at + runtime_pieces; piece++)
