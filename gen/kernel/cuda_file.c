@@ -28,6 +28,14 @@ static void emit_acceptance(Writer *writer, const SingleOp *single)
     write_close(writer, "}");
 }
 
+static bool has_rows(const KernelIr *ir)
+{
+    bool found = false;
+    for (size_t i = 0; i < ir->extents.count; i++)
+        found |= ir->extents.at[i].gives_rows;
+    return found;
+}
+
 static void emit_kernel(Writer *writer, const CudaKernel *kernel)
 {
     const char *name = kernel->ir->kernel->name;
@@ -38,8 +46,8 @@ static void emit_kernel(Writer *writer, const CudaKernel *kernel)
     write_line(writer, "SOLDER_FOR_ANY_WALK");
     emit_function(writer, kernel->compute, false);
     write_gap(writer);
-    write_line(writer, "static const void *const walks_of_%s[] = SOLDER_WALKS(compute_%s);", name,
-               name);
+    write_line(writer, "static const void *const walks_of_%s[] = SOLDER_%s_WALKS(compute_%s);",
+               name, has_rows(kernel->ir) ? "ROW" : "ELEMENT", name);
     emit_extent(writer, kernel->ir);
     write_gap(writer);
     emit_function(writer, kernel->launch, false);

@@ -121,11 +121,11 @@ static void start(Launcher *l, const Code *launch)
             ir_do(frame->f,
                   TEXT(frame, "$[%d] = $", uses, count++, pass_port(l, ir->opened.at[i], rate)));
     }
-    const Code *work = kernel_define(frame, "const solder_cuda_work", "work", "", 0,
-                                     TEXT(frame, "{extent_of_%s($), $, %d, %d}", ir->kernel->name,
-                                          frame->call, uses, count, (int)count_kept(ir)));
-    ir_do(frame->f, TEXT(frame, "return solder_cuda_start_walk($, $, walks_of_%s, &$)", launch,
-                         work, ir->kernel->name, l->in));
+    const Code *work =
+        kernel_define(frame, "const solder_cuda_work", "work", "", 0,
+                      TEXT(frame, "{walks_of_%s, extent_of_%s($), $, %d, %d}", ir->kernel->name,
+                           ir->kernel->name, frame->call, uses, count, (int)count_kept(ir)));
+    ir_do(frame->f, TEXT(frame, "return solder_cuda_start_walk($, $, &$)", launch, work, l->in));
 }
 
 CudaKernel lower_cuda_launcher(Arena *arena, const KernelIr *ir, const SingleOp *single,

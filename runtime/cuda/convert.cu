@@ -19,13 +19,13 @@ static SOLDER_KERNEL void convert(const __grid_constant__ solder_cuda_grid grid,
 solder_status solder_cuda_convert(const solder_cuda_launch *launch, const solder_array *from,
                                   const solder_array *to)
 {
-    static const void *const kernels[] = SOLDER_WALKS(convert);
+    static const void *const kernels[] = SOLDER_ELEMENT_WALKS(convert);
     solder_port source, target;
     solder_open(&source, from, NULL, from, "0123");
     solder_open(&target, to, NULL, to, "0123");
     convert_ports in;
     const solder_cuda_use uses[] = {{&source, &in.from, NULL, 1, SOLDER_EACH_ELEMENT},
                                     {&target, &in.to, NULL, 1, SOLDER_EACH_ELEMENT}};
-    return solder_cuda_start_walk(launch, {{solder_array_count(from), 0}, uses, 2, 0}, kernels,
+    return solder_cuda_start_walk(launch, {kernels, {solder_array_count(from), 0}, uses, 2, 0},
                                   &in);
 }

@@ -8,7 +8,8 @@ enum {
     SHORTEST_PLAIN_ROW = 256,
     LONG_ROW = 2048,
     LONGEST_HELD_ROW = 8192,
-    /* Below this many elements a launch is bound by latency, so the work is spread thin. */
+    FEW_ELEMENTS =
+        1 << 13, /* up to here a launch is bound by latency, so the work is spread thin */
     MANY_ELEMENTS = 1 << 20
 };
 
@@ -186,7 +187,7 @@ static Ease fill_in_all(const solder_cuda_work *work, const uint32_t *size)
 
 static int64_t lanes_of(solder_cuda_walk walk)
 {
-    static const int64_t lanes[SOLDER_WALK_COUNT] = {1, 8, 4, 8, 16};
+    static const int64_t lanes[SOLDER_WALK_COUNT] = {1, 8, 1, 4, 8, 16};
     return lanes[walk];
 }
 
@@ -205,22 +206,25 @@ static bool fits_exactly(solder_cuda_walk walk, solder_extent extent, int64_t co
 }
 
 /* As measured on an H100. A reduction costs each thread the same, so it wants fewer of them. */
-static solder_cuda_walk best_plain_walk(solder_extent extent)
+static solder_cuda_walk best_plain_walk(const solder_cuda_work *work)
 {
+    const solder_extent extent = work->extent;
     if (extent.row >= LONG_ROW)
-        return SOLDER_WALK_PLAIN_4;
-    return extent.row > 0 && extent.count >= MANY_ELEMENTS ? SOLDER_WALK_PLAIN_2
-                                                           : SOLDER_WALK_PLAIN_1;
+        return SOLDER_WALK_PLAIN_16;
+    if (extent.row > 0 && extent.count >= MANY_ELEMENTS)
+        return SOLDER_WALK_PLAIN_8;
+    return extent.count <= FEW_ELEMENTS && work->kernels[SOLDER_WALK_PLAIN_1] ? SOLDER_WALK_PLAIN_1
+                                                                              : SOLDER_WALK_PLAIN_4;
 }
 
-static solder_cuda_walk choose_walk(solder_extent extent, int64_t columns, Ease ease)
+static solder_cuda_walk choose_walk(const solder_cuda_work *work, int64_t columns, Ease ease)
 {
-    if (ease == GIVES_SCALARS || extent.row > LONGEST_HELD_ROW)
+    if (ease == GIVES_SCALARS || work->extent.row > LONGEST_HELD_ROW)
         return SOLDER_WALK_SCALARS;
-    solder_cuda_walk walk = best_plain_walk(extent);
-    while (walk >= SOLDER_WALK_PLAIN_1 && !fits_exactly(walk, extent, columns))
-        walk--;
-    return ease == GIVES_PLAIN_ROWS ? walk : SOLDER_WALK_VECTORS;
+    solder_cuda_walk walk = ease == GIVES_PLAIN_ROWS ? best_plain_walk(work) : SOLDER_WALK_VECTORS;
+    while (walk > SOLDER_WALK_VECTORS && !fits_exactly(walk, work->extent, columns))
+        walk = walk > SOLDER_WALK_PLAIN_4 ? walk - 1 : SOLDER_WALK_VECTORS;
+    return walk;
 }
 
 static int64_t team_size(int64_t wanted)
@@ -266,8 +270,7 @@ Layout solder_cuda_lay_out(const solder_cuda_work *work)
 {
     Layout layout = {0};
     choose_sizes(work, layout.grid.size);
-    layout.walk =
-        choose_walk(work->extent, layout.grid.size[0], fill_in_all(work, layout.grid.size));
+    layout.walk = choose_walk(work, layout.grid.size[0], fill_in_all(work, layout.grid.size));
     choose_threads(&layout, work->extent);
     return layout;
 }

@@ -43,7 +43,7 @@ static solder_status upload_windings(const solder_cuda_launch *launch, const sol
 }
 
 solder_status solder_cuda_start_walk(const solder_cuda_launch *launch, solder_cuda_work work,
-                                     const void *const kernels[SOLDER_WALK_COUNT], void *arguments)
+                                     void *arguments)
 {
     if (work.extent.count == 0)
         return SOLDER_OK;
@@ -63,6 +63,6 @@ solder_status solder_cuda_start_walk(const solder_cuda_launch *launch, solder_cu
     const solder_status status = upload_windings(launch, &work);
     if (status != SOLDER_OK)
         return status;
-    return solder_cuda_start(launch, kernels[layout.walk], layout.blocks, layout.threads,
+    return solder_cuda_start(launch, work.kernels[layout.walk], layout.blocks, layout.threads,
                              (void *[]){&layout.grid, arguments});
 }

@@ -15,11 +15,27 @@ start() {
 }
 
 # The comparison runs in a child process, whose exit status the command does not pass on.
-sanitized() {
+sanitize() {
+    compute-sanitizer --target-processes all --print-limit 0 --tool "$@" 2>&1 || true
+}
+
+memcheck() {
     local output
-    output=$(compute-sanitizer --target-processes all --tool "$@" 2>&1) || true
+    output=$(sanitize memcheck "$@")
     echo "$output"
-    grep -q 'agrees with ggml$' <<<"$output" && grep -Eq 'SUMMARY: 0 (errors|hazards)' <<<"$output"
+    grep -q 'agrees with ggml$' <<<"$output" && grep -q 'ERROR SUMMARY: 0 errors' <<<"$output"
+}
+
+# It reports hazards within cuBLAS 13's own kernels for Hopper, whoever launches them. Those are
+# counted, and anything else that it has to say is a failure.
+racecheck() {
+    local output rest cublas='(Read|Write) access at nvjet_'
+    output=$(sanitize racecheck "$@")
+    rest=$(grep -Ev "$cublas|^=+ *$" <<<"$output")
+    echo "$rest"
+    echo "$(grep -Ec "Race reported between $cublas" <<<"$output") of them are within cuBLAS"
+    grep -q 'agrees with ggml$' <<<"$rest" && grep -q 'RACECHECK SUMMARY' <<<"$rest" &&
+        [ "$(grep -c '^=====' <<<"$rest")" -eq 2 ]
 }
 
 # This one fills the compile cache, and says so if there is no GPU.
@@ -33,10 +49,8 @@ for graph in "$@"; do
     start "$solder" exec --device cuda "$graph"
     start "$solder" exec --device cuda "$graph" --limit 0
     start "$solder" exec --device cuda "$graph" --placed
-    start sanitized memcheck "$solder" exec --device cuda "$graph"
-    # racecheck reports hazards inside the Hopper kernels of cuBLAS 13, whoever launches them.
-    start sanitized racecheck --kernel-name-exclude kns=nvjet \
-        "$solder" exec --device cuda "$graph"
+    start memcheck "$solder" exec --device cuda "$graph"
+    start racecheck "$solder" exec --device cuda "$graph"
 done
 
 failed=0

@@ -95,7 +95,7 @@ template <int N> struct solder_lanes {
     SOLDER_OF_ONE(solder_ceil, ceilf)
     SOLDER_OF_ONE(solder_cos, cosf)
     SOLDER_OF_ONE(solder_erf, erff)
-    SOLDER_OF_ONE(solder_exp, expf)
+    SOLDER_OF_ONE(solder_exp, __expf)
     SOLDER_OF_ONE(solder_exp2, exp2f)
     SOLDER_OF_ONE(solder_expm1, expm1f)
     SOLDER_OF_ONE(solder_floor, floorf)

@@ -58,19 +58,22 @@ typedef struct solder_cuda_grid {
     int32_t command;
 } solder_cuda_grid;
 
-/* One kernel is compiled for each. In all but the first, a team holds its row in registers. */
+/* In all but the first, a team holds its row in registers. The plain ones are for matrices of f32
+ * with contiguous rows, and are named for the elements that a thread has. */
 typedef enum solder_cuda_walk {
     SOLDER_WALK_SCALARS, /* any ports, one element at a time */
     SOLDER_WALK_VECTORS, /* linear ports, and two vectors of four elements for each thread */
-    SOLDER_WALK_PLAIN_1, /* matrices of f32 with contiguous rows, and one such vector */
-    SOLDER_WALK_PLAIN_2,
+    SOLDER_WALK_PLAIN_1, /* only in a kernel that has no reduction */
     SOLDER_WALK_PLAIN_4,
+    SOLDER_WALK_PLAIN_8, /* only in one that has, as is the next */
+    SOLDER_WALK_PLAIN_16,
     SOLDER_WALK_COUNT
 } solder_cuda_walk;
 
 enum { SOLDER_CUDA_MOST_THREADS = 1024, SOLDER_CUDA_WARP = 32 };
 
 typedef struct solder_cuda_work {
+    const void *const *kernels; /* by solder_cuda_walk */
     solder_extent extent;
     const solder_cuda_use *uses;
     size_t use_count;
@@ -79,7 +82,7 @@ typedef struct solder_cuda_work {
 
 /* Fills in the uses' arguments, which lie in `arguments`, and starts the kernel that suits them. */
 solder_status solder_cuda_start_walk(const solder_cuda_launch *launch, solder_cuda_work work,
-                                     const void *const kernels[SOLDER_WALK_COUNT], void *arguments);
+                                     void *arguments);
 
 /* The op table's type for each format up to SOLDER_I64. */
 void solder_cuda_formats(const solder_command *command, solder_type *formats);

@@ -8,6 +8,7 @@
 #define SOLDER_CUDA_WALK_CUH
 
 #include <solder/cuda_team.cuh>
+#include <type_traits>
 
 /* Any ports and any length, one element at a time. What is kept goes to temporary memory. */
 struct solder_scalar_walk : solder_team<SOLDER_TEAM_WINDS> {
@@ -79,8 +80,8 @@ struct solder_scalar_walk : solder_team<SOLDER_TEAM_WINDS> {
 
 /* A row that the team holds in its registers. So each pass is one step, and every input is on its
  * way from the moment that it is opened. */
-template <solder_team_kind Kind, int Vectors> struct solder_held_walk : solder_team<Kind> {
-    using vec = solder_lanes<4 * Vectors>;
+template <solder_team_kind Kind, int Lanes> struct solder_held_walk : solder_team<Kind> {
+    using vec = solder_lanes<Lanes>;
     using solder_team<Kind>::first;
     using solder_team<Kind>::end;
 
@@ -126,7 +127,7 @@ template <solder_team_kind Kind, int Vectors> struct solder_held_walk : solder_t
     SOLDER_DEVICE float add_to(float sum, vec x) const
     {
 #pragma unroll
-        for (int i = 0; i < 4 * Vectors; i += 4)
+        for (int i = 0; i < Lanes; i += 4)
             sum += is_live(i / 4) ? (x[i] + x[i + 1]) + (x[i + 2] + x[i + 3]) : 0;
         return sum;
     }
@@ -134,14 +135,14 @@ template <solder_team_kind Kind, int Vectors> struct solder_held_walk : solder_t
     SOLDER_DEVICE float raise_to(float peak, vec x) const
     {
 #pragma unroll
-        for (int i = 0; i < 4 * Vectors; i++)
+        for (int i = 0; i < Lanes; i++)
             peak = is_live(i / 4) ? fmaxf(peak, x[i]) : peak;
         return peak;
     }
 };
 
 /* Linear ports of aligned vectors, in any float format, which may also repeat one element. */
-struct solder_vector_walk : solder_held_walk<SOLDER_TEAM_LINEAR, 2> {
+struct solder_vector_walk : solder_held_walk<SOLDER_TEAM_LINEAR, 8> {
     using solder_held_walk::solder_held_walk;
     static constexpr int Vectors = 2;
 
@@ -213,34 +214,36 @@ struct solder_vector_walk : solder_held_walk<SOLDER_TEAM_LINEAR, 2> {
 
 /* Matrices of f32 whose contiguous rows the teams cover exactly. On a single row every instruction
  * shows in the time, so here a tensor costs one address, and nothing is masked. */
-template <int Vectors> struct solder_plain_walk : solder_held_walk<SOLDER_TEAM_PLAIN, Vectors> {
-    using solder_held_walk<SOLDER_TEAM_PLAIN, Vectors>::solder_held_walk;
-    using vec = solder_lanes<4 * Vectors>;
-    static constexpr int most_threads = SOLDER_CUDA_MOST_THREADS / (Vectors > 2 ? 2 : 1);
+template <int Lanes> struct solder_plain_walk : solder_held_walk<SOLDER_TEAM_PLAIN, Lanes> {
+    using solder_held_walk<SOLDER_TEAM_PLAIN, Lanes>::solder_held_walk;
+    using vec = solder_lanes<Lanes>;
+    using piece = std::conditional_t<Lanes == 1, float, float4>; /* what one instruction moves */
+    static constexpr int width = sizeof(piece) / sizeof(float), pieces = Lanes / width;
+    static constexpr int most_threads = SOLDER_CUDA_MOST_THREADS / (Lanes > 8 ? 2 : 1);
 
-    /* This thread's first vector, and whether the row is there. An absent port has no strides. */
+    /* This thread's first piece, and whether the row is there. An absent port has no strides. */
     template <class Pick>
-    SOLDER_DEVICE bool find(const solder_cuda_port &port, const Pick &pick, float4 *&vectors) const
+    SOLDER_DEVICE bool find(const solder_cuda_port &port, const Pick &pick, piece *&place) const
     {
         const uint32_t lane = threadIdx.x % SOLDER_CUDA_WARP;
-        const uint32_t vector =
-            blockIdx.x * this->grid.span / 4 + (threadIdx.x - lane) * Vectors + lane;
-        int64_t offset = (uint32_t)port.stride[1] * this->row + vector * (uint32_t)sizeof(float4);
+        const uint32_t column =
+            blockIdx.x * this->grid.span + (threadIdx.x - lane) * Lanes + lane * width;
+        int64_t offset = (uint32_t)port.stride[1] * this->row + column * (uint32_t)sizeof(float);
         const bool found = port.stride[0] != 0 && this->follow(pick, 0, offset);
-        vectors = (float4 *)(port.data + offset);
+        place = (piece *)(port.data + offset);
         return found;
     }
 
     template <class Pick = solder_no_pick>
     SOLDER_DEVICE vec open(const solder_cuda_port &port, const Pick &pick = {}) const
     {
-        float4 *vectors;
+        piece *place;
         vec x = 0.0F;
-        if (find(port, pick, vectors))
+        if (find(port, pick, place))
 #pragma unroll
-            for (int i = 0; i < Vectors; i++) {
-                const float4 four = vectors[i * SOLDER_CUDA_WARP];
-                memcpy(&x.at[4 * i], &four, sizeof four);
+            for (int i = 0; i < pieces; i++) {
+                const piece loaded = place[i * SOLDER_CUDA_WARP];
+                memcpy(&x.at[i * width], &loaded, sizeof loaded);
             }
         return x;
     }
@@ -253,12 +256,14 @@ template <int Vectors> struct solder_plain_walk : solder_held_walk<SOLDER_TEAM_P
     template <class Pick = solder_no_pick>
     SOLDER_DEVICE void store(vec x, const solder_cuda_port &port, const Pick &pick = {}) const
     {
-        float4 *vectors;
-        if (find(port, pick, vectors))
+        piece *place;
+        if (find(port, pick, place))
 #pragma unroll
-            for (int i = 0; i < Vectors; i++)
-                vectors[i * SOLDER_CUDA_WARP] = {x[4 * i], x[4 * i + 1], x[4 * i + 2],
-                                                 x[4 * i + 3]};
+            for (int i = 0; i < pieces; i++) {
+                piece stored;
+                memcpy(&stored, &x.at[i * width], sizeof stored);
+                place[i * SOLDER_CUDA_WARP] = stored;
+            }
     }
 };
 
@@ -268,12 +273,17 @@ template <int Vectors> struct solder_plain_walk : solder_held_walk<SOLDER_TEAM_P
 
 #define SOLDER_KERNEL __global__ __launch_bounds__(Walk::most_threads)
 
-/* A kernel's instances, by solder_cuda_walk. */
-#define SOLDER_WALKS(kernel)                                                                       \
-    {                                                                                              \
-        (const void *)kernel<solder_scalar_walk>, (const void *)kernel<solder_vector_walk>,        \
-            (const void *)kernel<solder_plain_walk<1>>,                                            \
-            (const void *)kernel<solder_plain_walk<2>>, (const void *)kernel<solder_plain_walk<4>> \
-    }
+/* A kernel's instances, by solder_cuda_walk: without reductions, and with. */
+/* clang-format off */
+#define SOLDER_ELEMENT_WALKS(kernel)                                                         \
+    {(const void *)kernel<solder_scalar_walk>, (const void *)kernel<solder_vector_walk>,     \
+     (const void *)kernel<solder_plain_walk<1>>, (const void *)kernel<solder_plain_walk<4>>, \
+     NULL, NULL}
+
+#define SOLDER_ROW_WALKS(kernel)                                                             \
+    {(const void *)kernel<solder_scalar_walk>, (const void *)kernel<solder_vector_walk>,     \
+     NULL, (const void *)kernel<solder_plain_walk<4>>,                                       \
+     (const void *)kernel<solder_plain_walk<8>>, (const void *)kernel<solder_plain_walk<16>>}
+/* clang-format on */
 
 #endif

@@ -101,6 +101,11 @@ CASES = [
         lambda x, z, w, b: torch.nn.functional.silu(x) * z,
     ),
     Case(
+        "arithmetic_activation",
+        lambda g, x, z, w, b: g.node("gelu", g.node("add", x, b)),
+        lambda x, z, w, b: torch.nn.functional.gelu(x + b, approximate="tanh"),
+    ),
+    Case(
         "soft_cap",
         lambda g, x, z, w, b: g.node(
             "scale", g.node("tanh", g.node("scale", x, real=0.02)), real=50

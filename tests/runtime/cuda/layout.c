@@ -4,6 +4,9 @@
 
 static _Alignas(16) char memory[1 << 16];
 
+static const void *const kernels[SOLDER_WALK_COUNT] = {[SOLDER_WALK_PLAIN_1] = memory};
+static const void *const none[SOLDER_WALK_COUNT];
+
 static solder_array dense(solder_format format, int64_t columns, int64_t rows)
 {
     return (solder_array){memory, NULL, {columns, rows, 1, 1}, format};
@@ -19,7 +22,8 @@ static Layout lay_out(const solder_port *from, const solder_array *frame, int64_
     solder_open_dense(&out, &target, NULL);
     const solder_cuda_use uses[] = {{from, to, NULL, 1, SOLDER_EACH_ELEMENT},
                                     {&out, &out_argument, NULL, 1, SOLDER_EACH_ELEMENT}};
-    return solder_cuda_lay_out(&(solder_cuda_work){{target.ne[0], row}, uses, 2, 0});
+    return solder_cuda_lay_out(
+        &(solder_cuda_work){row > 0 ? none : kernels, {target.ne[0], row}, uses, 2, 0});
 }
 
 static solder_cuda_walk walk_for(solder_array array, solder_array frame, bool reduces)
@@ -39,10 +43,12 @@ TEST(each_departure_from_a_plain_matrix_takes_the_next_walk_that_can_do_it)
 {
     solder_array shifted = dense(SOLDER_F32, 1024, 3);
     shifted.data += sizeof(float);
-    ck_assert_int_eq(walk_along(dense(SOLDER_F32, 1024, 3)), SOLDER_WALK_PLAIN_1);
-    ck_assert_int_eq(walk_along(dense(SOLDER_F32, 1024, 4096)), SOLDER_WALK_PLAIN_2);
-    ck_assert_int_eq(walk_along(dense(SOLDER_F32, 4096, 3)), SOLDER_WALK_PLAIN_4);
-    ck_assert_int_eq(walk_along(dense(SOLDER_F32, 4096 + 256, 3)), SOLDER_WALK_PLAIN_2);
+    ck_assert_int_eq(walk_for(dense(SOLDER_F32, 1024, 1), dense(SOLDER_F32, 1024, 3), false),
+                     SOLDER_WALK_PLAIN_1);
+    ck_assert_int_eq(walk_along(dense(SOLDER_F32, 1024, 3)), SOLDER_WALK_PLAIN_4);
+    ck_assert_int_eq(walk_along(dense(SOLDER_F32, 1024, 4096)), SOLDER_WALK_PLAIN_8);
+    ck_assert_int_eq(walk_along(dense(SOLDER_F32, 4096, 3)), SOLDER_WALK_PLAIN_16);
+    ck_assert_int_eq(walk_along(dense(SOLDER_F32, 4096 + 256, 3)), SOLDER_WALK_PLAIN_8);
     ck_assert_int_eq(walk_along(dense(SOLDER_F32, 1020, 3)), SOLDER_WALK_VECTORS);
     ck_assert_int_eq(walk_along(dense(SOLDER_F16, 1024, 3)), SOLDER_WALK_VECTORS);
     ck_assert_int_eq(walk_along(dense(SOLDER_F32, 1024, 70000)), SOLDER_WALK_VECTORS);
