@@ -2,7 +2,7 @@
 #include "gen/kernel/cuda.h"
 
 typedef struct {
-    KernelFrame frame; /* its `ports` and `port_tiles` are the arguments and the opened inputs */
+    KernelFrame frame; /* its `ports` and `port_tiles` are the arguments, and those opened */
     const Code **picks;
     int rooms;
 } Device;
@@ -59,6 +59,16 @@ static void open_inputs(KernelFrame *frame, const Pass *pass)
     }
 }
 
+static void aim_stores(KernelFrame *frame, const Pass *pass)
+{
+    for (size_t i = 0; i < pass->stores.count; i++) {
+        const Port *port = pass->stores.at[i].port;
+        frame->port_tiles[port->index] =
+            kernel_define(frame, "const auto", port->name, "_out", 0,
+                          TEXT(frame, "$.aim($)", frame->walk, port_arguments(frame, port)));
+    }
+}
+
 static void lower_sweep(KernelFrame *frame, const Pass *pass, const NodeList *kept)
 {
     const Code *walk = frame->walk, *more;
@@ -80,7 +90,7 @@ static void lower_sweep(KernelFrame *frame, const Pass *pass, const NodeList *ke
     for (size_t i = 0; i < pass->stores.count; i++)
         ir_do(frame->f,
               TEXT(frame, "$.store($, $)", walk, kernel_vector(frame, pass->stores.at[i].value),
-                   port_arguments(frame, pass->stores.at[i].port)));
+                   frame->port_tiles[pass->stores.at[i].port->index]));
     ir_end(frame->f);
 }
 
@@ -169,6 +179,8 @@ void lower_cuda_computation(Arena *arena, CudaKernel *kernel, const char *prefix
     start_function(&device, kernel);
     for (size_t i = 0; i < ir->passes.count; i++)
         open_inputs(frame, &ir->passes.at[i]);
+    for (size_t i = 0; i < ir->passes.count; i++)
+        aim_stores(frame, &ir->passes.at[i]);
     for (size_t i = 0; i < ir->passes.count; i++)
         lower_pass(&device, &ir->passes.at[i]);
     kernel_define_all(frame, &ir->after);

@@ -12,8 +12,9 @@ static SOLDER_KERNEL void convert(const __grid_constant__ solder_cuda_grid grid,
 {
     Walk walk(grid);
     const auto from = walk.open(in.from);
+    const auto to = walk.aim(in.to);
     for (bool more = walk.start(); more; more = walk.next())
-        walk.store(walk.load(from), in.to);
+        walk.store(walk.load(from), to);
 }
 
 solder_status solder_cuda_convert(const solder_cuda_launch *launch, const solder_array *from,

@@ -21,6 +21,12 @@ struct alignas(16) solder_by_warp {
 struct solder_no_pick {
 };
 
+/* A port that is yet to be followed. */
+template <class Port, class Pick> struct solder_way {
+    const Port &port;
+    Pick pick;
+};
+
 /* An offset below 0 means a bad index. */
 SOLDER_DEVICE int64_t solder_picked(int64_t offset, int64_t id, int64_t count, int64_t stride)
 {
@@ -163,6 +169,13 @@ template <solder_team_kind Kind> struct solder_team {
         else
             *(uint16_t *)(data_of(port) + offset) =
                 (uint16_t)solder_to_half(x, port.template holds<SOLDER_F16>());
+    }
+
+    /* Readies a port for stores. */
+    template <class Port, class Pick = solder_no_pick>
+    static SOLDER_DEVICE solder_way<Port, Pick> aim(const Port &port, const Pick &pick = {})
+    {
+        return {port, pick};
     }
 
     /* The one element that a port has for this row. */

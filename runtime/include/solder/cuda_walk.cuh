@@ -1,8 +1,9 @@
 /* The ways in which a generated CUDA kernel goes along a row. Its text is the same for each:
  *
  *     const auto x_in = walk.open(in.x);
+ *     const auto y_out = walk.aim(in.y);
  *     for (bool more = walk.start(); more; more = walk.next())
- *         walk.store(walk.load(x_in) * 2, in.y);
+ *         walk.store(walk.load(x_in) * 2, y_out);
  */
 #ifndef SOLDER_CUDA_WALK_CUH
 #define SOLDER_CUDA_WALK_CUH
@@ -14,11 +15,6 @@
 struct solder_scalar_walk : solder_team<SOLDER_TEAM_WINDS> {
     using vec = solder_lanes<1>;
     uint32_t column;
-
-    template <class Port, class Pick> struct input {
-        const Port &port;
-        Pick pick;
-    };
 
     SOLDER_DEVICE solder_scalar_walk(const solder_cuda_grid &grid) : solder_team(grid, 1)
     {
@@ -35,20 +31,19 @@ struct solder_scalar_walk : solder_team<SOLDER_TEAM_WINDS> {
     }
 
     template <class Port, class Pick = solder_no_pick>
-    SOLDER_DEVICE input<Port, Pick> open(const Port &port, const Pick &pick = {}) const
+    SOLDER_DEVICE solder_way<Port, Pick> open(const Port &port, const Pick &pick = {}) const
     {
         return {port, pick};
     }
 
-    template <class Input> SOLDER_DEVICE vec load(const Input &in) const
+    template <class Way> SOLDER_DEVICE vec load(const Way &in) const
     {
         return read_at(in.port, in.pick, column);
     }
 
-    template <class Port, class Pick = solder_no_pick>
-    SOLDER_DEVICE void store(vec x, const Port &port, const Pick &pick = {}) const
+    template <class Way> SOLDER_DEVICE void store(vec x, const Way &out) const
     {
-        write_at(port, pick, column, x[0]);
+        write_at(out.port, out.pick, column, x[0]);
     }
 
     SOLDER_DEVICE float *room(uint32_t number) const
@@ -192,9 +187,9 @@ struct solder_vector_walk : solder_held_walk<SOLDER_TEAM_LINEAR, 8> {
         return x;
     }
 
-    template <class Port, class Pick = solder_no_pick>
-    SOLDER_DEVICE void store(vec x, const Port &port, const Pick &pick = {}) const
+    template <class Way> SOLDER_DEVICE void store(vec x, const Way &out) const
     {
+        const auto &[port, pick] = out;
         const bool is_f16 = port.template holds<SOLDER_F16>();
 #pragma unroll
         for (int i = 0; i < Vectors; i++) {
@@ -253,17 +248,28 @@ template <int Lanes> struct solder_plain_walk : solder_held_walk<SOLDER_TEAM_PLA
         return in;
     }
 
+    /* Left to itself, the compiler would fetch the port only once the result is waiting for it. */
     template <class Pick = solder_no_pick>
-    SOLDER_DEVICE void store(vec x, const solder_cuda_port &port, const Pick &pick = {}) const
+    SOLDER_DEVICE piece *aim(const solder_cuda_port &port, const Pick &pick = {}) const
     {
         piece *place;
-        if (find(port, pick, place))
+        if (!find(port, pick, place))
+            place = nullptr;
+        asm volatile("" : "+l"(place));
+        return place;
+    }
+
+    static SOLDER_DEVICE void store(vec x, piece *place)
+    {
+        if (!place)
+            return;
+        __builtin_assume(__isGlobal(place));
 #pragma unroll
-            for (int i = 0; i < pieces; i++) {
-                piece stored;
-                memcpy(&stored, &x.at[i * width], sizeof stored);
-                place[i * SOLDER_CUDA_WARP] = stored;
-            }
+        for (int i = 0; i < pieces; i++) {
+            piece stored;
+            memcpy(&stored, &x.at[i * width], sizeof stored);
+            place[i * SOLDER_CUDA_WARP] = stored;
+        }
     }
 };
 

@@ -112,7 +112,7 @@ TEST_EACH(a_gate_takes_two_operands_or_the_halves_of_one, COUNT_OF(gated))
     const Shape shape = SHAPE(45, 3, 2, 1);
     const bool capped = strcmp(gated[_i], "swiglu_oai") == 0;
     for (int form = 0; form < 4; form++) {
-        Tensor *gate = padded_input("f32", form < 2 ? SHAPE(90, 3, 2, 1) : shape);
+        Tensor *gate = padded_input("f32", form < 2 ? SHAPE(90 + _i % 2, 3, 2, 1) : shape);
         output(NODE(gated[_i], .src = {gate, form < 2 ? NULL : input("f32", shape)}, .shape = shape,
                     .swapped = form % 2, .params = {0, 0, capped ? 1.7F : 0, capped ? 2 : 0}));
         expect_agreement("gated");
