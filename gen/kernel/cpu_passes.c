@@ -121,14 +121,39 @@ static bool is_tiny(const KernelIr *ir)
     return size < TINY;
 }
 
+typedef LIST(const Code *) CodeList;
+
+/* Memory would be idle while the later passes work on a row that is in the cache, so the last one
+ * fetches what the first will read of the next row. */
+static CodeList find_tiles_ahead(KernelFrame *frame, const Pass *pass)
+{
+    const KernelIr *ir = frame->ir;
+    const Pass *first = &ir->passes.at[0];
+    CodeList ahead = {0};
+    if (pass == first || pass != &ir->passes.at[ir->passes.count - 1])
+        return ahead;
+    for (size_t i = 0; i < first->reads.count; i++) {
+        const Port *port = first->reads.at[i];
+        if (!port->loop)
+            APPEND(frame->arena, &ahead,
+                   kernel_define(
+                       frame, "const float *", port->name, "_ahead", 0,
+                       TEXT(frame, "solder_ahead(&$, $)", frame->walk, kernel_port(frame, port))));
+    }
+    return ahead;
+}
+
 static void lower_vectors(KernelFrame *frame, const Pass *pass, const Code *const *partials)
 {
+    const CodeList ahead = find_tiles_ahead(frame, pass);
     kernel_forget_elements(frame);
     Instruction *loop = ir_for(frame->f, "int64_t", "i",
                                TEXT(frame, "0, count = $.count", frame->walk), &frame->lane);
     loop->code = TEXT(frame, "$ < count", frame->lane);
     loop->step = TEXT(frame, "$ += SOLDER_LANES", frame->lane);
     loop->pragma = is_tiny(frame->ir) ? "GCC unroll 4" : NULL;
+    for (size_t i = 0; i < ahead.count; i++)
+        ir_do(frame->f, TEXT(frame, "__builtin_prefetch($ + $, 0, 2)", ahead.at[i], frame->lane));
     kernel_define_all(frame, &pass->body);
     for (size_t i = 0; i < pass->reductions.count; i++) {
         const Node *node = pass->reductions.at[i];

@@ -297,6 +297,16 @@ SOLDER_SHARED const float *solder_read(solder_walk *walk, solder_port *port)
     return port->shortcut + ((walk->first & port->moves) - (walk->row_first & port->restarts));
 }
 
+/* The tile that a port will need a row from now, or at least a tile; where that is not known, one
+ * that is as harmless to prefetch. */
+static inline const float *solder_ahead(const solder_walk *walk, const solder_port *port)
+{
+    const int64_t first =
+        walk->first + (walk->row_length > SOLDER_TILE ? walk->row_length : SOLDER_TILE);
+    const bool known = port->moves && !port->restarts && first + walk->count <= walk->total;
+    return known ? port->shortcut + first : port->buffer;
+}
+
 /* Where to put the tile, which solder_write() must then be given. */
 SOLDER_SHARED float *solder_target(const solder_walk *walk, const solder_port *port)
 {
