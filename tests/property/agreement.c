@@ -99,11 +99,20 @@ static void count_fire(Tally *tally, const Graph *graph, const Form *form)
     tally->far_apart += form->covers[form->size - 1] - form->covers[0] > FAR;
 }
 
-/* With several sinks, the order in which they are found comes before that of operands. */
+static bool has_context(const Rule *rule)
+{
+    for (int v = 0; v < rule->count; v++)
+        if (rule->at[v].context)
+            return true;
+    return false;
+}
+
+/* Other sinks and context steps may be found among a value's users, whose order in the graph comes
+ * before that of operands. */
 static bool is_as_written_first(Selection *selection, const Turn *fired, const Turn *end,
                                 Finding *finding)
 {
-    if (rule_has_several_sinks(fired->form->rule))
+    if (rule_has_several_sinks(fired->form->rule) || has_context(fired->form->rule))
         return true;
     for (const Turn *tied = fired + 1; tied < end && !naive_rank(fired->form, tied->form); tied++)
         if (fired->form->commuted && fired->form->choices == tied->form->choices &&
