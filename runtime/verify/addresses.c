@@ -75,11 +75,15 @@ static void check_result_survives(Verifier *v, const Touch *write, const Touch *
                   "reuses the addresses of tensor %u, which is read after the run", read->storage);
 }
 
-static bool is_same_storage(void *context, const Touch *earlier, const Touch *later, size_t effort)
+/* What was there before a storage's first write lies only in bytes that it never held, as of a
+ * skipped node or of a value that is stored in part. A wider binding may span those. */
+static bool destroys_nothing(void *context, const Touch *write, const Touch *read, size_t effort)
 {
-    (void)context;
+    const Verifier *v = context;
     (void)effort;
-    return earlier->storage == later->storage;
+    return write->storage == read->storage ||
+           (!is_leaf(v, read->storage) &&
+            write->command <= (uint32_t)v->first_writer[read->storage]);
 }
 
 static bool report_reuse(void *context, const Touch *write, const Touch *read)
@@ -107,18 +111,6 @@ static bool keeps_old_bytes(const Verifier *v, int32_t binding)
             (writes_only_some(v, node) || !(bound_tensor(v, binding)->flags & SOLDER_DENSE)));
 }
 
-/* A storage's first write claims all of it. The bytes that no write reaches, of a skipped node or
- * of a value that is stored in part, may hold anything, and a wider binding may span them. */
-static Span span_claimed(const Verifier *v, const Touch *write)
-{
-    const uint32_t storage = write->storage;
-    if (storage >= v->graph->tensors.count || is_live(v, storage, write->command))
-        return write->span;
-    const int64_t address = solder_place_of(v, storage).address;
-    const int64_t end = address + v->tensors[storage].bytes;
-    return (Span){address, end > write->span.end ? end : write->span.end};
-}
-
 static void list_binding(Verifier *v, Touches *touches, int32_t binding)
 {
     Touch touch = solder_place_touch(v, binding);
@@ -130,10 +122,8 @@ static void list_binding(Verifier *v, Touches *touches, int32_t binding)
         read.time = 2 * touch.command;
         APPEND(v, touches, read);
     }
-    if (binding_writes(v, binding)) {
-        touch.span = span_claimed(v, &touch);
+    if (binding_writes(v, binding))
         APPEND(v, touches, touch);
-    }
 }
 
 /* A host frees an input after its last reader, even one that was written in place. */
@@ -159,7 +149,7 @@ static void list_final_read(Verifier *v, Touches *touches, const solder_tensor *
 
 void solder_verify_addresses(Verifier *v)
 {
-    static const SweepRule rule = {is_same_storage, report_reuse, .reads_only = true};
+    static const SweepRule rule = {destroys_nothing, report_reuse, .reads_only = true};
     Touches touches = {0};
     if (v->plan->arena_offsets)
         verify_arena(v);

@@ -214,3 +214,14 @@ TEST(a_binding_may_span_bytes_that_nobody_stored_and_no_node_reads)
                         ->text,
                     "needs a value after its addresses are reused");
 }
+
+TEST(a_value_stored_in_part_leaves_the_rest_of_its_addresses_alone)
+{
+    start_graph(toy_graph());
+    const solder_id x = toy_place(graph, toy_input(graph, 4, 4), 32);
+    const solder_id whole = toy_place(graph, toy_node(graph, TOY_SQR, x), 0);
+    toy_output(graph, toy_rows(graph, whole, 0, 1));
+    assert_sound(plan_of("placed; fused 1: run in 0, out 2; run after 0, in 0"));
+    assert_contains(judge(plan_of("placed; fused 1: run in 0, out 1; run after 0, in 0"))->text,
+                    "needs a value after its addresses are reused");
+}
