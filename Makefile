@@ -40,9 +40,9 @@ all:
 # `make -j setup test` must not start compiling before the packages are there.
 AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
 
+# When make has started over, as runtime/ggml/ggml.mk can make it, this has just been done.
 setup:
-	@.ci/setup
-	@.ci/setup-ggml
+	@[ -n "$(MAKE_RESTARTS)" ] || { .ci/setup && .ci/setup-ggml; }
 
 clean:
 	rm -rf build

@@ -55,7 +55,8 @@ from_clone() {
     ar t "$source/build/libsolder-json.a" >"$work/members-before"
     rm "$source/runtime/json/doomed.c"
 
-    build -s install DESTDIR="$work/stage" PREFIX=/opt/solder GGML_PREFIX="${GGML_ROOT:-none}"
+    [ -z "$GGML_ROOT" ] || ln -s "$GGML_ROOT" "$work/ggml"
+    build -s install DESTDIR="$work/stage" PREFIX=/opt/solder GGML_PREFIX=../ggml
     mv "$work/stage/opt/solder" "$prefix"
     rmdir "$work"/stage{/opt,}
 }
