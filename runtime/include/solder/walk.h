@@ -302,7 +302,7 @@ SOLDER_SHARED const float *solder_read(solder_walk *walk, solder_port *port)
 static inline const float *solder_ahead(const solder_walk *walk, const solder_port *port)
 {
     const int64_t first =
-        walk->first + (walk->row_length > SOLDER_TILE ? walk->row_length : SOLDER_TILE);
+        walk->first + (walk->row_length > SOLDER_TILE ? walk->row_length : (int64_t)SOLDER_TILE);
     const bool known = port->moves && !port->restarts && first + walk->count <= walk->total;
     return known ? port->shortcut + first : port->buffer;
 }
