@@ -52,8 +52,8 @@ static const char *build(const char *matchers, const char *tests)
 {
     static const char script[] =
         "cc -std=c11 -Wall -Wextra -Wpedantic -Wconversion -Werror " OWN_BUILD_FLAGS " -I" BUILD_DIR
-        "/include -L" BUILD_DIR "/lib \"$1/fusion.c\" \"$2/fusion-tests.c\" -o \"$2/run\" "
-        "-lsolder-testing -lsolder-json -lsolder $(pkg-config --libs jansson check)";
+        "/include \"$1/fusion.c\" \"$2/fusion-tests.c\" -o \"$2/run\" "
+        "$(pkg-config --libs " BUILD_DIR "/lib/pkgconfig/solder-testing.pc)";
     output_of(SOLDER_WITH((Setup){.program = "/bin/sh"}, "-c", script, "sh", matchers, tests));
     return TEXT("%s/run", tests);
 }
