@@ -3,7 +3,7 @@
 #ifndef TESTS_PROPERTY_GRAPH_H
 #define TESTS_PROPERTY_GRAPH_H
 
-#include "tests/property/random.h"
+#include "tests/support/random.h"
 
 #include <solder/graph.h>
 #include <stdio.h>

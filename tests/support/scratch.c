@@ -37,6 +37,22 @@ const char *printed(const Diagnostics *diagnostics)
     return kept;
 }
 
+const char *messages_of(const Diagnostics *diagnostics)
+{
+    const char *all = "";
+    for (size_t i = 0; i < diagnostics->all.count; i++)
+        all = TEXT("%s%s\n", all, diagnostics->all.at[i].message);
+    return all;
+}
+
+size_t occurrences(const char *text, const char *part)
+{
+    size_t count = 0;
+    for (; (text = strstr(text, part)); text++)
+        count++;
+    return count;
+}
+
 const char *repeated(const char *text, size_t times)
 {
     const size_t length = strlen(text);

@@ -12,7 +12,11 @@ Diagnostics *new_diagnostics(void);
 /* As the command would print them, with no color. */
 const char *printed(const Diagnostics *diagnostics);
 
+/* Without their places, a line each. */
+const char *messages_of(const Diagnostics *diagnostics);
+
 const char *repeated(const char *text, size_t times);
+size_t occurrences(const char *text, const char *part);
 
 /* An absolute path in the test's own folder, which is removed if the test passes. */
 const char *scratch_path(const char *name);

@@ -16,33 +16,25 @@ static const char *generate_for_cuda(const char *rules, const char *file)
     return file_text(TEXT("%s/%s", out, file));
 }
 
-static size_t count_of(const char *text, const char *part)
-{
-    size_t count = 0;
-    for (; (text = strstr(text, part)); text++)
-        count++;
-    return count;
-}
-
 TEST(a_generate_rule_becomes_a_kernel_that_opens_each_input_once)
 {
     const char *text = generate_for_cuda(GENERATED_NORM, "my_kernels.cu");
     assert_contains(text, "solder_tensor_port<SOLDER_F32, SOLDER_F16> w_port;");
     assert_contains(text, "{\"scaled\", launch_scaled, NULL}");
-    ck_assert_uint_eq(count_of(text, "walk.open(in.x_port)"), 1);
-    ck_assert_uint_eq(count_of(text, "walk.load(x_in)"), 2);
-    ck_assert_uint_eq(count_of(text, "walk.row_sum("), 1);
+    ck_assert_uint_eq(occurrences(text, "walk.open(in.x_port)"), 1);
+    ck_assert_uint_eq(occurrences(text, "walk.load(x_in)"), 2);
+    ck_assert_uint_eq(occurrences(text, "walk.row_sum("), 1);
 }
 END_TEST
 
 TEST(every_op_with_a_formula_has_a_kernel_whatever_the_rules)
 {
     const char *ops = generate_for_cuda(RMS_MUL(""), "my_ops.cu");
-    ck_assert_uint_eq(count_of(ops, "static SOLDER_KERNEL"),
-                      count_of(file_text("rules/ggml.solder"), "formula ="));
+    ck_assert_uint_eq(occurrences(ops, "static SOLDER_KERNEL"),
+                      occurrences(file_text("rules/ggml.solder"), "formula ="));
     assert_contains(ops, "in rows: i32|i64");
-    ck_assert_uint_eq(count_of(ops, "launch_rope"), 0);
-    ck_assert_uint_eq(count_of(file_text(scratch_path("out/my_kernels.cu")), "launch_"), 0);
+    ck_assert_uint_eq(occurrences(ops, "launch_rope"), 0);
+    ck_assert_uint_eq(occurrences(file_text(scratch_path("out/my_kernels.cu")), "launch_"), 0);
     ck_assert(strcmp(ops, generate_for_cuda(GENERATED_NORM, "my_ops.cu")) == 0);
 }
 END_TEST

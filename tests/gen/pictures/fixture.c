@@ -28,11 +28,3 @@ void assert_query(const char *file, const char *xpath, const char *expected)
     ck_assert_msg(strcmp(found, TEXT("%s\n", expected)) == 0, "%s gives\n%.1000snot\n%s", xpath,
                   found, expected);
 }
-
-size_t occurrences(const char *text, const char *part)
-{
-    size_t count = 0;
-    for (; (text = strstr(text, part)); text++)
-        count++;
-    return count;
-}

@@ -16,6 +16,4 @@ const char *norms_graph(size_t count, size_t (*width_of)(size_t norm));
 /* Asserts what an XPath expression gives, and that the file is well formed. */
 void assert_query(const char *file, const char *xpath, const char *expected);
 
-size_t occurrences(const char *text, const char *part);
-
 #endif

@@ -1,17 +1,17 @@
 #include "gen/tools/pictures/diagram.h"
 #include "tests/gen/pictures/fixture.h"
+#include "tests/support/random.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-static Diagram random_diagram(unsigned short *seed)
+static Diagram random_diagram(Random random)
 {
     Diagram diagram = {0};
-    for (size_t to = 0, count = (size_t)(1 + nrand48(seed) % 40); to < count; to++) {
-        const char *line = repeated("w", (size_t)(1 + nrand48(seed) % 30));
+    for (size_t to = 0, count = 1 + unsigned_below(&random, 40); to < count; to++) {
+        const char *line = repeated("w", 1 + unsigned_below(&random, 30));
         APPEND(test_arena(), &diagram.boxes, (Box){.lines = {line, to % 2 ? "second" : NULL}});
         for (size_t from = 0; from < to; from++)
-            if ((size_t)nrand48(seed) % (to + 1) < 2)
+            if (below(&random, (int)to + 1) < 2)
                 APPEND(test_arena(), &diagram.links, (Link){from, to});
     }
     return diagram;
@@ -25,7 +25,7 @@ static bool collide(const Box *a, const Box *b)
 
 TEST_EACH(boxes_lie_apart_and_inside_the_drawing, 20)
 {
-    Diagram diagram = random_diagram((unsigned short[]){1, 2, (unsigned short)_i});
+    Diagram diagram = random_diagram((Random){(uint64_t)_i});
     diagram_lay_out(test_arena(), &diagram);
     for (size_t i = 0; i < diagram.boxes.count; i++) {
         const Box *box = &diagram.boxes.at[i];
@@ -52,8 +52,8 @@ static size_t source_of(const Diagram *diagram, Link link)
 
 TEST_EACH(each_link_goes_down_row_by_row_between_the_same_boxes, 20)
 {
-    const Diagram before = random_diagram((unsigned short[]){3, 4, (unsigned short)_i});
-    Diagram after = random_diagram((unsigned short[]){3, 4, (unsigned short)_i});
+    const Diagram before = random_diagram((Random){(uint64_t)_i});
+    Diagram after = random_diagram((Random){(uint64_t)_i});
     diagram_lay_out(test_arena(), &after);
     for (size_t i = 0; i < before.links.count; i++) {
         ck_assert_uint_eq(after.links.at[i].to, before.links.at[i].to);

@@ -1,8 +1,7 @@
 #include "gen/tools/pictures/outline.h"
 
 #include "tests/gen/pictures/fixture.h"
-
-#include <stdlib.h>
+#include "tests/support/random.h"
 
 /* Each letter is a group. */
 static Outline outline_of_letters(const char *letters)
@@ -58,12 +57,12 @@ END_TEST
 
 TEST_EACH(folding_loses_nothing, 20)
 {
-    unsigned short seed[] = {1, 2, (unsigned short)_i};
+    Random random = {(uint64_t)_i};
     const char *letters = "";
     for (int i = 0; i < 8; i++) {
-        const char *before = nrand48(seed) % 3 == 0 ? letters : "";
-        const char *turn = TEXT("%s%c", before, (char)('a' + nrand48(seed) % 3));
-        letters = TEXT("%s%s", letters, repeated(turn, (size_t)(1 + nrand48(seed) % 4)));
+        const char *before = below(&random, 3) == 0 ? letters : "";
+        const char *turn = TEXT("%s%c", before, (char)('a' + below(&random, 3)));
+        letters = TEXT("%s%s", letters, repeated(turn, 1 + unsigned_below(&random, 4)));
     }
     const Outline outline = outline_of_letters(letters);
     ck_assert_str_eq(spelled(letters, &outline.passages, true), letters);

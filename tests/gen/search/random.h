@@ -2,11 +2,13 @@
 #ifndef TESTS_GEN_SEARCH_RANDOM_H
 #define TESTS_GEN_SEARCH_RANDOM_H
 
+#include "tests/support/random.h"
+
 #include <solder/graph.h>
 
 /* It may have faults. */
-const char *random_rule(uint64_t *seed, const char *name);
+const char *random_rule(Random *random, const char *name);
 
-solder_graph *random_graph(uint64_t *seed, const solder_dialect *dialect);
+solder_graph *random_graph(Random *random, const solder_dialect *dialect);
 
 #endif

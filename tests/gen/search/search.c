@@ -16,14 +16,14 @@ typedef struct {
     Names forms[RULES];
 } Offers;
 
-static const char *random_rules(uint64_t *seed)
+static const char *random_rules(Random *random)
 {
     const char *table = "op neg(x) { } op add(a, b) { commutes } op sub(a, b) { }"
                         "op reshape(x) { view = fixed } type f32 { bytes = 4 }"
                         "dialect few { release = \"1.0.0\" }\n";
     const char *all = table;
     for (int count = 0; count < RULES;) {
-        const char *rule = random_rule(seed, TEXT("r%d", count));
+        const char *rule = random_rule(random, TEXT("r%d", count));
         Diagnostics *diagnostics = new_diagnostics();
         if (generate_text(diagnostics, TEXT("%s%s", table, rule), (GenerateOptions){0})) {
             all = TEXT("%s%s", all, rule);
@@ -93,16 +93,16 @@ static size_t compare_on(const solder_graph *graph, const solder_planner *planne
 TEST(generated_matchers_offer_each_form_once_and_nothing_else)
 {
     const char *given = getenv("SEED");
-    uint64_t seed = given ? strtoull(given, NULL, 10) : 1;
+    Random random = {given ? strtoull(given, NULL, 10) : 1};
     const Generated *generated =
-        generate_text(new_diagnostics(), random_rules(&seed), (GenerateOptions){0});
+        generate_text(new_diagnostics(), random_rules(&random), (GenerateOptions){0});
     void *module = compile_rules(generated);
     const solder_rules *rules = dlsym(module, "fusion_rules");
     solder_planner *planner;
     ck_assert_int_eq(solder_planner_create(rules, NULL, &planner, NULL), SOLDER_OK);
     size_t forms = 0;
     for (int i = 0; i < GRAPHS; i++) {
-        solder_graph *graph = random_graph(&seed, solder_rules_dialect(rules));
+        solder_graph *graph = random_graph(&random, solder_rules_dialect(rules));
         forms += compare_on(graph, planner, generated->program);
         solder_graph_destroy(graph);
     }

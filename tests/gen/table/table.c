@@ -1,5 +1,6 @@
 #include "gen/check/table.h"
 #include "gen/emit/dialect.h"
+#include "tests/support/scratch.h"
 #include "tests/support/test.h"
 
 #include <stdlib.h>
@@ -14,14 +15,6 @@ static const OpTable *table_of(const char *text)
     const File *file = parse_file(&diagnostics, source_from_text(&arena, "t", text, strlen(text)));
     ck_assert_msg(file, "%s", diagnostics.all.at[0].message);
     return check_table(&diagnostics, &file->items);
-}
-
-static const char *messages(void)
-{
-    const char *all = "";
-    for (size_t i = 0; i < diagnostics.all.count; i++)
-        all = arena_format(&arena, "%s%s\n", all, diagnostics.all.at[i].message);
-    return all;
 }
 
 static const char *spell(const Expr *expr)
@@ -41,7 +34,7 @@ TEST(an_op_keeps_its_roles_and_attributes)
                           "  attr s: side(slot = 3, default = left)\n"
                           "  attr e: f32(slot = 4, default = -inf, since = \"1.2\")\n"
                           "  partial into = c ignore = [0, 2] }");
-    ck_assert_msg(table, "%s", messages());
+    ck_assert_msg(table, "%s", messages_of(&diagnostics));
     const Op *op = table_find_op(table, "f");
     ck_assert(op->partial && op->operands.at[1].optional && op->operands.at[3].written);
     ck_assert_ptr_eq(op->into, op_find_operand(op, "c"));
@@ -57,7 +50,7 @@ TEST(definitions_and_calls_of_ops_are_written_out)
     const OpTable *table =
         table_of(PREAMBLE "op square(x) { formula = x * x }\n"
                           "op f(x, y) { d = y - x formula = sum(square(d)) + x }");
-    ck_assert_msg(table, "%s", messages());
+    ck_assert_msg(table, "%s", messages_of(&diagnostics));
     ck_assert_str_eq(spell(table_find_op(table, "f")->formula), "(+ (sum (* (- y x) (- y x))) x)");
 }
 
@@ -107,7 +100,7 @@ TEST_EACH(a_fault_is_named, COUNT_OF(faults))
 {
     ck_assert_ptr_nonnull(table_of(PREAMBLE));
     ck_assert_ptr_null(table_of(arena_format(&arena, PREAMBLE "%s", faults[_i].text)));
-    assert_contains(messages(), faults[_i].message);
+    assert_contains(messages_of(&diagnostics), faults[_i].message);
 }
 
 TEST(all_faults_come_in_one_run)
@@ -119,7 +112,7 @@ TEST(all_faults_come_in_one_run)
 TEST(a_host_type_cannot_carry_code)
 {
     ck_assert_ptr_null(table_of("dialect d { host = \"int; int\" } type f32 { bytes = 4 }"));
-    assert_contains(messages(), "the name of a C type");
+    assert_contains(messages_of(&diagnostics), "the name of a C type");
 }
 
 TEST(the_emitted_dialect_has_the_masks_and_constants)

@@ -7,7 +7,7 @@
 static const TestGraph *graph_of(const char *body)
 {
     const Example *example = example_of(body);
-    ck_assert_msg(example, "%s", messages());
+    ck_assert_msg(example, "%s", messages_of(&diagnostics));
     return example->graph;
 }
 
@@ -88,7 +88,7 @@ TEST_EACH(a_fault_is_one_diagnostic_with_its_cause, COUNT_OF(faults))
 {
     ck_assert_ptr_nonnull(example_of(X));
     ck_assert_ptr_null(example_of(arena_format(&arena, X "%s", faults[_i].steps)));
-    assert_contains(messages(), faults[_i].message);
+    assert_contains(messages_of(&diagnostics), faults[_i].message);
     ck_assert_uint_eq(diagnostics.errors, 1);
 }
 
@@ -96,7 +96,7 @@ TEST(a_captured_graph_is_found_beside_the_rule_file)
 {
     ck_assert_str_eq(example_of("graph \"plain.json\"")->captured, "tests/cases/plain.json");
     ck_assert_ptr_null(example_of("graph \"missing.json\""));
-    assert_contains(messages(), "cannot read 'tests/cases/missing.json'");
+    assert_contains(messages_of(&diagnostics), "cannot read 'tests/cases/missing.json'");
 }
 
 TEST(users_of_a_faulty_step_are_not_blamed)

@@ -7,14 +7,6 @@
 Arena arena = {.exhausted = abort};
 Diagnostics diagnostics = {.arena = &arena};
 
-const char *messages(void)
-{
-    const char *all = "";
-    for (size_t i = 0; i < diagnostics.all.count; i++)
-        all = arena_format(&arena, "%s%s\n", all, diagnostics.all.at[i].message);
-    return all;
-}
-
 const OpTable *ggml_table(void)
 {
     static const OpTable *table;
@@ -36,7 +28,7 @@ const Example *example_of(const char *body)
     Library library = {.table = ggml_table()};
     const File *file =
         parse_file(&diagnostics, source_from_text(&arena, "tests/cases/t", text, strlen(text)));
-    ck_assert_msg(file, "%s%s", messages(), body);
+    ck_assert_msg(file, "%s%s", messages_of(&diagnostics), body);
     APPEND(&arena, &library.units, (Unit){file, file->items});
     const ExampleList *examples = check_examples(&diagnostics, &library);
     return examples ? examples->at : NULL;

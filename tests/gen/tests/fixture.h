@@ -3,6 +3,7 @@
 #define TESTS_GEN_TESTS_FIXTURE_H
 
 #include "gen/tests/example.h"
+#include "tests/support/scratch.h"
 
 extern Arena arena;
 extern Diagnostics diagnostics;
@@ -11,8 +12,5 @@ const OpTable *ggml_table(void);
 
 /* The block's file has a rule `r` and an extern `fits`. Returns NULL if the block has faults. */
 const Example *example_of(const char *body);
-
-/* All that was reported, a line each. */
-const char *messages(void);
 
 #endif

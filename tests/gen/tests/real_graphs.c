@@ -76,7 +76,7 @@ static void check_node(const json_t *tensors, const json_t *node)
         return;
     const char *step = step_for(tensors, node, op);
     const Example *example = example_of(step);
-    ck_assert_msg(example, "%s\n%s", step, messages());
+    ck_assert_msg(example, "%s\n%s", step, messages_of(&diagnostics));
     const TestGraph *graph = example->graph;
     ck_assert_str_eq(describe_shape(&arena, graph->tensors.at[graph->tensors.count - 1]),
                      shape_of(node));

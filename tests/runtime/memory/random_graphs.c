@@ -1,6 +1,7 @@
 /* A random graph runs once in order with every storage apart, and then in parallel over an arena.
  */
 #include "tests/runtime/memory/fixture.h"
+#include "tests/support/random.h"
 
 #include <solder/sched.h>
 #include <stdlib.h>
@@ -9,43 +10,38 @@ enum { NODES = 150, MOST_TENSORS = 3 * NODES, COLUMNS = 16, MOST_ROWS = 12, GRAP
 
 typedef uint32_t Storages[MOST_TENSORS][MOST_ROWS * COLUMNS];
 
-static int64_t below(unsigned *seed, int64_t bound)
-{
-    return rand_r(seed) % bound;
-}
-
 /* Mostly one of the last few tensors. */
-static solder_id pick(const solder_graph *graph, unsigned *seed)
+static solder_id pick(const solder_graph *graph, Random *random)
 {
-    const int64_t count = graph->tensors.count;
-    return (solder_id)(count - 1 - below(seed, count < 6 || below(seed, 8) == 0 ? count : 6));
+    const int count = (int)graph->tensors.count;
+    return (solder_id)(count - 1 - below(random, count < 6 || below(random, 8) == 0 ? count : 6));
 }
 
-static solder_id add_node(solder_graph *graph, unsigned *seed)
+static solder_id add_node(solder_graph *graph, Random *random)
 {
-    const solder_id a = pick(graph, seed), b = pick(graph, seed);
+    const solder_id a = pick(graph, random), b = pick(graph, random);
     const solder_tensor *target = &graph->tensors.at[a];
-    if (below(seed, 5) == 0 && target->base != graph->tensors.at[b].base) {
-        const solder_id row = toy_rows(graph, a, below(seed, target->ne[1]), 1);
+    if (below(random, 5) == 0 && target->base != graph->tensors.at[b].base) {
+        const solder_id row = toy_rows(graph, a, below(random, (int)target->ne[1]), 1);
         return toy_node_into(graph, row, TOY_ADD, row, b);
     }
     return toy_tensor(graph,
                       (solder_tensor_info){.op = TOY_ADD,
                                            .type = TOY_F32,
                                            .rank = 2,
-                                           .ne = (int64_t[]){COLUMNS, 1 + below(seed, MOST_ROWS)},
+                                           .ne = (int64_t[]){COLUMNS, 1 + below(random, MOST_ROWS)},
                                            .src = (solder_id[]){a, b},
                                            .src_count = 2});
 }
 
-static solder_graph *random_graph(unsigned *seed)
+static solder_graph *random_graph(Random *random)
 {
     solder_graph *graph = toy_graph();
     toy_input(graph, COLUMNS, 2);
     toy_state(graph, COLUMNS, MOST_ROWS);
     for (int i = 1; i <= NODES; i++) {
-        const solder_id node = add_node(graph, seed);
-        if (i == NODES || below(seed, 20) == 0)
+        const solder_id node = add_node(graph, random);
+        if (i == NODES || below(random, 20) == 0)
             toy_output(graph, node);
     }
     return graph;
@@ -114,9 +110,9 @@ TEST_EACH(a_plan_over_an_arena_computes_what_its_graph_does, 4)
     const solder_sched_options options = {sizeof options, .threads = (size_t)1 << _i, .window = 64};
     solder_sched *sched;
     ck_assert_int_eq(solder_sched_create(&options, &sched, NULL), SOLDER_OK);
-    unsigned seed = (unsigned)_i;
+    Random random = {(uint64_t)_i};
     for (int i = 0; i < GRAPHS; i++) {
-        solder_graph *graph = random_graph(&seed);
+        solder_graph *graph = random_graph(&random);
         compare_runs(sched, graph);
         solder_graph_destroy(graph);
     }

@@ -1,6 +1,7 @@
 /* Tasks share plain memory only, so under ThreadSanitizer any missing order is a report. */
 #include "runtime/sched/replay.h"
 #include "tests/runtime/sched/fixture.h"
+#include "tests/support/random.h"
 
 #include <stdlib.h>
 
@@ -36,21 +37,17 @@ static int run_node(void *context, size_t block, size_t blocks, size_t worker)
     return node->fails;
 }
 
-static uint32_t below(unsigned *seed, uint32_t bound)
+static void make_dag(Node *nodes, Random *random)
 {
-    return (uint32_t)rand_r(seed) % bound;
-}
-
-static void make_dag(Node *nodes, unsigned *seed)
-{
-    const uint32_t reach = 1 + below(seed, 40);
+    const uint32_t reach = 1 + unsigned_below(random, 40);
     for (uint32_t i = 0; i < TASKS; i++) {
-        nodes[i] = (Node){.all = nodes,
-                          .dep_count = i ? below(seed, MOST_DEPS + 1) : 0,
-                          .blocks = below(seed, 3) ? 1 : 1 + below(seed, MOST_BLOCKS),
-                          .is_slow = below(seed, 50) == 0};
+        nodes[i] = (Node){
+            .all = nodes,
+            .dep_count = i ? unsigned_below(random, MOST_DEPS + 1) : 0,
+            .blocks = unsigned_below(random, 3) ? 1 : 1 + unsigned_below(random, MOST_BLOCKS),
+            .is_slow = unsigned_below(random, 50) == 0};
         for (size_t k = 0; k < nodes[i].dep_count; k++)
-            nodes[i].deps[k] = i - 1 - below(seed, i < reach ? i : reach);
+            nodes[i].deps[k] = i - 1 - unsigned_below(random, i < reach ? i : reach);
     }
 }
 
@@ -89,7 +86,7 @@ static solder_status stream_dag(solder_sched *sched, Node *nodes)
 }
 
 /* The middle run has a failure, and the last shows that it left no trace. */
-static void run_both_ways(solder_sched *sched, Node *nodes, unsigned *seed)
+static void run_both_ways(solder_sched *sched, Node *nodes, Random *random)
 {
     Pool pool = solder_pool(NULL);
     Replay replay;
@@ -99,7 +96,7 @@ static void run_both_ways(solder_sched *sched, Node *nodes, unsigned *seed)
                           node->deps, node->dep_count);
     ck_assert(solder_replay_finish(&replay));
 
-    Node *culprit = &nodes[below(seed, TASKS)];
+    Node *culprit = &nodes[unsigned_below(random, TASKS)];
     for (int run = 0; run < RUNS; run++) {
         culprit->fails = run == 1;
         const solder_status expected = culprit->fails ? SOLDER_FAILED : SOLDER_OK;
@@ -112,16 +109,16 @@ static void run_both_ways(solder_sched *sched, Node *nodes, unsigned *seed)
 
 TEST_EACH(random_dags_run_in_order_on_1_to_16_threads, 16)
 {
-    unsigned seed = (unsigned)_i;
+    Random random = {(uint64_t)_i};
     for (size_t dag = 0; dag < DAGS; dag++) {
         solder_sched *sched = sched_with((solder_sched_options){
             .threads = (size_t)_i + 1,
-            .window = 1 + below(&seed, dag % 2 ? 8 : 2 * TASKS),
+            .window = 1 + unsigned_below(&random, dag % 2 ? 8 : 2 * TASKS),
             .early_dispatch = dag < 2 ? SOLDER_EARLY_AUTO : SOLDER_EARLY_ALWAYS,
             .trace_events = dag % 3 * TASKS});
         Node nodes[TASKS];
-        make_dag(nodes, &seed);
-        run_both_ways(sched, nodes, &seed);
+        make_dag(nodes, &random);
+        run_both_ways(sched, nodes, &random);
         solder_sched_destroy(sched);
     }
 }

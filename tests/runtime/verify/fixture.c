@@ -124,9 +124,3 @@ const Verdict *judge(const solder_plan *plan)
         ck_abort_msg("status %d with %zu faults", verdict.status, verdict.count);
     return &verdict;
 }
-
-uint32_t random_below(uint64_t *seed, uint32_t bound)
-{
-    *seed = *seed * 6364136223846793005U + 1442695040888963407U;
-    return (uint32_t)(*seed >> 33) % bound;
-}

@@ -47,7 +47,4 @@ const Verdict *judge(const solder_plan *plan);
         ck_assert_msg(verdict_->count == 1, "more faults:\n%.1500s", verdict_->text); \
     } while (0)
 
-/* A number below `bound`, from a seeded sequence. */
-uint32_t random_below(uint64_t *seed, uint32_t bound);
-
 #endif

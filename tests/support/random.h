@@ -1,6 +1,6 @@
 /* Seeded choices and exact hashes, the same on every machine. */
-#ifndef TESTS_PROPERTY_RANDOM_H
-#define TESTS_PROPERTY_RANDOM_H
+#ifndef TESTS_SUPPORT_RANDOM_H
+#define TESTS_SUPPORT_RANDOM_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -21,6 +21,11 @@ static inline int below(Random *random, int count)
 {
     random->state = mix(random->state, 0);
     return (int)((random->state >> 32) * (uint64_t)count >> 32);
+}
+
+static inline uint32_t unsigned_below(Random *random, uint32_t count)
+{
+    return (uint32_t)below(random, (int)count);
 }
 
 static inline bool chance(Random *random, int percent)
