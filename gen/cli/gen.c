@@ -10,6 +10,13 @@
 #include <string.h>
 #include <unistd.h>
 
+typedef struct {
+    PathList paths, folders;
+    const char *output;
+    GenerateOptions settings;
+    bool cuda, standalone, with_ggml, stubs, tests, check;
+} Request;
+
 /* It starts file names as well as C names. */
 static void check_prefix(Cli *cli, const char *prefix)
 {
@@ -20,10 +27,11 @@ static void check_prefix(Cli *cli, const char *prefix)
         usage_error(cli, "--prefix must be a C name that starts with a letter, not '%s'", prefix);
 }
 
-static TextFile in_folder(Arena *arena, const char *folder, GeneratedFile file)
+static void add_file(Cli *cli, const Request *request, TextFileList *files, GeneratedFile file)
 {
-    const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
-    return (TextFile){arena_format(arena, "%s%s%s", folder, slash, file.name), file.text};
+    const char *folder = request->output, *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
+    const char *path = arena_format(cli->arena, "%s%s%s", folder, slash, file.name);
+    APPEND(cli->arena, files, (TextFile){path, file.text});
 }
 
 static int check_output(Cli *cli, const TextFileList *files)
@@ -45,79 +53,85 @@ static int write_output(Cli *cli, const char *folder, const TextFileList *files)
     return write_files(cli->diagnostics, files->at, files->count) ? STATUS_FINE : STATUS_FAULTS;
 }
 
-static bool add_cuda_files(Cli *cli, const Generated *generated, const char *folder,
-                           TextFileList *files)
+static bool add_sources(Cli *cli, const Request *request, const Generated *generated,
+                        TextFileList *files)
 {
-    const GeneratedCuda *cuda = generate_cuda(cli->diagnostics, generated);
-    if (cuda) {
-        APPEND(cli->arena, files, in_folder(cli->arena, folder, cuda->kernels));
-        APPEND(cli->arena, files, in_folder(cli->arena, folder, cuda->ops));
+    Standalone pair = {generated->header, generated->source};
+    if (request->standalone &&
+        !make_standalone(cli->diagnostics, generated, request->with_ggml, &pair))
+        return false;
+    add_file(cli, request, files, pair.header);
+    add_file(cli, request, files, pair.source);
+    if (request->cuda) {
+        const GeneratedCuda *cuda = generate_cuda(cli->diagnostics, generated);
+        if (!cuda)
+            return false;
+        add_file(cli, request, files, cuda->kernels);
+        add_file(cli, request, files, cuda->ops);
+    } else if (!request->standalone) {
+        add_file(cli, request, files, generated->kernels);
     }
-    return cuda;
+    return true;
+}
+
+static Request read_request(Cli *cli)
+{
+    Request request = {.settings.prefix = DEFAULT_PREFIX};
+    const char *target = NULL;
+    const Option options[] = {
+        {"output", "DIR", "the folder to write in (required)", 'o', .text = &request.output},
+        {"prefix", "NAME", "starts the names of the files and all in them (" DEFAULT_PREFIX ")",
+         .text = &request.settings.prefix},
+        INCLUDE_OPTION(&request.folders),
+        {"target", "NAME", "write the kernels for cpu, the default, or for cuda", .text = &target},
+        {"standalone", NULL, "put the kernels and the planning runtime in NAME.c and NAME.h too",
+         .flag = &request.standalone},
+        {"with-ggml", NULL, "with --standalone: also the calls of <solder/ggml.h>",
+         .flag = &request.with_ggml},
+        {"check", NULL, "write nothing, and fail if the files in DIR are stale",
+         .flag = &request.check},
+        {"line", NULL, "point compilers and debuggers at the rules, with #line",
+         .flag = &request.settings.line_directives},
+        {"trace", NULL, "make each early exit report what had matched, as explain needs",
+         .flag = &request.settings.traced},
+        {"stubs", NULL, "also write stand-ins for the externs, in NAME-stubs.c",
+         .flag = &request.stubs},
+        {"tests", NULL, "also write the test blocks as a Check program, in NAME-tests.c",
+         .flag = &request.tests},
+        {0},
+    };
+    request.paths = parse_arguments(cli, options);
+    if (!request.output)
+        usage_error(cli, "gen needs a folder to write in: -o DIR");
+    if (request.with_ggml && !request.standalone)
+        usage_error(cli, "--with-ggml needs --standalone");
+    if (request.tests && request.standalone)
+        usage_error(cli, "--tests needs the whole runtime, which --standalone leaves out");
+    request.cuda = names_cuda(cli, "target", target);
+    if (request.cuda && request.standalone)
+        usage_error(cli, "--target cuda needs the whole runtime, which --standalone leaves out");
+    check_prefix(cli, request.settings.prefix);
+    return request;
 }
 
 static int run(Cli *cli)
 {
-    GenerateOptions settings = {.prefix = DEFAULT_PREFIX};
-    PathList folders = {0};
-    const char *output = NULL, *target = NULL;
-    bool check = false, stubs = false, tests = false, standalone = false, with_ggml = false;
-    const Option options[] = {
-        {"output", "DIR", "the folder to write in (required)", 'o', .text = &output},
-        {"prefix", "NAME", "starts the names of the files and all in them (" DEFAULT_PREFIX ")",
-         .text = &settings.prefix},
-        INCLUDE_OPTION(&folders),
-        {"target", "NAME", "write the kernels for cpu, the default, or for cuda", .text = &target},
-        {"standalone", NULL, "put the kernels and the planning runtime in NAME.c and NAME.h too",
-         .flag = &standalone},
-        {"with-ggml", NULL, "with --standalone: also the calls of <solder/ggml.h>",
-         .flag = &with_ggml},
-        {"check", NULL, "write nothing, and fail if the files in DIR are stale", .flag = &check},
-        {"line", NULL, "point compilers and debuggers at the rules, with #line",
-         .flag = &settings.line_directives},
-        {"trace", NULL, "make each early exit report what had matched, as explain needs",
-         .flag = &settings.traced},
-        {"stubs", NULL, "also write stand-ins for the externs, in NAME-stubs.c", .flag = &stubs},
-        {"tests", NULL, "also write the test blocks as a Check program, in NAME-tests.c",
-         .flag = &tests},
-        {0},
-    };
-    const PathList paths = parse_arguments(cli, options);
-    if (!output)
-        usage_error(cli, "gen needs a folder to write in: -o DIR");
-    if (with_ggml && !standalone)
-        usage_error(cli, "--with-ggml needs --standalone");
-    if (tests && standalone)
-        usage_error(cli, "--tests needs the whole runtime, which --standalone leaves out");
-    const bool cuda = names_cuda(cli, "target", target);
-    if (cuda && standalone)
-        usage_error(cli, "--target cuda needs the whole runtime, which --standalone leaves out");
-    check_prefix(cli, settings.prefix);
-
-    const Library *library = load_with_installed(cli->diagnostics, &paths, &folders);
-    const Generated *generated = library ? generate(cli->diagnostics, library, &settings) : NULL;
-    const ExampleList *examples =
-        library && tests ? check_examples(cli->diagnostics, library) : NULL;
-    if (!generated || (tests && !examples))
+    const Request request = read_request(cli);
+    const Library *library =
+        load_with_installed(cli->diagnostics, &request.paths, &request.folders);
+    if (!library)
         return STATUS_FAULTS;
-
+    const Generated *generated = generate(cli->diagnostics, library, &request.settings);
+    const ExampleList *examples = request.tests ? check_examples(cli->diagnostics, library) : NULL;
     TextFileList files = {0};
-    Standalone pair = {generated->header, generated->source};
-    if (standalone && !make_standalone(cli->diagnostics, generated, with_ggml, &pair))
+    if (!generated || (request.tests && !examples) ||
+        !add_sources(cli, &request, generated, &files))
         return STATUS_FAULTS;
-    APPEND(cli->arena, &files, in_folder(cli->arena, output, pair.header));
-    APPEND(cli->arena, &files, in_folder(cli->arena, output, pair.source));
-    if (cuda && !add_cuda_files(cli, generated, output, &files))
-        return STATUS_FAULTS;
-    if (!cuda && !standalone)
-        APPEND(cli->arena, &files, in_folder(cli->arena, output, generated->kernels));
-    if (stubs)
-        APPEND(cli->arena, &files,
-               in_folder(cli->arena, output, generate_stubs(cli->arena, generated)));
-    if (tests)
-        APPEND(cli->arena, &files,
-               in_folder(cli->arena, output, generate_tests(cli->arena, generated, examples)));
-    return check ? check_output(cli, &files) : write_output(cli, output, &files);
+    if (request.stubs)
+        add_file(cli, &request, &files, generate_stubs(cli->arena, generated));
+    if (request.tests)
+        add_file(cli, &request, &files, generate_tests(cli->arena, generated, examples));
+    return request.check ? check_output(cli, &files) : write_output(cli, request.output, &files);
 }
 
 const Subcommand GEN_SUBCOMMAND = {
