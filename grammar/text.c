@@ -49,3 +49,8 @@ void print_text(FILE *stream, const char *text)
             fprintf(stream, format, (unsigned char)*text++);
     }
 }
+
+const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}

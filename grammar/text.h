@@ -24,4 +24,7 @@ bool character_is_printable(Character character);
 /* Prints a user's text, with \xNN for each byte of a character that is not printable. */
 void print_text(FILE *stream, const char *text);
 
+/* "s", or "" for 1. */
+const char *plural(size_t count);
+
 #endif

@@ -1,5 +1,6 @@
 /* What an expression can ask about a value: its fields, and the calls. */
 #include "gen/check/checker.h"
+#include "grammar/text.h"
 
 typedef LIST(const Value *) StepList;
 
@@ -287,7 +288,7 @@ static bool check_arguments(Checker *c, const Scope *scope, const Expr *call, si
 {
     if (call->operands.count != count) {
         report_error(c->diagnostics, call->span, "%s takes %zu argument%s, not %zu",
-                     call->name.text, count, count == 1 ? "" : "s", call->operands.count);
+                     call->name.text, count, plural(count), call->operands.count);
         return false;
     }
     bool fine = true;

@@ -209,12 +209,6 @@ static void read_used(Loader *loader)
 
 /* ---- Units and their table ---- */
 
-static bool is_table_item(const Item *item)
-{
-    return item->kind == ITEM_DIALECT || item->kind == ITEM_TYPE || item->kind == ITEM_ENUM ||
-           item->kind == ITEM_OP;
-}
-
 static ModuleList reached_from(Arena *arena, Module *unit)
 {
     ModuleList reached = {0};

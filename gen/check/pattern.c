@@ -1,5 +1,6 @@
 /* Builds a rule's graph of values, writing out named patterns in place. */
 #include "gen/check/checker.h"
+#include "grammar/text.h"
 
 /* Named patterns that only pass their arguments on can multiply without making a step. */
 enum { MAX_EXPANSIONS = 16 * MAX_STEPS };
@@ -226,8 +227,7 @@ static bool check_use(Checker *c, Place place, const Pattern *call, const Item *
         }
     if (call->operands.count != item->parameters.count) {
         report_error(c->diagnostics, call->span, "pattern '%s' takes %zu argument%s, not %zu", name,
-                     item->parameters.count, item->parameters.count == 1 ? "" : "s",
-                     call->operands.count);
+                     item->parameters.count, plural(item->parameters.count), call->operands.count);
         report_note(c->diagnostics, item->name.span, "it is declared here");
         return false;
     }

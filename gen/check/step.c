@@ -1,10 +1,6 @@
 /* Checks one step against the op table. */
 #include "gen/check/checker.h"
-
-static bool is_view(const Op *op)
-{
-    return op->kind == OP_FIXED_VIEW || op->kind == OP_FREE_VIEW;
-}
+#include "grammar/text.h"
 
 static void report_unknown_op(Checker *c, Name name)
 {
@@ -47,7 +43,7 @@ static bool add_op(Checker *c, Name name, Value *step)
             report_error(c->diagnostics, name.span, "%s is in this set twice", name.text);
             return false;
         }
-        if (is_view(step->ops.at[i]) != is_view(op)) {
+        if (op_is_view(step->ops.at[i]) != op_is_view(op)) {
             report_error(c->diagnostics, name.span, "a set cannot mix views with ops that compute");
             report_note(c->diagnostics, NOWHERE, "write two alternatives with 'or'");
             return false;
@@ -77,7 +73,7 @@ static bool check_operand_count(Checker *c, const Pattern *pattern, const Op *op
         return true;
     const char *range = fewest == most ? "" : arena_format(c->arena, "%zu to ", fewest);
     report_error(c->diagnostics, pattern->span, "%s takes %s%zu operand%s, not %zu", op->name.text,
-                 range, most, most == 1 ? "" : "s", given);
+                 range, most, plural(most), given);
     report_note(c->diagnostics, NOWHERE, "the op table has %s", op_signature(c, op));
     return false;
 }
@@ -86,7 +82,7 @@ static bool check_repeat(Checker *c, const Pattern *pattern, const Value *step)
 {
     const Op *op = step->ops.at[0];
     const char *fault = NULL;
-    if (pattern->repeat == REPEAT_ANY && !is_view(op))
+    if (pattern->repeat == REPEAT_ANY && !op_is_view(op))
         fault = "only views can be repeated with '*'; a chain of nodes is written add{2,8}";
     else if (pattern->repeat == REPEAT_CHAIN && (step->ops.count > 1 || op->operands.count != 2))
         fault = "a chain is made of one op that has two operands";
@@ -108,7 +104,7 @@ bool check_ops(Checker *c, const Pattern *pattern, Value *step)
 
     if (!fine)
         step->ops.count = 0;
-    else if (is_view(step->ops.at[0]))
+    else if (op_is_view(step->ops.at[0]))
         step->kind = pattern->repeat == REPEAT_ANY ? VALUE_VIEWS : VALUE_VIEW;
     return fine;
 }

@@ -18,6 +18,11 @@ enum { MAX_ENTRIES = 4096, MAX_BLOCK = 1 << 20 };
         return NULL;                                     \
     } while (0)
 
+bool op_is_view(const Op *op)
+{
+    return op->kind == OP_FIXED_VIEW || op->kind == OP_FREE_VIEW;
+}
+
 const Op *table_find_op(const OpTable *table, const char *name)
 {
     RETURN_NAMED(table->ops, name);
@@ -49,11 +54,6 @@ const Enum *table_find_enum(const OpTable *table, const char *name)
         if (!strcmp(table->enums.at[i]->name.text, name))
             return table->enums.at[i];
     return NULL;
-}
-
-static bool is_table_item(const Item *item)
-{
-    return item->kind == ITEM_TYPE || item->kind == ITEM_ENUM || item->kind == ITEM_OP;
 }
 
 /* Graphs and the generated constants spell names in either case, so case tells none apart. */
@@ -156,11 +156,17 @@ static void check_complete(Diagnostics *diagnostics, const OpTable *table, const
         report_error(diagnostics, table->name.span, "the table has no ops");
 }
 
+bool is_table_item(const Item *item)
+{
+    return item->kind == ITEM_DIALECT || item->kind == ITEM_TYPE || item->kind == ITEM_ENUM ||
+           item->kind == ITEM_OP;
+}
+
 static ItemList table_items(Arena *arena, const ItemList *items)
 {
     ItemList chosen = {0};
     for (size_t i = 0; i < items->count; i++)
-        if (is_table_item(items->at[i]) || items->at[i]->kind == ITEM_DIALECT)
+        if (is_table_item(items->at[i]))
             APPEND(arena, &chosen, items->at[i]);
     return chosen;
 }
@@ -176,7 +182,7 @@ const OpTable *check_table(Diagnostics *diagnostics, const ItemList *items)
     }
     OpTable *table = NEW(diagnostics->arena, OpTable);
     for (size_t i = 0; i < own.count; i++) {
-        if (is_table_item(own.at[i]))
+        if (own.at[i]->kind != ITEM_DIALECT)
             check_item_name(diagnostics, &own, i);
         if (own.at[i]->kind == ITEM_DIALECT)
             read_dialect(diagnostics, table, own.at[i]);

@@ -77,6 +77,10 @@ typedef struct {
     LIST(Op) ops; /* ops.at[i] is op number SOLDER_OP_FIRST + i */
 } OpTable;
 
+bool op_is_view(const Op *op);
+
+bool is_table_item(const Item *item);
+
 /* Checks the dialect, type, enum and op items. Returns NULL after reporting every fault. */
 const OpTable *check_table(Diagnostics *diagnostics, const ItemList *items);
 

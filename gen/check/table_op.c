@@ -148,7 +148,7 @@ static uint32_t read_ignored_slots(Diagnostics *diagnostics, const Op *op)
 {
     const Expr *list = setting_value(diagnostics, &op->syntax->settings, "ignore");
     const ExprList slots = elements_of(diagnostics, list);
-    uint32_t mask = op->kind == OP_FIXED_VIEW || op->kind == OP_FREE_VIEW ? UINT32_MAX : 0;
+    uint32_t mask = op_is_view(op) ? UINT32_MAX : 0;
     for (size_t i = 0; i < slots.count; i++) {
         const unsigned slot = (unsigned)read_integer(diagnostics, slots.at[i], 0, LAST_SLOT);
         mask |= 1U << slot;

@@ -1,6 +1,7 @@
 #include "gen/cli/cli.h"
 #include "gen/tools/files.h"
 #include "gen/tools/wrap.h"
+#include "grammar/text.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -20,7 +21,7 @@ static bool choose_folder(Cli *cli, Board *board, const char *folder)
 static void print_count(const Board *board, const char *folder)
 {
     const unsigned long long saved = board->saved, before = board->saved_before;
-    fprintf(stderr, "solder: saved %llu graph%s in %s", saved, saved == 1 ? "" : "s", folder);
+    fprintf(stderr, "solder: saved %llu graph%s in %s", saved, plural(saved), folder);
     if (before > 0)
         fprintf(stderr, "; %llu %s there already", before, before == 1 ? "was" : "were");
     fputc('\n', stderr);

@@ -2,6 +2,7 @@
 #include "gen/tools/exec/kernels.h"
 #include "gen/tools/exec/launch.h"
 #include "gen/tools/exec/wording.h"
+#include "grammar/text.h"
 
 #include <errno.h>
 #include <solder/memory.h>
@@ -52,8 +53,7 @@ static bool assign_memory(Cli *cli, solder_plan *plan, const char *path)
 /* A GPU has no threads of ours. */
 static const char *describe_workers(Arena *arena, size_t threads)
 {
-    return threads == 0 ? "the GPU"
-                        : arena_format(arena, "%zu thread%s", threads, threads == 1 ? "" : "s");
+    return threads == 0 ? "the GPU" : arena_format(arena, "%zu thread%s", threads, plural(threads));
 }
 
 static void print_report(Cli *cli, const solder_plan *plan, const ExecReport *report)
@@ -171,11 +171,9 @@ const Subcommand EXEC_SUBCOMMAND = {
     .fewest = 1,
     .most = 1,
     .details =
-        "Fills the graph with seeded data, runs its plan on Solder's scheduler, and runs "
-        "the graph\n"
-        "unfused in ggml. Each command's results, the outputs and the caches must agree; "
-        "the first\n"
-        "group that differs is named. A rule that has no kernel stands aside.\n"
+        "Fills the graph with seeded data, runs its plan on Solder's scheduler, and runs the\n"
+        "graph unfused in ggml. Each command's results, the outputs and the caches must agree;\n"
+        "the first group that differs is named. A rule that has no kernel stands aside.\n"
         "With --device cuda the plan runs as a CUDA graph, and $NVCC compiles its kernels.\n",
     .example = "solder exec tests/graphs/qwen3-0.6b.decode.json --threads 2",
     .run = run,

@@ -4,6 +4,7 @@
 #include "gen/tools/pictures/dot.h"
 #include "gen/tools/pictures/page.h"
 #include "gen/tools/summary.h"
+#include "grammar/text.h"
 #include "runtime/plan/memory.h"
 
 #include <inttypes.h>
@@ -70,8 +71,8 @@ static solder_plan *plan_and_verify(Cli *cli, const Request *request, const sold
 static void print_time(FILE *stream, const solder_graph *graph, size_t times, double seconds)
 {
     const size_t tensors = solder_graph_count(graph);
-    fprintf(stream, "planned %zu time%s: %.1f us a plan, %.1f ns a tensor\n", times,
-            times == 1 ? "" : "s", seconds * 1e6, tensors ? seconds * 1e9 / (double)tensors : 0);
+    fprintf(stream, "planned %zu time%s: %.1f us a plan, %.1f ns a tensor\n", times, plural(times),
+            seconds * 1e6, tensors ? seconds * 1e9 / (double)tensors : 0);
 }
 
 static void print_arena(Cli *cli, const solder_plan *plan)

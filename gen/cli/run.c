@@ -2,6 +2,7 @@
 #include "gen/tools/exec/kernels.h"
 #include "gen/tools/exec/launch.h"
 #include "gen/tools/wrap.h"
+#include "grammar/text.h"
 
 #include <string.h>
 
@@ -62,7 +63,7 @@ static void print_fires(const solder_rules *rules, const Board *board)
             fprintf(stderr, "solder: %-*s  fired %llu\n", width, solder_rules_name(rules, i),
                     board->rules[i].fired);
     fprintf(stderr, "solder: %llu graph%s on the CPU, %llu compute nodes -> %llu commands%s\n",
-            board->graphs, board->graphs == 1 ? "" : "s", board->nodes, board->commands,
+            board->graphs, plural(board->graphs), board->nodes, board->commands,
             board->verified > 0 && board->faults == 0 ? ", verified" : "");
 }
 

@@ -57,9 +57,8 @@ const Subcommand SUGGEST_SUBCOMMAND = {
     .fewest = 1,
     .most = ANY_NUMBER,
     .details =
-        "Plans the graphs, finds the sub-graphs that recur among the unfused nodes, and tries "
-        "rules\n"
-        "for them with the real guards. Prints a rule file, best rule first, each with a test.\n",
+        "Plans the graphs, finds the sub-graphs that recur among the unfused nodes, and tries\n"
+        "rules for them with the real guards. Prints a rule file, best first, each with a test.\n",
     .example = "solder suggest graphs/*.json --top 5 > more.solder",
     .run = run,
 };

@@ -2,8 +2,6 @@
 
 #include "gen/emit/dialect.h"
 
-#include <string.h>
-
 /* A place in a pattern from another file is shown as the rule's own. */
 static unsigned line_in(const Rule *rule, Span span)
 {

@@ -305,7 +305,7 @@ bool shape_node(const Scope *names, TestGraph *graph, TestTensor *node, const Se
                                 {.kind = DATUM_TENSOR, .tensor = operand_at(&step, i)}};
         APPEND(step.diagnostics->arena, &step.table.symbols, operand);
     }
-    const bool is_view = node->op->kind == OP_FIXED_VIEW || node->op->kind == OP_FREE_VIEW;
+    const bool is_view = op_is_view(node->op);
     if (is_view && in_place)
         return report_misfit(&step, "no 'inplace', since a view writes nothing", NOWHERE);
     return check_settings(&step) && bind_attributes(&step) &&

@@ -5,7 +5,6 @@
 #include "gen/tests/claims.h"
 
 #include <ctype.h>
-#include <string.h>
 
 /* A C name from the words of a test's. Its number makes it unique, and never one of Check's. */
 static const char *case_name(Arena *arena, const ExampleList *examples, size_t index)

@@ -1,15 +1,9 @@
 #include "gen/tools/listing.h"
 
+#include "gen/tools/phrases.h"
 #include "grammar/text.h"
 
 #include <inttypes.h>
-
-static solder_tensor_info describe(const solder_graph *graph, solder_id tensor)
-{
-    solder_tensor_info info = {.size = sizeof info};
-    solder_graph_get(graph, tensor, &info);
-    return info;
-}
 
 static void print_bytes(FILE *stream, int64_t first, int64_t count)
 {
@@ -20,9 +14,9 @@ static void print_bytes(FILE *stream, int64_t first, int64_t count)
 static void print_tensor(FILE *stream, const solder_plan *plan, solder_id tensor)
 {
     const solder_graph *graph = solder_plan_graph(plan);
-    const solder_tensor_info info = describe(graph, tensor);
+    const solder_tensor_info info = tensor_info(graph, tensor);
     const bool is_view = info.flags & SOLDER_VIEW;
-    const solder_tensor_info owner = is_view ? describe(graph, info.base) : info;
+    const solder_tensor_info owner = is_view ? tensor_info(graph, info.base) : info;
     const bool has_address = solder_plan_is_placed(plan) && (owner.flags & SOLDER_PLACED);
 
     fprintf(stream, "tensor %-5d ", tensor);

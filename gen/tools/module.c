@@ -4,17 +4,17 @@
 
 #include <dlfcn.h>
 
-static void add_text(Arena *arena, CompileJob *job, GeneratedFile file)
+void job_add_file(Arena *arena, CompileJob *job, GeneratedFile file)
 {
     APPEND(arena, &job->texts, (TextFile){file.name, file.text});
 }
 
 void job_add_rules(Arena *arena, CompileJob *job, const Generated *generated)
 {
-    add_text(arena, job, generated->header);
-    add_text(arena, job, generated->source);
+    job_add_file(arena, job, generated->header);
+    job_add_file(arena, job, generated->source);
     if (generated->program->externs.count > 0)
-        add_text(arena, job, generate_stubs(arena, generated));
+        job_add_file(arena, job, generate_stubs(arena, generated));
 }
 
 bool rule_module_load(Diagnostics *diagnostics, const CompileJob *job, const Generated *generated,

@@ -12,6 +12,8 @@ typedef struct {
     void *handle; /* for dlsym() */
 } RuleModule;
 
+void job_add_file(Arena *arena, CompileJob *job, GeneratedFile file);
+
 /* Adds the generated header and source to a job, with stubs for any externs. */
 void job_add_rules(Arena *arena, CompileJob *job, const Generated *generated);
 

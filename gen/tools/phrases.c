@@ -2,11 +2,6 @@
 
 #include <inttypes.h>
 
-const char *plural(size_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 const char *times(Arena *arena, size_t count)
 {
     return count == 1 ? "once" : arena_format(arena, "%zu times", count);
@@ -15,6 +10,13 @@ const char *times(Arena *arena, size_t count)
 const char *joined(Arena *arena, const char *list, const char *joint, const char *item)
 {
     return list && *list ? arena_format(arena, "%s%s%s", list, joint, item) : item;
+}
+
+solder_tensor_info tensor_info(const solder_graph *graph, solder_id id)
+{
+    solder_tensor_info info = {.size = sizeof info};
+    solder_graph_get(graph, id, &info);
+    return info;
 }
 
 const char *tensor_op(const solder_graph *graph, solder_id id)

@@ -3,10 +3,8 @@
 #define GEN_TOOLS_PHRASES_H
 
 #include "grammar/arena.h"
+#include "grammar/text.h"
 #include "runtime/graph/graph.h"
-
-/* "s", or "" for 1. */
-const char *plural(size_t count);
 
 /* "once", "48 times" */
 const char *times(Arena *arena, size_t count);
@@ -18,6 +16,8 @@ static inline const solder_tensor *tensor_at(const solder_graph *graph, solder_i
 {
     return &graph->tensors.at[id];
 }
+
+solder_tensor_info tensor_info(const solder_graph *graph, solder_id id);
 
 /* Its op as rules spell it; for a leaf, "input" or "leaf". */
 const char *tensor_op(const solder_graph *graph, solder_id id);

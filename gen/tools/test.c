@@ -1,13 +1,8 @@
 #include "gen/tools/test.h"
 
 #include "gen/tests/suite.h"
-#include "gen/tools/compile.h"
 #include "gen/tools/home.h"
-
-static void add_text(Arena *arena, CompileJob *job, GeneratedFile file)
-{
-    APPEND(arena, &job->texts, (TextFile){file.name, file.text});
-}
+#include "gen/tools/module.h"
 
 static void add_libraries(Arena *arena, CompileJob *job)
 {
@@ -27,9 +22,9 @@ const char *build_tests(Diagnostics *diagnostics, const Generated *generated,
     /* An author waits for the compiler after each edit, and the graphs are tiny. */
     CompileJob job = {.product = PRODUCT_PROGRAM};
     append_words(arena, &job.flags, "-O0 -DSOLDER_TRACE");
-    add_text(arena, &job, generated->header);
-    add_text(arena, &job, generated->source);
-    add_text(arena, &job, generate_tests(arena, generated, examples));
+    job_add_file(arena, &job, generated->header);
+    job_add_file(arena, &job, generated->source);
+    job_add_file(arena, &job, generate_tests(arena, generated, examples));
     add_libraries(arena, &job);
     return compile(diagnostics, &job);
 }

@@ -14,7 +14,8 @@ static int64_t section_period(const Rope *rope)
     return (int64_t)rope->sections[0] + rope->sections[1] + rope->sections[2] + rope->sections[3];
 }
 
-int64_t rope_pairs(const Rope *rope)
+/* How many pairs of a head's elements are turned. */
+static int64_t rope_pairs(const Rope *rope)
 {
     return rope->mode == GGML_ROPE_TYPE_VISION ? rope->n_dims : rope->n_dims / 2;
 }

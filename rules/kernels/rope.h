@@ -18,9 +18,6 @@ typedef struct {
     float cos, sin;
 } Turn;
 
-/* How many pairs of a head's elements are turned. */
-int64_t rope_pairs(const Rope *rope);
-
 /* Whether heads of that width can be turned so. */
 bool rope_fits(const Rope *rope, int64_t width);
 

@@ -143,7 +143,8 @@ static void say_refusal(Text *text, const Outcome *outcome, const solder_event *
         solder_say(text, " is an output");
 }
 
-void solder_say_event(Text *text, const Outcome *outcome, const solder_event *event)
+/* "refused outside-reader: n (rms_norm) is an output" */
+static void say_event(Text *text, const Outcome *outcome, const solder_event *event)
 {
     if (event->outcome == SOLDER_REFUSED)
         say_refusal(text, outcome, event);
@@ -162,7 +163,7 @@ void solder_say_event(Text *text, const Outcome *outcome, const solder_event *ev
 static void say_line(Text *text, const Outcome *outcome, const solder_event *event)
 {
     solder_say(text, "    %s ", solder_rules_name(outcome->suite->rules, event->rule));
-    solder_say_event(text, outcome, event);
+    say_event(text, outcome, event);
     solder_say(text, "\n");
 }
 

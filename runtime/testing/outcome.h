@@ -42,9 +42,6 @@ size_t solder_outcome_group(const Outcome *outcome, const solder_event *fired);
 /* What a rule's name matched, or SOLDER_NONE. */
 solder_id solder_event_value(const solder_event *event, const char *name);
 
-/* "refused outside-reader: n (rms_norm) is an output" */
-void solder_say_event(Text *text, const Outcome *outcome, const solder_event *event);
-
 /* What became of a rule: its fires and refusals a line each, or else its nearest miss. */
 void solder_say_rule(Text *text, const Outcome *outcome, size_t rule);
 

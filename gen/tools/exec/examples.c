@@ -4,6 +4,7 @@
 #include "gen/tools/exec/trials.h"
 #include "gen/tools/exec/wording.h"
 #include "gen/tools/module.h"
+#include "grammar/text.h"
 
 #include <string.h>
 
@@ -62,7 +63,7 @@ static void sum_up(const Comparison *c, size_t example, const Expectation *expec
     if (compared > 0)
         add_result(c, example,
                    arena_format(c->arena, "%s agrees with ggml on %zu graph%s", rule, compared,
-                                compared == 1 ? "" : "s"),
+                                plural(compared)),
                    "");
     else
         add_note(c->arena, c->words,

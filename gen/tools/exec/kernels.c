@@ -4,6 +4,7 @@
 #include "gen/tools/exec/cuda.h"
 #include "gen/tools/exec/meaning.h"
 #include "gen/tools/home.h"
+#include "gen/tools/module.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -56,7 +57,7 @@ static bool check_user_rows(Diagnostics *diagnostics, const char *path, const Pr
 static CompileJob start_job(Arena *arena, const KernelSources *sources, const Generated *rules)
 {
     CompileJob job = {.product = PRODUCT_MODULE};
-    APPEND(arena, &job.texts, (TextFile){rules->header.name, rules->header.text});
+    job_add_file(arena, &job, rules->header);
     append_words(arena, &job.flags, sources->hurried ? "-O0" : "-O2");
     return job;
 }
@@ -72,7 +73,7 @@ static bool add_generated_rows(Diagnostics *diagnostics, const KernelSources *so
     if (rules->kernel_irs.count == 0)
         return true;
     CompileJob job = start_job(set->arena, sources, rules);
-    APPEND(set->arena, &job.texts, (TextFile){rules->kernels.name, rules->kernels.text});
+    job_add_file(set->arena, &job, rules->kernels);
     void *module = set->written_module = compile_and_load(diagnostics, &job);
     if (module)
         add_rows(set, dlsym(module, arena_format(set->arena, "%s_cpu_kernels", rules->prefix)));

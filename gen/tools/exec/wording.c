@@ -1,5 +1,7 @@
 #include "gen/tools/exec/wording.h"
 
+#include "gen/tools/phrases.h"
+
 #include <inttypes.h>
 
 const char *join_words(Arena *arena, const char *const *words, size_t count)
@@ -10,16 +12,9 @@ const char *join_words(Arena *arena, const char *const *words, size_t count)
     return text;
 }
 
-static solder_tensor_info info_of(const solder_plan *plan, solder_id id)
-{
-    solder_tensor_info info = {.size = sizeof info};
-    solder_graph_get(solder_plan_graph(plan), id, &info);
-    return info;
-}
-
 static const char *describe_tensor(Arena *arena, const solder_plan *plan, solder_id id)
 {
-    const solder_tensor_info info = info_of(plan, id);
+    const solder_tensor_info info = tensor_info(solder_plan_graph(plan), id);
     const solder_dialect *dialect = solder_graph_dialect(solder_plan_graph(plan));
     const char *op =
         info.op == SOLDER_OP_LEAF ? "a leaf" : solder_dialect_op_name(dialect, info.op);
@@ -37,14 +32,15 @@ const char *describe_group(Arena *arena, const solder_plan *plan, size_t command
     for (size_t i = 0; i < count; i++)
         nodes[i] = arena_format(arena, "%d", covers[i]);
     return arena_format(arena, "group %zu (%s %s, node%s %s)", group, rule ? "rule" : "unfused",
-                        rule ? rule : solder_command_kernel_name(found), count == 1 ? "" : "s",
+                        rule ? rule : solder_command_kernel_name(found), plural(count),
                         join_words(arena, nodes, count));
 }
 
 static const char *describe_element(Arena *arena, const solder_plan *plan,
                                     const ExecFinding *finding)
 {
-    const int64_t *ne = info_of(plan, finding->tensor).ne, row = finding->element / ne[0];
+    const int64_t *ne = tensor_info(solder_plan_graph(plan), finding->tensor).ne,
+                  row = finding->element / ne[0];
     return arena_format(arena,
                         "%s has %.7g at [%" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64
                         "], where ggml has %.7g; error %.1e, tolerance %.0e",

@@ -1,8 +1,6 @@
 /* The early exits of a matcher: another op than the pattern's, or a condition that is false. */
 #include "gen/tools/explain/scene.h"
 
-#include <string.h>
-
 static const char *with_facts(const Scene *scene, const Term *term)
 {
     const char *facts = facts_of(scene, term);

@@ -39,7 +39,7 @@ bool op_is_product(const Op *op)
 
 bool op_reshapes(const Op *op)
 {
-    return (op->kind == OP_FIXED_VIEW || op->kind == OP_FREE_VIEW) && op->ne;
+    return op_is_view(op) && op->ne;
 }
 
 static bool has_reduction(const Expr *formula)
