@@ -93,22 +93,31 @@ void judge_remember(const Judge *judge, solder_id node)
     }
 }
 
-/* One step of a coarse quantization is no fault, so there the average counts. */
+/* One step of a coarse quantization is no fault, so there only the average counts. Wherever
+ * the tolerance is coarse, the average must meet one of its own. */
 static ExecFinding measure(const Judge *judge, size_t command, solder_id id, const char *got,
                            const char *expected)
 {
     const struct ggml_tensor *tensor = &judge->model->tensors[id];
     const Difference difference = values_compare(tensor, got, expected);
-    return (ExecFinding){
+    const size_t group = judge->plan->commands.at[command].group;
+    ExecFinding finding = {
         .tensor = id,
         .command = (int32_t)command,
         .error = ggml_is_quantized(tensor->type) ? difference.average : difference.largest,
-        .tolerance =
-            tolerance_of(judge->model, judge->plan, judge->plan->commands.at[command].group, id),
+        .tolerance = tolerance_of(judge->model, judge->plan, group, id),
         .element = difference.element,
         .got = difference.got,
         .expected = difference.expected,
     };
+    if (finding.tolerance >= TOLERANCE_COARSE && difference.count > 0) {
+        ExecFinding average = finding;
+        average.error = difference.average;
+        average.tolerance =
+            tolerance_of_average(judge->model, judge->plan, group, id, difference.count);
+        finding_keep_worse(&finding, average);
+    }
+    return finding;
 }
 
 void judge_command(const Judge *judge, size_t command, const solder_window *windows)

@@ -47,11 +47,42 @@ double tolerance_of(const Model *model, const solder_plan *plan, size_t group, s
     return tolerance;
 }
 
+static bool is_product(const struct ggml_tensor *node)
+{
+    return node->op == GGML_OP_MUL_MAT || node->op == GGML_OP_MUL_MAT_ID;
+}
+
+/* Rounding to 8 bits errs evenly within a step of 1/127 of the peak, and bf16 errs less. An
+ * activation passes on the absolute error, so inputs above 1 do not make it count for less. */
+static double rounding_noise(const struct ggml_tensor *input)
+{
+    const Magnitude size = values_magnitude(input, input->data);
+    return size.own > 0 ? size.peak / 127 / sqrt(12) / fmin(size.own, 1) : 0;
+}
+
+double tolerance_of_average(const Model *model, const solder_plan *plan, size_t group,
+                            solder_id written, double count)
+{
+    /* A gate doubles the noise, and a kernel may add a rounding of its own. Few elements scatter.
+     */
+    const double margin = 4 * (1 + 4 / sqrt(fmax(count, 1)));
+    size_t nodes;
+    const solder_id *covers = solder_plan_group_covers(plan, group, &nodes);
+    double tolerance = of_type(model->tensors[written].type), noise = 0;
+    for (size_t i = 0; i < nodes; i++) {
+        const struct ggml_tensor *node = &model->tensors[covers[i]];
+        if (is_product(node) && of_node(node) >= TOLERANCE_COARSE)
+            noise = fmax(noise, rounding_noise(node->src[1]));
+        else
+            tolerance = fmax(tolerance, of_node(node));
+    }
+    return fmax(tolerance, margin * noise);
+}
+
 static bool is_discontinuous(const struct ggml_tensor *node)
 {
-    const bool is_product = node->op == GGML_OP_MUL_MAT || node->op == GGML_OP_MUL_MAT_ID;
     return values_are_integers(node) ||
-           ggml_is_quantized(is_product ? node->src[0]->type : node->type);
+           ggml_is_quantized(is_product(node) ? node->src[0]->type : node->type);
 }
 
 double tolerance_of_drift(const Model *model)

@@ -17,6 +17,11 @@ double tolerance_of_drift(const Model *model);
 /* For a tensor that a group writes. */
 double tolerance_of(const Model *model, const solder_plan *plan, size_t group, solder_id written);
 
+/* For the average error over `count` elements of it. Where products alone make a group coarse, that
+ * is a few times the noise of rounding their inputs, and far less than one element may be off. */
+double tolerance_of_average(const Model *model, const solder_plan *plan, size_t group,
+                            solder_id written, double count);
+
 /* Whether two results of a sort, or windows on its first columns, differ only in the order of keys
  * that rounding cannot tell apart. */
 bool differ_by_ties(const Model *model, solder_id written, const char *got, const char *expected);

@@ -115,11 +115,29 @@ Difference values_compare(const struct ggml_tensor *layout, const char *got, con
                 exact || !isfinite(gap) ? INFINITY : gap / (fabs(theirs[i]) + size);
             squares += isinf(error) ? error : gap * gap;
             if (error > difference.largest)
-                difference = (Difference){error, 0, stretch.first + i, ours[i], theirs[i]};
+                difference = (Difference){error, 0, stretch.first + i, ours[i], theirs[i], 0};
         }
     }
     difference.average = count > 0 ? sqrt(squares / count) / size : 0;
+    difference.count = count;
     return difference;
+}
+
+Magnitude values_magnitude(const struct ggml_tensor *layout, const char *data)
+{
+    double squares = 0, peaks = 0, numbers[STRETCH];
+    for (Stretch stretch = {.layout = layout}; next_stretch(&stretch);) {
+        double peak = 0;
+        read_stretch(&stretch, data, numbers);
+        for (int64_t i = 0; i < stretch.count; i++)
+            if (isfinite(numbers[i])) {
+                squares += numbers[i] * numbers[i];
+                peak = fmax(peak, fabs(numbers[i]));
+            }
+        peaks += peak * peak * (double)stretch.count;
+    }
+    const double count = fmax(1, (double)ggml_nelements(layout));
+    return (Magnitude){sqrt(squares / count), sqrt(peaks / count)};
 }
 
 bool values_any_finite(const struct ggml_tensor *layout, const char *data)

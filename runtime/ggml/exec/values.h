@@ -13,10 +13,19 @@ typedef struct {
     double average; /* the root mean square of the differences, over that of the expected */
     int64_t element;
     double got, expected; /* where it is largest */
+    double count;         /* of the elements that the average is over */
 } Difference;
 
 /* Integers are infinitely far apart unless they are equal. */
 Difference values_compare(const struct ggml_tensor *layout, const char *got, const char *expected);
+
+/* Root mean squares over the finite elements. */
+typedef struct {
+    double own;  /* of each one */
+    double peak; /* of the largest in each one's stretch, which sets a quantizer's step */
+} Magnitude;
+
+Magnitude values_magnitude(const struct ggml_tensor *layout, const char *data);
 
 bool values_any_finite(const struct ggml_tensor *layout, const char *data);
 bool values_are_integers(const struct ggml_tensor *layout);

@@ -100,3 +100,48 @@ TEST(a_generated_kernel_needs_no_c)
         "g.solder", "use ggml rule both { y = scale(add(a, b)) generate(in a, in b, out y) }");
     assert_contains(output_of(SOLDER("exec", two_sums(), "--rules", rules)), "2 of them fused");
 }
+
+/* The kernel decodes the weights, and so does not round its input as ggml does. */
+static Outcome test_exact_gate_up(const char *type, const char *factor)
+{
+    const char *rules = scratch_file(
+        "p.solder",
+        TEXT("use ggml\n"
+             "rule p { y = swiglu(mul_mat(w, x), mul_mat(w, x)) w: [256, _] x: [256, _]\n"
+             "         emit p(in w: %s, in x, out y) }\n"
+             "test \"t\" { w = weight %s[256, 64] x = input f32[256, 8]\n"
+             "             output swiglu(mul_mat(w, x), mul_mat(w, x)) expect p fires }\n",
+             type, type));
+    const char *kernels = scratch_file(
+        "p.c",
+        TEXT("#include \"fusion.h\"\n#include <ggml.h>\n#include <math.h>\n#include <string.h>\n"
+             "static int run(const solder_call *call, size_t block, size_t blocks)\n"
+             "{\n"
+             "    const fusion_p_windows a = fusion_p_data(call);\n"
+             "    const int64_t rows = a.y->ne[0];\n"
+             "    int type = 0;\n"
+             "    while (strcmp(ggml_type_name(type), \"%s\")) type++;\n"
+             "    for (int64_t i = 0; i < rows * a.y->ne[1]; i++) {\n"
+             "        float w[256], dot = 0, *x = (float *)a.x->data + i / rows * 256;\n"
+             "        char *row = (char *)a.w->data + i %% rows * a.w->nb[1];\n"
+             "        ggml_get_type_traits(type)->to_float(row, w, 256);\n"
+             "        for (int k = 0; k < 256; k++) dot += w[k] * x[k];\n"
+             "        ((float *)a.y->data)[i] = %s * dot * dot / (1 + expf(-dot));\n"
+             "    }\n"
+             "    return 0;\n"
+             "}\n"
+             "const solder_cpu_kernel solder_kernels[] = {{\"p\", NULL, run}, {0}};\n",
+             type, factor));
+    return SOLDER("test", rules, "--kernels", kernels);
+}
+
+static const char *const COARSE_TYPES[] = {"q8_0", "q4_K", "bf16"};
+
+TEST_EACH(a_quantized_product_may_round_otherwise_but_not_be_three_percent_off,
+          COUNT_OF(COARSE_TYPES))
+{
+    output_of(test_exact_gate_up(COARSE_TYPES[_i], "1"));
+    const Outcome outcome = test_exact_gate_up(COARSE_TYPES[_i], "1.03f");
+    ck_assert_int_eq(outcome.status, 1);
+    assert_contains(outcome.out, "differs from ggml");
+}
