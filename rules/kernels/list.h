@@ -13,6 +13,7 @@
     ROW(sibling_products)       \
     ROW(routed_gate_up)         \
     ROW(routed_gate_up_decode)  \
+    ROW(routed_packed_gate_up)  \
     ROW(routed_tail)            \
     ROW(routed_encoded)         \
     ROW(route)                  \

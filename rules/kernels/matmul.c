@@ -123,6 +123,17 @@ static const Input *input_as(Tile *tile, enum ggml_type type)
     return input;
 }
 
+/* With no `ids`, each matrix of a batch serves an equal share of the planes of x. */
+static const char *find_weights(const Tile *tile, const solder_window *weights, int64_t row,
+                                int64_t column)
+{
+    if (tile->matmul->ids || weights->ne[2] * weights->ne[3] == 1)
+        return window_at(weights, row, tile->experts[column - tile->columns.first], 0);
+    const int64_t *ne = tile->matmul->x->ne, plane = column / ne[1];
+    return window_at(weights, row, plane % ne[2] / (ne[2] / weights->ne[2]),
+                     plane / ne[2] / (ne[3] / weights->ne[3]));
+}
+
 static void multiply_rows(Tile *tile, const Product *product, int64_t row, int64_t count,
                           int64_t column)
 {
@@ -135,7 +146,7 @@ static void multiply_rows(Tile *tile, const Product *product, int64_t row, int64
         const solder_window *weights = product->weights[lane];
         const struct ggml_type_traits_cpu *traits = traits_of(weights);
         const void *input = input_as(tile, traits->vec_dot_type)->columns[i];
-        const char *first = window_at(weights, product->first_row[lane] + row, dots.expert, 0);
+        const char *first = find_weights(tile, weights, product->first_row[lane] + row, column);
         const int64_t stride = weights->nb[1];
         const int length = (int)weights->ne[0];
         const bool fetches = stride <= SHORT_ROW_BYTES && (i == 0 || tile->matmul->ids);

@@ -97,11 +97,33 @@ static Activation activation_of(solder_op op)
     }
 }
 
+static float gelu_erf(float x)
+{
+    return 0.5F * x * (1 + erff(0.70710678F * x));
+}
+
+static float gelu_quick(float x)
+{
+    return x * sigmoid(1.702F * x);
+}
+
+static void apply_to_each(Piece piece, float (*function)(float))
+{
+    for (int64_t i = 0; i < piece.count; i++)
+        piece.values[i] = function(piece.values[i]);
+}
+
 void piece_activate(Piece piece, solder_op op)
 {
     const Activation activation = activation_of(op);
     if (activation != ACTIVATION_NONE)
         loops()->activate(activation, piece.values, piece.count);
+    else if (op == FUSION_OP_GELU_ERF)
+        apply_to_each(piece, gelu_erf);
+    else if (op == FUSION_OP_GELU_QUICK)
+        apply_to_each(piece, gelu_quick);
+    else if (op == FUSION_OP_SOFTPLUS)
+        apply_to_each(piece, softplus);
 }
 
 void piece_gate(Piece piece, const solder_window *gate, solder_op op)

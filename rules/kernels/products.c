@@ -49,6 +49,8 @@ static void finish_product_tail(const Product *product, const Dots *dots)
     piece.shape = args->y->ne; /* the product may be reshaped here */
     piece_add(piece, args->first);
     piece_activate(piece, args->act);
+    if (args->squared)
+        loops()->multiply(piece.values, piece.values, piece.values, piece.count);
     piece_add(piece, args->second);
     piece_store(piece, args->y);
 }
@@ -62,6 +64,7 @@ static void finish_routed_tail(const Product *product, const Dots *dots)
 {
     const fusion_routed_tail_windows *args = product->context;
     const Piece piece = dots->lanes[0];
+    piece_multiply(piece, args->expert_s);
     add_expert_bias(piece, args->expert_bias, dots);
     piece_multiply(piece, args->s);
     piece_add(piece, args->first);
@@ -122,6 +125,16 @@ static Product two_lanes(const solder_window *gate, const solder_window *up, Fin
     return (Product){{gate, up}, .rows = gate->ne[1], .finish = finish, .context = context};
 }
 
+/* The lanes are the two halves of one matrix. */
+static Product packed_lanes(const solder_window *weights, bool swapped, Finish *finish,
+                            const void *context)
+{
+    Product product = two_lanes(weights, weights, finish, context);
+    product.rows /= 2;
+    product.first_row[swapped ? 0 : 1] = product.rows;
+    return product;
+}
+
 static void finish_gate_up(const Product *product, const Dots *dots)
 {
     const fusion_gate_up_windows *args = product->context;
@@ -152,10 +165,20 @@ static void finish_packed_gate_up(const Product *product, const Dots *dots)
 
 static Matmul describe_packed_gate_up(const fusion_packed_gate_up_windows *args)
 {
-    Product product = two_lanes(args->w, args->w, finish_packed_gate_up, args);
-    product.rows = args->y->ne[0];
-    product.first_row[args->swapped ? 0 : 1] = product.rows;
-    return one_product(args->x, NULL, product);
+    return one_product(args->x, NULL,
+                       packed_lanes(args->w, args->swapped, finish_packed_gate_up, args));
+}
+
+static void finish_routed_packed(const Product *product, const Dots *dots)
+{
+    const fusion_routed_packed_gate_up_windows *args = product->context;
+    piece_store(apply_glu((Glu){.op = args->glu}, dots), args->y);
+}
+
+static Matmul describe_routed_packed_gate_up(const fusion_routed_packed_gate_up_windows *args)
+{
+    return one_product(args->x, args->ids,
+                       packed_lanes(args->w, false, finish_routed_packed, args));
 }
 
 /* Each array has the gate's and then up's. */
@@ -202,6 +225,7 @@ static Matmul describe_routed_gate_up_decode(const fusion_routed_gate_up_decode_
 
 DEFINE_KERNEL(gate_up, Matmul, matmul)
 DEFINE_KERNEL(packed_gate_up, Matmul, matmul)
+DEFINE_KERNEL(routed_packed_gate_up, Matmul, matmul)
 DEFINE_KERNEL(routed_gate_up, Matmul, matmul)
 DEFINE_KERNEL(routed_gate_up_decode, Matmul, matmul)
 
