@@ -77,14 +77,41 @@ static bool graph_has(const solder_graph *graph, const Value *step)
     return false;
 }
 
+/* The nearest miss of a chain, if no run of its op is long enough; else NULL. */
+static const char *find_short_chain(const Outcomes *outcomes, const Value *chain)
+{
+    const solder_graph *graph = outcomes->graph;
+    const uint32_t sides = chain->ops.at[0]->commutes ? 2 : 1;
+    int *lengths = arena_alloc(outcomes->arena, solder_graph_count(graph), sizeof *lengths);
+    solder_id longest = 0;
+    for (solder_id id = 0; (size_t)id < solder_graph_count(graph); id++) {
+        if (!step_has_op(chain, graph, id))
+            continue;
+        const solder_tensor *link = tensor_at(graph, id);
+        for (uint32_t i = 0; i < sides && i < link->src_count; i++)
+            if (link->src[i] != SOLDER_NONE && lengths[link->src[i]] > lengths[id])
+                lengths[id] = lengths[link->src[i]];
+        if (++lengths[id] >= chain->fewest)
+            return NULL;
+        longest = lengths[id] > lengths[longest] ? id : longest;
+    }
+    return arena_format(
+        outcomes->arena, "it needs a chain of at least %d, but the longest has %d and ends in %s",
+        chain->fewest, lengths[longest], tensor_phrase(outcomes->arena, graph, longest));
+}
+
 static const char *find_lacking(const Outcomes *outcomes, const Rule *rule)
 {
     for (size_t i = 0; i < rule->values.count; i++) {
         const Value *step = rule->values.at[i];
-        if (step->present == ALWAYS && step->ops.count > 0 && step->kind != VALUE_VIEWS &&
-            !graph_has(outcomes->graph, step))
+        if (step->present != ALWAYS || step->ops.count == 0 || step->kind == VALUE_VIEWS)
+            continue;
+        if (!graph_has(outcomes->graph, step))
             return arena_format(outcomes->arena, "the graph has no %s",
                                 value_op_names(outcomes->arena, step));
+        const char *shortfall = step->kind == VALUE_CHAIN ? find_short_chain(outcomes, step) : NULL;
+        if (shortfall)
+            return shortfall;
     }
     return NULL;
 }

@@ -60,6 +60,16 @@ TEST(a_false_condition_shows_its_values_once_for_all_layers)
 }
 END_TEST
 
+TEST(a_chain_that_is_too_short_is_measured)
+{
+    const char *rule =
+        "use ggml rule r { y = mul{2,4}(x, terms) generate(in x, in terms: broadcast, out y) }";
+    assert_contains(EXPLAIN_WITH(rule, PLAIN),
+                    "a chain of at least 2, but the longest has 1 and ends in mul 't3'");
+    assert_contains(EXPLAIN_WITH(replaced(rule, "{2,4}", "{1,4}"), PLAIN), "r fired once");
+}
+END_TEST
+
 TEST(following_the_advice_makes_the_rule_fire)
 {
     const char *rule = "use ggml\nrule r {\n s = add(a, b)\n y = rms_norm(s)\n"
