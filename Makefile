@@ -16,8 +16,8 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
             -Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
 INCLUDES  = -D_XOPEN_SOURCE=700 -I. -Iruntime/include -I$(BUILD)
 
-SANITIZE_asan := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-SANITIZE_tsan := -O1 -fsanitize=thread
+SANITIZE_asan := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+SANITIZE_tsan := -O1 -g1 -fsanitize=thread
 SANITIZE       = $(SANITIZE_$(VARIANT))
 
 COMPILE = $(CC) -std=c11 -fPIC -fno-semantic-interposition $(WARNINGS) $(INCLUDES) $(CPPFLAGS) \

@@ -27,6 +27,6 @@ $(GRAMMAR_OBJECTS) $(call objects,$(filter gen/% tests/%,$(C_FILES))): | $(BUILD
 LINT_NEEDS += $(BUILD)/grammar/parser.h
 
 # Lemon's own template narrows integers.
-$(BUILD)/obj/grammar/parser.o: WARNINGS += -Wno-conversion
+$(BUILD)/obj/grammar/parser.o: private WARNINGS += -Wno-conversion
 
 all: $(LIBGRAMMAR)

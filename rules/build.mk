@@ -14,8 +14,11 @@ $(RULES_C) $(BUILD)/rules/fusion.h $(BUILD)/rules/fusion_kernels.c: $(BUILD)/rul
 
 # The copy that `solder explain` runs is large, and its speed hardly matters. It is the same code as
 # the library, so sanitizing it too would take minutes and show nothing more.
-$(BUILD)/obj/rules/traced.o: override CFLAGS += -O0 -g0
-$(BUILD)/obj/rules/traced.o: SANITIZE =
+$(BUILD)/obj/rules/traced.o: private override CFLAGS += -O0 -g0
+$(BUILD)/obj/rules/traced.o: private SANITIZE =
+
+# Optimizing sanitized matchers takes gcc a minute.
+$(BUILD)/obj/rules/fusion.o: private SANITIZE += $(if $(VARIANT),-O0)
 
 $(RULE_LIBRARY): $(call objects,$(RULES_C))
 

@@ -11,7 +11,7 @@ $(BUILD)/tidy/runtime/preload/%.ok: TIDY_FLAGS += -D_GNU_SOURCE
 $(BUILD)/tidy/gen/tools/wrap.c.ok: TIDY_FLAGS += -D_GNU_SOURCE
 
 # A sanitizer's runtime must come first in a process, which it cannot in one that was built without.
-$(PRELOAD) $(call objects,runtime/preload/hooks.c): SANITIZE :=
+$(PRELOAD) $(call objects,runtime/preload/hooks.c): private SANITIZE :=
 $(PRELOAD): $(call objects,runtime/preload/hooks.c)
 	@mkdir -p $(@D)
 	$(LINK) -shared -pthread -ldl

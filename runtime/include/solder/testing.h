@@ -1,5 +1,5 @@
-/* What the tests from `solder gen --tests` call. Link libsolder-testing, libsolder-json, libsolder,
- * jansson and Check. Like <solder/tables.h>, it may change with SOLDER_ABI. */
+/* What the tests from `solder gen --tests` call. `pkg-config solder-testing` gives the flags. Like
+ * <solder/tables.h>, it may change with SOLDER_ABI. */
 #ifndef SOLDER_TESTING_H
 #define SOLDER_TESTING_H
 

@@ -15,7 +15,7 @@ $(SCHED_BENCH)/%.o: tests/bench/sched/%.cpp $(wildcard tests/bench/sched/*.h) | 
 	@mkdir -p $(@D)
 	$(CXX) -std=c++20 -O2 -DNDEBUG -Wall -Wextra -I. -isystem $(TASKFLOW)/include -c $< -o $@
 
-$(call objects,tests/bench/sched/openmp.c): CFLAGS += -fopenmp
+$(call objects,tests/bench/sched/openmp.c): private CFLAGS += -fopenmp
 
 $(SCHED_BENCH)/run: $(call objects,$(wildcard tests/bench/sched/*.c)) $(SCHED_BENCH)/tbb.o \
                     $(SCHED_BENCH)/taskflow.o $(LIBSOLDER)

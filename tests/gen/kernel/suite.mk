@@ -8,8 +8,8 @@ $(LAB).c: tests/gen/kernel/lab.solder rules/ggml.solder $(BOOT)
 $(LAB)_kernels.c: $(LAB).c ;
 
 $(call objects,$(LAB)_kernels.c): INCLUDES += -include tests/gen/kernel/lanes.h
-$(call objects,$(LAB).c): CFLAGS += -O0
-$(call objects,$(LAB)_kernels.c): CFLAGS += -g0
+$(call objects,$(LAB).c): private CFLAGS += -O0
+$(call objects,$(LAB)_kernels.c): private CFLAGS += -g0
 $(call objects,$(wildcard tests/gen/kernel/*.c)): | $(LAB).c
 LINT_NEEDS += $(LAB).c
 

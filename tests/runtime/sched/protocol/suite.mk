@@ -18,7 +18,7 @@ $(MUTANT_DIR)/%.o: tests/runtime/sched/protocol/model.c $(MUTANT_DIR)/%/runtime/
 	$(COMPILE) -iquote $(MUTANT_DIR)/$* -DMODEL=$*_model -c $< -o $@
 
 # The explorer copies stacks, which a sanitizer cannot follow.
-$(MUTANT_DIR)/%.o: SANITIZE :=
-$(BUILD)/obj/tests/runtime/sched/protocol/%.o: SANITIZE :=
+$(MUTANT_DIR)/%.o: private SANITIZE :=
+$(BUILD)/obj/tests/runtime/sched/protocol/%.o: private SANITIZE :=
 
 $(eval $(call suite,runtime/sched/protocol,$(PROTOCOL_MUTANTS:%=$(MUTANT_DIR)/%.o)))
