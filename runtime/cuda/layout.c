@@ -191,15 +191,17 @@ static int64_t lanes_of(solder_cuda_walk walk)
     return lanes[walk];
 }
 
-static int64_t most_threads(solder_extent extent)
+static int64_t most_threads(solder_cuda_walk walk, solder_extent extent)
 {
-    return extent.row > 0 ? SOLDER_CUDA_MOST_THREADS : USUAL_THREADS;
+    if (extent.row > 0)
+        return SOLDER_CUDA_MOST_THREADS;
+    return walk == SOLDER_WALK_PLAIN_1 ? 2 * USUAL_THREADS : USUAL_THREADS;
 }
 
 /* Whether whole warps, in as many chunks as it takes, have exactly the columns. */
 static bool fits_exactly(solder_cuda_walk walk, solder_extent extent, int64_t columns)
 {
-    const int64_t most = most_threads(extent) * lanes_of(walk);
+    const int64_t most = most_threads(walk, extent) * lanes_of(walk);
     if (columns <= most)
         return columns % (SOLDER_CUDA_WARP * lanes_of(walk)) == 0;
     return extent.row == 0 && columns % most == 0;
@@ -251,8 +253,8 @@ static void choose_threads(Layout *layout, solder_extent extent)
     const int64_t lanes = lanes_of(layout->walk);
     solder_cuda_grid *grid = &layout->grid;
     const bool is_plain = layout->walk >= SOLDER_WALK_PLAIN_1;
-    const int64_t team =
-        solder_least(team_size(divided_up(grid->size[0], lanes)), most_threads(extent));
+    const int64_t team = solder_least(team_size(divided_up(grid->size[0], lanes)),
+                                      most_threads(layout->walk, extent));
     const int64_t teams = is_plain || team > SOLDER_CUDA_WARP ? 1 : USUAL_THREADS / team;
     grid->span = extent.row > 0 ? grid->size[0] : (uint32_t)(team * lanes);
     grid->chunks = (uint32_t)divided_up(grid->size[0], grid->span);

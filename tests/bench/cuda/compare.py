@@ -106,6 +106,11 @@ CASES = [
         lambda x, z, w, b: torch.nn.functional.gelu(x + b, approximate="tanh"),
     ),
     Case(
+        "squared_relu",
+        lambda g, x, z, w, b: g.node("sqr", g.node("relu", x)),
+        lambda x, z, w, b: torch.relu(x) ** 2,
+    ),
+    Case(
         "soft_cap",
         lambda g, x, z, w, b: g.node(
             "scale", g.node("tanh", g.node("scale", x, real=0.02)), real=50
