@@ -221,11 +221,15 @@ static solder_cuda_walk best_plain_walk(const solder_cuda_work *work)
 
 static solder_cuda_walk choose_walk(const solder_cuda_work *work, int64_t columns, Ease ease)
 {
+    static const solder_cuda_walk next_best[] = {[SOLDER_WALK_PLAIN_1] = SOLDER_WALK_PLAIN_4,
+                                                 [SOLDER_WALK_PLAIN_4] = SOLDER_WALK_VECTORS,
+                                                 [SOLDER_WALK_PLAIN_8] = SOLDER_WALK_PLAIN_4,
+                                                 [SOLDER_WALK_PLAIN_16] = SOLDER_WALK_PLAIN_8};
     if (ease == GIVES_SCALARS || work->extent.row > LONGEST_HELD_ROW)
         return SOLDER_WALK_SCALARS;
     solder_cuda_walk walk = ease == GIVES_PLAIN_ROWS ? best_plain_walk(work) : SOLDER_WALK_VECTORS;
     while (walk > SOLDER_WALK_VECTORS && !fits_exactly(walk, work->extent, columns))
-        walk = walk > SOLDER_WALK_PLAIN_4 ? walk - 1 : SOLDER_WALK_VECTORS;
+        walk = next_best[walk];
     return walk;
 }
 

@@ -85,9 +85,10 @@ TEST_EACH(the_blocks_cover_each_chunk_of_each_row_once, 40)
     const Layout layout = lay_out(&from, &frame, _i % 3 == 0 ? frame.ne[0] : 0, &to);
     const solder_cuda_grid *grid = &layout.grid;
     ck_assert_uint_eq(layout.threads[0] * layout.threads[1] % SOLDER_CUDA_WARP, 0);
-    ck_assert_uint_ge(grid->chunks * grid->span, grid->size[0]);
-    ck_assert_uint_lt((grid->chunks - 1) * grid->span, grid->size[0]);
-    ck_assert_uint_ge(layout.blocks[0] / grid->chunks * layout.blocks[1] * layout.threads[1],
+    ck_assert_uint_ge((uint64_t)grid->chunks * grid->span, grid->size[0]);
+    ck_assert_uint_lt((uint64_t)(grid->chunks - 1) * grid->span, grid->size[0]);
+    ck_assert_uint_ge((uint64_t)layout.blocks[0] / grid->chunks * layout.blocks[1] *
+                          layout.threads[1],
                       grid->size[1]);
     for (uint64_t block = 0; block < INT32_MAX; block += 1 + block / 2)
         ck_assert_uint_eq(((block * grid->chunk_magic >> 32) + block) >> grid->chunk_shift,
