@@ -14,7 +14,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import torch
+import torch  # type: ignore[import-not-found]  # too large to install for the linter
 
 WIDTH = 4096
 CALLS_BY_ROWS = {1: 200, 8192: 4}
