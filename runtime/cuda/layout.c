@@ -5,6 +5,7 @@ enum {
     VECTOR_LANES = 4,
     MOST_BLOCKS_ACROSS = 65535, /* CUDA's limit for gridDim.y and gridDim.z */
     USUAL_THREADS = 128,
+    MORE_THREADS = 256,
     SHORTEST_PLAIN_ROW = 256,
     LONG_ROW = 2048,
     LONGEST_HELD_ROW = 8192,
@@ -191,17 +192,19 @@ static int64_t lanes_of(solder_cuda_walk walk)
     return lanes[walk];
 }
 
-static int64_t most_threads(solder_cuda_walk walk, solder_extent extent)
+/* A plain block has so little to do that small ones cannot be launched as fast as they end. */
+static int64_t most_threads(solder_cuda_walk walk, solder_extent extent, int64_t columns)
 {
     if (extent.row > 0)
         return SOLDER_CUDA_MOST_THREADS;
-    return walk == SOLDER_WALK_PLAIN_1 ? 2 * USUAL_THREADS : USUAL_THREADS;
+    const bool divides = columns % (lanes_of(walk) * MORE_THREADS) == 0;
+    return walk >= SOLDER_WALK_PLAIN_1 && divides ? MORE_THREADS : USUAL_THREADS;
 }
 
 /* Whether whole warps, in as many chunks as it takes, have exactly the columns. */
 static bool fits_exactly(solder_cuda_walk walk, solder_extent extent, int64_t columns)
 {
-    const int64_t most = most_threads(walk, extent) * lanes_of(walk);
+    const int64_t most = most_threads(walk, extent, columns) * lanes_of(walk);
     if (columns <= most)
         return columns % (SOLDER_CUDA_WARP * lanes_of(walk)) == 0;
     return extent.row == 0 && columns % most == 0;
@@ -258,7 +261,7 @@ static void choose_threads(Layout *layout, solder_extent extent)
     solder_cuda_grid *grid = &layout->grid;
     const bool is_plain = layout->walk >= SOLDER_WALK_PLAIN_1;
     const int64_t team = solder_least(team_size(divided_up(grid->size[0], lanes)),
-                                      most_threads(layout->walk, extent));
+                                      most_threads(layout->walk, extent, grid->size[0]));
     const int64_t teams = is_plain || team > SOLDER_CUDA_WARP ? 1 : USUAL_THREADS / team;
     grid->span = extent.row > 0 ? grid->size[0] : (uint32_t)(team * lanes);
     grid->chunks = (uint32_t)divided_up(grid->size[0], grid->span);
