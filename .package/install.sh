@@ -24,8 +24,11 @@ put() {
 
 # Prints the libraries that the modules load from their ggml's prefix.
 ggml_libraries() {
-    LD_LIBRARY_PATH=$build/$ggml/lib ldd "$build"/lib/solder/*.so |
-        awk -v folder="$build/$ggml/lib/" 'index($3, folder) == 1 { print $3 }' | sort -u
+    local path own
+    ldd "$build"/lib/solder/*.so | sed -n 's/.* => \(.*\) (0x.*/\1/p' | while read -r path; do
+        own=$build/$ggml/lib/${path##*/}
+        [ ! "$path" -ef "$own" ] || echo "$own"
+    done | sort -u
 }
 
 # A ggml in the source tree, where `make setup` puts it, goes when the tree does: so take a copy.

@@ -27,7 +27,7 @@ from_tarball() {
     if [ -n "$GGML_ROOT" ]; then
         mkdir -p "$source"/build/ggml/{include,lib}
         cp -L "$GGML_ROOT"/include/gg*.h "$source/build/ggml/include"
-        cp -L "$GGML_ROOT"/lib/libggml-{base,cpu}.so* "$source/build/ggml/lib"
+        ln -s "$GGML_ROOT"/lib/*.so* "$source/build/ggml/lib"
     fi
     PATH=$work/broken:$PATH
     umask 077

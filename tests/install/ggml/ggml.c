@@ -63,3 +63,12 @@ TEST(a_backend_links_the_shared_library)
     assert_contains(output_of(use(FROM_CLONE, script)), "rms_mul");
 }
 END_TEST
+
+TEST(a_copied_ggml_brings_the_libraries_that_it_needs)
+{
+    const char *script =
+        "ldd \"$prefix/lib/solder/solder-exec.so\" | grep solder/ggml/ | cut -d' ' -f1 | sort";
+    const char *of_original = output_of(use(FROM_CLONE, script));
+    ck_assert_str_eq(output_of(use(FROM_TARBALL, script)), of_original);
+}
+END_TEST
