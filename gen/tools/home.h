@@ -7,10 +7,10 @@
 
 #define HOME_HEADERS "include"
 #define HOME_LIBRARIES "lib"
-#define HOME_MODULES "lib/solder" /* what is loaded, not linked */
+#define HOME_MODULES "lib/solder"   /* what is loaded, not linked */
 #define HOME_GGML "lib/solder/ggml" /* the prefix of the ggml that they were built with */
-#define HOME_SOURCES "src/solder" /* the runtime's, for `gen --standalone` */
-#define HOME_RULES "share/solder" /* the op tables, and the sources of the built-in rules */
+#define HOME_SOURCES "src/solder"   /* the runtime's, for `gen --standalone` */
+#define HOME_RULES "share/solder"   /* the op tables, and the sources of the built-in rules */
 
 /* An absolute path, such as home_path(arena, HOME_LIBRARIES "/libsolder.a"). */
 const char *home_path(Arena *arena, const char *relative);
