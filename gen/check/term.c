@@ -71,7 +71,7 @@ static bool expect(Checker *c, const Term *term, bool fits, const char *wanted)
         return true;
     report_error(c->diagnostics, term->span, "expected %s, but this is %s", wanted,
                  sort_names[term->sort]);
-    if (term->sort == SORT_TENSOR)
+    if (term->sort == SORT_TENSOR && term->value)
         report_note(c->diagnostics, NOWHERE, "name one of its fields, such as %s.ne[0]",
                     term->value->name);
     else if (term->sort == SORT_INT && wanted == sort_names[SORT_BOOL])
