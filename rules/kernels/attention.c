@@ -66,9 +66,31 @@ static bool finish_token(const Attention *work, const Heads *heads, int64_t toke
     return true;
 }
 
+/* Without flash attention the cache of v is transposed, so each element is a row of its own. */
+static bool scatter_halves(const Attention *work, Span rows)
+{
+    enum { RUN = 256 };
+    ggml_fp16_t halves[RUN];
+    for (int64_t first = rows.first; first < rows.end; first += RUN) {
+        const int64_t count = rows.end - first < RUN ? rows.end - first : RUN;
+        store_floats(work->value_cache.window, halves, 0, window_at(work->values, first, 0, 0),
+                     count);
+        for (int64_t i = 0; i < count; i++) {
+            ggml_fp16_t *cached = cache_row(work->value_cache, first + i, 0, 0);
+            if (!cached)
+                return false;
+            *cached = halves[i];
+        }
+    }
+    return true;
+}
+
 static bool store_values(const Attention *work, Span rows)
 {
     const solder_window *values = work->values;
+    if (work->value_cache.window->type == FUSION_TYPE_F16 &&
+        window_count(values) == values->ne[1] && values->nb[1] == sizeof(float))
+        return scatter_halves(work, rows);
     for (int64_t row = rows.first; row < rows.end; row++) {
         const int64_t plane = row / values->ne[1];
         const int64_t i1 = row % values->ne[1], i2 = plane % values->ne[2],

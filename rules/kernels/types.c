@@ -54,7 +54,8 @@ void store_floats(const solder_window *window, void *row, int64_t first, const f
 
 int64_t index_at(const solder_window *indices, int64_t i0, int64_t i1, int64_t i2)
 {
-    const char *row = window_at(indices, i1 % indices->ne[1], i2 % indices->ne[2], 0);
+    const char *row = window_at(indices, i1 < indices->ne[1] ? i1 : i1 % indices->ne[1],
+                                i2 < indices->ne[2] ? i2 : i2 % indices->ne[2], 0);
     const void *element = row + i0 * indices->nb[0];
     return indices->type == FUSION_TYPE_I64 ? *(const int64_t *)element : *(const int32_t *)element;
 }

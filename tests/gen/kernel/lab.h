@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct Tensor {
     solder_id id;
+    bool is_output;
     const char *op, *type;
     Shape shape;
     int64_t nb[4];
@@ -20,7 +21,6 @@ typedef struct Tensor {
     int32_t swapped; /* the one attribute here that is an integer */
     struct Tensor *base;
     int64_t offset;
-    bool is_output;
     struct Tensor *in_place_of; /* the kernel is given that tensor's memory for this one */
 } Tensor;
 
