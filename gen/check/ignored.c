@@ -124,6 +124,17 @@ static void check_generated_supplied(Checker *c, const Variant *variant, Command
         check_operands_supplied(c, &alone, command->steps.at[i], seen);
 }
 
+/* A step that has been reported may have no op, or more operands than its op. */
+static bool may_read(const Value *value, size_t operand)
+{
+    for (size_t i = 0; i < value->ops.count; i++) {
+        const Op *op = value->ops.at[i];
+        if (operand < op->operands.count && !op->operands.at[operand].destination)
+            return true;
+    }
+    return value->kind != VALUE_NODE;
+}
+
 /* Something beneath a value, that the rule does not compute and that no command so far reads. */
 static const Value *find_unread(const Variant *so_far, const Value *value, bool *seen)
 {
@@ -134,9 +145,8 @@ static const Value *find_unread(const Variant *so_far, const Value *value, bool 
         return value;
     const Value *unread = NULL;
     for (size_t i = 0; i < value->operands.count; i++)
-        for (size_t k = 0; !unread && (k == 0 || k < value->ops.count); k++)
-            if (value->kind != VALUE_NODE || !value->ops.at[k]->operands.at[i].destination)
-                unread = find_unread(so_far, value->operands.at[i].value, seen);
+        if (!unread && may_read(value, i))
+            unread = find_unread(so_far, value->operands.at[i].value, seen);
     return unread;
 }
 
