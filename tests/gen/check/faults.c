@@ -214,10 +214,3 @@ TEST(an_error_points_at_the_op_and_says_what_to_do)
         "note: pass it to the kernel (eps = n.eps), or waive it with rms_norm(x, eps = _)\n");
 }
 END_TEST
-
-TEST(a_faulty_step_in_a_group_of_two_commands_is_only_reported)
-{
-    assert_refused("rule r { y = stranger(x) emit k(in x, out y) emit l(in y) }", "unknown op");
-    assert_refused("rule r { y = neg(x, z) emit k(in x, in z, out y) emit l(in y) }", "operand");
-}
-END_TEST

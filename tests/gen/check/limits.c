@@ -97,3 +97,10 @@ TEST(code_grows_with_the_rule_and_not_with_the_product_of_its_options)
                       size_with_options(40) - size_with_options(20));
 }
 END_TEST
+
+TEST(a_faulty_step_in_a_group_of_two_commands_is_only_reported)
+{
+    assert_refused("rule r { y = stranger(x) emit k(in x, out y) emit l(in y) }", "unknown op");
+    assert_refused("rule r { y = neg(x, z) emit k(in x, in z, out y) emit l(in y) }", "operand");
+}
+END_TEST
