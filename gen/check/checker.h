@@ -135,7 +135,8 @@ const Term *new_integer(Checker *c, Span span, int64_t integer);
 const Term *new_size(Checker *c, Span span, const Value *value, int axis);
 const Term *new_choice(Checker *c, const Term *test, const Term *yes, const Term *no);
 const Term *as_float(Checker *c, const Term *number);
-void append_attributes(Checker *c, Span span, const Value *value, TermList *terms);
+void append_attributes(Checker *c, Span span, const Value *value, bool explicit_too,
+                       TermList *terms);
 void mention(Checker *c, const Value *value, const char *field);
 
 /* The list whose elements a term reads, or NULL. Reports a term that reads two. */

@@ -85,7 +85,7 @@ static const Term *steps_field(Checker *c, Span span, const StepList *steps, con
     return rest;
 }
 
-static TextList attribute_names(Checker *c, const StepList *steps)
+static TextList attribute_names(Checker *c, const StepList *steps, bool explicit_too)
 {
     TextList names = {0};
     Names seen = {.arena = c->arena};
@@ -93,16 +93,18 @@ static TextList attribute_names(Checker *c, const StepList *steps)
         for (size_t i = 0; i < steps->at[s]->ops.count; i++) {
             const Op *op = steps->at[s]->ops.at[i];
             for (size_t k = 0; k < op->attributes.count; k++)
-                if (!names_contain(&seen, op->attributes.at[k].name.text))
+                if ((explicit_too || !op->attributes.at[k].is_explicit) &&
+                    !names_contain(&seen, op->attributes.at[k].name.text))
                     APPEND(c->arena, &names, names_claim(&seen, op->attributes.at[k].name.text));
         }
     return names;
 }
 
-void append_attributes(Checker *c, Span span, const Value *value, TermList *terms)
+void append_attributes(Checker *c, Span span, const Value *value, bool explicit_too,
+                       TermList *terms)
 {
     const StepList steps = steps_of(c, value);
-    const TextList names = attribute_names(c, &steps);
+    const TextList names = attribute_names(c, &steps, explicit_too);
     for (size_t i = 0; i < names.count; i++)
         APPEND(c->arena, terms, steps_field(c, span, &steps, names.at[i]));
 }
@@ -135,7 +137,7 @@ static void report_no_field(Checker *c, const Value *value, const StepList *step
         return;
     }
     Spelling spelling = {.word = field.text};
-    const TextList names = attribute_names(c, steps);
+    const TextList names = attribute_names(c, steps, true);
     for (size_t i = 0; i < names.count; i++)
         spelling_consider(&spelling, names.at[i]);
     for (size_t i = 0; i < sizeof plain_fields / sizeof *plain_fields; i++)
@@ -207,7 +209,7 @@ bool check_whole_field(Checker *c, const Scope *scope, const Expr *expr, TermLis
         return false;
     if (same_text(expr->name.text, "attrs")) {
         const StepList steps = steps_of(c, value);
-        append_attributes(c, expr->span, value, terms);
+        append_attributes(c, expr->span, value, false, terms);
         if (terms->count == 0 && !has_unknown_op(&steps))
             report_error(c->diagnostics, expr->span, "'%s' has no attributes", value->name);
         return terms->count > 0;

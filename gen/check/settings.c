@@ -122,6 +122,16 @@ double read_real(Diagnostics *diagnostics, const Expr *value)
     return 0;
 }
 
+bool read_truth(Diagnostics *diagnostics, const Expr *value)
+{
+    if (!value)
+        return false;
+    const char *word = value->kind == EXPR_NAME ? value->name.text : "";
+    if (strcmp(word, "true") != 0 && strcmp(word, "false") != 0)
+        report_error(diagnostics, value->span, "expected true or false");
+    return strcmp(word, "true") == 0;
+}
+
 uint32_t read_release(Diagnostics *diagnostics, const Expr *value)
 {
     if (!value)

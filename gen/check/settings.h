@@ -29,6 +29,7 @@ const Expr *required_setting(Diagnostics *diagnostics, const SettingList *settin
 /* Each accepts NULL for a value whose absence has been dealt with. */
 int64_t read_integer(Diagnostics *diagnostics, const Expr *value, int64_t least, int64_t most);
 double read_real(Diagnostics *diagnostics, const Expr *value);
+bool read_truth(Diagnostics *diagnostics, const Expr *value);
 uint32_t read_release(Diagnostics *diagnostics, const Expr *value); /* as SOLDER_RELEASE() does */
 
 /* "0, 12, 0" */

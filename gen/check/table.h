@@ -34,7 +34,8 @@ typedef struct {
     unsigned slot;
     bool has_default;
     double default_value;
-    uint32_t since; /* the release that brought it, or 0; in older graphs it is at its default */
+    bool is_explicit; /* `.attrs` leaves it out */
+    uint32_t since;   /* the release that brought it, or 0; in older graphs it is at its default */
     const Expr *typical; /* its value in a test that does not state it, or NULL */
 } Attribute;
 

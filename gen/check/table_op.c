@@ -90,7 +90,7 @@ static void check_attribute_place(Diagnostics *diagnostics, const Op *op, const 
 
 static void add_attribute(const OpScope *scope, Op *op, const AttributeSyntax *syntax)
 {
-    static const char *const known[] = {"slot", "default", "since", "typical", NULL};
+    static const char *const known[] = {"slot", "default", "since", "typical", "explicit", NULL};
     Diagnostics *diagnostics = scope->diagnostics;
     const SettingList *settings = &syntax->settings;
     const Expr *slot = required_setting(diagnostics, settings, "slot", syntax->name);
@@ -100,6 +100,7 @@ static void add_attribute(const OpScope *scope, Op *op, const AttributeSyntax *s
         .name = syntax->name,
         .slot = (unsigned)read_integer(diagnostics, slot, 0, LAST_SLOT),
         .has_default = fallback != NULL,
+        .is_explicit = read_truth(diagnostics, setting_value(diagnostics, settings, "explicit")),
         .since = read_release(diagnostics, setting_value(diagnostics, settings, "since")),
         .typical = check_op_expression(scope, typical, FOR_SHAPE),
     };
