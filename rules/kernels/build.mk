@@ -3,7 +3,8 @@
 LIBKERNELS     := $(BUILD)/libkernels.a
 KERNEL_OBJECTS := $(call objects,$(wildcard rules/kernels/*.c) $(BUILD)/rules/fusion_kernels.c)
 
-$(LIBKERNELS): $(KERNEL_OBJECTS)
+# The matchers' file has the op table, and so the names by which types are found in ggml.
+$(LIBKERNELS): $(KERNEL_OBJECTS) $(call objects,$(BUILD)/rules/fusion.c)
 $(KERNEL_OBJECTS): INCLUDES += $(GGML_CFLAGS) -fvisibility=hidden
 $(KERNEL_OBJECTS): | $(BUILD)/rules/fusion.h
 LINT_NEEDS += $(BUILD)/rules/fusion.h

@@ -11,17 +11,26 @@ size_t encode_split(const solder_call *call, size_t workers)
     return blocks_for(window_rows(value), 2 * window_count(value), workers);
 }
 
+/* This kernel serves any rules, and their op table may number its types differently. */
+static solder_window with_library_type(const solder_call *call, solder_window window)
+{
+    const solder_graph *graph = solder_plan_graph(solder_command_plan(call->command));
+    const char *name = solder_dialect_type_name(solder_graph_dialect(graph), window.type);
+    window.type = solder_dialect_find_type(&fusion_dialect, name);
+    return window;
+}
+
 int encode_run(const solder_call *call, size_t block, size_t blocks)
 {
-    const solder_window *value = &call->windows[0], *encoded = &call->windows[1];
-    const enum ggml_type type = type_in_ggml(encoded->type);
-    const bool has_rows = value->nb[0] == sizeof(float) || value->ne[0] == 1;
-    if (value->type != FUSION_TYPE_F32 || !has_rows || type == GGML_TYPE_COUNT ||
-        !ggml_get_type_traits_cpu(type)->from_float)
+    const solder_window value = with_library_type(call, call->windows[0]);
+    const solder_window encoded = with_library_type(call, call->windows[1]);
+    const bool has_rows = value.nb[0] == sizeof(float) || value.ne[0] == 1;
+    if (value.type != FUSION_TYPE_F32 || !has_rows || encoded.type == SOLDER_TYPE_UNKNOWN ||
+        !ggml_get_type_traits_cpu(type_in_ggml(encoded.type))->from_float)
         return ENOTSUP;
 
-    const Span rows = share_of(window_rows(value), 1, block, blocks);
+    const Span rows = share_of(window_rows(&value), 1, block, blocks);
     for (int64_t row = rows.first; row < rows.end; row++)
-        store_floats(encoded, window_row(encoded, row), 0, window_row(value, row), value->ne[0]);
+        store_floats(&encoded, window_row(&encoded, row), 0, window_row(&value, row), value.ne[0]);
     return 0;
 }

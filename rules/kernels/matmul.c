@@ -3,6 +3,7 @@
 #include "rules/kernels/types.h"
 
 #include <errno.h>
+#include <string.h>
 
 /* A tile of weights stays in the cache while it meets a tile of columns. */
 enum { TILE_ROWS = 64, TILE_COLUMNS = 16, ROW_GRANULE = 32, MOST_INPUTS = MOST_PRODUCTS };
@@ -30,9 +31,9 @@ typedef struct {
 /* NULL if ggml has no dot product for such weights. */
 static const struct ggml_type_traits_cpu *traits_of(const solder_window *weights)
 {
-    const enum ggml_type type = type_in_ggml(weights->type);
-    const bool known = type != GGML_TYPE_COUNT && ggml_get_type_traits_cpu(type)->vec_dot;
-    return known ? ggml_get_type_traits_cpu(type) : NULL;
+    const struct ggml_type_traits_cpu *traits =
+        ggml_get_type_traits_cpu(type_in_ggml(weights->type));
+    return traits->vec_dot ? traits : NULL;
 }
 
 static size_t lanes_of(const Product *product)
@@ -93,7 +94,8 @@ static bool locate_columns(Tile *tile)
         const int64_t choice = column % ids->ne[0], token = column / ids->ne[0];
         tile->sources[i] = window_at(x, choice % x->ne[1], token, 0);
         tile->experts[i] = index_at(ids, choice, token, 0);
-        if (tile->experts[i] < 0 || tile->experts[i] >= tile->matmul->products[0].weights[0]->ne[2])
+        if (tile->experts[i] < SKIPPED_EXPERT ||
+            tile->experts[i] >= tile->matmul->products[0].weights[0]->ne[2])
             return false;
     }
     return true;
@@ -134,27 +136,37 @@ static const char *find_weights(const Tile *tile, const solder_window *weights, 
                      plane / ne[2] / (ne[3] / weights->ne[3]));
 }
 
+static void find_dots(Tile *tile, const solder_window *weights, int64_t row, int64_t column,
+                      Piece dots)
+{
+    const int64_t i = column - tile->columns.first;
+    if (tile->experts[i] == SKIPPED_EXPERT) {
+        memset(dots.values, 0, (size_t)dots.count * sizeof *dots.values);
+        return;
+    }
+    const struct ggml_type_traits_cpu *traits = traits_of(weights);
+    const void *input = input_as(tile, traits->vec_dot_type)->columns[i];
+    const char *first = find_weights(tile, weights, row, column);
+    const int64_t stride = weights->nb[1];
+    const int length = (int)weights->ne[0];
+    const bool fetches = stride <= SHORT_ROW_BYTES && (i == 0 || tile->matmul->ids);
+    for (int64_t r = 0; r < dots.count; r++) {
+        fetch_ahead(first + r * stride, fetches ? (size_t)stride : 0);
+        traits->vec_dot(length, &dots.values[r], 0, first + r * stride, 0, input, 0, 1);
+    }
+}
+
 static void multiply_rows(Tile *tile, const Product *product, int64_t row, int64_t count,
                           int64_t column)
 {
     float values[MOST_LANES][TILE_ROWS];
-    const int64_t i = column - tile->columns.first;
     Dots dots = {.product = (size_t)(product - tile->matmul->products),
                  .row = row,
-                 .expert = tile->experts[i]};
+                 .expert = tile->experts[column - tile->columns.first]};
     for (size_t lane = 0; lane < lanes_of(product); lane++) {
-        const solder_window *weights = product->weights[lane];
-        const struct ggml_type_traits_cpu *traits = traits_of(weights);
-        const void *input = input_as(tile, traits->vec_dot_type)->columns[i];
-        const char *first = find_weights(tile, weights, product->first_row[lane] + row, column);
-        const int64_t stride = weights->nb[1];
-        const int length = (int)weights->ne[0];
-        const bool fetches = stride <= SHORT_ROW_BYTES && (i == 0 || tile->matmul->ids);
-        for (int64_t r = 0; r < count; r++) {
-            fetch_ahead(first + r * stride, fetches ? (size_t)stride : 0);
-            traits->vec_dot(length, &values[lane][r], 0, first + r * stride, 0, input, 0, 1);
-        }
         dots.lanes[lane] = (Piece){values[lane], tile->shape, column * product->rows + row, count};
+        find_dots(tile, product->weights[lane], product->first_row[lane] + row, column,
+                  dots.lanes[lane]);
     }
     product->finish(product, &dots);
 }

@@ -7,6 +7,9 @@
 
 enum { MOST_LANES = 2, MOST_PRODUCTS = 3 };
 
+/* A column with this expert has a product of zero, and no bias. */
+enum { SKIPPED_EXPERT = -1 };
+
 /* Some rows of one column of a result. They start at a multiple of 32. */
 typedef struct {
     Piece lanes[MOST_LANES];

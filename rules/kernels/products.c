@@ -17,7 +17,7 @@ static Matmul one_product(const solder_window *x, const solder_window *ids, Prod
 /* `biases` has a row for each expert, or is NULL. */
 static void add_expert_bias(Piece piece, const solder_window *biases, const Dots *dots)
 {
-    if (biases)
+    if (biases && dots->expert != SKIPPED_EXPERT)
         loops()->add(piece.values, piece.values,
                      (const float *)window_at(biases, dots->expert, 0, 0) + dots->row, piece.count);
 }

@@ -1,12 +1,14 @@
 #include "rules/kernels/rope.h"
 
-#include <ggml.h>
 #include <math.h>
+
+/* As the op table's `rope_mode` has them. */
+enum { ROPE_NORMAL = 0, ROPE_MROPE = 8, ROPE_VISION = 24, ROPE_IMROPE = 40 };
 
 /* With sections, a token has four positions, and each pair follows one of them. */
 static bool has_sections(const Rope *rope)
 {
-    return (rope->mode & GGML_ROPE_TYPE_MROPE) != 0;
+    return (rope->mode & ROPE_MROPE) != 0;
 }
 
 static int64_t section_period(const Rope *rope)
@@ -17,7 +19,7 @@ static int64_t section_period(const Rope *rope)
 /* How many pairs of a head's elements are turned. */
 static int64_t rope_pairs(const Rope *rope)
 {
-    return rope->mode == GGML_ROPE_TYPE_VISION ? rope->n_dims : rope->n_dims / 2;
+    return rope->mode == ROPE_VISION ? rope->n_dims : rope->n_dims / 2;
 }
 
 bool rope_fits(const Rope *rope, int64_t width)
@@ -30,13 +32,30 @@ bool rope_fits(const Rope *rope, int64_t width)
 static int find_section(const Rope *rope, int64_t pair, bool *starts)
 {
     int64_t place = pair % section_period(rope);
-    if (rope->mode == GGML_ROPE_TYPE_IMROPE)
+    if (rope->mode == ROPE_IMROPE)
         return place / 3 < rope->sections[place % 3] ? (int)(place % 3) : ROPE_SECTIONS - 1;
     int section = 0;
     while (section < ROPE_SECTIONS - 1 && place >= rope->sections[section])
         place -= rope->sections[section++];
     *starts = place == 0;
     return section;
+}
+
+/* The pair, with a fraction, that turns so many times over the original context. */
+static float pair_that_turns(const Rope *rope, float times)
+{
+    const float full_turn = 6.28318530717958647692F;
+    return (float)rope->n_dims * logf((float)rope->n_ctx_orig / (times * full_turn)) /
+           (2 * logf(rope->freq_base));
+}
+
+/* Where YaRN's blend starts and ends. */
+static void find_blended_pairs(const Rope *rope, float blended[2])
+{
+    const float first = pair_that_turns(rope, rope->beta_fast);
+    const float last = pair_that_turns(rope, rope->beta_slow);
+    blended[0] = fmaxf(0, floorf(first));
+    blended[1] = fminf((float)(rope->n_dims - 1), ceilf(last));
 }
 
 /* YaRN keeps the fast pairs' angles, scales the slow pairs', and blends those between. */
@@ -61,8 +80,7 @@ void rope_find_turns(const Rope *rope, int64_t token, Turn *turns)
     float size = rope->attn_factor, blended[2] = {0}, first[ROPE_SECTIONS], angles[ROPE_SECTIONS];
     if (rope->ext_factor != 0) {
         size *= 1 + 0.1F * logf(1 / rope->freq_scale);
-        ggml_rope_yarn_corr_dims(rope->n_dims, rope->n_ctx_orig, rope->freq_base, rope->beta_fast,
-                                 rope->beta_slow, blended);
+        find_blended_pairs(rope, blended);
     }
     const int64_t tokens = rope->positions->ne[0] / sections;
     for (int i = 0; i < sections; i++)
@@ -71,7 +89,7 @@ void rope_find_turns(const Rope *rope, int64_t token, Turn *turns)
     for (int64_t pair = 0; pair < rope_pairs(rope); pair++) {
         bool starts = false;
         const int section = sections > 1 ? find_section(rope, pair, &starts) : 0;
-        if (starts && rope->mode == GGML_ROPE_TYPE_VISION)
+        if (starts && rope->mode == ROPE_VISION)
             angles[section] = first[section];
         const float angle =
             scale_angle(rope, blended, pair, angles[section] / (divisors ? divisors[pair] : 1));
@@ -84,7 +102,7 @@ void rope_find_turns(const Rope *rope, int64_t token, Turn *turns)
 void rope_apply(const Rope *rope, const Turn *turns, float *head)
 {
     const int64_t pairs = rope_pairs(rope);
-    const bool adjacent = rope->mode == GGML_ROPE_TYPE_NORMAL;
+    const bool adjacent = rope->mode == ROPE_NORMAL;
     const int64_t step = adjacent ? 2 : 1, apart = adjacent ? 1 : pairs;
     head += rope->n_offs;
     for (int64_t pair = 0; pair < pairs; pair++, head += step) {

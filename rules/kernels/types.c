@@ -3,45 +3,33 @@
 #include "rules/fusion.h"
 #include "rules/kernels/window.h"
 
-#define SAME(name)           \
-    case FUSION_TYPE_##name: \
-        return GGML_TYPE_##name
+#include <solder/tables.h>
+#include <stdatomic.h>
+#include <strings.h>
+
+enum { MOST_TYPES = 4096 }; /* of an op table */
+
+/* ggml does not say how many types it has, and it must not be asked about one past them. This
+ * search stays within them only because it ends at a type that ggml has. */
+static int find_in_ggml(solder_type type)
+{
+    for (int number = 0;; number++) {
+        const char *name = ggml_type_name((enum ggml_type)number);
+        if (name && strcasecmp(name, fusion_dialect.types[type].name) == 0)
+            return number;
+    }
+}
 
 enum ggml_type type_in_ggml(solder_type type)
 {
-    switch (type) {
-        SAME(F32);
-        SAME(F16);
-        SAME(BF16);
-        SAME(Q1_0);
-        SAME(Q4_0);
-        SAME(Q4_1);
-        SAME(Q5_0);
-        SAME(Q5_1);
-        SAME(Q8_0);
-        SAME(Q8_1);
-        SAME(Q2_K);
-        SAME(Q3_K);
-        SAME(Q4_K);
-        SAME(Q5_K);
-        SAME(Q6_K);
-        SAME(Q8_K);
-        SAME(IQ1_S);
-        SAME(IQ1_M);
-        SAME(IQ2_XXS);
-        SAME(IQ2_XS);
-        SAME(IQ2_S);
-        SAME(IQ3_XXS);
-        SAME(IQ3_S);
-        SAME(IQ4_NL);
-        SAME(IQ4_XS);
-        SAME(TQ1_0);
-        SAME(TQ2_0);
-        SAME(MXFP4);
-        SAME(NVFP4);
-    default:
-        return GGML_TYPE_COUNT;
+    /* Each number plus one. Workers that race to fill an entry find the same number. */
+    static atomic_int found[MOST_TYPES];
+    int entry = atomic_load_explicit(&found[type], memory_order_relaxed);
+    if (entry == 0) {
+        entry = find_in_ggml(type) + 1;
+        atomic_store_explicit(&found[type], entry, memory_order_relaxed);
     }
+    return (enum ggml_type)(entry - 1);
 }
 
 void store_floats(const solder_window *window, void *row, int64_t first, const float *values,

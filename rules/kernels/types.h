@@ -5,7 +5,8 @@
 #include <ggml-cpu.h>
 #include <solder/kernel.h>
 
-/* GGML_TYPE_COUNT for a type that no kernel here computes with. */
+/* The number that the running ggml has for a type, which is found by name: a build of Solder meets
+ * other releases than its own. That ggml must have the type, as it does if a tensor is of it. */
 enum ggml_type type_in_ggml(solder_type type);
 
 /* Writes floats in a window's type, from column `first` of one of its rows. That column and `count`
