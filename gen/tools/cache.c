@@ -31,13 +31,20 @@ void key_add_text(CacheKey *key, const char *text)
     key_add(key, text, strlen(text) + 1);
 }
 
+static void key_add_stream(CacheKey *key, FILE *file, uintmax_t most)
+{
+    char block[1 << 14];
+    for (size_t length = 1; length > 0; most -= length) {
+        length = fread(block, 1, most < sizeof block ? (size_t)most : sizeof block, file);
+        key_add(key, block, length);
+    }
+}
+
 void key_add_file(CacheKey *key, const char *path)
 {
     FILE *file = fopen(path, "rb");
     if (file) {
-        char block[1 << 14];
-        for (size_t length; (length = fread(block, 1, sizeof block, file)) > 0;)
-            key_add(key, block, length);
+        key_add_stream(key, file, UINTMAX_MAX);
         fclose(file);
     }
     key_add_text(key, file ? "end" : "missing");
@@ -90,10 +97,58 @@ const char *cache_entry(Arena *arena, const char *cache, CacheKey key)
     return arena_format(arena, "%s/" OWN_PREFIX "%016" PRIx64, cache, key.hash);
 }
 
+/* An entry ends in a seal, which loaders pass over: a digest of its name and of the `length` bytes
+ * before the seal. This reads those. */
+static CacheKey find_seal(const char *entry, FILE *file, off_t length)
+{
+    CacheKey seal = EMPTY_KEY;
+    key_add_text(&seal, strrchr(entry, '/'));
+    key_add_stream(&seal, file, (uintmax_t)length);
+    return seal;
+}
+
+static bool is_whole(const char *entry)
+{
+    struct stat status;
+    if (lstat(entry, &status) != 0 || !S_ISREG(status.st_mode) || !(status.st_mode & S_IXUSR))
+        return false;
+    FILE *file = fopen(entry, "rb");
+    if (!file)
+        return false;
+    CacheKey stored;
+    /* Another run may have replaced it since. */
+    bool whole = fstat(fileno(file), &status) == 0 && status.st_size > (off_t)sizeof stored;
+    if (whole) {
+        const CacheKey seal = find_seal(entry, file, status.st_size - (off_t)sizeof stored);
+        whole = fread(&stored, sizeof stored, 1, file) == 1 && stored.hash == seal.hash;
+    }
+    fclose(file);
+    return whole;
+}
+
 bool cache_use(const char *entry)
 {
-    utimensat(AT_FDCWD, entry, NULL, 0);
-    return access(entry, R_OK) == 0;
+    utimensat(AT_FDCWD, entry, NULL, AT_SYMLINK_NOFOLLOW);
+    return is_whole(entry);
+}
+
+static bool add_seal(const char *entry, const char *product)
+{
+    struct stat status;
+    FILE *file = stat(product, &status) == 0 ? fopen(product, "r+b") : NULL;
+    if (!file)
+        return false;
+    const CacheKey seal = find_seal(entry, file, status.st_size);
+    const bool written = fseek(file, 0, SEEK_END) == 0 && fwrite(&seal, sizeof seal, 1, file) == 1;
+    return fclose(file) == 0 && written;
+}
+
+bool cache_store(const char *entry, const char *product)
+{
+    struct stat status;
+    if (lstat(entry, &status) == 0 && S_ISDIR(status.st_mode))
+        remove_tree(entry);
+    return chmod(product, S_IRWXU) == 0 && add_seal(entry, product) && rename(product, entry) == 0;
 }
 
 const char *cache_workshop(Diagnostics *diagnostics, const char *cache)

@@ -21,11 +21,16 @@ void key_add_file(CacheKey *key, const char *path);
  * is reported, and the result is then NULL. */
 const char *cache_open(Diagnostics *diagnostics);
 
-/* Where an entry lies. One that is there is whole, since it arrives by rename(). */
+/* Where an entry lies. */
 const char *cache_entry(Arena *arena, const char *cache, CacheKey key);
 
-/* Whether the entry is there. Asking keeps it from being pruned. */
+/* Whether the entry is there, with the very bytes that were stored: a crash or a full disk can
+ * leave less, and loading that would be fatal. Asking keeps it from being pruned. */
 bool cache_use(const char *entry);
+
+/* Moves an executable from a workshop to the entry, in one step, whatever was there. On failure
+ * returns false and sets errno. */
+bool cache_store(const char *entry, const char *product);
 
 /* Returns a new folder in the cache, for the caller to build in and remove; or NULL after
  * reporting why not. */

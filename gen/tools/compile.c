@@ -135,7 +135,7 @@ static bool make_entry(Build *build, const char *entry)
     const char *product = in_workshop(build, "product");
     if (!run_compiler(build, &inputs, product))
         return false;
-    if (chmod(product, S_IRWXU) != 0 || rename(product, entry) != 0) {
+    if (!cache_store(entry, product)) {
         report_error(build->diagnostics, NOWHERE, "cannot keep the output of %s: %s",
                      build->command.at[0], strerror(errno));
         return false;
@@ -160,14 +160,15 @@ static void add_command(CacheKey *key, const Build *build)
     }
 }
 
-static void add_public_headers(CacheKey *key, Arena *arena)
+static void add_tree(CacheKey *key, Arena *arena, const char *path)
 {
-    const char *folder = home_path(arena, HOME_HEADERS "/solder");
     struct dirent **entries = NULL;
-    const int count = scandir(folder, &entries, NULL, alphasort);
+    const int count = scandir(path, &entries, NULL, alphasort);
+    if (count < 0)
+        key_add_file(key, path);
     for (int i = 0; i < count; i++) {
         if (entries[i]->d_name[0] != '.')
-            key_add_file(key, arena_format(arena, "%s/%s", folder, entries[i]->d_name));
+            add_tree(key, arena, arena_format(arena, "%s/%s", path, entries[i]->d_name));
         free(entries[i]);
     }
     free(entries);
@@ -193,7 +194,7 @@ static bool find_key(CacheKey *key, Build *build)
 {
     const CompileJob *job = build->job;
     add_command(key, build);
-    add_public_headers(key, build->arena);
+    add_tree(key, build->arena, home_path(build->arena, HOME_HEADERS "/solder"));
     for (size_t i = 0; i < job->texts.count; i++) {
         key_add_text(key, job->texts.at[i].path);
         key_add_text(key, job->texts.at[i].text);
@@ -230,7 +231,7 @@ const char *compile(Diagnostics *diagnostics, const CompileJob *job)
     return entry;
 }
 
-/* An entry that will not load may have been damaged by a crash, so it is made once more. */
+/* An entry may need a library that the system no longer has, so it is made once more. */
 void *compile_and_load(Diagnostics *diagnostics, const CompileJob *job)
 {
     for (int attempt = 0; attempt < 2; attempt++) {

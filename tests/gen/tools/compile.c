@@ -94,10 +94,13 @@ TEST(a_program_runs_and_gives_its_status)
 }
 END_TEST
 
-TEST(concurrent_runs_all_succeed_and_leave_one_entry)
+/* The second time, they all find a damaged one. */
+TEST_EACH(concurrent_runs_all_succeed_and_leave_one_entry, 2)
 {
     enum { RUNS = 6 };
     const CompileJob job = job_answering("42");
+    if (_i == 1)
+        ck_assert_int_eq(truncate(compile(new_diagnostics(), &job), 5000), 0);
     for (int i = 0; i < RUNS; i++) {
         if (fork() == 0) {
             const void *module = compile_and_load(new_diagnostics(), &job);
@@ -110,11 +113,50 @@ TEST(concurrent_runs_all_succeed_and_leave_one_entry)
 }
 END_TEST
 
-TEST(a_damaged_entry_is_made_again)
+/* Each is a shell command on the entry $1, of $2 bytes. $3 is a sound entry of another job. */
+static const char *const DAMAGES[] = {
+    "truncate -s 0 $1",
+    "truncate -s 5000 $1",
+    "truncate -s -1 $1",
+    "truncate -s 5000 $1 && truncate -s $2 $1",
+    "printf ruin | dd of=$1 bs=1 seek=4200 conv=notrunc status=none",
+    "cat $3 >>$1",
+    "cp $3 $1",
+    "chmod 400 $1",
+    "rm $1 && mkdir $1 && touch $1/file",
+    "rm $1 && mkfifo -m 700 $1",
+    "ln -sf nowhere $1",
+};
+
+static void damage(const char *script, const char *entry, const char *other)
 {
-    const CompileJob job = job_answering("42");
-    ck_assert_int_eq(truncate(compile(new_diagnostics(), &job), 0), 0);
+    struct stat status;
+    ck_assert_int_eq(stat(entry, &status), 0);
+    const char *words[] = {"sh", "-c", script, "sh", entry, TEXT("%jd", (intmax_t)status.st_size),
+                           other};
+    ck_assert_int_eq(run_process(new_diagnostics(), &(WordList){words, COUNT_OF(words)}, stdout),
+                     0);
+}
+
+TEST_EACH(a_damaged_entry_is_made_again_and_then_kept, COUNT_OF(DAMAGES))
+{
+    const CompileJob job = job_answering("42"), other = job_answering("43");
+    use_logging_compiler("");
+    damage(DAMAGES[_i], compile(new_diagnostics(), &job), compile(new_diagnostics(), &other));
+    ck_assert_str_eq(file_text(scratch_path("log")), "..");
     ck_assert_int_eq(answer_of(&job), 42);
+    ck_assert_int_eq(answer_of(&job), 42);
+    ck_assert_str_eq(file_text(scratch_path("log")), "...");
+}
+END_TEST
+
+TEST(a_program_that_was_cut_short_is_made_again)
+{
+    CompileJob job = job_answering("7; int main(void) { return answer; } int unused");
+    job.product = PRODUCT_PROGRAM;
+    ck_assert_int_eq(truncate(compile(new_diagnostics(), &job), 5000), 0);
+    const char *program = compile(new_diagnostics(), &job);
+    ck_assert_int_eq(run_process(new_diagnostics(), &(WordList){&program, 1}, stdout), 7);
 }
 END_TEST
 
