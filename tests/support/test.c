@@ -1,9 +1,15 @@
 #include "tests/support/test.h"
 
+#include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
-enum { TIMEOUT_SECONDS = 120 };
+extern char **environ;
+
+/* It only ends a hang, so it allows for a slow machine under load. */
+enum { TIMEOUT_SECONDS = 600 };
 
 static Suite *suite;
 
@@ -23,8 +29,59 @@ void test_register(const char *file, const TTest *test, int count)
     tcase_add_loop_test(current, test, 0, count);
 }
 
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* What changes the results or the messages of Solder, ggml, or a tool that a test runs. */
+static bool sways_tests(const char *setting)
+{
+    static const char *const STARTS[] = {
+        "SOLDER_CACHE=", "SOLDER_BOARD=",   "GGML_", "LLAMA_", "OMP_",
+        "KMP_",          "GOMP_",           "VK_",   "LC_",    "LANG",
+        "NO_COLOR=",     "CDPATH=",         "GIT_",  "CMAKE_", "DESTDIR=",
+        "MANOPT=",       "POSIXLY_CORRECT="};
+    for (size_t i = 0; i < COUNT_OF(STARTS); i++)
+        if (starts_with(setting, STARTS[i]))
+            return true;
+    return false;
+}
+
+static void settle_environment(void)
+{
+    for (char **setting = environ; *setting;) {
+        char name[256];
+        snprintf(name, sizeof name, "%.*s", (int)strcspn(*setting, "="), *setting);
+        const bool removed = sways_tests(*setting) && getenv(name) && unsetenv(name) == 0;
+        setting = removed ? environ : setting + 1;
+    }
+    setenv("LC_ALL", "C", true);
+    /* Threads that spin take minutes where the cores are busy. */
+    setenv("OMP_WAIT_POLICY", "passive", true);
+    setenv("KMP_BLOCKTIME", "0", true);
+    /* So that llama.cpp finds no GPU, real or emulated. */
+    setenv("VK_ICD_FILENAMES", "/dev/null", true);
+}
+
+/* A shell's background job ignores interrupts, and nohup a hang-up. */
+static void settle_signals(void)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    for (int number = 1; number <= SIGRTMAX; number++) {
+        struct sigaction action;
+        if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
+            signal(number, SIG_DFL);
+    }
+}
+
 int main(void)
 {
+    settle_environment();
+    settle_signals();
+    umask(S_IWGRP | S_IWOTH);
     SRunner *runner = srunner_create(suite);
     srunner_run_all(runner, CK_ENV);
     const int ran = srunner_ntests_run(runner);
