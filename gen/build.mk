@@ -22,6 +22,9 @@ $(BUILD)/gen/page_style.c: gen/tools/pictures/page.css
 $(BUILD)/obj/gen/tools/compile.o: INCLUDES += -DSANITIZER_FLAGS='"$(SANITIZE)"'
 TIDY_FLAGS += -DSANITIZER_FLAGS='""'
 
+$(BUILD)/obj/gen/tools/supervise/%.o: INCLUDES += -D_GNU_SOURCE
+$(BUILD)/tidy/gen/tools/supervise/%.ok: TIDY_FLAGS += -D_GNU_SOURCE
+
 $(BUILD)/obj/gen/tools/test.o: INCLUDES += -DTESTING_LIBRARIES='"$(JANSSON_LIBS) $(CHECK_LIBS)"'
 TIDY_FLAGS += -DTESTING_LIBRARIES='""'
 

@@ -46,6 +46,7 @@ static int run(Cli *cli)
     const Ending ending = run_wrapped(cli->diagnostics, &shared, &command);
     if (shared.board->reached)
         print_count(shared.board, folder);
+    cli->fatal_signal = ending.signal;
     return ending.status;
 }
 

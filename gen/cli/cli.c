@@ -1,8 +1,10 @@
 #include "gen/cli/cli.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 bool wants_color(FILE *stream)
@@ -19,6 +21,19 @@ void flush_diagnostics(Cli *cli)
     *cli->diagnostics = (Diagnostics){.arena = cli->arena, .errors = cli->diagnostics->errors};
 }
 
+/* A shell ends a loop only if the command died of the interrupt, whatever its exit status. No core
+ * is dumped, since it would replace that of the program which crashed. */
+static void die_of(int number)
+{
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    prctl(PR_SET_DUMPABLE, 0);
+    signal(number, SIG_DFL);
+    raise(number);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+}
+
 void leave(Cli *cli, int status)
 {
     errno = EIO;
@@ -28,6 +43,8 @@ void leave(Cli *cli, int status)
         status = STATUS_FAULTS;
     flush_diagnostics(cli);
     arena_release(cli->arena);
+    if (cli->fatal_signal != 0)
+        die_of(cli->fatal_signal);
     exit(status);
 }
 

@@ -15,6 +15,7 @@ typedef struct {
     const Subcommand *subcommand;
     int argc; /* from the subcommand's name on */
     char **argv;
+    int fatal_signal; /* if not 0, the command leaves by dying of it */
 } Cli;
 
 #define ANY_NUMBER SIZE_MAX

@@ -67,10 +67,23 @@ static int dispatch(Cli *cli)
     return STATUS_FINE;
 }
 
+static void do_nothing(int number)
+{
+    (void)number;
+}
+
+/* A write past the limit on file sizes should fail, and be reported like any other. Unlike ignoring
+ * the signal, a handler is not passed on to the programs that this one starts. */
+static void survive_large_files(void)
+{
+    struct sigaction inherited;
+    if (sigaction(SIGXFSZ, NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+        sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = do_nothing}, NULL);
+}
+
 int main(int argc, char **argv)
 {
-    /* A write past the limit on file sizes should fail, and be reported like any other. */
-    signal(SIGXFSZ, SIG_IGN);
+    survive_large_files();
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
 
     Arena arena = {.exhausted = out_of_memory};

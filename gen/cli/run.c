@@ -98,6 +98,7 @@ static int run_fused(Cli *cli, const Request *request, const char *module, const
         print_fires(rules, shared.board);
         warn_of_the_unfused(cli, rules, shared.board);
     }
+    cli->fatal_signal = ending.signal;
     return ending.status;
 }
 

@@ -1,6 +1,7 @@
 #include "gen/tools/process.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,9 +44,13 @@ int run_process(Diagnostics *diagnostics, const WordList *words, FILE *output)
     fflush(output);
     pid_t child = 0;
     int status = 0;
+    /* Where SIGCHLD was inherited as ignored, no status would be kept. */
+    struct sigaction inherited;
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &inherited);
     int cause = spawn(diagnostics->arena, words, output, &child);
     while (cause == 0 && waitpid(child, &status, 0) < 0)
         cause = errno == EINTR ? 0 : errno;
+    sigaction(SIGCHLD, &inherited, NULL);
     if (cause != 0) {
         report_error(diagnostics, NOWHERE, "cannot run %s: %s", words->at[0], strerror(cause));
         return PROCESS_NOT_STARTED;

@@ -2,13 +2,12 @@
 
 #include "gen/tools/home.h"
 #include "gen/tools/process.h"
+#include "gen/tools/supervise/supervise.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -93,63 +92,25 @@ static bool set_environment(Diagnostics *diagnostics, const SharedBoard *shared)
 
 /* ---- The process ---- */
 
-/* Returns 0 or an error number. The program gets the signals as they were before this command. */
-static int start(Arena *arena, const PathList *command, const sigset_t *mask, pid_t *child)
-{
-    char **arguments = arena_alloc(arena, command->count + 1, sizeof *arguments);
-    memcpy(arguments, command->at, command->count * sizeof *arguments);
-    sigset_t ignored;
-    sigemptyset(&ignored);
-    sigaddset(&ignored, SIGXFSZ);
-
-    posix_spawnattr_t attributes;
-    int cause = posix_spawnattr_init(&attributes);
-    if (cause != 0)
-        return cause;
-    posix_spawnattr_setsigmask(&attributes, mask);
-    posix_spawnattr_setsigdefault(&attributes, &ignored);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-    cause = posix_spawnp(child, arguments[0], NULL, &attributes, arguments, environ);
-    posix_spawnattr_destroy(&attributes);
-    return cause;
-}
-
-/* A signal from the terminal reaches the program by itself, and a second would end a chat that the
- * first only interrupts. One that a process sent here is passed on. */
-static int wait_for_end(pid_t child, const sigset_t *blocked)
-{
-    int status = 0;
-    while (waitpid(child, &status, WNOHANG) == 0) {
-        siginfo_t info;
-        if (sigwaitinfo(blocked, &info) > 0 && info.si_signo != SIGCHLD &&
-            (info.si_code == SI_USER || info.si_signo == SIGHUP))
-            kill(child, info.si_signo);
-    }
-    return WIFEXITED(status) ? WEXITSTATUS(status) : PROCESS_KILLED + WTERMSIG(status);
-}
-
 static Ending run_to_end(Diagnostics *diagnostics, const PathList *command)
 {
-    static const int AWAITED[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
-    sigset_t blocked, former;
-    sigemptyset(&blocked);
-    for (size_t i = 0; i < sizeof AWAITED / sizeof *AWAITED; i++)
-        sigaddset(&blocked, AWAITED[i]);
-    signal(SIGCHLD, SIG_DFL);
-    sigprocmask(SIG_BLOCK, &blocked, &former);
-
-    pid_t child = 0;
-    const int cause = start(diagnostics->arena, command, &former, &child);
-    if (cause == 0)
-        return (Ending){true, wait_for_end(child, &blocked)};
-    report_error(diagnostics, NOWHERE, "cannot run %s: %s", command->at[0], strerror(cause));
-    return (Ending){false, cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN};
+    char **arguments = arena_alloc(diagnostics->arena, command->count + 1, sizeof *arguments);
+    memcpy(arguments, command->at, command->count * sizeof *arguments);
+    int status = 0;
+    const int cause = supervise(arguments, &status);
+    if (cause != 0) {
+        report_error(diagnostics, NOWHERE, "cannot run %s: %s", command->at[0], strerror(cause));
+        return (Ending){.status = cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN};
+    }
+    if (WIFSIGNALED(status))
+        return (Ending){true, PROCESS_KILLED + WTERMSIG(status), WTERMSIG(status)};
+    return (Ending){true, .status = WEXITSTATUS(status)};
 }
 
 Ending run_wrapped(Diagnostics *diagnostics, const SharedBoard *shared, const PathList *command)
 {
     if (!set_environment(diagnostics, shared))
-        return (Ending){false, EXIT_FAILURE};
+        return (Ending){.status = EXIT_FAILURE};
     Ending ending = run_to_end(diagnostics, command);
     if (ending.started && !shared->board->reached) {
         report_warning(diagnostics, NOWHERE, "%s never reached ggml", command->at[0]);

@@ -24,9 +24,10 @@ void board_name_file(char path[PATH_MAX], void *handle);
 typedef struct {
     bool started;
     int status; /* as a shell would give it */
+    int signal; /* that killed it, or 0 */
 } Ending;
 
-/* Waits for the program, and passes on to it a request to end. Warns if it never reached ggml. */
+/* Runs the program to its end; see supervise(). Warns if it never reached ggml. */
 Ending run_wrapped(Diagnostics *diagnostics, const SharedBoard *shared, const PathList *command);
 
 #endif
