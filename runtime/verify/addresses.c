@@ -76,11 +76,14 @@ static void check_result_survives(Verifier *v, const Touch *write, const Touch *
 }
 
 /* What was there before a storage's first write lies only in bytes that it never held, as of a
- * skipped node or of a value that is stored in part. A wider binding may span those. */
+ * skipped node or of a value that is stored in part. A wider binding may span those. A read after
+ * the run has no command, and holds there the last storage that must keep off its bytes. */
 static bool destroys_nothing(void *context, const Touch *write, const Touch *read, size_t effort)
 {
     const Verifier *v = context;
     (void)effort;
+    if (read->binding == SOLDER_NONE && write->storage > read->command)
+        return true;
     return write->storage == read->storage ||
            (!is_leaf(v, read->storage) &&
             write->command <= (uint32_t)v->first_writer[read->storage]);
@@ -126,8 +129,25 @@ static void list_binding(Verifier *v, Touches *touches, int32_t binding)
         APPEND(v, touches, touch);
 }
 
-/* A host frees an input after its last reader, even one that was written in place. */
-static void list_final_read(Verifier *v, Touches *touches, const solder_tensor *tensor)
+/* For each leaf, the last node that writes it. Returns NULL if memory runs out. */
+static uint32_t *find_last_writes(Verifier *v)
+{
+    uint32_t *last = solder_pool_zeroed(&v->pool, v->graph->tensors.count, sizeof *last);
+    for (uint32_t id = 0; last && id < v->graph->tensors.count; id++) {
+        const solder_tensor *node = &v->tensors[id];
+        if (node->flags & SOLDER_COMPUTES)
+            last[node->base] = id;
+        for (uint32_t i = 0; i < node->src_count; i++)
+            if (node->writes >> i & 1U)
+                last[v->tensors[node->src[i]].base] = id;
+    }
+    return last;
+}
+
+/* A host frees an input after its last reader, even one that was written in place. It has freed any
+ * other leaf too, such as an earlier slice's result, if it gave its addresses to a later node. */
+static void list_final_read(Verifier *v, Touches *touches, const solder_tensor *tensor,
+                            const uint32_t *last_writes)
 {
     const uint32_t storage = (uint32_t)tensor->base;
     const uint32_t end = v->plan->commands.count;
@@ -142,6 +162,7 @@ static void list_final_read(Verifier *v, Touches *touches, const solder_tensor *
         .space = place.space,
         .time = 2 * end,
         .binding = SOLDER_NONE,
+        .command = tensor->flags & SOLDER_OUTPUT ? UINT32_MAX : last_writes[storage],
         .storage = storage};
     if (is_shared_space(v, place.space))
         APPEND(v, touches, read);
@@ -151,6 +172,9 @@ void solder_verify_addresses(Verifier *v)
 {
     static const SweepRule rule = {destroys_nothing, report_reuse, .reads_only = true};
     Touches touches = {0};
+    uint32_t *last_writes = find_last_writes(v);
+    if (!solder_verify_has_memory(v, last_writes))
+        return;
     if (v->plan->arena_offsets)
         verify_arena(v);
     for (uint32_t command = 0; command < v->plan->commands.count; command++)
@@ -158,6 +182,7 @@ void solder_verify_addresses(Verifier *v)
             if (has_bytes(v, b))
                 list_binding(v, &touches, b);
     for (uint32_t id = 0; id < v->graph->tensors.count; id++)
-        list_final_read(v, &touches, &v->tensors[id]);
+        list_final_read(v, &touches, &v->tensors[id], last_writes);
+    solder_pool_free(&v->pool, last_writes);
     solder_verify_has_memory(v, solder_sweep(&v->pool.allocator, &touches, &rule, v));
 }

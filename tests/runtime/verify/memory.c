@@ -141,6 +141,32 @@ TEST(output_keeps_its_address_to_the_end)
 }
 END_TEST
 
+/* The leaf is written in place and then read. Its addresses go to a node after the write, as a host
+ * does with an earlier slice's result, or to a node before it. */
+TEST(written_leaf_keeps_its_address_unless_a_later_node_has_it)
+{
+    start_graph(toy_graph());
+    toy_place(graph, toy_state(graph, 4, 4), 0);
+    toy_node(graph, TOY_SQR, toy_node_into(graph, 0, TOY_NEG, 0));
+    toy_place(graph, toy_node(graph, TOY_RELU, 2), 0);
+#define IN_ORDER                                                                \
+    "placed; unfused 1: run(in 0, out 1); unfused 2: run(in 1, out 2) after 0;" \
+    "unfused 3: run(in 2, out 3) after 1"
+    assert_sound(plan_of(IN_ORDER));
+    toy_output(graph, 1);
+    assert_fault(plan_of(IN_ORDER), "tensor 0, which is read after the run");
+#undef IN_ORDER
+
+    start_graph(toy_graph());
+    toy_place(graph, toy_state(graph, 4, 4), 0);
+    toy_place(graph, toy_node(graph, TOY_NEG, toy_input(graph, 4, 4)), 0);
+    toy_cpy(graph, 1, 0);
+    assert_fault(
+        plan_of("placed; unfused 3: run(in 1, out 3); unfused 2: run(in 1, out 2) after 0"),
+        "tensor 0, which is read after the run");
+}
+END_TEST
+
 /* Tensors 1 and 3 share the first 64 bytes. */
 static solder_plan *with_arena(solder_plan *plan)
 {
