@@ -40,6 +40,15 @@ static inline int32_t solder_slots_before_lodgers(const struct ggml_tensor *node
     return slots > 0 ? slots : GGML_MAX_SRC;
 }
 
+/* Where a view lies in its base. Once both have data, that is what ggml computes with, and a host
+ * may move it and leave `view_offs` as it was. */
+static inline int64_t solder_view_offset(const struct ggml_tensor *view)
+{
+    if (view->data && view->view_src && view->view_src->data)
+        return (int64_t)((uintptr_t)view->data - (uintptr_t)view->view_src->data);
+    return (int64_t)view->view_offs;
+}
+
 /* Refuses a graph in which a node comes twice, or after one that has it as an operand. */
 solder_status solder_census_take(Census *census, Pool *pool, struct ggml_cgraph *graph,
                                  bool has_lodgers, solder_error *error);

@@ -1,10 +1,8 @@
 #include "runtime/ggml/backend/describe.h"
 
 #include "runtime/base/error.h"
+#include "runtime/ggml/backend/spaces.h"
 #include "runtime/graph/graph.h"
-
-#include <ggml-backend.h>
-#include <stdlib.h>
 
 typedef struct {
     Describer *describer;
@@ -12,27 +10,15 @@ typedef struct {
     const Census *census;
     solder_graph *graph;
     Pool pool;
-    VECTOR(ggml_backend_buffer_t) buffers; /* NULL stands for the memory of ggml's contexts */
+    Spaces spaces;
     solder_error *error;
 } Description;
 
-/* 0, for the op table's own release, if ggml does not know its version. */
-static uint32_t linked_release(void)
+solder_status solder_describer_init(Describer *describer, const solder_dialect *dialect,
+                                    const solder_ggml_options *options, solder_error *error)
 {
-    const char *text = ggml_version();
-    unsigned long parts[3] = {0};
-    for (size_t i = 0; i < 3; i++) {
-        char *end;
-        parts[i] = strtoul(text, &end, 10);
-        text = end + (*end == '.');
-    }
-    return SOLDER_RELEASE(parts[0], parts[1], parts[2]);
-}
-
-void solder_describer_init(Describer *describer, const solder_dialect *dialect,
-                           const solder_ggml_options *options)
-{
-    *describer = (Describer){.dialect = dialect, .options = options, .release = linked_release()};
+    *describer = (Describer){.dialect = dialect, .options = options};
+    return solder_abi_probe(&describer->abi, error);
 }
 
 static uint16_t recall(const solder_dialect *dialect, KnownName *known, const char *name,
@@ -64,18 +50,27 @@ static bool is_last_result(const Description *d, solder_id id)
            owner->node != NOT_A_NODE && owner->tensor->op != GGML_OP_NONE;
 }
 
+/* In the whole graph, of which this may be a slice. Negative if nobody knows. */
+static int32_t count_all_uses(const Description *d, const Member *member)
+{
+    const solder_ggml_options *options = d->describer->options;
+    if (options->use_count)
+        return options->use_count(options->host, d->source, member->node);
+    return d->census->sliced ? USES_UNKNOWN : member->uses;
+}
+
 static uint32_t node_flags(const Description *d, solder_id id, solder_op op)
 {
     const solder_ggml_options *options = d->describer->options;
     const Member *member = &d->census->members.at[id];
-    const bool runs = member->tensor->flags & GGML_TENSOR_FLAG_COMPUTE;
+    const bool runs = solder_abi_runs(&d->describer->abi, member->tensor);
     const bool is_view = is_view_op(d->describer, op);
+    const int32_t uses = count_all_uses(d, member);
     uint32_t flags = runs || is_view ? 0 : SOLDER_SKIP;
-    if (solder_is_read_elsewhere(options, d->source, member) || (runs && is_last_result(d, id)))
+    if ((uses >= 0 && uses != member->uses) || (runs && is_last_result(d, id)))
         flags |= SOLDER_OUTPUT;
     if (runs && !is_view &&
-        ((d->census->sliced && !options->use_count) ||
-         (options->reserved && options->reserved(options->host, member->tensor))))
+        (uses < 0 || (options->reserved && options->reserved(options->host, member->tensor))))
         flags |= SOLDER_RESERVED;
     return flags;
 }
@@ -94,23 +89,15 @@ static void describe_node(const Description *d, solder_id id, solder_tensor_info
         info->param_count--;
 }
 
-static bool describe_address(Description *d, const struct ggml_tensor *tensor,
+static void describe_address(Description *d, const struct ggml_tensor *tensor,
                              solder_tensor_info *info)
 {
-    uint32_t number = 0;
-    while (number < d->buffers.count && d->buffers.at[number] != tensor->buffer)
-        number++;
-    if (number == d->buffers.count && !PUSH(&d->pool, &d->buffers, tensor->buffer))
-        return false;
+    const Space *space = solder_space_of(&d->spaces, tensor);
     info->flags |= SOLDER_PLACED;
-    info->buffer = (int32_t)number;
-    info->address = (int64_t)((uintptr_t)tensor->data & (SOLDER_MAX_BYTES - 1));
-    if (tensor->buffer) {
-        const uintptr_t start = (uintptr_t)ggml_backend_buffer_get_base(tensor->buffer);
-        info->address = (int64_t)((uintptr_t)tensor->data - start);
+    info->buffer = space->number;
+    info->address = (int64_t)((uintptr_t)tensor->data - space->start);
+    if (tensor->buffer)
         info->padded_bytes = (int64_t)ggml_backend_buffer_get_alloc_size(tensor->buffer, tensor);
-    }
-    return true;
 }
 
 /* An op whose operands are not as the table says is another op under an old name. */
@@ -136,14 +123,14 @@ static solder_status describe_member(Description *d, solder_id id)
     solder_tensor_info info = {
         .size = sizeof info,
         .type = recall(describer->dialect, describer->types, type_name, solder_dialect_find_type),
-        .flags = (tensor->flags & GGML_TENSOR_FLAG_INPUT ? SOLDER_INPUT : 0U) |
-                 (tensor->flags & GGML_TENSOR_FLAG_OUTPUT ? SOLDER_OUTPUT : 0U) |
+        .flags = (tensor->flags & describer->abi.input_flag ? SOLDER_INPUT : 0U) |
+                 (tensor->flags & describer->abi.output_flag ? SOLDER_OUTPUT : 0U) |
                  (member->base != SOLDER_NONE ? SOLDER_VIEW : 0U),
         .rank = GGML_MAX_DIMS,
         .ne = tensor->ne,
         .nb = nb,
         .base = member->base,
-        .offset = (int64_t)tensor->view_offs,
+        .offset = solder_view_offset(tensor),
         .name = tensor->name,
         .host = tensor,
     };
@@ -153,8 +140,8 @@ static solder_status describe_member(Description *d, solder_id id)
                            tensor->name, type_name, describer->dialect->name);
     if (member->node != NOT_A_NODE && tensor->op != GGML_OP_NONE)
         describe_node(d, id, &info);
-    if (!tensor->view_src && tensor->data && !describe_address(d, tensor, &info))
-        return solder_fail_memory(d->error);
+    if (!tensor->view_src && tensor->data)
+        describe_address(d, tensor, &info);
     return add_or_disown(d, &info);
 }
 
@@ -163,8 +150,10 @@ solder_status solder_describe(Describer *describer, struct ggml_cgraph *graph, c
 {
     const solder_allocator *allocator = describer->options->allocator;
     Description d = {describer, graph, census, .pool = solder_pool(allocator), .error = error};
-    d.graph = solder_graph_create(describer->dialect, name, describer->release, allocator);
-    solder_status status = d.graph ? SOLDER_OK : solder_fail_memory(error);
+    d.graph = solder_graph_create(describer->dialect, name, describer->abi.release, allocator);
+    solder_status status = d.graph && solder_spaces_find(&d.spaces, &d.pool, census)
+                               ? SOLDER_OK
+                               : solder_fail_memory(error);
     for (uint32_t id = 0; id < census->members.count && status == SOLDER_OK; id++)
         status = describe_member(&d, (solder_id)id);
     solder_pool_release(&d.pool);
@@ -181,7 +170,7 @@ solder_graph *solder_describe_blindly(Describer *describer, struct ggml_cgraph *
     solder_id previous = SOLDER_NONE;
     for (int i = 0; chain && i < ggml_graph_n_nodes(graph); i++) {
         struct ggml_tensor *node = ggml_graph_node(graph, i);
-        if (node->op == GGML_OP_NONE || !(node->flags & GGML_TENSOR_FLAG_COMPUTE) ||
+        if (node->op == GGML_OP_NONE || !solder_abi_runs(&describer->abi, node) ||
             ggml_is_empty(node) || is_view_op(describer, solder_op_of_node(describer, node)))
             continue;
         const solder_tensor_info info = {.size = sizeof info,

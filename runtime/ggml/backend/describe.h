@@ -3,6 +3,7 @@
 #ifndef SOLDER_GGML_DESCRIBE_H
 #define SOLDER_GGML_DESCRIBE_H
 
+#include "runtime/ggml/backend/abi.h"
 #include "runtime/ggml/backend/census.h"
 
 #include <solder/ggml.h>
@@ -18,12 +19,13 @@ typedef struct {
 typedef struct {
     const solder_dialect *dialect;
     const solder_ggml_options *options;
-    uint32_t release;
+    GgmlAbi abi;
     KnownName ops[REMEMBERED_NAMES], types[REMEMBERED_NAMES];
 } Describer;
 
-void solder_describer_init(Describer *describer, const solder_dialect *dialect,
-                           const solder_ggml_options *options);
+/* Fails as solder_abi_probe() does. */
+solder_status solder_describer_init(Describer *describer, const solder_dialect *dialect,
+                                    const solder_ggml_options *options, solder_error *error);
 
 solder_op solder_op_of_node(Describer *describer, const struct ggml_tensor *node);
 
@@ -34,13 +36,5 @@ solder_status solder_describe(Describer *describer, struct ggml_cgraph *graph, c
 /* A chain of unknown ops, one for each node that computes. It exists whatever is wrong with the
  * graph; NULL means that memory ran out. */
 solder_graph *solder_describe_blindly(Describer *describer, struct ggml_cgraph *graph);
-
-/* Whether a node is read in another slice, so far as the host's use counts tell. */
-static inline bool solder_is_read_elsewhere(const solder_ggml_options *options,
-                                            const struct ggml_cgraph *graph, const Member *member)
-{
-    return options->use_count &&
-           options->use_count(options->host, graph, member->node) != member->uses;
-}
 
 #endif

@@ -17,13 +17,15 @@ solder_status solder_ggml_create(const solder_rules *rules, const solder_ggml_op
         return solder_fail_memory(error);
     *created = (solder_ggml){.pool = pool, .options = *options};
     created->options.allocator = &created->pool.allocator;
-    const solder_status status =
+    solder_status status =
         solder_planner_create(rules, options->allocator, &created->planner, error);
+    if (status == SOLDER_OK)
+        status = solder_describer_init(&created->describer, solder_rules_dialect(rules),
+                                       &created->options, error);
     if (status != SOLDER_OK) {
         solder_ggml_destroy(created);
         return status;
     }
-    solder_describer_init(&created->describer, solder_rules_dialect(rules), &created->options);
     *fusion = created;
     return SOLDER_OK;
 }

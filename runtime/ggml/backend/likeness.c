@@ -35,7 +35,35 @@ static bool find_region(Likeness *likeness, Pool *pool, solder_id id)
         if (likeness->portraits[likeness->regions.at[portrait->region].witness].copy.buffer ==
             buffer)
             return true;
-    return PUSH(pool, &likeness->regions, (Region){.witness = id, .type = type_of_buffer(buffer)});
+    return PUSH(pool, &likeness->regions,
+                (Region){.witness = id,
+                         .type = type_of_buffer(buffer),
+                         .is_host = !buffer || ggml_backend_buffer_is_host(buffer),
+                         .start = UINTPTR_MAX});
+}
+
+static void widen_region(Region *region, const struct ggml_tensor *tensor)
+{
+    const uintptr_t start = (uintptr_t)tensor->data, end = start + ggml_nbytes(tensor);
+    region->start = start < region->start ? start : region->start;
+    region->end = end > region->end ? end : region->end;
+}
+
+static bool take_portrait(Likeness *likeness, Pool *pool, solder_id id)
+{
+    const Member *member = &likeness->census.members.at[id];
+    Portrait *portrait = &likeness->portraits[id];
+    portrait->tensor = member->tensor;
+    portrait->offset = solder_view_offset(member->tensor);
+    memcpy(&portrait->copy, member->tensor, PLANNED_BYTES);
+    if (member->node != NOT_A_NODE)
+        likeness->nodes[member->node] = member->tensor;
+    if (member->base != SOLDER_NONE)
+        return true;
+    if (!find_region(likeness, pool, id))
+        return false;
+    widen_region(&likeness->regions.at[portrait->region], member->tensor);
+    return true;
 }
 
 /* A new reader matters only to a storage that a group writes, and a lost one only where there was
@@ -74,15 +102,9 @@ bool solder_likeness_take(Likeness *likeness, Pool *pool, const solder_ggml_opti
     likeness->nodes = solder_pool_alloc(pool, (size_t)census->node_count, sizeof *likeness->nodes);
     if (!likeness->portraits || !likeness->nodes)
         return false;
-    for (uint32_t id = 0; id < census->members.count; id++) {
-        const Member *member = &census->members.at[id];
-        likeness->portraits[id].tensor = member->tensor;
-        memcpy(&likeness->portraits[id].copy, member->tensor, PLANNED_BYTES);
-        if (member->node != NOT_A_NODE)
-            likeness->nodes[member->node] = member->tensor;
-        if (member->base == SOLDER_NONE && !find_region(likeness, pool, (solder_id)id))
+    for (uint32_t id = 0; id < census->members.count; id++)
+        if (!take_portrait(likeness, pool, (solder_id)id))
             return false;
-    }
     return !plan || !options->use_count || choose_watches(likeness, pool, options, graph, plan);
 }
 
@@ -149,6 +171,13 @@ static bool find_candidates(Likeness *likeness, struct ggml_tensor **nodes)
     return true;
 }
 
+/* Two buffers may wrap the same memory, and a tensor with no buffer may point anywhere. */
+static bool may_newly_overlap(const Region *a, const Region *b)
+{
+    return a->is_host && b->is_host && a->shift != b->shift &&
+           a->start + a->shift < b->end + b->shift && b->start + b->shift < a->end + a->shift;
+}
+
 /* Buffers that were distinct must still be, or tensors could overlap that did not. */
 static bool pair_regions(Likeness *likeness)
 {
@@ -161,7 +190,7 @@ static bool pair_regions(Likeness *likeness)
             !witness->candidate->data != !witness->copy.data)
             return false;
         for (const Region *other = likeness->regions.at; other < region; other++)
-            if (other->candidate == region->candidate)
+            if (other->candidate == region->candidate || may_newly_overlap(other, region))
                 return false;
     }
     return true;
@@ -177,7 +206,7 @@ static bool is_linked_alike(const Likeness *likeness, const Member *member,
             return false;
     if (member->base != SOLDER_NONE)
         return now->view_src == all[member->base].candidate &&
-               now->view_offs == portrait->copy.view_offs;
+               solder_view_offset(now) == portrait->offset;
     const Region *region = &likeness->regions.at[portrait->region];
     return !now->view_src && now->buffer == region->candidate &&
            (uintptr_t)now->data - (uintptr_t)portrait->copy.data == region->shift;
@@ -200,6 +229,11 @@ bool solder_likeness_follow(Likeness *likeness, const solder_ggml_options *optio
         Portrait *portrait = &likeness->portraits[id];
         portrait->tensor = portrait->candidate;
         memcpy(&portrait->copy, portrait->tensor, PLANNED_BYTES);
+    }
+    for (uint32_t i = 0; i < likeness->regions.count; i++) {
+        Region *region = &likeness->regions.at[i];
+        region->start += region->shift;
+        region->end += region->shift;
     }
     for (int32_t node = 0; node < census->node_count; node++)
         likeness->nodes[node] = likeness->portraits[census->nodes[node]].tensor;

@@ -14,12 +14,15 @@ typedef struct {
     struct ggml_tensor copy;
     struct ggml_tensor *candidate; /* its counterpart in the graph under comparison */
     uint32_t region;               /* if it owns a storage */
+    int64_t offset;                /* if it is a view */
 } Portrait;
 
 /* One of the host's buffers. */
 typedef struct {
     solder_id witness; /* a tensor in it */
     ggml_backend_buffer_type_t type;
+    bool is_host;
+    uintptr_t start, end; /* of the bytes of its tensors */
     ggml_backend_buffer_t candidate;
     uintptr_t shift; /* from each former address to the candidate's */
 } Region;

@@ -19,7 +19,8 @@ typedef struct solder_ggml_options {
     void *host; /* handed to the functions below, and to the rules' extern conditions */
 
     /* How often a node is an operand in the whole graph of which `graph` may be a slice:
-     * ggml_node_get_use_count(). Without it, nothing is fused in a slice. */
+     * ggml_node_get_use_count(). Without it, nothing is fused in a slice. A negative count means
+     * that the host does not know, and no rule then covers the node. */
     int32_t (*use_count)(void *host, const struct ggml_cgraph *graph, int node);
 
     /* The graph's `uid`, or 0 if it has none. Graphs with the same uid are not compared. */
@@ -41,7 +42,8 @@ typedef struct solder_ggml_options {
 /* Rules, their switches and a cache of plans. One thread may use it at a time. */
 typedef struct solder_ggml solder_ggml;
 
-/* `options` may be NULL. */
+/* `options` may be NULL. Fails with SOLDER_MISMATCH if the ggml in this process is older than 0.9,
+ * or lays out its tensors otherwise than the one that this library was compiled against. */
 solder_status solder_ggml_create(const solder_rules *rules, const solder_ggml_options *options,
                                  solder_ggml **fusion, solder_error *error);
 void solder_ggml_destroy(solder_ggml *fusion);
