@@ -33,8 +33,8 @@ void lemonTrace(FILE *stream, char *prompt);
 
 // vocabulary.h relies on the order of these declarations.
 %fallback NAME
-    USE RULE PATTERN TEST DIALECT TYPE ENUM OP
-    EXTERN OPTIONAL WHERE SCRATCH EMIT GENERATE WHEN OUTPUT PLACE GRAPH EXPECT
+    USE RULE PATTERN TEST DIALECT TYPE ENUM OP EXTEND
+    EXTERN OPTIONAL WHERE SCRATCH EMIT GENERATE WHEN OUTPUT PLACE GRAPH RELEASE EXPECT
     PRIORITY ATTR ELSE IN OUT AS OR FIRES REFUSED ABSENT
     CONTEXT INPLACE BROADCAST INPUT WEIGHT STATE SLICE SLICES.
 %token INT FLOAT STRING ASSIGN COMMA ARROW BAR LPAREN RPAREN LBRACE RBRACE RBRACKET.
@@ -68,6 +68,10 @@ item(I) ::= DIALECT(K) NAME(N) body(B). { I = table_item(p, ITEM_DIALECT, K, N, 
 item(I) ::= TYPE(K) NAME(N) body(B). { I = table_item(p, ITEM_TYPE, K, N, B); }
 item(I) ::= ENUM(K) NAME(N) body(B). { I = table_item(p, ITEM_ENUM, K, N, B); }
 item(I) ::= OP(K) NAME(N) signature(S) op_body(B). { I = op_item(p, K, N, S, B); }
+item(I) ::= EXTEND(K) OP NAME(N) op_body(B).
+    { I = op_item(p, K, N, (ParameterList){0}, B); I.extends = true; }
+item(I) ::= EXTEND(K) ENUM NAME(N) body(B).
+    { I = table_item(p, ITEM_ENUM, K, N, B); I.extends = true; }
 
 %type priority { int64_t }
 priority(P) ::= . { P = 0; }
@@ -157,6 +161,8 @@ statement(S) ::= when(W). { S = W; }
 statement(S) ::= OUTPUT(K) patterns(L). { S = STATEMENT(OUTPUT, K, .patterns = L); }
 statement(S) ::= PLACE(K) settings(L). { S = STATEMENT(PLACE, K, .settings = L); }
 statement(S) ::= GRAPH(K) STRING(N). { S = STATEMENT(GRAPH, K, .name = string_of(p, N)); }
+statement(S) ::= RELEASE(K) STRING(N).
+    { S = STATEMENT(RELEASE, K, .values = one_expr(p, EXPR(STRING, N, .name = string_of(p, N)))); }
 statement(S) ::= EXTERN(K) settings(L). { S = STATEMENT(EXTERN, K, .settings = L); }
 statement(S) ::= EXPECT(K) NAME(N) ABSENT(W).
     { S = STATEMENT(EXPECT, K, .name = name_of(p, N), .word = name_of(p, W)); }

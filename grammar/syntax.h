@@ -118,6 +118,7 @@ typedef enum {
     STATEMENT_OUTPUT,   /* output patterns */
     STATEMENT_PLACE,    /* place settings */
     STATEMENT_GRAPH,    /* graph "name" */
+    STATEMENT_RELEASE,  /* release values[0], which is a string */
     STATEMENT_EXTERN,   /* extern settings */
     STATEMENT_EXPECT    /* expect name word, then a count in values[0] or a guard */
 } StatementKind;
@@ -175,6 +176,7 @@ typedef struct {
     Block body;
     SettingList settings;
     AttributeSyntaxList attributes;
+    bool extends; /* `extend op name { … }` or `extend enum name { … }` */
 } Item;
 typedef LIST(const Item *) ItemList;
 

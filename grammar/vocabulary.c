@@ -16,7 +16,7 @@ static const char *const SPELLINGS[TOKEN_KINDS] = {
     [TOKEN_REFUSED] = "refused",     [TOKEN_ABSENT] = "absent",       [TOKEN_CONTEXT] = "context",
     [TOKEN_INPLACE] = "inplace",     [TOKEN_BROADCAST] = "broadcast", [TOKEN_INPUT] = "input",
     [TOKEN_WEIGHT] = "weight",       [TOKEN_STATE] = "state",         [TOKEN_SLICE] = "slice",
-    [TOKEN_SLICES] = "slices",
+    [TOKEN_SLICES] = "slices",       [TOKEN_EXTEND] = "extend",       [TOKEN_RELEASE] = "release",
     [TOKEN_ASSIGN] = "=",            [TOKEN_COMMA] = ",",             [TOKEN_ARROW] = "->",
     [TOKEN_BAR] = "|",               [TOKEN_LPAREN] = "(",            [TOKEN_RPAREN] = ")",
     [TOKEN_LBRACE] = "{",            [TOKEN_RBRACE] = "}",            [TOKEN_LBRACKET] = "[",
@@ -68,12 +68,21 @@ static bool is_used_as_name(const Token *word)
            next == TOKEN_BAR || (next == TOKEN_QUESTION && word->kind != TOKEN_OUT);
 }
 
+/* Whether `extend` or `release` lacks the rest of its syntax, and so can only be a name. */
+static bool is_idle_keyword(const Token *word)
+{
+    if (word->kind == TOKEN_EXTEND)
+        return word[1].kind != TOKEN_OP && word[1].kind != TOKEN_ENUM;
+    return word->kind == TOKEN_RELEASE && word[1].kind != TOKEN_STRING;
+}
+
 /* Whether a word carries a pattern on, as in `weight f32`, or the next statement has begun. */
 static bool continues_pattern(const Token *token)
 {
     if (token->kind != TOKEN_NAME && !token_is_keyword(token->kind))
         return false;
-    const bool stands_alone = token->kind == TOKEN_NAME || token->kind >= TOKEN_CONTEXT;
+    const bool stands_alone =
+        token->kind == TOKEN_NAME || token->kind >= TOKEN_CONTEXT || is_idle_keyword(token);
     return !is_defined_here(token) && (stands_alone || is_used_as_name(token));
 }
 

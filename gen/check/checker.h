@@ -135,7 +135,10 @@ const Term *new_integer(Checker *c, Span span, int64_t integer);
 const Term *new_size(Checker *c, Span span, const Value *value, int axis);
 const Term *new_choice(Checker *c, const Term *test, const Term *yes, const Term *no);
 const Term *as_float(Checker *c, const Term *number);
-void append_attributes(Checker *c, Span span, const Value *value, bool explicit_too,
+
+/* `.attrs` leaves out the explicit ones, and a generated kernel those that no formula reads. */
+typedef enum { ATTRIBUTES_ALL, ATTRIBUTES_AT_ONCE, ATTRIBUTES_GENERATED } AttributeChoice;
+void append_attributes(Checker *c, Span span, const Value *value, AttributeChoice choice,
                        TermList *terms);
 void mention(Checker *c, const Value *value, const char *field);
 

@@ -93,7 +93,7 @@ static void pass_step(Checker *c, Call *call, Value *step)
             report_note(c->diagnostics, span, "write the kernel yourself, and name it with 'emit'");
         }
     TermList attributes = {0};
-    append_attributes(c, span, step, true, &attributes);
+    append_attributes(c, span, step, ATTRIBUTES_GENERATED, &attributes);
     for (size_t i = 0; i < attributes.count; i++)
         pass_fact(c, call, step->name, attributes.at[i]->text, attributes.at[i]);
     if (step->ops.count > 1) {

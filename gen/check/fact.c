@@ -85,7 +85,13 @@ static const Term *steps_field(Checker *c, Span span, const StepList *steps, con
     return rest;
 }
 
-static TextList attribute_names(Checker *c, const StepList *steps, bool explicit_too)
+static bool is_chosen(const Attribute *attribute, AttributeChoice choice)
+{
+    return choice == ATTRIBUTES_ALL || !attribute->is_explicit ||
+           (choice == ATTRIBUTES_GENERATED && attribute->in_formula);
+}
+
+static TextList attribute_names(Checker *c, const StepList *steps, AttributeChoice choice)
 {
     TextList names = {0};
     Names seen = {.arena = c->arena};
@@ -93,18 +99,18 @@ static TextList attribute_names(Checker *c, const StepList *steps, bool explicit
         for (size_t i = 0; i < steps->at[s]->ops.count; i++) {
             const Op *op = steps->at[s]->ops.at[i];
             for (size_t k = 0; k < op->attributes.count; k++)
-                if ((explicit_too || !op->attributes.at[k].is_explicit) &&
+                if (is_chosen(&op->attributes.at[k], choice) &&
                     !names_contain(&seen, op->attributes.at[k].name.text))
                     APPEND(c->arena, &names, names_claim(&seen, op->attributes.at[k].name.text));
         }
     return names;
 }
 
-void append_attributes(Checker *c, Span span, const Value *value, bool explicit_too,
+void append_attributes(Checker *c, Span span, const Value *value, AttributeChoice choice,
                        TermList *terms)
 {
     const StepList steps = steps_of(c, value);
-    const TextList names = attribute_names(c, &steps, explicit_too);
+    const TextList names = attribute_names(c, &steps, choice);
     for (size_t i = 0; i < names.count; i++)
         APPEND(c->arena, terms, steps_field(c, span, &steps, names.at[i]));
 }
@@ -137,7 +143,7 @@ static void report_no_field(Checker *c, const Value *value, const StepList *step
         return;
     }
     Spelling spelling = {.word = field.text};
-    const TextList names = attribute_names(c, steps, true);
+    const TextList names = attribute_names(c, steps, ATTRIBUTES_ALL);
     for (size_t i = 0; i < names.count; i++)
         spelling_consider(&spelling, names.at[i]);
     for (size_t i = 0; i < sizeof plain_fields / sizeof *plain_fields; i++)
@@ -161,6 +167,24 @@ static void mention_with_steps(Checker *c, const Value *value, const char *field
         mention(c, steps.at[i], field);
 }
 
+static const Term *release_term(Checker *c, Span span, Releases releases)
+{
+    Term *since = new_term(c, TERM_SINCE, SORT_BOOL, span);
+    since->integer = releases.until ? releases.until : releases.since;
+    return releases.until
+               ? check_binary(c, span, "==", since, new_term(c, TERM_CONSTANT, SORT_BOOL, span))
+               : since;
+}
+
+static const Trait *find_trait(const StepList *steps, const char *name)
+{
+    const Trait *trait = NULL;
+    for (size_t s = 0; s < steps->count; s++)
+        for (size_t i = 0; i < steps->at[s]->ops.count && !trait; i++)
+            trait = op_find_trait(steps->at[s]->ops.at[i], name);
+    return trait;
+}
+
 const Term *check_field(Checker *c, Span span, const Value *value, Name field)
 {
     if (!value)
@@ -169,6 +193,9 @@ const Term *check_field(Checker *c, Span span, const Value *value, Name field)
     const Term *term = steps_field(c, span, &steps, field.text);
     if (term)
         return term;
+    const Trait *trait = find_trait(&steps, field.text);
+    if (trait)
+        return release_term(c, span, trait->releases);
     if (same_text(field.text, "type")) {
         mention_with_steps(c, value, "type");
         return new_fact(c, TERM_TYPE, SORT_TYPE, span, value);
@@ -209,7 +236,7 @@ bool check_whole_field(Checker *c, const Scope *scope, const Expr *expr, TermLis
         return false;
     if (same_text(expr->name.text, "attrs")) {
         const StepList steps = steps_of(c, value);
-        append_attributes(c, expr->span, value, false, terms);
+        append_attributes(c, expr->span, value, ATTRIBUTES_AT_ONCE, terms);
         if (terms->count == 0 && !has_unknown_op(&steps))
             report_error(c->diagnostics, expr->span, "'%s' has no attributes", value->name);
         return terms->count > 0;
@@ -305,6 +332,8 @@ static bool check_arguments(Checker *c, const Scope *scope, const Expr *call, si
 
 const Term *check_call(Checker *c, const Scope *scope, const Expr *call)
 {
+    if (is_release_test(call))
+        return release_term(c, call->span, read_release_test(c->diagnostics, call));
     for (size_t i = 0; i < BUILTIN_COUNT; i++) {
         if (!same_text(builtins[i].name, call->name.text))
             continue;

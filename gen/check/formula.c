@@ -138,7 +138,8 @@ static Expr *expand_name(const Expansion *e, const Expr *expr)
     } else if (operand && operand->destination)
         report_error(scope->diagnostics, expr->span, "'%s' is a destination, which is not read",
                      name);
-    else if (!operand && !op_find_attribute(scope->op, name) && !is_constant(e, name))
+    else if (!operand && !op_find_attribute(scope->op, name) && !is_constant(e, name) &&
+             !(e->purpose == FOR_SHAPE && op_find_trait(scope->op, name)))
         report_unknown_name(e, expr->name);
     return copy_of(e, expr);
 }

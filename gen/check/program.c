@@ -63,9 +63,10 @@ static void check_declarations(Checker *c)
     for (size_t i = 0; i < visible->count; i++) {
         const Item *item = visible->at[i];
         const char *name = item->name.text;
+        const Op *op = table_find_op(c->table, name);
         if (item->kind == ITEM_EXTERN)
             check_extern(c, item);
-        else if (table_find_op(c->table, name))
+        else if (op && !is_recent(c->table, op->releases))
             report_error(c->diagnostics, item->name.span, "pattern '%s' has the name of an op",
                          name);
         else if (names_claim(&patterns, name) != name)

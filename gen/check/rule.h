@@ -95,6 +95,7 @@ typedef enum {
     TERM_SAME_STORAGE, /* of two operands */
     TERM_PRECEDES,     /* of two operands */
     TERM_IS_WEIGHT,    /* of one operand */
+    TERM_SINCE,        /* the graph's release is at least `integer` */
     TERM_EXTERN,       /* callee(operands) */
     TERM_UNARY,        /* `text` is the operator, as C spells it */
     TERM_BINARY,       /* numbers on both sides are of one sort */

@@ -3,10 +3,7 @@
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
-
-enum { RELEASE_BITS = 10, RELEASE_MASK = (1 << RELEASE_BITS) - 1 };
 
 bool is_one_of(const char *word, const char *const *words)
 {
@@ -130,32 +127,4 @@ bool read_truth(Diagnostics *diagnostics, const Expr *value)
     if (strcmp(word, "true") != 0 && strcmp(word, "false") != 0)
         report_error(diagnostics, value->span, "expected true or false");
     return strcmp(word, "true") == 0;
-}
-
-uint32_t read_release(Diagnostics *diagnostics, const Expr *value)
-{
-    if (!value)
-        return 0;
-    const char *text = value->kind == EXPR_STRING ? value->name.text : "";
-    uint32_t release = 0;
-    for (int shift = 2 * RELEASE_BITS; shift >= 0 && *text >= '0' && *text <= '9';
-         shift -= RELEASE_BITS) {
-        char *end;
-        const unsigned long part = strtoul(text, &end, 10);
-        if (part > RELEASE_MASK)
-            break;
-        release |= (uint32_t)part << shift;
-        if (!*end)
-            return release;
-        text = end + (*end == '.');
-    }
-    report_error(diagnostics, value->span, "expected a release such as \"0.12.0\"");
-    report_note(diagnostics, NOWHERE, "it has up to three parts, each at most %d", RELEASE_MASK);
-    return 0;
-}
-
-const char *release_arguments(Arena *arena, uint32_t release)
-{
-    return arena_format(arena, "%u, %u, %u", release >> 2 * RELEASE_BITS,
-                        release >> RELEASE_BITS & RELEASE_MASK, release & RELEASE_MASK);
 }

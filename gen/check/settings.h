@@ -30,9 +30,5 @@ const Expr *required_setting(Diagnostics *diagnostics, const SettingList *settin
 int64_t read_integer(Diagnostics *diagnostics, const Expr *value, int64_t least, int64_t most);
 double read_real(Diagnostics *diagnostics, const Expr *value);
 bool read_truth(Diagnostics *diagnostics, const Expr *value);
-uint32_t read_release(Diagnostics *diagnostics, const Expr *value); /* as SOLDER_RELEASE() does */
-
-/* "0, 12, 0" */
-const char *release_arguments(Arena *arena, uint32_t release);
 
 #endif

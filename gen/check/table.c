@@ -23,6 +23,21 @@ bool op_is_view(const Op *op)
     return op->kind == OP_FIXED_VIEW || op->kind == OP_FREE_VIEW;
 }
 
+const Operand *op_into(const Op *op, uint32_t release)
+{
+    return releases_include(op->into_releases, release) ? op->into : NULL;
+}
+
+Releases attribute_releases(const Attribute *attribute)
+{
+    return (Releases){attribute->since, attribute->until};
+}
+
+bool is_recent(const OpTable *table, Releases releases)
+{
+    return releases.since > table->release;
+}
+
 const Op *table_find_op(const OpTable *table, const char *name)
 {
     RETURN_NAMED(table->ops, name);
@@ -41,6 +56,11 @@ const Operand *op_find_operand(const Op *op, const char *name)
 const Attribute *op_find_attribute(const Op *op, const char *name)
 {
     RETURN_NAMED(op->attributes, name);
+}
+
+const Trait *op_find_trait(const Op *op, const char *name)
+{
+    RETURN_NAMED(op->traits, name);
 }
 
 const EnumConstant *enum_find_constant(const Enum *enumeration, const char *name)
@@ -91,7 +111,7 @@ static const char *read_host_type(Diagnostics *diagnostics, const Expr *value)
 
 static void read_dialect(Diagnostics *diagnostics, OpTable *table, const Item *item)
 {
-    static const char *const known[] = {"release", "host", NULL};
+    static const char *const known[] = {"release", "oldest", "newest", "skip_since", "host", NULL};
     if (table->name.text) {
         report_error(diagnostics, item->name.span, "an op table has only one dialect");
         report_note(diagnostics, table->name.span, "the first is here");
@@ -101,17 +121,24 @@ static void read_dialect(Diagnostics *diagnostics, OpTable *table, const Item *i
     check_setting_names(diagnostics, settings, known);
     table->name = item->name;
     table->release = read_release(diagnostics, setting_value(diagnostics, settings, "release"));
+    table->oldest = read_release(diagnostics, setting_value(diagnostics, settings, "oldest"));
+    table->newest = read_release(diagnostics, setting_value(diagnostics, settings, "newest"));
+    table->skip_since =
+        read_release(diagnostics, setting_value(diagnostics, settings, "skip_since"));
+    if (table->release < table->oldest || (table->newest && table->release > table->newest))
+        report_error(diagnostics, item->name.span, "'release' must be from 'oldest' to 'newest'");
     table->host_type = read_host_type(diagnostics, setting_value(diagnostics, settings, "host"));
 }
 
 static void add_type(Diagnostics *diagnostics, OpTable *table, const Item *item)
 {
-    static const char *const known[] = {"block", "bytes", NULL};
+    static const char *const known[] = {"block", "bytes", "since", "until", NULL};
     const Expr *block = setting_value(diagnostics, &item->settings, "block");
     const Expr *bytes = required_setting(diagnostics, &item->settings, "bytes", item->name);
     const TensorType type = {.name = item->name,
                              .block_elements = read_integer(diagnostics, block, 1, MAX_BLOCK),
-                             .block_bytes = read_integer(diagnostics, bytes, 1, MAX_BLOCK)};
+                             .block_bytes = read_integer(diagnostics, bytes, 1, MAX_BLOCK),
+                             .releases = read_since_until(diagnostics, &item->settings)};
     check_setting_names(diagnostics, &item->settings, known);
     APPEND(diagnostics->arena, &table->types, type);
 }
@@ -126,21 +153,67 @@ static void check_constant_name(Diagnostics *diagnostics, const OpTable *table, 
     }
 }
 
-static void add_enum(Diagnostics *diagnostics, OpTable *table, const Item *item)
+static void add_constants(Diagnostics *diagnostics, const OpTable *table, Enum *enumeration,
+                          const Item *item)
 {
-    Enum *enumeration = NEW(diagnostics->arena, Enum);
-    enumeration->name = item->name;
+    const SettingList dates = since_until_settings(diagnostics->arena, &item->settings);
+    const Releases releases = read_since_until(diagnostics, &dates);
     check_setting_names(diagnostics, &item->settings, NULL);
-    if (item->settings.count == 0)
+    if (item->settings.count == dates.count)
         report_error(diagnostics, item->name.span, "enum %s has no constants", item->name.text);
     for (size_t i = 0; i < item->settings.count; i++) {
+        if (is_since_or_until(&item->settings.at[i]))
+            continue;
         const Name name = item->settings.at[i].name;
         const Expr *value = setting_value(diagnostics, &item->settings, name.text);
         const int32_t number = (int32_t)read_integer(diagnostics, value, INT32_MIN, INT32_MAX);
-        check_constant_name(diagnostics, table, name);
-        APPEND(diagnostics->arena, &enumeration->constants, (EnumConstant){name, number});
+        if (find_setting(&item->settings, name.text) == &item->settings.at[i])
+            check_constant_name(diagnostics, table, name);
+        APPEND(diagnostics->arena, &enumeration->constants, (EnumConstant){name, number, releases});
     }
+}
+
+static void add_enum(Diagnostics *diagnostics, OpTable *table, const Item *item,
+                     const ItemList *extensions)
+{
+    Enum *enumeration = NEW(diagnostics->arena, Enum);
+    enumeration->name = item->name;
     APPEND(diagnostics->arena, &table->enums, enumeration);
+    add_constants(diagnostics, table, enumeration, item);
+    for (size_t i = 0; i < extensions->count; i++)
+        if (extensions->at[i]->kind == ITEM_ENUM &&
+            !strcmp(extensions->at[i]->name.text, item->name.text))
+            add_constants(diagnostics, table, enumeration, extensions->at[i]);
+}
+
+static void report_nothing_to_extend(Diagnostics *diagnostics, const ItemList *items,
+                                     const Item *extension)
+{
+    Spelling spelling = {.word = extension->name.text};
+    for (size_t i = 0; i < items->count; i++)
+        if (items->at[i]->kind == extension->kind)
+            spelling_consider(&spelling, items->at[i]->name.text);
+    report_error(diagnostics, extension->name.span, "the table has no %s '%s' to extend",
+                 extension->kind == ITEM_OP ? "op" : "enum", extension->name.text);
+    report_spelling(diagnostics, &spelling);
+}
+
+/* A formula that calls an op means that op as it was before any extension. */
+static void extend_ops(Diagnostics *diagnostics, OpTable *table, const ItemList *items,
+                       const ItemList *extensions)
+{
+    const size_t errors = diagnostics->errors;
+    OpTable plain = *table;
+    plain.ops.at = arena_alloc(diagnostics->arena, table->ops.count, sizeof(Op));
+    memcpy(plain.ops.at, table->ops.at, table->ops.count * sizeof(Op));
+    for (size_t i = 0; i < extensions->count && diagnostics->errors == errors; i++) {
+        const Item *item = extensions->at[i];
+        const Op *op = item->kind == ITEM_OP ? table_find_op(table, item->name.text) : NULL;
+        if (op)
+            table->ops.at[op - table->ops.at] = extend_table_op(diagnostics, &plain, op, item);
+        else if (item->kind == ITEM_OP || !table_find_enum(table, item->name.text))
+            report_nothing_to_extend(diagnostics, items, item);
+    }
 }
 
 static void check_complete(Diagnostics *diagnostics, const OpTable *table, const ItemList *items)
@@ -162,40 +235,85 @@ bool is_table_item(const Item *item)
            item->kind == ITEM_OP;
 }
 
-static ItemList table_items(Arena *arena, const ItemList *items)
+static ItemList table_items(Arena *arena, const ItemList *items, bool extensions)
 {
     ItemList chosen = {0};
     for (size_t i = 0; i < items->count; i++)
-        if (is_table_item(items->at[i]))
+        if (is_table_item(items->at[i]) && items->at[i]->extends == extensions)
             APPEND(arena, &chosen, items->at[i]);
     return chosen;
+}
+
+static bool gives_way_to(Arena *arena, const OpTable *table, const Item *ours, const Item *users)
+{
+    const Source *home = table->name.span.source;
+    if (ours->span.source != home || users->span.source == home || ours->kind != users->kind ||
+        strcasecmp(ours->name.text, users->name.text) != 0)
+        return false;
+    Diagnostics unheard = {.arena = arena};
+    const SettingList dates = since_until_settings(arena, &ours->settings);
+    return is_recent(table, read_since_until(&unheard, &dates));
+}
+
+/* A user who added an op or a type before the table did keeps it, in the place of the table's. */
+static ItemList with_users_first(Diagnostics *diagnostics, const OpTable *table,
+                                 const ItemList *items)
+{
+    ItemList kept = {0};
+    for (size_t i = 0; i < items->count; i++) {
+        const Item *item = items->at[i];
+        size_t place = item->span.source == table->name.span.source ? kept.count : 0;
+        while (place < kept.count && !gives_way_to(diagnostics->arena, table, kept.at[place], item))
+            place++;
+        if (place == kept.count) {
+            APPEND(diagnostics->arena, &kept, item);
+            continue;
+        }
+        report_warning(diagnostics, item->name.span, "this replaces the table's own '%s'",
+                       item->name.text);
+        report_note(diagnostics, kept.at[place]->name.span, "remove it to use this one");
+        kept.at[place] = item;
+    }
+    return kept;
+}
+
+static void add_entries(Diagnostics *diagnostics, OpTable *table, const ItemList *items,
+                        const ItemList *extensions)
+{
+    for (size_t i = 0; i < items->count; i++) {
+        if (items->at[i]->kind != ITEM_DIALECT)
+            check_item_name(diagnostics, items, i);
+        if (items->at[i]->kind == ITEM_TYPE)
+            add_type(diagnostics, table, items->at[i]);
+        else if (items->at[i]->kind == ITEM_ENUM)
+            add_enum(diagnostics, table, items->at[i], extensions);
+    }
+    for (size_t i = 0; i < items->count; i++)
+        if (items->at[i]->kind == ITEM_OP) {
+            const Op op = check_table_op(diagnostics, table, items->at[i]);
+            APPEND(diagnostics->arena, &table->ops, op);
+        }
 }
 
 const OpTable *check_table(Diagnostics *diagnostics, const ItemList *items)
 {
     const size_t errors = diagnostics->errors;
-    const ItemList own = table_items(diagnostics->arena, items);
-    if (own.count > MAX_ENTRIES) {
-        report_error(diagnostics, own.at[MAX_ENTRIES]->name.span,
+    const ItemList all = table_items(diagnostics->arena, items, false);
+    const ItemList extensions = table_items(diagnostics->arena, items, true);
+    if (all.count > MAX_ENTRIES || extensions.count > MAX_ENTRIES) {
+        const ItemList *longer = all.count > MAX_ENTRIES ? &all : &extensions;
+        report_error(diagnostics, longer->at[MAX_ENTRIES]->name.span,
                      "the op table is past the limit of %d entries", MAX_ENTRIES);
         return NULL;
     }
     OpTable *table = NEW(diagnostics->arena, OpTable);
-    for (size_t i = 0; i < own.count; i++) {
-        if (own.at[i]->kind != ITEM_DIALECT)
-            check_item_name(diagnostics, &own, i);
-        if (own.at[i]->kind == ITEM_DIALECT)
-            read_dialect(diagnostics, table, own.at[i]);
-        else if (own.at[i]->kind == ITEM_TYPE)
-            add_type(diagnostics, table, own.at[i]);
-        else if (own.at[i]->kind == ITEM_ENUM)
-            add_enum(diagnostics, table, own.at[i]);
-    }
-    for (size_t i = 0; i < own.count; i++)
-        if (own.at[i]->kind == ITEM_OP) {
-            const Op op = check_table_op(diagnostics, table, own.at[i]);
-            APPEND(diagnostics->arena, &table->ops, op);
-        }
-    check_complete(diagnostics, table, &own);
+    for (size_t i = 0; i < all.count; i++)
+        if (all.at[i]->kind == ITEM_DIALECT)
+            read_dialect(diagnostics, table, all.at[i]);
+    const ItemList own = with_users_first(diagnostics, table, &all);
+    add_entries(diagnostics, table, &own, &extensions);
+    check_complete(diagnostics, table, own.count ? &own : &extensions);
+    if (diagnostics->errors == errors)
+        extend_ops(diagnostics, table, &own, &extensions);
     return diagnostics->errors == errors ? table : NULL;
 }

@@ -2,16 +2,18 @@
 #ifndef GEN_CHECK_TABLE_H
 #define GEN_CHECK_TABLE_H
 
-#include "grammar/syntax.h"
+#include "gen/check/release.h"
 
 typedef struct {
     Name name;
     int64_t block_elements, block_bytes;
+    Releases releases;
 } TensorType;
 
 typedef struct {
     Name name;
     int32_t value;
+    Releases releases;
 } EnumConstant;
 
 typedef struct {
@@ -25,6 +27,7 @@ typedef struct {
     bool destination; /* not read */
     bool written;     /* read and written, beside the result */
     bool broadcast;   /* an element-wise op repeats it to the result's shape */
+    Releases releases;
 } Operand;
 
 typedef struct {
@@ -34,10 +37,17 @@ typedef struct {
     unsigned slot;
     bool has_default;
     double default_value;
-    bool is_explicit; /* `.attrs` leaves it out */
-    uint32_t since;   /* the release that brought it, or 0; in older graphs it is at its default */
-    const Expr *typical; /* its value in a test that does not state it, or NULL */
+    bool is_explicit;      /* `.attrs` leaves it out */
+    bool in_formula;       /* a generated kernel reads it */
+    uint32_t since, until; /* in a graph from outside these releases, it is at its default */
+    const Expr *typical;   /* its value in a test that does not state it, or NULL */
 } Attribute;
+
+/* A named fact about an op that is true in some releases. */
+typedef struct {
+    Name name;
+    Releases releases; /* with one end open */
+} Trait;
 
 typedef enum {
     OP_COMPUTES,
@@ -54,12 +64,17 @@ typedef struct {
     LIST(Operand) operands;
     LIST(Attribute) attributes;
     uint32_t ignored_slots; /* a mask of params that add nothing to the op's name and shape */
-    const Operand *into;    /* the result is always this operand's bytes; or NULL */
+    const Operand *into; /* the result is this operand's bytes, during `into_releases`; or NULL */
     const Item *syntax;
+
+    Releases releases, into_releases;
+    LIST(uint32_t) changed; /* releases that read the same node otherwise than the one before */
+    LIST(Trait) traits;
 
     /* How a test shapes the result. rules/TABLE.md says what NULL stands for in each. */
     const Expr *ne, *type, *axes;
     ExprList needs;
+    ExprList release_needs; /* those that read a trait */
 
     /* How a kernel computes it, in the terms of gen/check/formula.h. */
     const Expr *formula;    /* one element of the result, or NULL */
@@ -71,14 +86,25 @@ typedef struct {
 
 typedef struct {
     Name name;
-    uint32_t release;
-    const char *host_type; /* the C type of the host's tensors: "struct ggml_tensor", or "void" */
+    uint32_t release;        /* assumed where none is stated */
+    uint32_t oldest, newest; /* the releases that it covers; zero leaves that end open */
+    uint32_t skip_since;     /* the first that can mark a node as not running */
+    const char *host_type;   /* the C type of the host's tensors: "struct ggml_tensor", or "void" */
     LIST(TensorType) types;
     LIST(const Enum *) enums;
     LIST(Op) ops; /* ops.at[i] is op number SOLDER_OP_FIRST + i */
 } OpTable;
 
 bool op_is_view(const Op *op);
+
+/* The operand whose bytes the result always is in a release, or NULL. */
+const Operand *op_into(const Op *op, uint32_t release);
+
+Releases attribute_releases(const Attribute *attribute);
+
+/* Whether something came after the table's own release, and so gives way to a user's of its name,
+ * which may be older than the table. */
+bool is_recent(const OpTable *table, Releases releases);
 
 bool is_table_item(const Item *item);
 
@@ -91,6 +117,7 @@ const TensorType *table_find_type(const OpTable *table, const char *name);
 const Operand *op_find_operand(const Op *op, const char *name);
 const Enum *table_find_enum(const OpTable *table, const char *name);
 const Attribute *op_find_attribute(const Op *op, const char *name);
+const Trait *op_find_trait(const Op *op, const char *name);
 const EnumConstant *enum_find_constant(const Enum *enumeration, const char *name);
 
 #endif

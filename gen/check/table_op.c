@@ -70,18 +70,29 @@ static double read_default(Diagnostics *diagnostics, const Attribute *attribute,
     return 0;
 }
 
-static void check_attribute_place(Diagnostics *diagnostics, const Op *op, const Attribute *new)
+/* Rules read attributes and traits as fields of a step. */
+static void check_field_name(Diagnostics *diagnostics, const Op *op, Name name)
 {
     static const char *const fields[] = {"ne",    "nb", "type", "offset", "bytes",
                                          "attrs", "op", "axes", NULL};
-    check_new_name(diagnostics, op, new->name);
-    if (is_one_of(new->name.text, fields)) {
-        report_error(diagnostics, new->name.span, "'%s' already means something on every step",
-                     new->name.text);
+    check_new_name(diagnostics, op, name);
+    if (is_one_of(name.text, fields)) {
+        report_error(diagnostics, name.span, "'%s' already means something on every step",
+                     name.text);
         report_note(diagnostics, NOWHERE, "give the attribute another name");
     }
+}
+
+static bool share_a_release(const Attribute *a, const Attribute *b)
+{
+    return (!a->until || b->since < a->until) && (!b->until || a->since < b->until);
+}
+
+static void check_attribute_place(Diagnostics *diagnostics, const Op *op, const Attribute *new)
+{
+    check_field_name(diagnostics, op, new->name);
     for (size_t i = 0; i < op->attributes.count; i++)
-        if (op->attributes.at[i].slot == new->slot) {
+        if (op->attributes.at[i].slot == new->slot && share_a_release(&op->attributes.at[i], new)) {
             report_error(diagnostics, new->name.span, "slot %u is taken", new->slot);
             report_note(diagnostics, op->attributes.at[i].name.span, "this attribute has it");
             break;
@@ -90,28 +101,31 @@ static void check_attribute_place(Diagnostics *diagnostics, const Op *op, const 
 
 static void add_attribute(const OpScope *scope, Op *op, const AttributeSyntax *syntax)
 {
-    static const char *const known[] = {"slot", "default", "since", "typical", "explicit", NULL};
+    static const char *const known[] = {"slot",    "default",  "since", "until",
+                                        "typical", "explicit", NULL};
     Diagnostics *diagnostics = scope->diagnostics;
     const SettingList *settings = &syntax->settings;
     const Expr *slot = required_setting(diagnostics, settings, "slot", syntax->name);
     const Expr *fallback = setting_value(diagnostics, settings, "default");
     const Expr *typical = setting_value(diagnostics, settings, "typical");
+    const Releases releases = read_since_until(diagnostics, settings);
     Attribute attribute = {
         .name = syntax->name,
         .slot = (unsigned)read_integer(diagnostics, slot, 0, LAST_SLOT),
         .has_default = fallback != NULL,
         .is_explicit = read_truth(diagnostics, setting_value(diagnostics, settings, "explicit")),
-        .since = read_release(diagnostics, setting_value(diagnostics, settings, "since")),
+        .since = releases.since,
+        .until = releases.until,
         .typical = check_op_expression(scope, typical, FOR_SHAPE),
     };
     check_setting_names(diagnostics, settings, known);
     read_attribute_type(scope, &attribute, syntax->type);
     if (fallback)
         attribute.default_value = read_default(diagnostics, &attribute, fallback);
-    else if (attribute.since) {
-        report_error(diagnostics, syntax->name.span, "'%s' has 'since' but no default",
-                     syntax->name.text);
-        report_note(diagnostics, NOWHERE, "add default = ..., its value in older graphs");
+    else if (releases_are_limited(releases)) {
+        report_error(diagnostics, syntax->name.span, "'%s' has '%s' but no default",
+                     syntax->name.text, releases.since ? "since" : "until");
+        report_note(diagnostics, NOWHERE, "add default = ..., its value in other releases");
     }
     check_attribute_place(diagnostics, op, &attribute);
     APPEND(diagnostics->arena, &op->attributes, attribute);
@@ -162,22 +176,37 @@ static uint32_t read_ignored_slots(Diagnostics *diagnostics, const Op *op)
     return mask;
 }
 
+/* `TRAIT ? x : _` or the reverse: returns the `x`, and notes in which releases it holds. */
+static const Expr *read_into_choice(Op *op, const Expr *into)
+{
+    if (!into || into->kind != EXPR_CHOICE || into->operands.at[0]->kind != EXPR_NAME)
+        return into;
+    const Trait *trait = op_find_trait(op, into->operands.at[0]->name.text);
+    const bool reversed = into->operands.at[1]->kind == EXPR_WILDCARD;
+    if (!trait || into->operands.at[reversed ? 1 : 2]->kind != EXPR_WILDCARD)
+        return into;
+    op->into_releases =
+        reversed ? (Releases){trait->releases.until, trait->releases.since} : trait->releases;
+    return into->operands.at[reversed ? 2 : 1];
+}
+
 static void read_storage(Diagnostics *diagnostics, Op *op)
 {
     const SettingList *settings = &op->syntax->settings;
-    const Expr *into = setting_value(diagnostics, settings, "into");
+    const Expr *into = read_into_choice(op, setting_value(diagnostics, settings, "into"));
     op->partial = setting_flag(diagnostics, settings, "partial");
     op->into = into && into->kind == EXPR_NAME ? op_find_operand(op, into->name.text) : NULL;
     if (into && (!op->into || op->into->optional))
         report_error(diagnostics, into->span, "expected an operand of %s that is not optional",
                      op->name.text);
-    if (!into && (op->partial || find_setting(settings, "row")))
+    const bool always = into && !releases_are_limited(op->into_releases);
+    if (!always && (op->partial || find_setting(settings, "row")))
         report_error(diagnostics, op->name.span,
                      "%s writes only some rows, so it must say where: add into = OPERAND",
                      op->name.text);
     for (size_t i = 0; i < op->operands.count; i++) {
         const Operand *operand = &op->operands.at[i];
-        if (operand->destination && operand != op->into)
+        if (operand->destination && (operand != op->into || !always))
             report_error(diagnostics, operand->name.span,
                          "a destination receives the result: add into = %s", operand->name.text);
     }
@@ -193,6 +222,24 @@ static void read_commutation(Diagnostics *diagnostics, Op *op)
                      op->name.text);
 }
 
+static bool reads_name(const Expr *expr, const char *name)
+{
+    if (!expr)
+        return false;
+    bool reads = expr->kind == EXPR_NAME && !strcmp(expr->name.text, name);
+    for (size_t i = 0; i < expr->operands.count && !reads; i++)
+        reads = reads_name(expr->operands.at[i], name);
+    return reads;
+}
+
+static bool reads_trait(const Op *op, const Expr *expr)
+{
+    for (size_t i = 0; i < op->traits.count; i++)
+        if (reads_name(expr, op->traits.at[i].name.text))
+            return true;
+    return false;
+}
+
 static void read_shapes(const OpScope *scope, Op *op)
 {
     Diagnostics *diagnostics = scope->diagnostics;
@@ -204,7 +251,8 @@ static void read_shapes(const OpScope *scope, Op *op)
     op->axes = check_op_expression(scope, setting_value(diagnostics, settings, "axes"), FOR_SHAPE);
     for (size_t i = 0; i < needs.count; i++) {
         Expr *need = check_op_expression(scope, needs.at[i], FOR_SHAPE);
-        APPEND(diagnostics->arena, &op->needs, need);
+        ExprList *list = reads_trait(op, need) ? &op->release_needs : &op->needs;
+        APPEND(diagnostics->arena, list, need);
     }
 }
 
@@ -224,6 +272,59 @@ static void read_formula(const OpScope *scope, Op *op)
             "'split' names an attribute of an op whose second and last operand is optional");
     if (formula && op->kind != OP_COMPUTES)
         report_error(diagnostics, formula->span, "a view or an opaque op has no formula");
+    for (size_t i = 0; i < op->attributes.count; i++) {
+        Attribute *attribute = &op->attributes.at[i];
+        attribute->in_formula = attribute == op->split ||
+                                reads_name(op->formula, attribute->name.text) ||
+                                reads_name(op->row, attribute->name.text);
+    }
+}
+
+/* A list of strings, which no definition of that name can be. */
+static bool is_changed_setting(const Setting *setting)
+{
+    const Expr *list = setting->value;
+    return !strcmp(setting->name.text, "changed") && list && list->kind == EXPR_LIST &&
+           list->operands.count > 0 && list->operands.at[0]->kind == EXPR_STRING;
+}
+
+static bool is_about_releases(const Setting *setting)
+{
+    return is_since_or_until(setting) || is_changed_setting(setting) ||
+           is_release_test(setting->value);
+}
+
+/* `NAME = since("…")` dates the operand of that name, or else defines a trait. */
+static void add_release_test(Diagnostics *diagnostics, Op *op, const Setting *setting)
+{
+    const Releases releases = read_release_test(diagnostics, setting->value);
+    const Operand *operand = op_find_operand(op, setting->name.text);
+    if (operand && operand->optional) {
+        op->operands.at[operand - op->operands.at].releases = releases;
+    } else if (operand) {
+        report_error(diagnostics, setting->name.span,
+                     "an operand that some releases lack must be optional: write %s?",
+                     operand->name.text);
+    } else {
+        check_field_name(diagnostics, op, setting->name);
+        APPEND(diagnostics->arena, &op->traits, (Trait){setting->name, releases});
+    }
+}
+
+static void read_history(Diagnostics *diagnostics, Op *op)
+{
+    const SettingList *settings = &op->syntax->settings;
+    const SettingList dates = since_until_settings(diagnostics->arena, settings);
+    op->releases = read_since_until(diagnostics, &dates);
+    for (size_t i = 0; i < settings->count; i++) {
+        const Setting *setting = &settings->at[i];
+        if (is_release_test(setting->value) && !is_one_of(setting->name.text, op_settings))
+            add_release_test(diagnostics, op, setting);
+        for (size_t k = 0; is_changed_setting(setting) && k < setting->value->operands.count; k++) {
+            const uint32_t release = read_release(diagnostics, setting->value->operands.at[k]);
+            APPEND(diagnostics->arena, &op->changed, release);
+        }
+    }
 }
 
 /* Any other setting is a definition. One that nothing uses is most likely a mistyped setting. */
@@ -234,7 +335,7 @@ static void collect_definitions(OpScope *scope)
     check_setting_names(diagnostics, settings, NULL);
     for (size_t i = 0; i < settings->count; i++) {
         const Setting setting = settings->at[i];
-        if (is_one_of(setting.name.text, op_settings))
+        if (is_one_of(setting.name.text, op_settings) || is_about_releases(&setting))
             continue;
         check_new_name(diagnostics, scope->op, setting.name);
         if (setting.value)
@@ -245,7 +346,9 @@ static void collect_definitions(OpScope *scope)
     scope->used = arena_alloc(diagnostics->arena, scope->definitions.count, sizeof *scope->used);
 }
 
-Op check_table_op(Diagnostics *diagnostics, const OpTable *table, const Item *item)
+/* Only the definitions inside `fresh` must be used, since an extension may replace the rest's use.
+ */
+static Op check_op(Diagnostics *diagnostics, const OpTable *table, const Item *item, Span fresh)
 {
     Op op = {.name = item->name, .syntax = item};
     OpScope scope = {.diagnostics = diagnostics, .table = table, .op = &op};
@@ -258,6 +361,7 @@ Op check_table_op(Diagnostics *diagnostics, const OpTable *table, const Item *it
         add_operand(diagnostics, &op, &item->parameters.at[i]);
     for (size_t i = 0; i < item->attributes.count; i++)
         add_attribute(&scope, &op, &item->attributes.at[i]);
+    read_history(diagnostics, &op);
     collect_definitions(&scope);
 
     op.kind = read_kind(diagnostics, &op);
@@ -267,9 +371,61 @@ Op check_table_op(Diagnostics *diagnostics, const OpTable *table, const Item *it
     read_shapes(&scope, &op);
     read_formula(&scope, &op);
 
-    for (size_t i = 0; i < scope.definitions.count; i++)
-        if (!scope.used[i])
-            report_stranger(diagnostics, scope.definitions.at[i].name,
+    for (size_t i = 0; i < scope.definitions.count; i++) {
+        const Name name = scope.definitions.at[i].name;
+        if (!scope.used[i] && name.span.source == fresh.source && name.span.start >= fresh.start &&
+            name.span.end <= fresh.end)
+            report_stranger(diagnostics, name,
                             "a setting of an op, and nothing uses it as a definition", op_settings);
+    }
     return op;
+}
+
+Op check_table_op(Diagnostics *diagnostics, const OpTable *table, const Item *item)
+{
+    return check_op(diagnostics, table, item, item->span);
+}
+
+/* The op's settings, less those that the extension states anew, and then the extension's. */
+static SettingList merged_settings(Arena *arena, const SettingList *old, const SettingList *new)
+{
+    SettingList merged = {0};
+    for (size_t i = 0; i < old->count; i++) {
+        const Setting *setting = &old->at[i];
+        const bool is_definition =
+            !is_one_of(setting->name.text, op_settings) && !is_about_releases(setting);
+        if (is_definition || !find_setting(new, setting->name.text))
+            APPEND(arena, &merged, *setting);
+    }
+    for (size_t i = 0; i < new->count; i++)
+        APPEND(arena, &merged, new->at[i]);
+    return merged;
+}
+
+Op extend_table_op(Diagnostics *diagnostics, const OpTable *table, const Op *op,
+                   const Item *extension)
+{
+    Arena *arena = diagnostics->arena;
+    Item *item = NEW(arena, Item);
+    *item = *op->syntax;
+    item->settings = merged_settings(arena, &op->syntax->settings, &extension->settings);
+    item->attributes = (AttributeSyntaxList){0};
+    for (size_t i = 0; i < op->syntax->attributes.count; i++)
+        APPEND(arena, &item->attributes, op->syntax->attributes.at[i]);
+    for (size_t i = 0; i < extension->attributes.count; i++)
+        APPEND(arena, &item->attributes, extension->attributes.at[i]);
+
+    /* The rules and kernels that were written without an attribute go on refusing other values. */
+    Op extended = check_op(diagnostics, table, item, extension->span);
+    for (size_t i = 0; i < extended.attributes.count; i++) {
+        Attribute *attribute = &extended.attributes.at[i];
+        attribute->is_explicit = i >= op->attributes.count || op->attributes.at[i].is_explicit;
+        if (i >= op->attributes.count && !attribute->has_default) {
+            report_error(diagnostics, attribute->name.span,
+                         "'%s' is added to %s, but has no default", attribute->name.text,
+                         op->name.text);
+            report_note(diagnostics, NOWHERE, "add default = ..., at which the op is as it was");
+        }
+    }
+    return extended;
 }

@@ -15,7 +15,8 @@ typedef struct {
     const Subcommand *subcommand;
     int argc; /* from the subcommand's name on */
     char **argv;
-    int fatal_signal; /* if not 0, the command leaves by dying of it */
+    bool warned_of_release; /* of one that is newer than the op table */
+    int fatal_signal;       /* if not 0, the command leaves by dying of it */
 } Cli;
 
 #define ANY_NUMBER SIZE_MAX

@@ -192,7 +192,9 @@ static int run(Cli *cli)
 
     solder_graph *graph =
         planning_open(cli, planning) ? planning_read_graph(cli, planning, request.path) : NULL;
-    const int status = graph ? plan_graph(cli, &request, graph) : STATUS_FAULTS;
+    const int status = graph && check_computes(cli, graph, request.path)
+                           ? plan_graph(cli, &request, graph)
+                           : STATUS_FAULTS;
     solder_graph_destroy(graph);
     planning_close(planning);
     return status;

@@ -1,6 +1,7 @@
 #include "gen/cli/planning.h"
 
 #include "gen/tools/home.h"
+#include "grammar/text.h"
 
 #include <errno.h>
 #include <solder/json.h>
@@ -113,6 +114,21 @@ static void close_input(FILE *file)
         fclose(file);
 }
 
+static bool check_release(Cli *cli, const solder_graph *graph, const char *path)
+{
+    solder_error why;
+    const Span file = whole_file(cli->arena, path);
+    const solder_release_standing standing = solder_dialect_check_release(
+        solder_graph_dialect(graph), solder_graph_release(graph), &why);
+    if (standing == SOLDER_RELEASE_TOO_OLD)
+        report_error(cli->diagnostics, file, "%s", why.message);
+    if (standing == SOLDER_RELEASE_NEWER && !cli->warned_of_release) {
+        report_warning(cli->diagnostics, file, "%s", why.message);
+        cli->warned_of_release = true;
+    }
+    return standing != SOLDER_RELEASE_TOO_OLD;
+}
+
 solder_graph *planning_read_graph(Cli *cli, const Planning *planning, const char *path)
 {
     FILE *file = open_input(cli, path);
@@ -123,7 +139,28 @@ solder_graph *planning_read_graph(Cli *cli, const Planning *planning, const char
     solder_error error;
     const solder_status status = solder_json_read_graph(file, dialect, NULL, &graph, &error);
     close_input(file);
-    return succeeded(cli, path, status, &error) ? graph : NULL;
+    if (succeeded(cli, path, status, &error) && check_release(cli, graph, path))
+        return graph;
+    solder_graph_destroy(graph);
+    return NULL;
+}
+
+bool check_computes(Cli *cli, const solder_graph *graph, const char *path)
+{
+    if (solder_graph_compute_count(graph) > 0)
+        return true;
+    size_t skipped = 0;
+    for (size_t id = 0; id < solder_graph_count(graph); id++) {
+        solder_tensor_info info = {.size = sizeof info};
+        solder_graph_get(graph, (solder_id)id, &info);
+        skipped += (info.flags & SOLDER_SKIP) != 0;
+    }
+    report_error(cli->diagnostics, whole_file(cli->arena, path),
+                 "the graph has nothing to compute");
+    if (skipped > 0)
+        report_note(cli->diagnostics, NOWHERE, "it has %zu node%s marked \"skip\"", skipped,
+                    plural(skipped));
+    return false;
 }
 
 solder_plan *read_plan(Cli *cli, const solder_graph *graph, const char *path)

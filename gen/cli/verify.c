@@ -9,7 +9,9 @@ static int run(Cli *cli)
 
     solder_graph *graph =
         planning_open(cli, &planning) ? planning_read_graph(cli, &planning, paths.at[0]) : NULL;
-    solder_plan *plan = graph ? read_plan(cli, graph, paths.at[1]) : NULL;
+    solder_plan *plan = graph && check_computes(cli, graph, paths.at[0])
+                            ? read_plan(cli, graph, paths.at[1])
+                            : NULL;
     const bool sound = plan && verify_plan(cli, plan, paths.at[1]);
     if (sound)
         print_totals(stdout, plan, true);

@@ -1,6 +1,6 @@
 #include "gen/emit/dialect.h"
 
-#include "gen/check/settings.h"
+#include "gen/emit/history.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -67,7 +67,7 @@ static const char *with_operand(Arena *arena, const char *mask, size_t operand)
                         : arena_format(arena, "%s | 1U << %zu", mask, operand);
 }
 
-static void emit_op(Writer *writer, const Op *op, const char *prefix)
+static void emit_op(Writer *writer, const Op *op, const char *prefix, bool precedes_history)
 {
     const char *optional = "0";
     const char *destination = "0";
@@ -80,9 +80,9 @@ static void emit_op(Writer *writer, const Op *op, const char *prefix)
         if (op->operands.at[i].written)
             written = with_operand(writer->arena, written, i);
     }
-    write_line(writer, "{\"%s\", %s, %zu, %s_operands_of_%s, %s, %s, %s},", op->name.text,
-               op_flags(op), op->operands.count, prefix, op->name.text, optional, destination,
-               written);
+    write_line(writer, "{\"%s\", %s%s, %zu, %s_operands_of_%s, %s, %s, %s},", op->name.text,
+               op_flags(op), precedes_history ? " | SOLDER_OP_PRECEDES_HISTORY" : "",
+               op->operands.count, prefix, op->name.text, optional, destination, written);
 }
 
 static void emit_types(Writer *writer, const OpTable *table, const char *prefix)
@@ -103,11 +103,16 @@ void emit_dialect(Writer *writer, const OpTable *table, const char *prefix)
     for (size_t i = 0; i < table->ops.count; i++)
         emit_operand_names(writer, &table->ops.at[i], prefix);
     write_gap(writer);
+    const bool has_history = table_has_history(writer->arena, table);
+    if (has_history)
+        emit_history(writer, table, prefix);
     write_open(writer, "static const solder_op_info %s_dialect_ops[] = {", prefix);
     write_line(writer,
                "/* name, flags, operands, and which are optional; destinations; written */");
     for (size_t i = 0; i < table->ops.count; i++)
-        emit_op(writer, &table->ops.at[i], prefix);
+        emit_op(writer, &table->ops.at[i], prefix, has_history && i + 1 == table->ops.count);
+    if (has_history)
+        write_line(writer, "{(const char *)&%s_dialect_history, 0, 0, NULL, 0, 0, 0},", prefix);
     write_close(writer, "};");
     write_gap(writer);
     emit_types(writer, table, prefix);

@@ -221,7 +221,33 @@ static void check_left_out(Domain *d, Subject step, const Op *op)
 static bool same_attributes(const Attribute *a, const Attribute *b)
 {
     return b && a->slot == b->slot && a->is_float == b->is_float && a->since == b->since &&
-           a->default_value == b->default_value;
+           a->until == b->until && a->default_value == b->default_value;
+}
+
+/* In a release that lacks a constant, its number means something else or nothing. */
+static void check_constants(Domain *d, Subject step, const Op *op, const Attribute *attribute)
+{
+    const Enum *enumeration = attribute->enumeration;
+    for (size_t i = 0; enumeration && i < enumeration->constants.count; i++) {
+        const EnumConstant *constant = &enumeration->constants.at[i];
+        const Code *exists = releases_code(d->frame, constant->releases);
+        for (size_t k = 0; exists && k < enumeration->constants.count; k++) {
+            const EnumConstant *other = &enumeration->constants.at[k];
+            if (k == i || other->value != constant->value)
+                continue;
+            const Code *also = releases_code(d->frame, other->releases);
+            exists = also ? CODE(d->frame, "($) || ($)", exists, also) : NULL;
+        }
+        if (!exists)
+            continue;
+        const Code *failed =
+            CODE(d->frame, "!($) && $ == %d", exists, attribute_code(d->frame, step.id, attribute),
+                 (int)constant->value);
+        demand(d, step, for_op(d, step, op, step.value->ops.count == 1, failed),
+               (Site){.claim = TEXT(d, "%s.%s is not %s, in a release without it", step.value->name,
+                                    attribute->name.text, constant->name.text),
+                      .field = attribute->name.text});
+    }
 }
 
 static void check_defaults(Domain *d, Subject step, const Op *op)
@@ -230,8 +256,10 @@ static void check_defaults(Domain *d, Subject step, const Op *op)
     for (size_t i = 0; i < op->attributes.count; i++) {
         const Attribute *attribute = &op->attributes.at[i];
         const char *name = attribute->name.text;
-        if (variant_mentions(d->variant, node, name))
+        if (variant_mentions(d->variant, node, name)) {
+            check_constants(d, step, op, attribute);
             continue;
+        }
         bool all_alike = true;
         for (size_t k = 0; k < node->ops.count; k++)
             all_alike &= same_attributes(attribute, op_find_attribute(node->ops.at[k], name));
@@ -250,10 +278,10 @@ static const Code *known_slots(Domain *d, const Op *op)
     const Code *newer = NULL;
     for (size_t i = 0; i < op->attributes.count; i++) {
         const Attribute *attribute = &op->attributes.at[i];
-        if (attribute->since)
+        const Code *exists = releases_code(d->frame, attribute_releases(attribute));
+        if (exists)
             newer = ir_join(d->frame->f, newer, " | ",
-                            CODE(d->frame, "($ ? 1U << %d : 0)",
-                                 release_code(d->frame, attribute->since), (int)attribute->slot));
+                            CODE(d->frame, "($ ? 1U << %d : 0)", exists, (int)attribute->slot));
         else
             always |= 1U << attribute->slot;
     }

@@ -49,10 +49,16 @@ const Code *default_code(Frame *frame, const Attribute *attribute)
     return attribute->is_float ? float_code(frame, (float)value) : CODE(frame, "%d", (int)value);
 }
 
-const Code *release_code(Frame *frame, uint32_t release)
+static const Code *compare_release(Frame *frame, const char *symbol, uint32_t release)
 {
-    return CODE(frame, "$->scene.release >= SOLDER_RELEASE(%d, %d, %d)", frame->handle,
-                (int)(release >> 20), (int)(release >> 10 & 1023), (int)(release & 1023));
+    return CODE(frame, "$->scene.release %s SOLDER_RELEASE(%s)", frame->handle, symbol,
+                release_arguments(frame->arena, release));
+}
+
+const Code *releases_code(Frame *frame, Releases releases)
+{
+    return both(frame, releases.since ? compare_release(frame, ">=", releases.since) : NULL,
+                releases.until ? compare_release(frame, "<", releases.until) : NULL);
 }
 
 const Code *attribute_code(Frame *frame, const Code *id, const Attribute *attribute)
@@ -60,10 +66,8 @@ const Code *attribute_code(Frame *frame, const Code *id, const Attribute *attrib
     const Code *read =
         CODE(frame, "solder_param_%s(&$[$], %d /* %s */)", attribute->is_float ? "float" : "int",
              frame->t, id, (int)attribute->slot, attribute->name.text);
-    if (!attribute->since)
-        return read;
-    return CODE(frame, "($ ? $ : $)", release_code(frame, attribute->since), read,
-                default_code(frame, attribute));
+    const Code *exists = releases_code(frame, attribute_releases(attribute));
+    return exists ? CODE(frame, "($ ? $ : $)", exists, read, default_code(frame, attribute)) : read;
 }
 
 static const Code *member_attribute(Frame *frame, const Term *term)
@@ -225,6 +229,10 @@ static const Code *term_code(Frame *frame, const Term *term, Purpose purpose)
         return unless_absent(
             frame, term, purpose,
             CODE(frame, "solder_is_weight($, $)", t, id_of(frame, term->operands.at[0]->value)));
+    case TERM_SINCE:
+        return term->integer
+                   ? CODE(frame, "($)", compare_release(frame, ">=", (uint32_t)term->integer))
+                   : CODE(frame, "true");
     case TERM_EXTERN:
         return unless_absent(frame, term, purpose, extern_code(frame, term, purpose));
     case TERM_UNARY:

@@ -63,7 +63,7 @@ const Code *by_op(Frame *frame, const Value *value, const Code *id, const Code *
 
 const Code *attribute_code(Frame *frame, const Code *id, const Attribute *attribute);
 const Code *default_code(Frame *frame, const Attribute *attribute);
-const Code *release_code(Frame *frame, uint32_t release);
+const Code *releases_code(Frame *frame, Releases releases); /* NULL if it is every release */
 
 /* Whether a condition comes out as `verdict`. It can stand beside && without more parentheses. */
 const Code *condition_code(Frame *frame, const Term *term, bool verdict);

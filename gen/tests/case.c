@@ -54,7 +54,7 @@ static void emit_params(const Case *c, const TestTensor *node)
     for (size_t i = 0; i < node->op->attributes.count; i++) {
         const Attribute *attribute = &node->op->attributes.at[i];
         const double value = node->attributes[i];
-        if (value == 0 || attribute->since > c->graph->release)
+        if (value == 0 || !releases_include(attribute_releases(attribute), c->graph->release))
             continue;
         const char *text = attribute->is_float ? arena_format(arena, "solder_test_float(%s)",
                                                               float_literal(arena, (float)value))

@@ -2,6 +2,7 @@
 
 #include "gen/check/settings.h"
 #include "gen/tests/evaluate.h"
+#include "gen/tests/release.h"
 
 #include <errno.h>
 #include <string.h>
@@ -87,6 +88,10 @@ static void read_statement(const Reader *r, const Statement *statement)
     case STATEMENT_GRAPH:
         read_captured(r, statement->name);
         break;
+    case STATEMENT_RELEASE:
+        if (statement != stated_release(r->example->syntax))
+            report_error(r->diagnostics, statement->span, "a test has only one release");
+        break;
     case STATEMENT_EXTERN:
         for (size_t i = 0; i < statement->settings.count; i++)
             read_extern(r, &statement->settings.at[i]);
@@ -97,7 +102,7 @@ static void read_statement(const Reader *r, const Statement *statement)
     default:
         report_error(r->diagnostics, statement->span, "this statement belongs in a rule");
         report_note(r->diagnostics, NOWHERE,
-                    "a test has steps, output, place, graph, extern and expect");
+                    "a test has steps, output, place, graph, release, extern and expect");
     }
 }
 
@@ -113,6 +118,9 @@ static Example read_example(Diagnostics *diagnostics, const OpTable *table, cons
     if (graph && (graph->tensors.count > 0) == (example.captured != NULL))
         report_error(diagnostics, test->name.span,
                      "a test needs either steps or graph \"FILE\", and not both");
+    else if (example.captured && stated_release(test))
+        report_error(diagnostics, stated_release(test)->span,
+                     "a captured graph states its own release");
     else if (example.expectations.count == 0) {
         report_warning(diagnostics, test->name.span, "this test expects nothing");
         report_note(diagnostics, NOWHERE, "add 'expect RULE fires', 'refused GUARD' or 'absent'");

@@ -2,6 +2,7 @@
 
 #include "gen/check/settings.h"
 #include "gen/tests/extent.h"
+#include "gen/tests/release.h"
 #include "gen/tests/shape.h"
 
 #include <string.h>
@@ -303,7 +304,8 @@ const TestGraph *build_test_graph(Diagnostics *diagnostics, const OpTable *table
     Builder b = {.scope = {.diagnostics = diagnostics, .table = table},
                  .graph = NEW(diagnostics->arena, TestGraph),
                  .changes = changes};
-    b.graph->release = table->release;
+    b.graph->release = test_release(diagnostics, table, test);
+    b.graph->states_release = stated_release(test) != NULL;
     for (size_t i = 0; i < test->body.count; i++) {
         const Statement *statement = test->body.at[i];
         if (statement->kind == STATEMENT_STEP)

@@ -26,7 +26,8 @@ typedef struct {
 
 typedef struct {
     LIST(TestTensor *) tensors;
-    uint32_t release; /* the table's, or a later one whose attributes the test states */
+    uint32_t release; /* as test_release() chooses it */
+    bool states_release;
     bool placed;
 } TestGraph;
 

@@ -101,11 +101,9 @@ static Datum attribute_value(const Step *step, const Attribute *attribute)
 {
     const DatumKind kind = attribute->is_float ? DATUM_REAL : DATUM_INT;
     const Expr *given = stated(step, attribute->name.text);
-    if (given && attribute->since > step->graph->release)
-        step->graph->release = attribute->since;
     if (given)
         return evaluate(step->names, given, kind);
-    if (attribute->typical)
+    if (attribute->typical && releases_include(attribute_releases(attribute), step->graph->release))
         return evaluate(&step->table, attribute->typical, kind);
     return attribute->is_float ? real_datum(attribute->default_value)
                                : integer_datum((int64_t)attribute->default_value);
@@ -134,11 +132,10 @@ static bool bind_attributes(Step *step)
     return true;
 }
 
-static bool check_needs(const Step *step)
+static bool all_hold(const Step *step, const ExprList *needs)
 {
-    const Op *op = step->node->op;
-    for (size_t i = 0; i < op->needs.count; i++) {
-        const Expr *need = op->needs.at[i];
+    for (size_t i = 0; i < needs->count; i++) {
+        const Expr *need = needs->at[i];
         const Datum holds = evaluate(&step->table, need, DATUM_INT);
         if (!holds.kind)
             return false;
@@ -146,6 +143,13 @@ static bool check_needs(const Step *step)
             return report_misfit(step, span_text(step->diagnostics->arena, need->span), need->span);
     }
     return true;
+}
+
+static bool check_needs(const Step *step)
+{
+    const Op *op = step->node->op;
+    return all_hold(step, &op->needs) &&
+           (!step->graph->states_release || all_hold(step, &op->release_needs));
 }
 
 static bool repeats_to(const TestTensor *small, const TestTensor *large)
@@ -216,10 +220,11 @@ static bool shape_result(const Step *step, bool in_place)
 {
     TestTensor *node = step->node;
     const Op *op = node->op;
-    const TestTensor *home = op->into   ? operand_at(step, (size_t)(op->into - op->operands.at))
+    const Operand *into = op_into(op, step->graph->release);
+    const TestTensor *home = into       ? operand_at(step, (size_t)(into - op->operands.at))
                              : in_place ? operand_at(step, 0)
                                         : NULL;
-    const bool fresh = !op->into || !home;
+    const bool fresh = !into || !home;
     if (!fresh && (stated(step, "ne") || stated(step, "type")))
         return report_misfit(step, "no 'ne' or 'type', since it writes into an operand", NOWHERE);
     /* A test that states the shape takes the blame for it. */
@@ -304,6 +309,12 @@ bool shape_node(const Scope *names, TestGraph *graph, TestTensor *node, const Se
         const Symbol operand = {node->op->operands.at[i].name.text,
                                 {.kind = DATUM_TENSOR, .tensor = operand_at(&step, i)}};
         APPEND(step.diagnostics->arena, &step.table.symbols, operand);
+    }
+    for (size_t i = 0; i < node->op->traits.count; i++) {
+        const Trait *trait = &node->op->traits.at[i];
+        const Symbol truth = {trait->name.text,
+                              integer_datum(releases_include(trait->releases, graph->release))};
+        APPEND(step.diagnostics->arena, &step.table.symbols, truth);
     }
     const bool is_view = op_is_view(node->op);
     if (is_view && in_place)

@@ -31,7 +31,7 @@ const char *tensor_op(const solder_graph *graph, solder_id id)
 
 const char *tensor_type(const solder_graph *graph, solder_id id)
 {
-    return solder_dialect_type_name(graph->dialect, tensor_at(graph, id)->type);
+    return graph->details.at[id].type->name;
 }
 
 const char *tensor_phrase(Arena *arena, const solder_graph *graph, solder_id id)

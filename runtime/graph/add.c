@@ -1,6 +1,7 @@
 /* The one door into a graph. Whatever passes here, the rest of the runtime may trust. */
 #include "runtime/base/error.h"
 #include "runtime/graph/graph.h"
+#include "runtime/graph/release.h"
 #include "runtime/graph/window.h"
 
 #include <inttypes.h>
@@ -16,6 +17,9 @@ typedef struct {
     solder_graph *graph;
     const solder_tensor_info *info;
     const solder_op_info *op;
+    const solder_type_info *type;
+    solder_type_info unknown_type;
+    bool touches_unknown_type;
     solder_error *error;
     solder_id id;
     solder_tensor tensor;
@@ -37,20 +41,55 @@ SOLDER_PRINTF(2, 3) static bool reject(const Arrival *a, const char *format, ...
     return false;
 }
 
+static bool read_op(Arrival *a)
+{
+    const solder_graph *graph = a->graph;
+    const solder_op op = a->info->op;
+    if (op >= SOLDER_OP_FIRST + graph->dialect->op_count) {
+        reject(a, "has op number %d, which the %s table lacks", op, graph->dialect->name);
+        return false;
+    }
+    /* Under the same name, another release may have had other operands or another meaning. */
+    if (op >= SOLDER_OP_FIRST && graph->history &&
+        !solder_history_has_node(graph->history, graph->release, a->info))
+        a->tensor.op = SOLDER_OP_UNKNOWN;
+    a->op = solder_dialect_op(graph->dialect, a->tensor.op);
+    return true;
+}
+
+static solder_type_info describe_unknown_type(const Arrival *a)
+{
+    const solder_tensor_info *info = a->info;
+    if (info->block_elements && info->block_bytes)
+        return (solder_type_info){info->type_name, info->block_elements, info->block_bytes};
+    if (info->flags & SOLDER_VIEW && info->base >= 0 && info->base < a->id) {
+        const solder_type_info *base = a->graph->details.at[info->base].type;
+        if (strcmp(base->name, info->type_name) == 0)
+            return *base;
+    }
+    return solder_window_infer_type(info->type_name, info->ne, info->nb, info->rank);
+}
+
 static bool read_shape(Arrival *a)
 {
     const solder_dialect *dialect = a->graph->dialect;
     const solder_tensor_info *info = a->info;
-    const bool known = info->op < SOLDER_OP_FIRST + dialect->op_count;
-    a->op = solder_dialect_op(dialect, known ? info->op : SOLDER_OP_UNKNOWN);
-    if (!known)
-        return reject(a, "has op number %d, which the %s table lacks", info->op, dialect->name);
-    if (info->type >= dialect->type_count)
-        return reject(a, "has a type that the %s table lacks", dialect->name);
     if (info->rank > SOLDER_MAX_RANK)
         return reject(a, "has %zu dimensions; the limit is %d", info->rank, SOLDER_MAX_RANK);
-    const char *fault = solder_window_measure(&a->tensor, &dialect->types[info->type], info->ne,
-                                              info->nb, info->rank);
+    if (info->type < dialect->type_count) {
+        a->type = &dialect->types[info->type];
+    } else if (info->type == SOLDER_TYPE_UNKNOWN && info->type_name) {
+        a->unknown_type = describe_unknown_type(a);
+        a->type = &a->unknown_type;
+        a->touches_unknown_type = true;
+        if (a->type->block_elements < 1 || a->type->block_bytes < 1 ||
+            a->type->block_bytes > SOLDER_MAX_BYTES)
+            return reject(a,
+                          "has the type %.64s, which the %s table lacks, and no valid block size",
+                          info->type_name, dialect->name);
+    } else
+        return reject(a, "has a type that the %s table lacks", dialect->name);
+    const char *fault = solder_window_measure(&a->tensor, a->type, info->ne, info->nb, info->rank);
     return !fault || reject(a, "%s", fault);
 }
 
@@ -65,6 +104,8 @@ static bool read_operand(Arrival *a, uint32_t i)
                reject(a, "lacks operand %u (%s) of %s", i, a->op->operands[i], a->op->name);
     if (src < 0 || src > a->id || (src == a->id && !destination))
         return reject(a, "has tensor %d as operand %u, which is not an earlier tensor", src, i);
+    if (src < a->id && a->graph->tensors.at[src].type == SOLDER_TYPE_UNKNOWN)
+        a->touches_unknown_type = true;
     if (!destination && a->graph->tensors.at[src].bytes > 0) {
         a->tensor.reads |= 1U << i;
         a->tensor.writes |= (opaque ? 1U << i : a->op->written & 1U << i);
@@ -158,7 +199,8 @@ static void classify(Arrival *a)
 
     const bool fusable =
         tensor->flags & SOLDER_COMPUTES && !(tensor->flags & SOLDER_RESERVED) && !tensor->writes;
-    tensor->match_op = is_view_op || fusable ? tensor->op : SOLDER_OP_LEAF;
+    tensor->match_op =
+        (is_view_op || fusable) && !a->touches_unknown_type ? tensor->op : SOLDER_OP_LEAF;
 }
 
 static void note_writes(solder_graph *graph, const solder_tensor *tensor)
@@ -171,16 +213,34 @@ static void note_writes(solder_graph *graph, const solder_tensor *tensor)
             tensors[tensors[tensor->src[i]].base].flags |= SOLDER_REWRITTEN;
 }
 
+/* Returns NULL if memory runs out. */
+static const solder_type_info *keep_type(const Arrival *a)
+{
+    if (a->type != &a->unknown_type)
+        return a->type;
+    solder_type_info type = a->unknown_type;
+    type.name = solder_pool_text(&a->graph->pool, type.name);
+    return type.name ? solder_pool_copy(&a->graph->pool, &type, sizeof type) : NULL;
+}
+
+static const char *keep_op_name(const Arrival *a)
+{
+    const solder_tensor_info *info = a->info;
+    return a->tensor.op == SOLDER_OP_UNKNOWN && info->op_name
+               ? solder_pool_text(&a->graph->pool, info->op_name)
+               : solder_dialect_op(a->graph->dialect, info->op)->name;
+}
+
 static bool store(Arrival *a)
 {
     solder_graph *graph = a->graph;
     const solder_tensor_info *info = a->info;
     solder_tensor *tensor = &a->tensor;
     Pool *pool = &graph->pool;
-    const bool named_op = info->op == SOLDER_OP_UNKNOWN && info->op_name;
     const TensorDetails details = {
         .name = info->name ? solder_pool_text(pool, info->name) : "",
-        .op_name = named_op ? solder_pool_text(pool, info->op_name) : a->op->name,
+        .op_name = keep_op_name(a),
+        .type = keep_type(a),
         .host = info->host,
         .address = info->address,
         .padded_bytes = info->padded_bytes > tensor->bytes ? info->padded_bytes : tensor->bytes,
@@ -189,7 +249,7 @@ static bool store(Arrival *a)
     const size_t params = tensor->param_mask ? info->param_count : 0;
     tensor->src = solder_pool_copy(pool, a->src, tensor->src_count * sizeof *a->src);
     tensor->params = solder_pool_copy(pool, info->params, params * sizeof *info->params);
-    if (!details.name || !details.op_name || !tensor->src || !tensor->params ||
+    if (!details.name || !details.op_name || !details.type || !tensor->src || !tensor->params ||
         !RESERVE(pool, &graph->tensors, 1U) || !PUSH(pool, &graph->details, details))
         return false;
 
@@ -205,8 +265,13 @@ static bool store(Arrival *a)
 solder_status solder_graph_add(solder_graph *graph, const solder_tensor_info *info,
                                solder_error *error)
 {
-    if (info->size < sizeof *info)
+    if (info->size < offsetof(solder_tensor_info, type_name))
         return solder_fail(error, SOLDER_INVALID, "solder_tensor_info.size is not set");
+    solder_tensor_info widened;
+    if (info->size < sizeof *info) {
+        memset(&widened, 0, sizeof widened);
+        info = memcpy(&widened, info, offsetof(solder_tensor_info, type_name));
+    }
     if (graph->tensors.count >= SOLDER_MAX_TENSORS)
         return solder_fail(error, SOLDER_TOO_LARGE, "the graph is past the limit of %d tensors",
                            SOLDER_MAX_TENSORS);
@@ -218,8 +283,8 @@ solder_status solder_graph_add(solder_graph *graph, const solder_tensor_info *in
                                .flags = info->flags & HOST_FLAGS,
                                .op = info->op,
                                .type = info->type};
-    if (!read_shape(&a) || !read_operands(&a) || !read_params(&a) || !read_storage(&a) ||
-        !read_address(&a))
+    if (!read_op(&a) || !read_shape(&a) || !read_operands(&a) || !read_params(&a) ||
+        !read_storage(&a) || !read_address(&a))
         return SOLDER_INVALID;
     classify(&a);
     return store(&a) ? SOLDER_OK : solder_fail_memory(error);

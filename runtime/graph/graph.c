@@ -1,5 +1,7 @@
 #include "runtime/graph/graph.h"
 
+#include "runtime/graph/release.h"
+
 solder_graph *solder_graph_create(const solder_dialect *dialect, const char *name, uint32_t release,
                                   const solder_allocator *allocator)
 {
@@ -12,6 +14,7 @@ solder_graph *solder_graph_create(const solder_dialect *dialect, const char *nam
     }
     *graph = (solder_graph){.pool = pool,
                             .dialect = dialect,
+                            .history = solder_dialect_history(dialect),
                             .name = own_name,
                             .release = release ? release : dialect->release};
     return graph;
@@ -80,6 +83,9 @@ void solder_graph_get(const solder_graph *graph, solder_id tensor, solder_tensor
         .name = details->name,
         .op_name = details->op_name,
         .host = details->host,
+        .type_name = details->type->name,
+        .block_elements = details->type->block_elements,
+        .block_bytes = details->type->block_bytes,
     };
     memcpy(info, &whole, info->size < sizeof whole ? info->size : sizeof whole);
 }

@@ -8,8 +8,9 @@
 
 /* What planning seldom needs of a tensor, kept apart so that the rest stays dense in the cache. */
 typedef struct {
-    const char *name;    /* never NULL */
-    const char *op_name; /* never NULL */
+    const char *name;             /* never NULL */
+    const char *op_name;          /* never NULL */
+    const solder_type_info *type; /* the dialect's, or the graph's own for an unknown type */
     void *host;
     int64_t address;
     int64_t padded_bytes; /* at least the tensor's bytes */
@@ -19,6 +20,7 @@ typedef struct {
 struct solder_graph {
     Pool pool;
     const solder_dialect *dialect;
+    const solder_history *history; /* or NULL */
     const char *name;
     uint32_t release;
     uint32_t compute_count;

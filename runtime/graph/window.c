@@ -100,6 +100,25 @@ const char *solder_window_measure(solder_tensor *tensor, const solder_type_info 
     return NULL;
 }
 
+solder_type_info solder_window_infer_type(const char *name, const int64_t *ne, const int64_t *nb,
+                                          size_t rank)
+{
+    solder_type_info type = {.name = name, .block_elements = 1};
+    int64_t row_bytes = 0;
+    for (size_t axis = 0; nb && axis < rank; axis++) {
+        if (nb[axis] > 0 && (!type.block_bytes || nb[axis] < type.block_bytes))
+            type.block_bytes = nb[axis];
+        if (axis > 0 && nb[axis] > 0 && (!row_bytes || nb[axis] < row_bytes))
+            row_bytes = nb[axis];
+    }
+    if (!type.block_bytes || type.block_bytes != nb[0] || row_bytes % type.block_bytes != 0)
+        return type;
+    const int64_t blocks = row_bytes / type.block_bytes;
+    if (blocks > 0 && ne[0] > 0 && ne[0] % blocks == 0)
+        type.block_elements = ne[0] / blocks;
+    return type;
+}
+
 bool solder_window_contains(const solder_dialect *dialect, const solder_tensor *outer,
                             const solder_tensor *inner)
 {
@@ -108,6 +127,8 @@ bool solder_window_contains(const solder_dialect *dialect, const solder_tensor *
         return false;
     if (outer->flags & SOLDER_DENSE || outer == inner)
         return true;
+    if (outer->type == SOLDER_TYPE_UNKNOWN || inner->type == SOLDER_TYPE_UNKNOWN)
+        return false;
     const Footprint a = footprint_of(outer, &dialect->types[outer->type]);
     const Footprint b = footprint_of(inner, &dialect->types[inner->type]);
     return outer->offset == inner->offset && memcmp(&a, &b, sizeof a) == 0;

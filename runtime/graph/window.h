@@ -21,6 +21,11 @@ static inline bool solder_windows_overlap(const solder_tensor *a, const solder_t
            b->offset < solder_window_end(a);
 }
 
+/* The blocks of a type that the op table lacks, supposing that the tensor's rows are packed. If the
+ * strides do not show that, each element counts as a block. `block_bytes` is 0 without strides. */
+solder_type_info solder_window_infer_type(const char *name, const int64_t *ne, const int64_t *nb,
+                                          size_t rank);
+
 /* Whether every byte of `inner` is certainly one of `outer`'s. */
 bool solder_window_contains(const solder_dialect *dialect, const solder_tensor *outer,
                             const solder_tensor *inner);

@@ -1,4 +1,5 @@
 /* Checks the form of each tensor; solder_graph_add() checks its meaning. */
+#include "runtime/graph/graph.h"
 #include "runtime/json/document.h"
 
 #include <solder/json.h>
@@ -9,6 +10,8 @@ typedef struct {
     Document document;
     const solder_dialect *dialect;
     solder_graph *graph;
+    bool has_skipped;
+    bool runs_all; /* "skip" is ignored */
 } GraphFile;
 
 /* A tensor's description, and the arrays that it points to. */
@@ -26,6 +29,21 @@ static bool read_op(Reader *reader, const json_t *object, const solder_dialect *
         return false;
     info->op = solder_dialect_find_op(dialect, info->op_name);
     return true;
+}
+
+static bool read_type(Reader *reader, const json_t *object, const solder_dialect *dialect,
+                      solder_tensor_info *info)
+{
+    if (!solder_json_word(reader, json_object_get(object, "type"), "type", &info->type_name))
+        return false;
+    info->type = solder_dialect_find_type(dialect, info->type_name);
+    if (info->type != SOLDER_TYPE_UNKNOWN || !solder_json_optional(object, "block"))
+        return true;
+    int64_t block[2] = {0};
+    const bool read = solder_json_sizes(reader, object, "block", 2, block);
+    info->block_elements = block[0];
+    info->block_bytes = block[1];
+    return read;
 }
 
 static bool read_shape(Reader *reader, const json_t *object, Entry *entry)
@@ -113,14 +131,18 @@ static bool read_tensor(void *context, const json_t *object)
         return false;
     reader->name = info->name;
     if (!read_op(reader, object, file->dialect, info) ||
-        !solder_json_type(reader, object, file->dialect, &info->type) ||
-        !read_shape(reader, object, &entry) || !read_operands(reader, object, &entry) ||
-        !read_params(reader, object, &entry) || !read_storage(reader, object, info) ||
+        !read_type(reader, object, file->dialect, info) || !read_shape(reader, object, &entry) ||
+        !read_operands(reader, object, &entry) || !read_params(reader, object, &entry) ||
+        !read_storage(reader, object, info) ||
         !read_flag(reader, object, "input", SOLDER_INPUT, info) ||
         !read_flag(reader, object, "output", SOLDER_OUTPUT, info) ||
         !read_flag(reader, object, "skip", SOLDER_SKIP, info) ||
         !read_flag(reader, object, "reserved", SOLDER_RESERVED, info))
         return false;
+    if (file->runs_all)
+        info->flags &= ~(uint32_t)SOLDER_SKIP;
+    if (info->flags & SOLDER_SKIP)
+        file->has_skipped = true;
     reader->status = solder_graph_add(file->graph, info, reader->error);
     return reader->status == SOLDER_OK;
 }
@@ -163,6 +185,41 @@ static bool read_header(GraphFile *file, const solder_allocator *allocator)
     return file->graph || solder_json_fail_memory(reader);
 }
 
+/* A result that nothing reads is in the graph for the host's sake. */
+static bool mark_last_results(GraphFile *file)
+{
+    solder_graph *graph = file->graph;
+    const solder_tensor *tensors = graph->tensors.at;
+    bool *is_used = solder_pool_zeroed(&graph->pool, graph->tensors.count, sizeof *is_used);
+    if (!is_used)
+        return solder_json_fail_memory(&file->document.reader);
+    for (solder_id id = (solder_id)graph->tensors.count; id-- > 0;) {
+        const solder_tensor *tensor = &tensors[id];
+        if (!is_used[id] && tensor->bytes > 0 && tensors[tensor->base].op != SOLDER_OP_LEAF)
+            solder_graph_mark_output(graph, id);
+        for (uint32_t i = 0; i < tensor->src_count; i++)
+            if (tensor->src[i] != SOLDER_NONE)
+                is_used[tensor->src[i]] = true;
+    }
+    return true;
+}
+
+/* Solder used to capture every node as skipped from a host that had no flag for those that run. */
+static bool read_graph(GraphFile *file, const LongList *tensors, const solder_allocator *allocator)
+{
+    if (!read_header(file, allocator) ||
+        !solder_json_each(&file->document, tensors, read_tensor, file))
+        return false;
+    if (!file->has_skipped || file->graph->compute_count > 0 ||
+        solder_dialect_has_skip_flag(file->dialect, file->graph->release))
+        return true;
+    solder_graph_destroy(file->graph);
+    file->graph = NULL;
+    file->runs_all = true;
+    return read_header(file, allocator) &&
+           solder_json_each(&file->document, tensors, read_tensor, file) && mark_last_results(file);
+}
+
 solder_status solder_json_parse_graph(const char *text, size_t length,
                                       const solder_dialect *dialect,
                                       const solder_allocator *allocator, solder_graph **graph,
@@ -171,8 +228,7 @@ solder_status solder_json_parse_graph(const char *text, size_t length,
     GraphFile file = {.document.reader.error = error, .dialect = dialect};
     LongList tensors = {.key = "tensors", .noun = "tensor", .limit = SOLDER_MAX_TENSORS};
     const bool read = solder_json_open(&file.document, text, length, "solder-graph", &tensors, 1) &&
-                      read_header(&file, allocator) &&
-                      solder_json_each(&file.document, &tensors, read_tensor, &file);
+                      read_graph(&file, &tensors, allocator);
     if (!read)
         solder_graph_destroy(file.graph);
     *graph = read ? file.graph : NULL;

@@ -1,5 +1,6 @@
 #include "runtime/base/error.h"
 #include "runtime/graph/graph.h"
+#include "runtime/graph/release.h"
 #include "runtime/json/writer.h"
 
 #include <inttypes.h>
@@ -101,7 +102,9 @@ static void put_tensor(FILE *file, const solder_graph *graph, solder_id id)
     fputs(",\"op\":", file);
     put_op(file, &info);
     fputs(",\"type\":", file);
-    solder_json_put_string(file, solder_dialect_type_name(graph->dialect, info.type));
+    solder_json_put_string(file, info.type_name);
+    if (info.type == SOLDER_TYPE_UNKNOWN)
+        solder_json_put_sizes(file, "block", (int64_t[]){info.block_elements, info.block_bytes}, 2);
     solder_json_put_sizes(file, "ne", info.ne, info.rank);
     solder_json_put_sizes(file, "nb", info.nb, info.rank);
     put_operands(file, &info);
@@ -123,8 +126,8 @@ solder_status solder_json_write_graph(FILE *file, const solder_graph *graph, sol
     }
     fputs("{\"format\":\"solder-graph\",\"version\":1,\"dialect\":", file);
     solder_json_put_string(file, graph->dialect->name);
-    fprintf(file, ",\"dialect_version\":\"%u.%u.%u\",\"name\":", graph->release >> 20,
-            graph->release >> 10 & 1023U, graph->release & 1023U);
+    fprintf(file,
+            ",\"dialect_version\":\"%s\",\"name\":", solder_release_text(graph->release).text);
     solder_json_put_string(file, graph->name);
     fputs(",\n\"tensors\":[", file);
     for (uint32_t id = 0; id < graph->tensors.count; id++)

@@ -41,6 +41,10 @@ solder_status solder_planner_plan(const solder_planner *planner, const solder_gr
     if (graph->dialect != planner->rules->dialect)
         return solder_fail(error, SOLDER_MISMATCH,
                            "the graph was not built with the op table of these rules");
+    solder_error why;
+    if (solder_dialect_check_release(graph->dialect, graph->release, &why) ==
+        SOLDER_RELEASE_TOO_OLD)
+        return solder_fail(error, SOLDER_MISMATCH, "%s", why.message);
 
     solder_plan *made = solder_plan_create(graph, options->placed);
     if (!made)

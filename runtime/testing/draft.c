@@ -92,9 +92,11 @@ bool solder_draft_retype(Draft *draft, solder_id storage, solder_type type)
     const solder_type_info *types = draft->original->dialect->types;
     for (size_t id = 0; id < draft->count; id++) {
         DraftTensor *tensor = &draft->tensors[id];
-        const solder_type_info *old = &types[tensor->info.type];
         if (tensor->info.base != storage)
             continue;
+        if (tensor->info.type == SOLDER_TYPE_UNKNOWN)
+            return false;
+        const solder_type_info *old = &types[tensor->info.type];
         const bool packed = tensor->nb[0] == old->block_bytes;
         for (int axis = packed ? 1 : 0; axis < SOLDER_MAX_RANK; axis++)
             if (!rescale(&tensor->nb[axis], old, &types[type]))

@@ -43,9 +43,10 @@ static void add_place(Radix *radix, int64_t step, int64_t limit)
     }
 }
 
-static Radix radix_of(const solder_dialect *dialect, const solder_tensor *tensor)
+static Radix radix_of(const solder_graph *graph, solder_id id)
 {
-    const solder_type_info *type = &dialect->types[tensor->type];
+    const solder_tensor *tensor = &graph->tensors.at[id];
+    const solder_type_info *type = graph->details.at[id].type;
     Radix radix = {.step = {1}, .limit = {type->block_bytes}, .places = 1};
     int64_t left[SOLDER_MAX_RANK];
     memcpy(left, tensor->ne, sizeof left);
@@ -84,8 +85,8 @@ bool solder_bytes_within(const solder_graph *graph, solder_id inner, solder_id o
     if (in == out || out->flags & SOLDER_DENSE)
         return true;
 
-    const Radix part = radix_of(graph->dialect, in);
-    const Radix whole = radix_of(graph->dialect, out);
+    const Radix part = radix_of(graph, inner);
+    const Radix whole = radix_of(graph, outer);
     if (memcmp(&part, &whole, sizeof part) == 0)
         return true;
     int64_t digits[SOLDER_MAX_RANK + 1] = {0};

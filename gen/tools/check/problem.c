@@ -179,6 +179,9 @@ static Quantity *translate(Problem *p, const Term *term, Meaning meaning)
         return operation(p, SORT_FLOAT, parts[0], "*", constant(p, SORT_FLOAT, 1));
     case TERM_CHOICE:
         return choice(p, term->sort, parts);
+    case TERM_SINCE:
+        return operation(p, SORT_BOOL, unknown(p, "release", SORT_INT, 0),
+                         ">=", constant(p, SORT_INT, (double)term->integer));
     case TERM_PRECEDES:
         return operation(p, SORT_BOOL, parts[0], "<", parts[1]);
     default:

@@ -146,7 +146,7 @@ static void set_params(const TestGraph *graph, const TestTensor *node, int32_t *
     for (size_t i = 0; i < node->op->attributes.count; i++) {
         const Attribute *attribute = &node->op->attributes.at[i];
         const float real = (float)node->attributes[i];
-        if (attribute->since > graph->release)
+        if (!releases_include(attribute_releases(attribute), graph->release))
             continue;
         if (attribute->is_float)
             memcpy(&params[attribute->slot], &real, sizeof real);

@@ -11,7 +11,7 @@ const char *attribute_text(const Scene *scene, solder_id tensor, const char *nam
     const Attribute *attribute = op ? op_find_attribute(op, name) : NULL;
     if (!attribute)
         return NULL;
-    if (scene->graph->release < attribute->since)
+    if (!releases_include(attribute_releases(attribute), scene->graph->release))
         return SAY(scene, "%g", attribute->default_value);
     const solder_tensor *node = tensor_at(scene->graph, tensor);
     if (attribute->is_float)
@@ -72,6 +72,8 @@ static const char *fact_of(const Scene *scene, const Term *term)
 static void collect(const Scene *scene, const Term *term, Names *seen, const char **facts)
 {
     const char *fact = term->value ? fact_of(scene, term) : NULL;
+    if (term->kind == TERM_SINCE)
+        fact = SAY(scene, "the release is %s", release_text(scene->arena, scene->graph->release));
     if (fact && names_claim(seen, fact) == fact)
         *facts = joined(scene->arena, *facts, ", ", fact);
     for (size_t i = 0; i < term->operands.count; i++)

@@ -53,6 +53,10 @@ static const char *advise_on_op(const Scene *scene, const Value *step, solder_id
 {
     const solder_tensor *found = tensor_at(scene->graph, id);
     const char *op = tensor_op(scene->graph, id);
+    const solder_dialect *dialect = scene->graph->dialect;
+    if (found->op == SOLDER_OP_UNKNOWN && solder_dialect_find_op(dialect, op) >= SOLDER_OP_FIRST)
+        return SAY(scene, "the op table has no such %s in %s %s", op, dialect->name,
+                   release_text(scene->arena, scene->graph->release));
     if (found->op == SOLDER_OP_UNKNOWN)
         return SAY(scene, "the op table does not know %s; add it there", op);
     if (found->src_count == 0 || found->src[0] == SOLDER_NONE)
@@ -76,6 +80,8 @@ static const char *why_unmatchable(const solder_tensor *node)
 {
     if (node->flags & SOLDER_RESERVED)
         return "is reserved by the host";
+    if (node->flags & SOLDER_COMPUTES && !node->writes)
+        return "touches a type that the op table lacks";
     return node->flags & SOLDER_SKIP ? "does not run" : "has no elements";
 }
 

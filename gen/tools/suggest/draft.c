@@ -218,7 +218,8 @@ static bool needs_passing(const Draft *draft, size_t step, const Attribute *attr
         const solder_tensor *node = bound_tensor(place, true, step);
         const double value = attribute->is_float ? (double)solder_param_float(node, attribute->slot)
                                                  : (double)solder_param_int(node, attribute->slot);
-        if (place->sample->graph->release >= attribute->since && value != attribute->default_value)
+        if (releases_include(attribute_releases(attribute), place->sample->graph->release) &&
+            value != attribute->default_value)
             return true;
     }
     return !attribute->has_default;
@@ -231,12 +232,15 @@ static const char *spell_scalars(const Draft *draft)
     for (size_t step = 0; step < draft->wiring->step_count; step++) {
         const Op *op = draft_op(draft, step);
         const bool at_once = op->attributes.count > FEW_ATTRIBUTES;
-        for (size_t i = 0; i < (at_once ? 1 : op->attributes.count); i++) {
-            const char *field = at_once ? "attrs" : op->attributes.at[i].name.text;
-            const char *wish = at_once ? op->name.text : field;
+        for (size_t i = 0; i < op->attributes.count; i++) {
+            const bool whole = at_once && !op->attributes.at[i].is_explicit;
+            if (whole && i > 0)
+                continue;
+            const char *field = whole ? "attrs" : op->attributes.at[i].name.text;
+            const char *wish = whole ? op->name.text : field;
             if (names_contain(&draft->names, wish))
                 wish = TEXT(draft, "%s_%s", draft->steps[step], wish);
-            if (at_once || needs_passing(draft, step, &op->attributes.at[i]))
+            if (whole || needs_passing(draft, step, &op->attributes.at[i]))
                 list = TEXT(draft, "%s, %s = %s.%s", list, names_claim(&names, wish),
                             draft->steps[step], field);
         }

@@ -55,7 +55,8 @@ static const char *spell_attributes(const Excerpt *e, const Op *op, const solder
         const Attribute *attribute = &op->attributes.at[i];
         const double value = attribute->is_float ? (double)solder_param_float(node, attribute->slot)
                                                  : (double)solder_param_int(node, attribute->slot);
-        if (!attribute->typical && e->graph->release >= attribute->since && isfinite(value) &&
+        if (!attribute->typical &&
+            releases_include(attribute_releases(attribute), e->graph->release) && isfinite(value) &&
             value != attribute->default_value)
             list = TEXT(e, "%s, %s = %.10g", list, attribute->name.text, value);
     }
@@ -66,7 +67,7 @@ static const char *spell_result(const Excerpt *e, size_t step)
 {
     const Op *op = draft_op(e->draft, step);
     const solder_id id = e->place->nodes[step];
-    if (op->into || op->operands.count == 0)
+    if (op_into(op, e->graph->release) || op->operands.count == 0)
         return "";
     const solder_tensor *node = tensor_at(e->graph, id);
     const solder_tensor *first = tensor_at(e->graph, place_operand(e->place, step, 0));
@@ -102,7 +103,11 @@ const char *draft_test(const Draft *draft, bool shrinks)
 {
     const Place *place = smallest_place(&draft->motif);
     const Excerpt e = {draft, place, place->sample->graph, shrinks};
-    const char *body = "", *outputs = NULL;
+    const uint32_t release = e.graph->release;
+    const char *body = release == draft->table->release
+                           ? ""
+                           : TEXT(&e, "release \"%s\"\n", release_text(draft->arena, release));
+    const char *outputs = NULL;
     for (size_t i = 0; i < draft->wiring->input_count; i++) {
         const bool is_weight = solder_is_weight(e.graph->tensors.at, place->inputs[i]);
         body = TEXT(

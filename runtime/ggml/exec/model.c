@@ -99,7 +99,7 @@ static const char *rebuild(Model *model, solder_id id)
 {
     const solder_tensor *facts = &model->facts[id];
     struct ggml_tensor *tensor = &model->tensors[id];
-    if (!set_type(tensor, solder_dialect_type_name(model->graph->dialect, facts->type)))
+    if (!set_type(tensor, model->graph->details.at[id].type->name))
         return "this ggml does not have its type";
     for (int axis = 0; axis < GGML_MAX_DIMS; axis++) {
         tensor->ne[axis] = facts->ne[axis];

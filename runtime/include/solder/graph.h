@@ -15,9 +15,9 @@ typedef uint16_t solder_type;
 enum {
     SOLDER_NONE = -1, /* no tensor */
     SOLDER_OP_LEAF = 0,
-    SOLDER_OP_UNKNOWN = 1, /* never fused, and ordered as if it wrote all its operands */
-    SOLDER_OP_FIRST = 2,   /* the op table's own ops start here */
-    SOLDER_TYPE_UNKNOWN = 0xffff
+    SOLDER_OP_UNKNOWN = 1,       /* never fused, and ordered as if it wrote all its operands */
+    SOLDER_OP_FIRST = 2,         /* the op table's own ops start here */
+    SOLDER_TYPE_UNKNOWN = 0xffff /* no node that reads or yields one is fused */
 };
 
 enum {
@@ -41,8 +41,22 @@ solder_type solder_dialect_find_type(const solder_dialect *dialect, const char *
 const char *solder_dialect_op_name(const solder_dialect *dialect, solder_op op);
 const char *solder_dialect_type_name(const solder_dialect *dialect, solder_type type);
 
-/* Params move between releases of a host, so a graph says which release built it. */
+/* Ops and params change between releases of a host, so a graph says which release built it. */
 #define SOLDER_RELEASE(major, minor, patch) ((uint32_t)((major) << 20 | (minor) << 10 | (patch)))
+
+typedef enum solder_release_standing {
+    SOLDER_RELEASE_KNOWN,
+    SOLDER_RELEASE_NEWER,  /* read as the newest that the table knows; warn the user once */
+    SOLDER_RELEASE_TOO_OLD /* the planner refuses its graphs */
+} solder_release_standing;
+
+/* Whether the op table covers a release. If not, `why` (which may be NULL) gets a message. */
+solder_release_standing solder_dialect_check_release(const solder_dialect *dialect,
+                                                     uint32_t release, solder_error *why);
+
+/* Whether the host had a way to say that a node does not run. A build between two releases may
+ * have it early, so where this is false, heed the flag only if it lets some node run. */
+bool solder_dialect_has_skip_flag(const solder_dialect *dialect, uint32_t release);
 
 enum {
     SOLDER_INPUT = 1 << 0,   /* the host fills it before the run */
@@ -75,6 +89,12 @@ typedef struct solder_tensor_info {
     const char *name;     /* optional; copied */
     const char *op_name;  /* with SOLDER_OP_UNKNOWN: optional; copied */
     void *host;           /* optional: the host's own tensor, handed back in commands */
+
+    /* With SOLDER_TYPE_UNKNOWN, the name is required and copied. If either size is 0, both are
+     * taken from the tensor's base, or else worked out from its strides. */
+    const char *type_name;
+    int64_t block_elements;
+    int64_t block_bytes;
 } solder_tensor_info;
 
 typedef struct solder_graph solder_graph;
@@ -86,7 +106,8 @@ solder_graph *solder_graph_create(const solder_dialect *dialect, const char *nam
 void solder_graph_destroy(solder_graph *graph);
 
 /* Appends a copy of a tensor, whose id is the count before the call. If the tensor has a fault,
- * the message names it and the graph stays as it was. */
+ * the message names it and the graph stays as it was. An op that the graph's release lacks becomes
+ * SOLDER_OP_UNKNOWN. */
 solder_status solder_graph_add(solder_graph *graph, const solder_tensor_info *info,
                                solder_error *error);
 
@@ -100,6 +121,19 @@ size_t solder_graph_count(const solder_graph *graph);
 
 /* How many tensors compute something: not leaves, views, empty or skipped nodes. */
 size_t solder_graph_compute_count(const solder_graph *graph);
+
+/* The releases from `since` up to, but not including, `until`, which is 0 if there is no end. */
+typedef struct solder_release_range {
+    uint32_t since, until;
+    solder_id tensor; /* the first that the release in question reads otherwise, or SOLDER_NONE */
+} solder_release_range;
+
+/* Whether the host at `release`, given these same tensors and raw params, computes what the graph's
+ * own release does, rounding aside. Returns SOLDER_OK, as it always does for the graph's own
+ * release, or SOLDER_MISMATCH with a message that names the tensor and the releases that would do.
+ * Either way `range`, which may be NULL, gets those releases. */
+solder_status solder_graph_check_release(const solder_graph *graph, uint32_t release,
+                                         solder_release_range *range, solder_error *error);
 
 /* Describes a tensor. Set `info->size` first; the pointers last until the graph changes. */
 void solder_graph_get(const solder_graph *graph, solder_id tensor, solder_tensor_info *info);

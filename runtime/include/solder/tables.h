@@ -23,7 +23,11 @@ typedef struct solder_parameter {
 enum {
     SOLDER_OP_IS_VIEW = 1 << 0,    /* computes nothing: a window on operand 0's storage */
     SOLDER_OP_IS_PARTIAL = 1 << 1, /* writes only some of its result's bytes */
-    SOLDER_OP_IS_OPAQUE = 1 << 2   /* takes any operands, and may write them all */
+    SOLDER_OP_IS_OPAQUE = 1 << 2,  /* takes any operands, and may write them all */
+
+    /* On the last op: one more row follows, whose `name` points to a solder_history. A dialect has
+     * no field for it, since those that were generated without one must still link and compile. */
+    SOLDER_OP_PRECEDES_HISTORY = 1 << 3
 };
 
 /* Each mask has one bit for each operand. */
@@ -42,6 +46,41 @@ typedef struct solder_type_info {
     int64_t block_elements;
     int64_t block_bytes;
 } solder_type_info;
+
+/* The releases from `since` up to, but not including, `until`. Zero leaves that end open. */
+typedef struct solder_releases {
+    uint32_t since, until;
+} solder_releases;
+
+typedef enum solder_change_kind {
+    SOLDER_CHANGE_MEANING,   /* the op reads the same node differently from `releases.since` on */
+    SOLDER_CHANGE_OPERAND,   /* only inside `releases` is there an operand number `slot` */
+    SOLDER_CHANGE_ATTRIBUTE, /* outside `releases`, the slot counts as if it held `bits` */
+    SOLDER_CHANGE_VALUE      /* only inside `releases` are `bits` in the slot an enum's constant */
+} solder_change_kind;
+
+typedef struct solder_change {
+    solder_change_kind kind;
+    const char *name;
+    solder_releases releases;
+    uint32_t slot;
+    int32_t bits;
+} solder_change;
+
+typedef struct solder_op_history {
+    solder_releases releases;
+    uint32_t slots; /* a mask of those that the table names or ignores in some release */
+    uint32_t first_change, change_count;
+} solder_op_history;
+
+typedef struct solder_history {
+    size_t size;
+    uint32_t oldest, newest; /* the releases that the table covers; zero leaves that end open */
+    uint32_t skip_since;     /* the first that can mark a node as not running */
+    const solder_op_history *ops; /* as the dialect orders them */
+    const solder_releases *types;
+    const solder_change *changes;
+} solder_history;
 
 struct solder_dialect {
     const char *name;

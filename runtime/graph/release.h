@@ -1,0 +1,25 @@
+/* The releases of a host, as the rest of the runtime reads them. */
+#ifndef SOLDER_GRAPH_RELEASE_H
+#define SOLDER_GRAPH_RELEASE_H
+
+#include <solder/tables.h>
+
+typedef struct {
+    char text[16]; /* "0.12.0" */
+} ReleaseText;
+
+ReleaseText solder_release_text(uint32_t release);
+
+/* NULL for an op table that says nothing of releases. */
+const solder_history *solder_dialect_history(const solder_dialect *dialect);
+
+/* Whether a release has the node's op, which is one of the table's, and all of its operands. */
+bool solder_history_has_node(const solder_history *history, uint32_t release,
+                             const solder_tensor_info *node);
+
+static inline bool solder_releases_include(solder_releases releases, uint32_t release)
+{
+    return release >= releases.since && (!releases.until || release < releases.until);
+}
+
+#endif
