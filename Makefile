@@ -71,8 +71,8 @@ $(BUILD)/%.a: $(BUILD)/c-files
 
 include runtime/ggml/ggml.mk
 include $(wildcard runtime/build.mk grammar/build.mk gen/build.mk rules/build.mk)
-include rules/kernels/build.mk runtime/cuda/build.mk runtime/ggml/exec/build.mk
-include runtime/ggml/backend/build.mk runtime/preload/build.mk
+include rules/kernels/build.mk runtime/cuda/build.mk runtime/ggml/backend/build.mk
+include runtime/ggml/exec/build.mk runtime/preload/build.mk
 include .package/build.mk tests/build.mk .ci/lint.mk
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

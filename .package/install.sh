@@ -22,35 +22,40 @@ put() {
     fi
 }
 
-# Prints the libraries that the modules load from their ggml's prefix.
+# Prints the libraries that `exec` loads from a ggml's prefix.
 ggml_libraries() {
-    local path own
-    ldd "$build"/lib/solder/*.so | sed -n 's/.* => \(.*\) (0x.*/\1/p' | while read -r path; do
-        own=$build/$ggml/lib/${path##*/}
-        [ ! "$path" -ef "$own" ] || echo "$own"
-    done | sort -u
+    local path own cpu
+    cpu=$(readelf -d "$1/lib/libggml-cpu.so" | sed -n 's/.*SONAME.*\[\(.*\)\]/\1/p')
+    echo "$1/lib/${cpu:-libggml-cpu.so}"
+    LD_LIBRARY_PATH='' ldd "$1/lib/libggml-cpu.so" | sed -n 's/.* => \(.*\) (0x.*/\1/p' |
+        while read -r path; do
+            own=$1/lib/${path##*/}
+            [ ! "$path" -ef "$own" ] || echo "$own"
+        done
 }
 
 # A ggml in the source tree, where `make setup` puts it, goes when the tree does: so take a copy.
 # One elsewhere is the user's own installation, and is only linked to.
 put_ggml() {
     local file libraries
-    if [[ $(realpath "$build/$ggml") != "$(pwd -P)"/* ]]; then
-        put "$build/$ggml" $ggml
+    if [[ $(realpath "$1") != "$(pwd -P)"/* ]]; then
+        put "$1" "${1#"$build"/}"
         return
     fi
-    mapfile -t libraries < <(ggml_libraries)
-    for file in "$build/$ggml"/include/gg{ml,uf}*.h "${libraries[@]}"; do
+    mapfile -t libraries < <(ggml_libraries "$1")
+    for file in "$1"/include/gg{ml,uf}*.h "${libraries[@]}"; do
         put "$(realpath "$file")" "${file#"$build"/}"
     done
 }
 
 mkdir -p "${manifest%/*}"
 put "$build/solder" bin/solder
-find "$build"/{include,lib,share,src} ! -type d ! -path "$build/$ggml" | sort |
+find "$build"/{include,lib,share,src} ! -type d ! -path "$build/$ggml*" | sort |
     while read -r file; do
         put "$file" "${file#"$build"/}"
     done
-[ ! -e "$build/$ggml" ] || put_ggml
+for link in "$build/$ggml"*; do
+    [ ! -e "$link" ] || put_ggml "$link"
+done
 
 echo "installed $(wc -l <"$manifest") files in $prefix"

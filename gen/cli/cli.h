@@ -55,6 +55,9 @@ typedef struct {
 #define INCLUDE_OPTION(folders) \
     {"include", "DIR", "also look here for the files that 'use' names", 'I', .list = (folders)}
 
+#define GGML_OPTION(into) \
+    {"ggml", "PREFIX", "compare with the ggml that is installed there", .text = (into)}
+
 #define DEVICE_OPTION(name) \
     {"device", "NAME", "run on cpu, the default, or on cuda", .text = (name)}
 /* clang-format on */

@@ -1,4 +1,5 @@
 #include "gen/cli/planning.h"
+#include "gen/tools/exec/ggml.h"
 #include "gen/tools/exec/kernels.h"
 #include "gen/tools/exec/launch.h"
 #include "gen/tools/exec/wording.h"
@@ -12,17 +13,34 @@
 
 typedef struct {
     Planning planning;
-    const char *path, *kernel_file, *trace, *device;
+    const char *path, *kernel_file, *trace, *device, *ggml_prefix;
     bool cuda;
     Count threads, seed;
+    const Ggml *ggml;
     const ExecModule *module;
     KernelSet kernels;
 } Request;
 
+static bool load_module(Cli *cli, Request *request, const solder_graph *graph)
+{
+    const char *why_not;
+    const GgmlList ggmls = find_ggmls(cli->diagnostics, request->ggml_prefix, &why_not);
+    Span place = NOWHERE;
+    if (ggmls.count > 0 && !(request->ggml = choose_ggml(cli->arena, &ggmls, graph, &why_not)))
+        place = whole_file(cli->arena, request->path);
+    if (request->ggml)
+        request->module = (request->cuda ? exec_module_load_cuda : exec_module_load)(
+            cli->arena, request->ggml->prefix, &why_not);
+    if (!request->module)
+        report_error(cli->diagnostics, place, "%s", why_not);
+    return request->module != NULL;
+}
+
 static bool find_kernels(Cli *cli, Request *request)
 {
-    const KernelSources sources = {request->module, request->planning.generated,
-                                   request->kernel_file, .hurried = false, .cuda = request->cuda};
+    const KernelSources sources = {request->module,       request->planning.generated,
+                                   request->kernel_file,  .hurried = false,
+                                   .cuda = request->cuda, .ggml = request->ggml->prefix};
     flush_diagnostics(cli);
     return kernel_set_open(cli->diagnostics, &sources, &request->kernels);
 }
@@ -56,7 +74,8 @@ static const char *describe_workers(Arena *arena, size_t threads)
     return threads == 0 ? "the GPU" : arena_format(arena, "%zu thread%s", threads, plural(threads));
 }
 
-static void print_report(Cli *cli, const solder_plan *plan, const ExecReport *report)
+static void print_report(Cli *cli, const Ggml *ggml, const solder_plan *plan,
+                         const ExecReport *report)
 {
     const ExecFinding *finding = &report->finding;
     size_t fused = 0;
@@ -70,9 +89,9 @@ static void print_report(Cli *cli, const solder_plan *plan, const ExecReport *re
     printf("\ndrift   %.1e in the outputs and caches of a whole run\n", report->drift.error);
     printf("solder  %.3f ms: %zu commands, %zu of them fused, on %s\n", report->plan_seconds * 1e3,
            solder_plan_count(plan), fused, describe_workers(cli->arena, report->plan_threads));
-    printf("ggml    %.3f ms: %zu nodes, on %s\n", report->ggml_seconds * 1e3,
+    printf("ggml    %.3f ms: %zu nodes, on %s, in %s\n", report->ggml_seconds * 1e3,
            solder_graph_compute_count(solder_plan_graph(plan)),
-           describe_workers(cli->arena, report->ggml_threads));
+           describe_workers(cli->arena, report->ggml_threads), describe_ggml(cli->arena, ggml));
     puts("the plan agrees with ggml");
 }
 
@@ -105,7 +124,7 @@ static bool compare(Cli *cli, const Request *request, const solder_plan *plan, F
                      describe_fault(cli->arena, plan, &report));
         return false;
     }
-    print_report(cli, plan, &report);
+    print_report(cli, request->ggml, plan, &report);
     return !trace || keep_trace(cli, trace, request->trace);
 }
 
@@ -134,6 +153,7 @@ static int run(Cli *cli)
         PLANNING_OPTIONS(planning),
         {"kernels", "FILE.c", "use these kernels before any other", .text = &request.kernel_file},
         DEVICE_OPTION(&request.device),
+        GGML_OPTION(&request.ggml_prefix),
         {"threads", "N", "run on N threads; one on each core by default",
          .count = &request.threads},
         {"seed", "N", "choose other data", .count = &request.seed},
@@ -149,16 +169,9 @@ static int run(Cli *cli)
     if (request.cuda && (request.trace || request.threads.given))
         usage_error(cli, "--threads and --trace cannot go with --device cuda");
 
-    const char *why_not;
-    request.module =
-        (request.cuda ? exec_module_load_cuda : exec_module_load)(cli->arena, &why_not);
-    if (!request.module) {
-        report_error(cli->diagnostics, NOWHERE, "%s", why_not);
-        return STATUS_FAULTS;
-    }
     solder_graph *graph =
         planning_open(cli, planning) ? planning_read_graph(cli, planning, request.path) : NULL;
-    const bool agrees = graph && execute(cli, &request, graph);
+    const bool agrees = graph && load_module(cli, &request, graph) && execute(cli, &request, graph);
     solder_graph_destroy(graph);
     planning_close(planning);
     return agrees ? STATUS_FINE : STATUS_FAULTS;
@@ -174,6 +187,8 @@ const Subcommand EXEC_SUBCOMMAND = {
         "Fills the graph with seeded data, runs its plan on Solder's scheduler, and runs the\n"
         "graph unfused in ggml. Each command's results, the outputs and the caches must agree;\n"
         "the first group that differs is named. A rule that has no kernel stands aside.\n"
+        "The ggml must read the graph as the release that built it does. Without --ggml it is\n"
+        "the one in $GGML_PREFIX, or else one that came with Solder.\n"
         "With --device cuda the plan runs as a CUDA graph, and $NVCC compiles its kernels.\n",
     .example = "solder exec tests/graphs/qwen3-0.6b.decode.json --threads 2",
     .run = run,

@@ -1,6 +1,7 @@
 #include "gen/cli/planning.h"
 #include "gen/tools/exec/kernels.h"
 #include "gen/tools/exec/launch.h"
+#include "gen/tools/home.h"
 #include "gen/tools/wrap.h"
 #include "grammar/text.h"
 
@@ -19,7 +20,8 @@ static bool post_code(Cli *cli, const Request *request, Board *board)
     KernelSet kernels = {0};
     if (planning->generated || request->kernel_file) {
         const char *why_not;
-        const ExecModule *module = exec_module_load(cli->arena, &why_not);
+        const ExecModule *module =
+            exec_module_load(cli->arena, home_path(cli->arena, HOME_GGML), &why_not);
         if (!module) {
             report_error(cli->diagnostics, NOWHERE, "%s", why_not);
             return false;

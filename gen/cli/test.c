@@ -5,12 +5,12 @@
 #include "gen/tools/home.h"
 #include "gen/tools/process.h"
 
-/* The test program takes the options that were given here, but for the first three. */
+/* The test program takes the options that were given here, but for the first four. */
 static WordList command_line(Arena *arena, const char *program, const Option *options)
 {
     WordList words = {0};
     APPEND(arena, &words, program);
-    for (const Option *option = options + 3; option->name; option++) {
+    for (const Option *option = options + 4; option->name; option++) {
         const char *text = option->text ? *option->text : NULL;
         if (text || (option->flag && *option->flag))
             APPEND(arena, &words, arena_format(arena, "--%s", option->name));
@@ -23,12 +23,13 @@ static WordList command_line(Arena *arena, const char *program, const Option *op
 static int run(Cli *cli)
 {
     PathList folders = {0};
-    const char *filter = NULL, *junit = NULL, *kernels = NULL, *device = NULL;
+    const char *filter = NULL, *junit = NULL, *kernels = NULL, *device = NULL, *ggml = NULL;
     bool written_only = false, require_coverage = false, verbose = false, tap = false;
     const Option options[] = {
         INCLUDE_OPTION(&folders),
         {"kernels", "FILE.c", "use these kernels before any other", .text = &kernels},
         DEVICE_OPTION(&device),
+        GGML_OPTION(&ggml),
         {"filter", "TEXT", "run only the tests whose names hold this text", .text = &filter},
         {"written-only", NULL, "derive no cases from the tests", .flag = &written_only},
         {"require-coverage", NULL, "fail if a rule, option or condition is untested",
@@ -53,7 +54,9 @@ static int run(Cli *cli)
     if (!program)
         return STATUS_FAULTS;
     WordList words = command_line(cli->arena, program, options);
-    const ExampleRun comparison = {generated, examples, filter, kernels, written_only, cuda};
+    const ExampleRun comparison = {generated, examples,     filter, kernels,
+                                   ggml,      written_only, cuda,   wants_color(stderr)};
+    flush_diagnostics(cli);
     if (!compare_examples(cli->diagnostics, &comparison, &words))
         return STATUS_FAULTS;
     flush_diagnostics(cli);

@@ -12,6 +12,9 @@
 #define HOME_SOURCES "src/solder"   /* the runtime's, for `gen --standalone` */
 #define HOME_RULES "share/solder"   /* the op tables, and the sources of the built-in rules */
 
+/* How the names of any other prefixes of ggml in HOME_MODULES start. */
+#define OTHER_GGML "ggml-"
+
 /* An absolute path, such as home_path(arena, HOME_LIBRARIES "/libsolder.a"). */
 const char *home_path(Arena *arena, const char *relative);
 

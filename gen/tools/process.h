@@ -16,6 +16,12 @@ bool append_words(Arena *arena, WordList *words, const char *text);
  * exit status, or PROCESS_KILLED plus the signal, or PROCESS_NOT_STARTED after reporting why. */
 int run_process(Diagnostics *diagnostics, const WordList *words, FILE *output);
 
+/* Calls `work` in a copy of this process, for work that leaves a process changed or may crash it.
+ * The words that it adds to its empty list are added to `words`. Returns whether it returned true.
+ */
+bool call_in_child(Arena *arena, bool (*work)(void *context, WordList *words), void *context,
+                   WordList *words);
+
 /* The file that a command name stands for, or NULL. */
 const char *find_program(Arena *arena, const char *name);
 

@@ -10,8 +10,23 @@ GGML_CFLAGS := -isystem $(GGML_PREFIX)/include
 GGML_LINK   := -L$(GGML_PREFIX)/lib -lggml-cpu -lggml-base -lm
 GGML_LIBS   := $(GGML_LINK) '-Wl,-rpath,$(GGML_ROOT)/lib'
 
-# Modules are installed, and the build is then deleted, so they find ggml by a link beside them.
-MODULE_GGML_LIBS := $(GGML_LINK) '-Wl,-rpath,$$ORIGIN/ggml/lib'
+# The build's virtual environment, for the linters and llama-cpp-python. With that package, its
+# site-packages is a prefix of a second ggml.
+PYTHON_TOOLS := build/python
+PYTHON_GGML   = $(patsubst %/include/ggml-cpu.h,%,$(firstword \
+                    $(wildcard $(PYTHON_TOOLS)/lib/python*/site-packages/include/ggml-cpu.h)))
+
+# The command finds a ggml by a link beside its modules: `ggml` for the one that they were built
+# with, and `ggml-NAME` for each other that the build has installed.
+# $(call link_other_ggml,NAME,PREFIX)
+link_other_ggml = rm -f $(MODULES)/ggml-$(1); \
+    [ ! -e '$(2)/include/ggml-cpu.h' ] || [ '$(2)' -ef '$(GGML_ROOT)' ] || \
+    ln -s '$(abspath $(2))' $(MODULES)/ggml-$(1)
+$(BUILD)/other-ggmls-linked: $(BUILD)/ggml-linked $(wildcard $(PYTHON_TOOLS)/has-llama-cpp \
+                                                             build/ggml/conda-meta/history)
+	@$(call link_other_ggml,conda,build/ggml)
+	@$(call link_other_ggml,python,$(or $(PYTHON_GGML),none))
+	@touch $@
 
 # When that link must change, what was compiled for the other ggml is compiled again.
 GGML_USERS := runtime/ggml/% runtime/preload/% rules/kernels/%

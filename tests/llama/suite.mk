@@ -18,7 +18,6 @@ build/models/%.gguf: | $(RANDOM_MODEL)
 	@mkdir -p $(@D)
 	$(RANDOM_MODEL) $(basename $*) $(subst .,,$(suffix $*)) $@
 
-PYTHON_TOOLS := build/python
 $(PYTHON_TOOLS)/ready: tests/llama/requirements.txt
 	python3 -m venv $(@D)
 	$(@D)/bin/pip install --quiet --requirement $<

@@ -1,7 +1,9 @@
 #include "gen/tools/exec/examples.h"
 
+#include "gen/tools/exec/ggml.h"
 #include "gen/tools/exec/launch.h"
 #include "gen/tools/exec/trials.h"
+#include "gen/tools/exec/variation.h"
 #include "gen/tools/exec/wording.h"
 #include "gen/tools/module.h"
 #include "grammar/text.h"
@@ -13,7 +15,14 @@ enum { THREADS = 3 };
 
 typedef struct {
     Arena *arena;
+    Diagnostics *diagnostics;
     const ExampleRun *run;
+    const solder_rules *rules;
+    const Ggml **chosen; /* for each example; NULL for one that is not to be run */
+    bool noted;          /* which rules lack a kernel */
+
+    /* Each ggml has a process of its own, which sets these. */
+    const Ggml *ggml;
     const ExecModule *module;
     KernelSet kernels;
     TrialMaker maker;
@@ -71,6 +80,18 @@ static void sum_up(const Comparison *c, size_t example, const Expectation *expec
                               describe_fault(c->arena, trials->at[0].plan, &reports[0])));
 }
 
+/* A variation may set an attribute that this ggml would not read. The first trial is as written. */
+static void drop_other_meanings(const Ggml *ggml, TrialList *trials)
+{
+    size_t kept = 1;
+    for (size_t i = 1; i < trials->count; i++)
+        if (ggml_shares_meaning(ggml, trials->at[i].graph))
+            trials->at[kept++] = trials->at[i];
+        else
+            destroy_trials(&(TrialList){&trials->at[i], 1});
+    trials->count = kept;
+}
+
 static void compare_rule(Comparison *c, size_t example, const Expectation *expectation)
 {
     TrialList trials = make_trials(&c->maker, &c->run->examples->at[example], expectation->rule);
@@ -78,6 +99,7 @@ static void compare_rule(Comparison *c, size_t example, const Expectation *expec
         return;
     ExecRequest *requests = arena_alloc(c->arena, trials.count, sizeof *requests);
     ExecReport *reports = arena_alloc(c->arena, trials.count, sizeof *reports);
+    drop_other_meanings(c->ggml, &trials);
     for (size_t i = 0; i < trials.count; i++)
         requests[i] = (ExecRequest){
             trials.at[i].plan, c->kernels.table.at, c->kernels.table.count,
@@ -87,18 +109,20 @@ static void compare_rule(Comparison *c, size_t example, const Expectation *expec
     destroy_trials(&trials);
 }
 
+static bool expects_a_fusion(const Expectation *expectation)
+{
+    return expectation->kind == EXPECT_FIRES || expectation->kind == EXPECT_COUNT;
+}
+
 static void compare_all(Comparison *c)
 {
-    const ExampleRun *run = c->run;
-    for (size_t i = 0; i < run->examples->count; i++) {
-        const Example *example = &run->examples->at[i];
-        if (!example->graph || (run->filter && !strstr(example->syntax->name.text, run->filter)))
-            continue;
-        for (size_t j = 0; j < example->expectations.count; j++) {
-            const Expectation *expectation = &example->expectations.at[j];
-            if (expectation->kind == EXPECT_FIRES || expectation->kind == EXPECT_COUNT)
-                compare_rule(c, i, expectation);
-        }
+    c->maker = (TrialMaker){c->arena, c->run->generated->program, c->rules, &c->kernels,
+                            .written_only = c->run->written_only};
+    for (size_t i = 0; i < c->run->examples->count; i++) {
+        const Example *example = &c->run->examples->at[i];
+        for (size_t j = 0; c->chosen[i] == c->ggml && j < example->expectations.count; j++)
+            if (expects_a_fusion(&example->expectations.at[j]))
+                compare_rule(c, i, &example->expectations.at[j]);
     }
 }
 
@@ -122,46 +146,120 @@ static bool note_missing_kernels(Comparison *c)
         if (!all)
             APPEND(c->arena, &lacking, rule->syntax->name.text);
     }
-    if (lacking.count > 0)
+    if (lacking.count > 0 && !c->noted)
         add_note(c->arena, c->words,
                  arena_format(c->arena, "no kernel, so tested for matching only: %s",
                               join_words(c->arena, lacking.at, lacking.count)));
     return any;
 }
 
-static bool load_and_compare(Diagnostics *diagnostics, Comparison *c)
+/* It runs in a child, so it prints its own diagnostics. */
+static bool compare_on_one_ggml(void *context, WordList *words)
 {
-    const Generated *generated = c->run->generated;
-    CompileJob job = {.product = PRODUCT_MODULE};
-    append_words(c->arena, &job.flags, "-O0");
-    job_add_rules(c->arena, &job, generated);
-    RuleModule rules;
-    if (!rule_module_load(diagnostics, &job, generated, &rules))
+    Comparison *c = context;
+    const ExampleRun *run = c->run;
+    Diagnostics diagnostics = {.arena = c->arena};
+    const char *why_not;
+    c->words = words;
+    c->module =
+        (run->cuda ? exec_module_load_cuda : exec_module_load)(c->arena, c->ggml->prefix, &why_not);
+    const KernelSources sources = {c->module,       run->generated,    run->kernel_file,
+                                   .hurried = true, .cuda = run->cuda, .ggml = c->ggml->prefix};
+    if (!c->module)
+        report_error(&diagnostics, NOWHERE, "%s", why_not);
+    const bool opened = c->module && kernel_set_open(&diagnostics, &sources, &c->kernels);
+    diagnostics_print(&diagnostics, stderr, run->color);
+    if (opened && note_missing_kernels(c))
+        compare_all(c);
+    if (!opened)
+        APPEND(c->arena, words, ""); /* which tells this from a crash */
+    return opened;
+}
+
+static bool is_to_be_run(const ExampleRun *run, const Example *example)
+{
+    if (!example->graph || (run->filter && !strstr(example->syntax->name.text, run->filter)))
         return false;
-    c->maker = (TrialMaker){c->arena, generated->program, rules.rules, &c->kernels,
-                            .written_only = c->run->written_only};
-    compare_all(c);
-    rule_module_unload(&rules);
+    for (size_t i = 0; i < example->expectations.count; i++)
+        if (expects_a_fusion(&example->expectations.at[i]))
+            return true;
+    return false;
+}
+
+static const Ggml *choose_for(const Comparison *c, const GgmlList *ggmls, const Example *example)
+{
+    solder_graph *graph = test_graph_to_runtime(example->graph, c->run->generated->program->table,
+                                                solder_rules_dialect(c->rules));
+    if (!graph)
+        return NULL;
+    const char *why_not;
+    const Ggml *ggml = choose_ggml(c->arena, ggmls, graph, &why_not);
+    const Span span = example->syntax->span;
+    if (!ggml)
+        add_note(c->arena, c->words,
+                 arena_format(c->arena, "%s:%u: tested for matching only: %s", span.source->path,
+                              span_position(span).line, why_not));
+    solder_graph_destroy(graph);
+    return ggml;
+}
+
+static bool is_chosen(const Comparison *c, const Ggml *ggml)
+{
+    for (size_t i = 0; i < c->run->examples->count; i++)
+        if (c->chosen[i] == ggml)
+            return true;
+    return false;
+}
+
+/* The first is used even for no example, so that faults in a user's kernels are always found. */
+static bool compare_on_each(Comparison *c, const GgmlList *ggmls)
+{
+    const ExampleList *examples = c->run->examples;
+    c->chosen = arena_alloc(c->arena, examples->count, sizeof *c->chosen);
+    for (size_t i = 0; i < examples->count; i++)
+        if (is_to_be_run(c->run, &examples->at[i]))
+            c->chosen[i] = choose_for(c, ggmls, &examples->at[i]);
+
+    for (size_t i = 0; i < ggmls->count; i++, c->noted = true) {
+        c->ggml = &ggmls->at[i];
+        const size_t known = c->words->count;
+        if ((i > 0 && !is_chosen(c, c->ggml)) ||
+            call_in_child(c->arena, compare_on_one_ggml, c, c->words))
+            continue;
+        if (c->words->count == known)
+            report_error(c->diagnostics, NOWHERE, "the comparison with %s crashed",
+                         describe_ggml(c->arena, c->ggml));
+        return false;
+    }
     return true;
 }
 
 bool compare_examples(Diagnostics *diagnostics, const ExampleRun *run, WordList *words)
 {
-    Comparison c = {diagnostics->arena, run, .words = words};
+    Comparison c = {diagnostics->arena, diagnostics, run, .words = words};
     APPEND(c.arena, words, "--compared");
     const char *why_not = "only rules on ggml's ops can be run";
+    GgmlList ggmls = {0};
     if (strcmp(run->generated->program->table->name.text, "ggml") == 0)
-        c.module = (run->cuda ? exec_module_load_cuda : exec_module_load)(c.arena, &why_not);
-    const bool must_run = run->kernel_file || run->cuda;
-    if (!c.module && must_run)
-        report_error(diagnostics, NOWHERE, "%s", why_not);
-    else if (!c.module)
-        add_note(c.arena, words, arena_format(c.arena, "tested for matching only: %s", why_not));
-    if (!c.module)
+        ggmls = find_ggmls(diagnostics, run->ggml, &why_not);
+    if (ggmls.count == 0) {
+        const bool must_run = run->kernel_file || run->ggml || run->cuda;
+        if (must_run)
+            report_error(diagnostics, NOWHERE, "%s", why_not);
+        else
+            add_note(c.arena, words,
+                     arena_format(c.arena, "tested for matching only: %s", why_not));
         return !must_run;
+    }
 
-    const KernelSources sources = {c.module, run->generated, run->kernel_file, .hurried = true,
-                                   .cuda = run->cuda};
-    return kernel_set_open(diagnostics, &sources, &c.kernels) &&
-           (!note_missing_kernels(&c) || load_and_compare(diagnostics, &c));
+    CompileJob job = {.product = PRODUCT_MODULE};
+    append_words(c.arena, &job.flags, "-O0");
+    job_add_rules(c.arena, &job, run->generated);
+    RuleModule rules;
+    if (!rule_module_load(diagnostics, &job, run->generated, &rules))
+        return false;
+    c.rules = rules.rules;
+    const bool compared = compare_on_each(&c, &ggmls);
+    rule_module_unload(&rules);
+    return compared;
 }

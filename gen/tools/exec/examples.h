@@ -12,7 +12,9 @@ typedef struct {
     const ExampleList *examples;
     const char *filter;      /* or NULL */
     const char *kernel_file; /* or NULL */
+    const char *ggml;        /* the prefix of the only one to use, or NULL */
     bool written_only, cuda;
+    bool color; /* of diagnostics */
 } ExampleRun;
 
 /* Adds the results to `words`, as the test program's --compared, so that they are

@@ -91,6 +91,9 @@ static bool add_user_rows(Diagnostics *diagnostics, const KernelSources *sources
     }
     CompileJob job = start_job(set->arena, sources, rules);
     APPEND(set->arena, &job.files, path);
+    if (sources->ggml)
+        APPEND(set->arena, &job.flags,
+               arena_format(set->arena, "-isystem%s/include", sources->ggml));
     APPEND(set->arena, &job.flags, "-isystem");
     APPEND(set->arena, &job.flags, home_path(set->arena, HOME_GGML "/include"));
     void *module = set->user_module = compile_and_load(diagnostics, &job);

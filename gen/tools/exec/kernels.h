@@ -14,6 +14,8 @@ typedef struct {
     const char *user_file;      /* defines `solder_kernels`; may be NULL */
     bool hurried;               /* compiling quickly matters more than running quickly */
     bool cuda;                  /* then `user_file` defines `solder_cuda_kernels` */
+    const char
+        *ggml; /* the prefix whose headers it gets, if not the one that Solder was built with */
 } KernelSources;
 
 typedef struct {

@@ -2,10 +2,12 @@
 
 #include "gen/tools/home.h"
 
+#include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -22,37 +24,72 @@ static bool is_built(Arena *arena, const char *module)
     return access(home_path(arena, module), F_OK) == 0;
 }
 
-static const ExecModule *open_module(Arena *arena, const char *path, const char *needs,
-                                     const char **why_not)
+/* A package that is not for developers has only names with a version, such as NAME.so.0. */
+static const char *library_in(Arena *arena, const char *folder, const char *name)
 {
-    if (!is_built(arena, CPU_MODULE)) {
-        *why_not =
-            "this solder was built without ggml; run make setup and make, or set GGML_PREFIX";
-        return NULL;
+    const char *path = NULL, *start = arena_format(arena, "%s.so", name);
+    struct dirent **entries = NULL;
+    const int count = scandir(folder, &entries, NULL, alphasort);
+    for (int i = 0; i < count; i++) {
+        if (!path && strncmp(entries[i]->d_name, start, strlen(start)) == 0)
+            path = arena_format(arena, "%s/%s", folder, entries[i]->d_name);
+        free(entries[i]);
     }
-    /* A user's kernels find ggml's functions through it. */
-    void *handle = dlopen(home_path(arena, path), RTLD_NOW | RTLD_GLOBAL);
-    const ExecModule *module = handle ? dlsym(handle, "solder_exec_module") : NULL;
-    if (module)
-        module->initialize();
-    else
-        *why_not = arena_format(arena, "cannot load %s: %s", needs, dlerror());
-    return module;
+    free(entries);
+    return path;
 }
 
-const ExecModule *exec_module_load(Arena *arena, const char **why_not)
+/* Returns NULL, or why it cannot. The modules and a user's kernels find ggml in the global scope.
+ * Its base comes first, so that no search path can put another release's in its place. */
+static const char *load_ggml(Arena *arena, const char *prefix)
 {
-    return open_module(arena, CPU_MODULE, "ggml", why_not);
+    /* The last two are for a build that was not installed, and for the libraries' own folder. */
+    static const char *const FOLDERS[] = {"lib", "lib64", "bin", "."};
+    for (size_t i = 0; i < sizeof FOLDERS / sizeof *FOLDERS; i++) {
+        const char *folder = arena_format(arena, "%s/%s", prefix, FOLDERS[i]);
+        const char *base = library_in(arena, folder, "libggml-base");
+        const char *cpu = library_in(arena, folder, "libggml-cpu");
+        if (!base || !cpu)
+            continue;
+        if (dlopen(base, RTLD_NOW | RTLD_GLOBAL) && dlopen(cpu, RTLD_NOW | RTLD_GLOBAL))
+            return NULL;
+        return arena_format(arena, "cannot load ggml: %s", dlerror());
+    }
+    return arena_format(arena, "%s has no lib/libggml-base.so and lib/libggml-cpu.so", prefix);
+}
+
+static const ExecModule *open_module(Arena *arena, const char *path, const char *ggml,
+                                     const char **why_not)
+{
+    *why_not =
+        is_built(arena, CPU_MODULE)
+            ? load_ggml(arena, ggml)
+            : "this solder was built without ggml; run make setup and make, or set GGML_PREFIX";
+    if (*why_not)
+        return NULL;
+    void *handle = dlopen(home_path(arena, path), RTLD_NOW | RTLD_GLOBAL);
+    const ExecModule *module = handle ? dlsym(handle, "solder_exec_module") : NULL;
+    solder_error error;
+    if (module && module->initialize(&error) == SOLDER_OK)
+        return module;
+    *why_not = arena_format(arena, "cannot load %s with the ggml in %s: %s", strrchr(path, '/') + 1,
+                            ggml, module ? error.message : dlerror());
+    return NULL;
+}
+
+const ExecModule *exec_module_load(Arena *arena, const char *ggml, const char **why_not)
+{
+    return open_module(arena, CPU_MODULE, ggml, why_not);
 }
 
 /* CUDA does not survive a fork, so only children may ask it anything. */
-const ExecModule *exec_module_load_cuda(Arena *arena, const char **why_not)
+const ExecModule *exec_module_load_cuda(Arena *arena, const char *ggml, const char **why_not)
 {
     if (is_built(arena, CPU_MODULE) && !is_built(arena, CUDA_MODULE)) {
         *why_not = "this solder was built without a CUDA toolkit; put nvcc on PATH, and run make";
         return NULL;
     }
-    const ExecModule *module = open_module(arena, CUDA_MODULE, "CUDA or ggml", why_not);
+    const ExecModule *module = open_module(arena, CUDA_MODULE, ggml, why_not);
     if (!module)
         return NULL;
     ExecReport report = {0};

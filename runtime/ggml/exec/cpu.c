@@ -115,7 +115,7 @@ static solder_status start_workers(Cpu *cpu)
     report->plan_threads = solder_sched_threads(cpu->sched);
     cpu->engines = solder_pool_zeroed(cpu->job.memory->pool, report->plan_threads, sizeof(Engine));
     for (size_t i = 0; i < report->plan_threads; i++)
-        if (!cpu->engines || !engine_open(&cpu->engines[i], 1, 1))
+        if (!cpu->engines || !engine_open(&cpu->engines[i], 1))
             return solder_fail_memory(&report->error);
     return SOLDER_OK;
 }

@@ -2,19 +2,24 @@
 #ifndef SOLDER_EXEC_ENGINE_H
 #define SOLDER_EXEC_ENGINE_H
 
+#include "runtime/ggml/backend/abi.h"
+
 #include <ggml-cpu.h>
+
+/* Checks the layouts of the ggml in the process, and starts it. Call it before all else here. */
+solder_status engine_initialize(solder_error *error);
+const GgmlAbi *engine_abi(void);
+uint32_t engine_release(void);
 
 /* For one thread at a time. Engines share nothing, so each worker may have its own. */
 typedef struct {
     struct ggml_context *context;
     struct ggml_cgraph *graph;
-    struct ggml_threadpool *threadpool;
-    uint8_t *work;
-    size_t work_size;
+    ggml_backend_t backend; /* unlike a ggml_cplan, it has no layout to depend on */
 } Engine;
 
 /* Returns false if memory runs out. Close it either way; closing accepts all zeros. */
-bool engine_open(Engine *engine, size_t most_nodes, int most_threads);
+bool engine_open(Engine *engine, size_t most_nodes);
 void engine_close(Engine *engine);
 
 /* These compute the nodes that were added to `graph`, or one node, and return false if memory runs

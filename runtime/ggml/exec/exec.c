@@ -6,10 +6,10 @@
 #include "runtime/ggml/exec/fill.h"
 #include "runtime/ggml/exec/tolerance.h"
 #include "runtime/ggml/exec/values.h"
+#include "runtime/sched/system.h"
 
 #include <math.h>
 #include <time.h>
-#include <unistd.h>
 
 /* A short run is repeated, and its best time counts. */
 enum { MOST_TIMED_RUNS = 10 };
@@ -48,8 +48,8 @@ static double seconds_now(void)
  */
 static int count_ggml_threads(const ExecRequest *request)
 {
-    const long online = sysconf(_SC_NPROCESSORS_ONLN);
-    const size_t cores = online < GGML_MAX_N_THREADS ? (size_t)online : GGML_MAX_N_THREADS;
+    const size_t usable = solder_system_cores();
+    const size_t cores = usable < GGML_MAX_N_THREADS ? usable : GGML_MAX_N_THREADS;
     return (int)(request->threads > 0 && request->threads < cores ? request->threads : cores);
 }
 
@@ -67,6 +67,9 @@ static solder_status set_up(Trial *trial)
         status = memory_allocate(job.memory, error);
     if (status != SOLDER_OK)
         return status;
+    if (solder_graph_compute_count(solder_plan_graph(plan)) == 0)
+        return solder_fail(error, SOLDER_INVALID,
+                           "the graph has nothing to compute, so there is nothing to compare");
 
     model_attach(&trial->model);
     begin(trial, STAGE_FILLING, (size_t)trial->model.count);
@@ -76,8 +79,7 @@ static solder_status set_up(Trial *trial)
 /* Only products take long enough to be worth threads, whose number changes how attention rounds. */
 static bool is_large_product(const struct ggml_tensor *node)
 {
-    return (node->op == GGML_OP_MUL_MAT || node->op == GGML_OP_MUL_MAT_ID) &&
-           ggml_nelements(node) > LARGE_PRODUCT / (node->src[0]->ne[0] + 1);
+    return node_is_matmul(node) && ggml_nelements(node) > LARGE_PRODUCT / (node->src[0]->ne[0] + 1);
 }
 
 static solder_status run_reference(Trial *trial)
@@ -85,7 +87,7 @@ static solder_status run_reference(Trial *trial)
     const Model *model = &trial->model;
     ExecReport *report = trial->report;
     begin(trial, STAGE_REFERENCE, (size_t)model->count);
-    if (!engine_open(&trial->engine, 1, trial->threads))
+    if (!engine_open(&trial->engine, 1))
         return solder_fail_memory(&report->error);
     for (solder_id id = 0; id < model->count; id++, report->done++) {
         if (!model_computes(model, id))
@@ -187,7 +189,7 @@ static solder_status time_reference(Trial *trial)
         return SOLDER_OK;
     begin(trial, STAGE_TIMING, MOST_TIMED_RUNS);
     engine_close(&trial->engine);
-    if (!engine_open(&trial->engine, (size_t)model->count, trial->threads))
+    if (!engine_open(&trial->engine, (size_t)model->count))
         return solder_fail_memory(&trial->report->error);
     for (solder_id id = 0; id < model->count; id++)
         if (model_computes(model, id))

@@ -58,7 +58,9 @@ typedef struct {
 } ExecReport;
 
 typedef struct {
-    void (*initialize)(void); /* call it once, first */
+    /* Call it once, first. It fails if the ggml in the process is not one to work with. */
+    solder_status (*initialize)(solder_error *error);
+    uint32_t (*release)(void); /* of that ggml */
 
     /* ggml aborts on what it cannot compute, and a kernel may crash, so give this a process of its
      * own. It installs signal handlers there. */

@@ -1,15 +1,17 @@
 #include "runtime/ggml/exec/fill.h"
 
 #include "runtime/base/error.h"
+#include "runtime/ggml/exec/engine.h"
 #include "runtime/ggml/exec/needs.h"
 #include "runtime/ggml/exec/values.h"
 
-#include <ggml-cpu.h>
 #include <math.h>
 
 /* Quantizing is slow, so a large leaf is made of stretches of one small sample. Both counts are
  * whole blocks of every type. */
 enum { SAMPLE = 1 << 14, STRETCH = 1 << 8 };
+
+#define FIRST_TO_SKIP_EXPERTS SOLDER_RELEASE(1, 0, 0)
 
 typedef struct {
     uint64_t random;
@@ -55,26 +57,26 @@ static float random_value(Filler *filler, Need need)
 
 static void store_number(const struct ggml_tensor *leaf, int64_t index, double value)
 {
-    switch (leaf->type) {
-    case GGML_TYPE_I8:
+    switch (values_element(leaf)) {
+    case ELEMENT_I8:
         ((int8_t *)leaf->data)[index] = (int8_t)value;
         break;
-    case GGML_TYPE_I16:
+    case ELEMENT_I16:
         ((int16_t *)leaf->data)[index] = (int16_t)value;
         break;
-    case GGML_TYPE_I32:
+    case ELEMENT_I32:
         ((int32_t *)leaf->data)[index] = (int32_t)value;
         break;
-    case GGML_TYPE_I64:
+    case ELEMENT_I64:
         ((int64_t *)leaf->data)[index] = (int64_t)value;
         break;
-    case GGML_TYPE_F64:
+    case ELEMENT_F64:
         ((double *)leaf->data)[index] = value;
         break;
-    case GGML_TYPE_F16:
+    case ELEMENT_F16:
         ((ggml_fp16_t *)leaf->data)[index] = ggml_fp32_to_fp16((float)value);
         break;
-    case GGML_TYPE_BF16:
+    case ELEMENT_BF16:
         ((ggml_bf16_t *)leaf->data)[index] = ggml_fp32_to_bf16((float)value);
         break;
     default:
@@ -98,6 +100,15 @@ static void fill_indices(Filler *filler, const struct ggml_tensor *leaf, int64_t
         store_number(leaf, i, (double)index);
 }
 
+/* The first is kept, so that something is computed. Of the rest, one in four is skipped, and the
+ * second always, since a graph may use only the first few of each row. */
+static void skip_experts(Filler *filler, const struct ggml_tensor *leaf, int64_t count)
+{
+    for (int64_t i = 1; i < count; i++)
+        if (i == 1 || random_below(filler, 4) == 0)
+            store_number(leaf, i, -1);
+}
+
 /* As in a causal model: each row sees the first half, and one column more than the row before. */
 static void fill_mask(const struct ggml_tensor *leaf, int64_t count)
 {
@@ -119,17 +130,19 @@ static float mean_square(const float *values, int64_t count)
 static void draw_blocks(Filler *filler, enum ggml_type type, int64_t count)
 {
     enum { MOST_DRAWS = 1000 };
-    const struct ggml_type_traits *traits = ggml_get_type_traits(type);
+    const ggml_to_float_t decode = ggml_get_type_traits(type)->to_float;
+    const int64_t elements = ggml_blck_size(type);
+    const size_t bytes = ggml_type_size(type);
     const float wanted = mean_square(filler->values, count);
     unsigned char *block = (unsigned char *)filler->encoded;
-    for (int64_t done = 0; done < count; done += traits->blck_size, block += traits->type_size) {
+    for (int64_t done = 0; done < count; done += elements, block += bytes) {
         float found = 0;
         for (int draws = 0; draws < MOST_DRAWS && !(found > wanted / 4 && found < wanted * 2);
              draws++) {
-            for (size_t i = 0; i < traits->type_size; i++)
+            for (size_t i = 0; i < bytes; i++)
                 block[i] = (unsigned char)next_random(filler);
-            traits->to_float(block, filler->values, traits->blck_size);
-            found = mean_square(filler->values, traits->blck_size);
+            decode(block, filler->values, elements);
+            found = mean_square(filler->values, elements);
         }
     }
 }
@@ -141,7 +154,7 @@ static void make_sample(Filler *filler, enum ggml_type type, Need need, int64_t 
     for (int64_t i = 0; i < count; i++)
         filler->values[i] = random_value(filler, need);
 
-    if (!ggml_is_quantized(type))
+    if (values_element(&sample) != ELEMENT_ENCODED)
         for (int64_t i = 0; i < count; i++)
             store_number(&sample, i, filler->values[i]);
     else if (quantize)
@@ -173,8 +186,8 @@ static void fill_leaf(Filler *filler, const struct ggml_tensor *leaf, int64_t by
 {
     enum { SMALL_INTEGERS = 100 };
     const int64_t count = bytes / (int64_t)ggml_type_size(leaf->type) * ggml_blck_size(leaf->type);
-    const bool is_plain = !ggml_is_quantized(leaf->type);
-    if (is_plain && need.kind == NEED_INDEX)
+    const bool is_plain = values_element(leaf) != ELEMENT_ENCODED;
+    if (is_plain && need.kind >= NEED_EXPERT)
         fill_indices(filler, leaf, count, need.size > 0 ? need.size : 1);
     else if (values_are_integers(leaf))
         fill_indices(filler, leaf, count, SMALL_INTEGERS);
@@ -182,6 +195,8 @@ static void fill_leaf(Filler *filler, const struct ggml_tensor *leaf, int64_t by
         fill_mask(leaf, count);
     else
         fill_values(filler, leaf, count, need);
+    if (is_plain && need.kind == NEED_EXPERT && engine_release() >= FIRST_TO_SKIP_EXPERTS)
+        skip_experts(filler, leaf, count);
 }
 
 solder_status fill_model(Model *model, uint64_t seed, Pool *pool, ExecReport *report)

@@ -104,7 +104,8 @@ static ExecFinding measure(const Judge *judge, size_t command, solder_id id, con
     ExecFinding finding = {
         .tensor = id,
         .command = (int32_t)command,
-        .error = ggml_is_quantized(tensor->type) ? difference.average : difference.largest,
+        .error =
+            values_element(tensor) == ELEMENT_ENCODED ? difference.average : difference.largest,
         .tolerance = tolerance_of(judge->model, judge->plan, group, id),
         .element = difference.element,
         .got = difference.got,

@@ -1,9 +1,9 @@
 #include "runtime/ggml/exec/model.h"
 
 #include "runtime/base/error.h"
+#include "runtime/ggml/exec/engine.h"
 
-#include <ggml-cpu.h>
-#include <strings.h>
+#include <string.h>
 
 bool model_is_leaf(const Model *model, solder_id id)
 {
@@ -32,44 +32,20 @@ solder_status model_refuse(const Model *model, solder_id id, const char *fault, 
                        details->op_name, details->name, fault);
 }
 
-static bool set_type(struct ggml_tensor *tensor, const char *name)
+bool node_is(const struct ggml_tensor *node, const char *names)
 {
-    for (enum ggml_type type = 0; type < GGML_TYPE_COUNT; type++)
-        if (ggml_blck_size(type) > 0 && strcasecmp(ggml_type_name(type), name) == 0) {
-            tensor->type = type;
-            return true;
-        }
-    return false;
-}
-
-/* Leaves the tensor with the op that ggml_op_desc() would give that name. */
-static bool set_op(struct ggml_tensor *tensor, const char *name)
-{
-    for (tensor->op = 0; tensor->op < GGML_OP_COUNT; tensor->op++) {
-        const int kinds = tensor->op == GGML_OP_UNARY ? GGML_UNARY_OP_COUNT
-                          : tensor->op == GGML_OP_GLU ? GGML_GLU_OP_COUNT
-                                                      : 0;
-        for (int kind = 0; kind < kinds; kind++) {
-            const char *known = tensor->op == GGML_OP_UNARY
-                                    ? ggml_unary_op_name((enum ggml_unary_op)kind)
-                                    : ggml_glu_op_name((enum ggml_glu_op)kind);
-            if (strcasecmp(known, name) == 0) {
-                tensor->op_params[0] = kind;
-                return true;
-            }
-        }
-        if (kinds == 0 && strcasecmp(ggml_op_name(tensor->op), name) == 0)
+    const char *name = ggml_op_desc(node);
+    for (size_t length; *names; names += length + (names[length] == ' ')) {
+        length = strcspn(names, " ");
+        if (strncmp(name, names, length) == 0 && name[length] == '\0')
             return true;
     }
-    tensor->op = GGML_OP_NONE;
     return false;
 }
 
-/* Its params hold the address of a function in another process. */
-static bool is_custom(enum ggml_op op)
+bool node_is_matmul(const struct ggml_tensor *node)
 {
-    return op == GGML_OP_CUSTOM || op == GGML_OP_MAP_CUSTOM1 || op == GGML_OP_MAP_CUSTOM2 ||
-           op == GGML_OP_MAP_CUSTOM3;
+    return node_is(node, "MUL_MAT MUL_MAT_ID");
 }
 
 /* This and the next return what is wrong, or NULL. */
@@ -84,11 +60,12 @@ static const char *rebuild_node(Model *model, solder_id id)
         tensor->op_params[slot] = solder_param_int(facts, slot);
     for (size_t i = 0; i < facts->src_count; i++)
         tensor->src[i] = facts->src[i] == SOLDER_NONE ? NULL : &model->tensors[facts->src[i]];
-    tensor->flags = GGML_TENSOR_FLAG_COMPUTE;
+    tensor->flags = engine_abi()->compute_flag;
 
-    if (!set_op(tensor, model->graph->details.at[id].op_name))
+    if (!solder_abi_set_op(engine_abi(), model->graph->details.at[id].op_name, tensor))
         return "this ggml has no such op";
-    if (is_custom(tensor->op))
+    /* Its params hold the address of a function in another process. */
+    if (node_is(tensor, "CUSTOM MAP_CUSTOM1 MAP_CUSTOM2 MAP_CUSTOM3"))
         return "only the program that built the graph has the code of a custom op";
     if (!ggml_backend_dev_supports_op(ggml_backend_reg_dev_get(ggml_backend_cpu_reg(), 0), tensor))
         return "ggml's CPU backend does not take these types";
@@ -99,7 +76,7 @@ static const char *rebuild(Model *model, solder_id id)
 {
     const solder_tensor *facts = &model->facts[id];
     struct ggml_tensor *tensor = &model->tensors[id];
-    if (!set_type(tensor, model->graph->details.at[id].type->name))
+    if (!solder_abi_find_type(engine_abi(), model->graph->details.at[id].type->name, &tensor->type))
         return "this ggml does not have its type";
     for (int axis = 0; axis < GGML_MAX_DIMS; axis++) {
         tensor->ne[axis] = facts->ne[axis];

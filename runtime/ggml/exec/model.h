@@ -28,6 +28,11 @@ void model_attach(Model *model);
 bool model_is_leaf(const Model *model, solder_id id);
 bool model_computes(const Model *model, solder_id id);
 
+/* By the name that ggml_op_desc() gives, since the numbers of ops change with the release. `names`
+ * has a space between any two. */
+bool node_is(const struct ggml_tensor *node, const char *names);
+bool node_is_matmul(const struct ggml_tensor *node);
+
 /* The id of one of the model's tensors. */
 solder_id model_id(const Model *model, const struct ggml_tensor *tensor);
 

@@ -1,13 +1,13 @@
 #include "rules/fusion.h"
 #include "rules/kernels/kernels.h"
 #include "runtime/ggml/exec/device.h"
-
-#include <ggml-cpu.h>
+#include "runtime/ggml/exec/engine.h"
 
 static void run(const ExecRequest *request, ExecReport *report)
 {
     exec_on_device(&CPU_DEVICE, request, report);
 }
 
-__attribute__((visibility("default"))) const ExecModule solder_exec_module = {
-    ggml_cpu_init, run, solder_library_kernels, fusion_cpu_kernels, .probe = NULL};
+__attribute__((visibility("default")))
+const ExecModule solder_exec_module = {engine_initialize,      engine_release,     run,
+                                       solder_library_kernels, fusion_cpu_kernels, .probe = NULL};

@@ -5,39 +5,44 @@ enum { POSITIONS = 128, NO_AXIS = -1 };
 
 /* An op needs that kind of data in an operand. The size is an axis of another operand. */
 typedef struct {
-    enum ggml_op op;
+    const char *op;
     int operand;
     NeedKind kind;
     int sized_by, axis;
 } Demand;
 
 static const Demand DEMANDS[] = {
-    {GGML_OP_GET_ROWS, 1, NEED_INDEX, 0, 1},
-    {GGML_OP_SET_ROWS, 1, NEED_INDEX, 2, 1},
-    {GGML_OP_ADD_ID, 2, NEED_INDEX, 1, 1},
-    {GGML_OP_MUL_MAT_ID, 2, NEED_INDEX, 0, 2},
-    {GGML_OP_SSM_SCAN, 6, NEED_INDEX, 0, 3},
-    {GGML_OP_ROPE, 1, NEED_INDEX, 0, NO_AXIS},
-    {GGML_OP_ROPE_BACK, 1, NEED_INDEX, 0, NO_AXIS},
-    {GGML_OP_SOFT_MAX, 1, NEED_MASK, 0, 0},
-    {GGML_OP_FLASH_ATTN_EXT, 3, NEED_MASK, 0, 0},
-    {GGML_OP_MUL_MAT, 0, NEED_SMALL, 0, 0},
-    {GGML_OP_MUL_MAT_ID, 0, NEED_SMALL, 0, 0},
-    {GGML_OP_SSM_CONV, 1, NEED_SMALL, 1, 0},
-    {GGML_OP_SSM_SCAN, 3, NEED_NEGATIVE, 0, 0},
-    {GGML_OP_GATED_DELTA_NET, 1, NEED_SMALL, 1, 0},
-    {GGML_OP_GATED_DELTA_NET, 3, NEED_NEGATIVE, 0, 0},
-    {GGML_OP_GATED_DELTA_NET, 4, NEED_FRACTION, 0, 0},
-    {GGML_OP_RWKV_WKV6, 4, NEED_FRACTION, 0, 0},
-    {GGML_OP_RWKV_WKV7, 1, NEED_FRACTION, 0, 0},
-    {GGML_OP_GATED_LINEAR_ATTN, 3, NEED_FRACTION, 0, 0},
-    {GGML_OP_SOLVE_TRI, 0, NEED_POSITIVE, 0, 0},
-    {GGML_OP_ROPE, 2, NEED_POSITIVE, 0, 0},
-    {GGML_OP_DIV, 1, NEED_POSITIVE, 0, 0},
-    {GGML_OP_SQRT, 0, NEED_POSITIVE, 0, 0},
-    {GGML_OP_LOG, 0, NEED_POSITIVE, 0, 0},
-    {GGML_OP_OPT_STEP_ADAMW, 3, NEED_POSITIVE, 0, 0},
-    {GGML_OP_OPT_STEP_ADAMW, 4, NEED_FRACTION, 0, 0},
+    {"GET_ROWS", 1, NEED_INDEX, 0, 1},
+    {"SET_ROWS", 1, NEED_INDEX, 2, 1},
+    {"ADD_ID", 2, NEED_EXPERT, 1, 1},
+    {"MUL_MAT_ID", 2, NEED_EXPERT, 0, 2},
+    {"SSM_SCAN", 6, NEED_INDEX, 0, 3},
+    {"ROPE", 1, NEED_INDEX, 0, NO_AXIS},
+    {"ROPE_BACK", 1, NEED_INDEX, 0, NO_AXIS},
+    {"SOFT_MAX", 1, NEED_MASK, 0, 0},
+    {"FLASH_ATTN_EXT", 3, NEED_MASK, 0, 0},
+    {"LIGHTNING_INDEXER", 3, NEED_MASK, 0, 0},
+    {"TOP_K_MASK", 0, NEED_MASK, 0, 0},
+    {"TOP_K_MASK", 1, NEED_INDEX, 0, 0},
+    {"TOP_K_MASK", 3, NEED_INDEX, 0, 0},
+    {"TOP_K_MASK", 4, NEED_INDEX, 0, 0},
+    {"MUL_MAT", 0, NEED_SMALL, 0, 0},
+    {"MUL_MAT_ID", 0, NEED_SMALL, 0, 0},
+    {"SSM_CONV", 1, NEED_SMALL, 1, 0},
+    {"SSM_SCAN", 3, NEED_NEGATIVE, 0, 0},
+    {"GATED_DELTA_NET", 1, NEED_SMALL, 1, 0},
+    {"GATED_DELTA_NET", 3, NEED_NEGATIVE, 0, 0},
+    {"GATED_DELTA_NET", 4, NEED_FRACTION, 0, 0},
+    {"RWKV_WKV6", 4, NEED_FRACTION, 0, 0},
+    {"RWKV_WKV7", 1, NEED_FRACTION, 0, 0},
+    {"GATED_LINEAR_ATTN", 3, NEED_FRACTION, 0, 0},
+    {"SOLVE_TRI", 0, NEED_POSITIVE, 0, 0},
+    {"ROPE", 2, NEED_POSITIVE, 0, 0},
+    {"DIV", 1, NEED_POSITIVE, 0, 0},
+    {"SQRT", 0, NEED_POSITIVE, 0, 0},
+    {"LOG", 0, NEED_POSITIVE, 0, 0},
+    {"OPT_STEP_ADAMW", 3, NEED_POSITIVE, 0, 0},
+    {"OPT_STEP_ADAMW", 4, NEED_FRACTION, 0, 0},
 };
 
 static void require(const Model *model, Need *needs, const struct ggml_tensor *tensor, Need need)
@@ -45,9 +50,10 @@ static void require(const Model *model, Need *needs, const struct ggml_tensor *t
     if (!tensor)
         return;
     Need *known = &needs[model->facts[model_id(model, tensor)].base];
-    const bool stricter =
-        need.kind == NEED_INDEX ? need.size < known->size : need.size > known->size;
-    if (need.kind > known->kind || (need.kind == known->kind && stricter))
+    if (need.kind >= NEED_EXPERT && known->kind >= NEED_EXPERT)
+        *known = (Need){need.kind > known->kind ? need.kind : known->kind,
+                        need.size < known->size ? need.size : known->size};
+    else if (need.kind > known->kind || (need.kind == known->kind && need.size > known->size))
         *known = need;
 }
 
@@ -55,7 +61,7 @@ static void add_demands(const Model *model, Need *needs, const struct ggml_tenso
 {
     for (size_t i = 0; i < sizeof DEMANDS / sizeof *DEMANDS; i++) {
         const Demand *demand = &DEMANDS[i];
-        if (demand->op != node->op)
+        if (!node_is(node, demand->op))
             continue;
         const int64_t size =
             demand->axis == NO_AXIS ? POSITIONS : node->src[demand->sized_by]->ne[demand->axis];
@@ -67,35 +73,16 @@ static void add_demands(const Model *model, Need *needs, const struct ggml_tenso
 static void pass_back(const Model *model, Need *needs, const struct ggml_tensor *node, Need need)
 {
     const bool is_sign = need.kind == NEED_POSITIVE || need.kind == NEED_NEGATIVE;
-    switch (node->op) {
-    case GGML_OP_CONCAT:
+    if (node_is(node, "CONCAT"))
         require(model, needs, node->src[1], need);
-        /* fall through */
-    case GGML_OP_CPY:
-    case GGML_OP_CONT:
-    case GGML_OP_DUP:
-    case GGML_OP_REPEAT:
-    case GGML_OP_GET_ROWS:
-    case GGML_OP_SCALE:
-    case GGML_OP_CLAMP:
-    case GGML_OP_SQRT:
-    case GGML_OP_SUM_ROWS:
-    case GGML_OP_MEAN:
+    if (node_is(node, "CONCAT CPY CONT DUP REPEAT GET_ROWS SCALE CLAMP SQRT SUM_ROWS MEAN")) {
         require(model, needs, node->src[0], need);
-        break;
-    case GGML_OP_ADD:
-    case GGML_OP_MUL:
-    case GGML_OP_DIV:
-        if (is_sign) {
-            /* Of a negative product, the leaf is the negative factor. */
-            const int carrier = node->src[1]->op == GGML_OP_NONE ? 1 : 0;
-            const Need other = node->op == GGML_OP_ADD ? need : (Need){NEED_POSITIVE, 0};
-            require(model, needs, node->src[carrier], need);
-            require(model, needs, node->src[1 - carrier], other);
-        }
-        break;
-    default:
-        break;
+    } else if (is_sign && node_is(node, "ADD MUL DIV")) {
+        /* Of a negative product, the leaf is the negative factor. */
+        const int carrier = node->src[1]->op == GGML_OP_NONE ? 1 : 0;
+        const Need other = node_is(node, "ADD") ? need : (Need){NEED_POSITIVE, 0};
+        require(model, needs, node->src[carrier], need);
+        require(model, needs, node->src[1 - carrier], other);
     }
 }
 

@@ -11,8 +11,9 @@ typedef enum {
     NEED_POSITIVE,
     NEED_FRACTION, /* between 0 and 1 */
     NEED_NEGATIVE,
-    NEED_MASK, /* 0 or minus infinity, and never the latter for a whole row */
-    NEED_INDEX /* below `size`, and distinct */
+    NEED_MASK,   /* 0 or minus infinity, and never the latter for a whole row */
+    NEED_EXPERT, /* an index, or -1 where ggml takes that to skip an expert */
+    NEED_INDEX   /* below `size`, and distinct */
 } NeedKind;
 
 typedef struct {

@@ -5,51 +5,34 @@
 #include <float.h>
 #include <math.h>
 
-static double of_type(enum ggml_type type)
+static double of_type(const struct ggml_tensor *tensor)
 {
-    if (type == GGML_TYPE_BF16 || ggml_is_quantized(type))
+    const Element element = values_element(tensor);
+    if (element == ELEMENT_BF16 || element == ELEMENT_ENCODED)
         return TOLERANCE_COARSE;
-    return type == GGML_TYPE_F16 ? TOLERANCE_HALF : TOLERANCE_SINGLE;
-}
-
-/* ggml looks these up in a table of f16. */
-static bool is_tabulated(const struct ggml_tensor *node)
-{
-    if (node->op == GGML_OP_UNARY)
-        return ggml_get_unary_op(node) == GGML_UNARY_OP_GELU ||
-               ggml_get_unary_op(node) == GGML_UNARY_OP_GELU_QUICK;
-    return node->op == GGML_OP_GLU && (ggml_get_glu_op(node) == GGML_GLU_OP_GEGLU ||
-                                       ggml_get_glu_op(node) == GGML_GLU_OP_GEGLU_QUICK);
+    return element == ELEMENT_F16 ? TOLERANCE_HALF : TOLERANCE_SINGLE;
 }
 
 static double of_node(const struct ggml_tensor *node)
 {
-    switch (node->op) {
-    case GGML_OP_MUL_MAT:
-    case GGML_OP_MUL_MAT_ID:
-        return of_type(node->src[0]->type); /* the other operand is rounded to match */
-    case GGML_OP_FLASH_ATTN_EXT:
+    if (node_is_matmul(node))
+        return of_type(node->src[0]); /* the other operand is rounded to match */
+    if (node_is(node, "FLASH_ATTN_EXT"))
         return node->src[2]->type == GGML_TYPE_F32 ? TOLERANCE_HALF : TOLERANCE_COARSE;
-    case GGML_OP_SET_ROWS:
+    if (node_is(node, "SET_ROWS"))
         return TOLERANCE_SINGLE; /* its rounding reaches the cache, and no other result */
-    default:
-        return fmax(of_type(node->type), is_tabulated(node) ? TOLERANCE_HALF : 0);
-    }
+    const bool is_tabulated = node_is(node, "GELU GELU_QUICK GEGLU GEGLU_QUICK"); /* in f16 */
+    return fmax(of_type(node), is_tabulated ? TOLERANCE_HALF : 0);
 }
 
 double tolerance_of(const Model *model, const solder_plan *plan, size_t group, solder_id written)
 {
     size_t count;
     const solder_id *covers = solder_plan_group_covers(plan, group, &count);
-    double tolerance = of_type(model->tensors[written].type);
+    double tolerance = of_type(&model->tensors[written]);
     for (size_t i = 0; i < count; i++)
         tolerance = fmax(tolerance, of_node(&model->tensors[covers[i]]));
     return tolerance;
-}
-
-static bool is_product(const struct ggml_tensor *node)
-{
-    return node->op == GGML_OP_MUL_MAT || node->op == GGML_OP_MUL_MAT_ID;
 }
 
 /* Rounding to 8 bits errs evenly within a step of 1/127 of the peak, and bf16 errs less. An
@@ -68,10 +51,10 @@ double tolerance_of_average(const Model *model, const solder_plan *plan, size_t 
     const double margin = 4 * (1 + 4 / sqrt(fmax(count, 1)));
     size_t nodes;
     const solder_id *covers = solder_plan_group_covers(plan, group, &nodes);
-    double tolerance = of_type(model->tensors[written].type), noise = 0;
+    double tolerance = of_type(&model->tensors[written]), noise = 0;
     for (size_t i = 0; i < nodes; i++) {
         const struct ggml_tensor *node = &model->tensors[covers[i]];
-        if (is_product(node) && of_node(node) >= TOLERANCE_COARSE)
+        if (node_is_matmul(node) && of_node(node) >= TOLERANCE_COARSE)
             noise = fmax(noise, rounding_noise(node->src[1]));
         else
             tolerance = fmax(tolerance, of_node(node));
@@ -82,7 +65,7 @@ double tolerance_of_average(const Model *model, const solder_plan *plan, size_t 
 static bool is_discontinuous(const struct ggml_tensor *node)
 {
     return values_are_integers(node) ||
-           ggml_is_quantized(is_product(node) ? node->src[0]->type : node->type);
+           values_element(node_is_matmul(node) ? node->src[0] : node) == ELEMENT_ENCODED;
 }
 
 double tolerance_of_drift(const Model *model)
@@ -103,8 +86,8 @@ bool differ_by_ties(const Model *model, solder_id written, const char *got, cons
 {
     const struct ggml_tensor *ids = &model->tensors[written];
     const struct ggml_tensor *sort = &model->tensors[model->facts[written].origin];
-    if ((sort->op != GGML_OP_ARGSORT && sort->op != GGML_OP_TOP_K) ||
-        ggml_nrows(ids) != ggml_nrows(sort) || !ggml_is_contiguous_rows(ids))
+    if (!node_is(sort, "ARGSORT TOP_K") || ggml_nrows(ids) != ggml_nrows(sort) ||
+        !ggml_is_contiguous_rows(ids))
         return false;
 
     const struct ggml_tensor *keys = sort->src[0];

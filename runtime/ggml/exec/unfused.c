@@ -5,7 +5,7 @@ enum { ROWS_TOGETHER = 16, WORTH_A_BLOCK = 1 << 16 /* multiplications */ };
 size_t unfused_split(const struct ggml_tensor *node, size_t workers)
 {
     const bool has_hint = node->op_params[1] != 0; /* about the matrix as a whole */
-    if ((node->op != GGML_OP_MUL_MAT && node->op != GGML_OP_MUL_MAT_ID) || has_hint)
+    if (!node_is_matmul(node) || has_hint)
         return 1;
     const size_t by_rows = (size_t)node->ne[0] / ROWS_TOGETHER;
     const size_t by_work =

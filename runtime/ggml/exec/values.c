@@ -39,24 +39,34 @@ static bool next_stretch(Stretch *stretch)
     return true;
 }
 
-bool values_are_integers(const struct ggml_tensor *layout)
+Element values_element(const struct ggml_tensor *layout)
 {
-    return layout->type == GGML_TYPE_I8 || layout->type == GGML_TYPE_I16 ||
-           layout->type == GGML_TYPE_I32 || layout->type == GGML_TYPE_I64;
+    static const char *const NAMES[] = {"f32", "f16", "bf16", "f64", "i8", "i16", "i32", "i64"};
+    const char *name = ggml_type_name(layout->type);
+    Element element = 0;
+    while (element < ELEMENT_ENCODED && strcmp(NAMES[element], name) != 0)
+        element++;
+    return element;
 }
 
-static double read_number(enum ggml_type type, const void *data, int64_t index)
+bool values_are_integers(const struct ggml_tensor *layout)
 {
-    switch (type) {
-    case GGML_TYPE_F32:
+    const Element element = values_element(layout);
+    return element >= ELEMENT_I8 && element <= ELEMENT_I64;
+}
+
+static double read_number(Element element, const void *data, int64_t index)
+{
+    switch (element) {
+    case ELEMENT_F32:
         return ((const float *)data)[index];
-    case GGML_TYPE_F64:
+    case ELEMENT_F64:
         return ((const double *)data)[index];
-    case GGML_TYPE_I16:
+    case ELEMENT_I16:
         return ((const int16_t *)data)[index];
-    case GGML_TYPE_I32:
+    case ELEMENT_I32:
         return ((const int32_t *)data)[index];
-    case GGML_TYPE_I64:
+    case ELEMENT_I64:
         return (double)((const int64_t *)data)[index];
     default: /* i8, and the block types that are mostly i8 and that ggml cannot decode */
         return ((const int8_t *)data)[index];
@@ -65,13 +75,13 @@ static double read_number(enum ggml_type type, const void *data, int64_t index)
 
 static void read_stretch(const Stretch *stretch, const char *data, double *numbers)
 {
-    const enum ggml_type type = stretch->layout->type;
-    const ggml_to_float_t decode = ggml_get_type_traits(type)->to_float;
+    const Element element = values_element(stretch->layout);
+    const ggml_to_float_t decode = ggml_get_type_traits(stretch->layout->type)->to_float;
     float decoded[STRETCH];
     if (decode)
         decode(data + stretch->offset, decoded, stretch->count);
     for (int64_t i = 0; i < stretch->count; i++)
-        numbers[i] = decode ? decoded[i] : read_number(type, data + stretch->offset, i);
+        numbers[i] = decode ? decoded[i] : read_number(element, data + stretch->offset, i);
 }
 
 static bool next_unequal(Stretch *stretch, const char *got, const char *expected)

@@ -5,6 +5,21 @@
 
 #include <ggml.h>
 
+/* How a type holds its numbers. Unlike ggml's own enum, this is the same with every release. */
+typedef enum {
+    ELEMENT_F32,
+    ELEMENT_F16,
+    ELEMENT_BF16,
+    ELEMENT_F64,
+    ELEMENT_I8,
+    ELEMENT_I16,
+    ELEMENT_I32,
+    ELEMENT_I64,
+    ELEMENT_ENCODED /* quantized, or a float of 8 bits */
+} Element;
+
+Element values_element(const struct ggml_tensor *layout);
+
 /* Both measures are relative to the size of the expected elements. Stretches that are the same to
  * the bit do not count, so a large cache does not hide one wrong row. Where NaN is expected the
  * graph leaves the element undefined, and anything will do. */

@@ -66,9 +66,10 @@ END_TEST
 
 TEST(a_copied_ggml_brings_the_libraries_that_it_needs)
 {
-    const char *script =
-        "ldd \"$prefix/lib/solder/solder-exec.so\" | grep solder/ggml/ | cut -d' ' -f1 | sort";
+    const char *script = "ldd \"$prefix\"/lib/solder/ggml/lib/libggml-cpu.so.? | grep solder/ggml/ "
+                         "| cut -d' ' -f1 | sort";
     const char *of_original = output_of(use(FROM_CLONE, script));
+    assert_contains(of_original, "libggml-base");
     ck_assert_str_eq(output_of(use(FROM_TARBALL, script)), of_original);
 }
 END_TEST

@@ -3,6 +3,7 @@
 #include "runtime/base/error.h"
 #include "runtime/ggml/exec/cuda/mirror.h"
 #include "runtime/ggml/exec/device.h"
+#include "runtime/ggml/exec/engine.h"
 #include "runtime/ggml/exec/values.h"
 #include "runtime/graph/plan.h"
 
@@ -66,7 +67,7 @@ static solder_status refuse_repeated_rows(const Model *model, solder_error *erro
 {
     for (solder_id id = 0; id < model->count; id++) {
         const struct ggml_tensor *node = &model->tensors[id];
-        if (node->op == GGML_OP_SET_ROWS && node->src[0]->ne[1] > node->ne[1])
+        if (node_is(node, "SET_ROWS") && node->src[0]->ne[1] > node->ne[1])
             return model_refuse(model, id, "it stores more rows than its cache has", error);
     }
     return SOLDER_OK;
@@ -207,5 +208,5 @@ static void probe(const ExecRequest *request, ExecReport *report)
         solder_cuda_probe(&report->error) == SOLDER_OK ? VERDICT_AGREES : VERDICT_REFUSED;
 }
 
-__attribute__((visibility("default")))
-const ExecModule solder_exec_module = {ggml_cpu_init, run_request, .probe = probe};
+__attribute__((visibility("default"))) const ExecModule solder_exec_module = {
+    engine_initialize, engine_release, run_request, .probe = probe};

@@ -1,5 +1,6 @@
 /* The seeded data, and the ties that it may still hold. */
 #include "rules/fusion.h"
+#include "runtime/ggml/exec/engine.h"
 #include "runtime/ggml/exec/fill.h"
 #include "runtime/ggml/exec/tolerance.h"
 #include "tests/support/test.h"
@@ -25,7 +26,7 @@ static void fill(Filled *filled, const char *tensors)
                  tensors);
     ExecReport report = {0};
     *filled = (Filled){.pool = solder_pool(NULL), .memory.pool = &filled->pool};
-    ggml_cpu_init();
+    ck_assert(engine_initialize(NULL) == SOLDER_OK);
     ck_assert_msg(solder_json_parse_graph(text, (size_t)length, solder_rules_dialect(&fusion_rules),
                                           NULL, &filled->graph, &report.error) == SOLDER_OK,
                   "%s", report.error.message);
