@@ -76,6 +76,16 @@ static void warn_of_the_unfused(Cli *cli, const solder_rules *rules, const Board
             report_warning(cli->diagnostics, NOWHERE,
                            "the rule %s has no kernel, so it stood aside; --kernels adds one",
                            solder_rules_name(rules, i));
+    for (size_t i = 0; i < solder_rules_count(rules); i++)
+        if (board->rules[i].declined)
+            report_warning(cli->diagnostics, NOWHERE,
+                           "the kernel of the rule %s declined some matches, which ran unfused",
+                           solder_rules_name(rules, i));
+    if (board->uncounted > 0)
+        report_warning(cli->diagnostics, NOWHERE,
+                       "%llu graphs had nodes left unfused, since they were cut or edited by hand "
+                       "and do not say who else reads those",
+                       board->uncounted);
     if (board->watched > 0)
         report_warning(cli->diagnostics, NOWHERE,
                        "%llu graphs ran unfused, since the program's eval callback may read any "
@@ -96,7 +106,7 @@ static int run_fused(Cli *cli, const Request *request, const char *module, const
     post_settings(cli, request, shared.board);
     flush_diagnostics(cli);
     const Ending ending = run_wrapped(cli->diagnostics, &shared, command);
-    if (shared.board->reached) {
+    if (shared.board->reached && (!shared.board->stood_down || shared.board->graphs > 0)) {
         print_fires(rules, shared.board);
         warn_of_the_unfused(cli, rules, shared.board);
     }

@@ -115,8 +115,18 @@ static int64_t widest_head(const Attention *work)
     return work->heads[1].x && work->heads[1].x->ne[0] > first ? work->heads[1].x->ne[0] : first;
 }
 
+static bool fits_heads(const Attention *work)
+{
+    for (size_t i = 0; i < count_heads(work); i++)
+        if (!work->heads[i].unturned && !rope_fits(&work->rope, work->heads[i].x->ne[0]))
+            return false;
+    return true;
+}
+
 static size_t attention_blocks(const Attention *work, size_t workers)
 {
+    if (!fits_heads(work))
+        return 0;
     return blocks_for(work->heads[0].shape[2], 8 * window_count(work->heads[0].x), workers);
 }
 
@@ -128,9 +138,8 @@ static size_t attention_room(const Attention *work)
 
 static int attention_compute(const Attention *work, void *temporary, size_t block, size_t blocks)
 {
-    for (size_t i = 0; i < count_heads(work); i++)
-        if (!work->heads[i].unturned && !rope_fits(&work->rope, work->heads[i].x->ne[0]))
-            return EINVAL;
+    if (!fits_heads(work))
+        return EINVAL;
 
     float *values = temporary;
     Turn *turns = (Turn *)(values + widest_head(work));

@@ -58,9 +58,20 @@ static bool splits_columns(const Matmul *matmul, size_t blocks)
     return matmul->whole_columns || count_columns(matmul) >= TILE_COLUMNS * (int64_t)blocks;
 }
 
+static bool has_dot_products(const Matmul *matmul)
+{
+    for (size_t i = 0; i < matmul->count; i++)
+        for (size_t lane = 0; lane < lanes_of(&matmul->products[i]); lane++)
+            if (!traits_of(matmul->products[i].weights[lane]))
+                return false;
+    return true;
+}
+
 size_t matmul_blocks(const Matmul *matmul, size_t workers)
 {
     enum { MULTIPLIED_AT_ONCE = 4 };
+    if (!has_dot_products(matmul))
+        return 0;
     const int64_t columns = count_columns(matmul);
     int64_t rows = 0;
     for (size_t i = 0; i < matmul->count; i++)
@@ -183,15 +194,6 @@ static void multiply_tile(Tile *tile, const Product *product, Span rows)
         for (int64_t row = rows.first; row < rows.end; row += TILE_ROWS)
             for (int64_t column = columns.first; column < columns.end; column++)
                 multiply_rows(tile, product, row, lesser(TILE_ROWS, rows.end - row), column);
-}
-
-static bool has_dot_products(const Matmul *matmul)
-{
-    for (size_t i = 0; i < matmul->count; i++)
-        for (size_t lane = 0; lane < lanes_of(&matmul->products[i]); lane++)
-            if (!traits_of(matmul->products[i].weights[lane]))
-                return false;
-    return true;
 }
 
 int matmul_compute(const Matmul *matmul, void *temporary, size_t block, size_t blocks)

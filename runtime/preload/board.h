@@ -8,20 +8,22 @@
 #include <stdatomic.h>
 
 #define BOARD_VARIABLE "SOLDER_BOARD" /* names the file to map */
-#define BOARD_MARK "solder board 1"
+#define BOARD_MARK "solder board 2"
 
 typedef struct {
     bool disabled;
     bool is_the_librarys; /* so the library's kernels suit it */
     atomic_bool lacks_kernel;
-    atomic_ullong fired; /* its groups, counted each time that they run */
+    atomic_bool declined; /* its kernel, some match */
+    atomic_ullong fired;  /* its groups, counted each time that they run */
 } BoardRule;
 
 typedef struct {
     char mark[sizeof BOARD_MARK];
-    char module[PATH_MAX]; /* defines `solder_interceptor` */
-    atomic_bool reached;   /* some process called ggml */
-    atomic_ullong faults;  /* each has been printed */
+    char module[PATH_MAX];                  /* defines `solder_interceptor` */
+    atomic_bool reached;                    /* some process called ggml */
+    atomic_ullong faults;                   /* each has been printed */
+    atomic_bool stood_down, met_newer_ggml; /* so that each is said once */
 
     /* capture */
     char folder[PATH_MAX];
@@ -35,6 +37,7 @@ typedef struct {
     size_t limit;
     atomic_ullong graphs;    /* computed on the CPU, each slice counting as one */
     atomic_ullong watched;   /* of those, left alone for an eval callback */
+    atomic_ullong uncounted; /* of those, with nodes whose readers are not known */
     atomic_ullong unplanned; /* of those, left alone since planning failed */
     solder_error first_failure;
     atomic_ullong nodes, commands;

@@ -17,13 +17,13 @@ $(PRELOAD): $(call objects,runtime/preload/hooks.c)
 	$(LINK) -shared -pthread -ldl
 
 # The program may have a Solder of its own, whose symbols a module must not take.
-$(CAPTURE_MODULE): $(call objects,runtime/preload/capture.c) $(RULE_LIBRARY) $(LIBSOLDER_GGML) \
+$(CAPTURE_MODULE): $(call objects,runtime/preload/capture.c runtime/preload/host.c) $(RULE_LIBRARY) $(LIBSOLDER_GGML) \
                    $(LIBSOLDER_JSON) $(LIBSOLDER)
 	@mkdir -p $(@D)
 	$(LINK) -shared -Wl,-Bsymbolic $(JANSSON_LIBS) -pthread -lm
 
 # A user's compiled rules and kernels take the runtime from this one, so it holds it all.
-$(RUN_MODULE): $(call objects,$(wildcard runtime/preload/run/*.c)) $(RULE_LIBRARY) $(LIBKERNELS) \
+$(RUN_MODULE): $(call objects,$(wildcard runtime/preload/run/*.c) runtime/preload/host.c) $(RULE_LIBRARY) $(LIBKERNELS) \
                $(LIBSOLDER_GGML) $(LIBSOLDER)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -o $@ $(filter-out $(LIBSOLDER),$^) -shared \

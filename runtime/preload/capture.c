@@ -1,7 +1,7 @@
 /* The module behind `solder capture`. A file is named for its graph's digest, so processes and
  * runs that share a folder save each graph once. */
 #include "runtime/graph/graph.h"
-#include "runtime/preload/interceptor.h"
+#include "runtime/preload/host.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -18,6 +18,7 @@ extern const solder_rules fusion_rules;
 static struct {
     pthread_mutex_t lock;
     Board *board;
+    GgmlAbi abi;
     solder_ggml *fusion;
     Pool pool;
     VECTOR(uint64_t) seen;
@@ -38,6 +39,8 @@ static uint64_t digest_of(const solder_graph *graph)
         solder_tensor_info info = {.size = sizeof info};
         solder_graph_get(graph, (solder_id)id, &info);
         digest = mix(digest, &info.type, sizeof info.type);
+        if (info.type == SOLDER_TYPE_UNKNOWN)
+            digest = mix(digest, info.type_name, strlen(info.type_name));
         digest = mix(digest, &info.flags, sizeof info.flags);
         digest = mix(digest, &info.base, sizeof info.base);
         digest = mix(digest, &info.offset, sizeof info.offset);
@@ -141,12 +144,21 @@ static void computed(struct ggml_cgraph *graph)
     pthread_mutex_unlock(&capture.lock);
 }
 
+static int32_t use_count(void *host, const struct ggml_cgraph *graph, int node)
+{
+    return solder_abi_use_count(host, graph, ggml_graph_node((struct ggml_cgraph *)graph, node));
+}
+
 static bool start(Board *board)
 {
+    const solder_ggml_options options = {
+        .size = sizeof options, .host = &capture.abi, .use_count = use_count};
     solder_error error;
+    if (!solder_accept_ggml(board, solder_rules_dialect(&fusion_rules), &capture.abi))
+        return false;
     capture.board = board;
     capture.pool = solder_pool(NULL);
-    if (solder_ggml_create(&fusion_rules, NULL, &capture.fusion, &error) != SOLDER_OK)
+    if (solder_ggml_create(&fusion_rules, &options, &capture.fusion, &error) != SOLDER_OK)
         board_fault(board, "%s", error.message);
     return capture.fusion != NULL;
 }

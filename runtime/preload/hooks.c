@@ -87,6 +87,17 @@ static Board *map_board(void)
     return board == MAP_FAILED ? NULL : board;
 }
 
+/* The oldest releases cannot even say which they are. */
+static void report_misfit(Board *board, const char *cause)
+{
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", cause);
+    __typeof__(ggml_version) *version = (__typeof__(ggml_version) *)find_in_ggml("ggml_version");
+    if (!atomic_exchange(&board->stood_down, true))
+        board_fault(board, "cannot work with ggml %.32s, so the program runs without Solder: %s",
+                    version ? version() : "from before 0.9", copy);
+}
+
 static void load_module(void)
 {
     Board *board = map_board();
@@ -97,16 +108,23 @@ static void load_module(void)
     find_in_ggml("ggml_graph_compute");
     void *handle = dlopen(board->module, RTLD_NOW | RTLD_LOCAL);
     const Interceptor *loaded = handle ? dlsym(handle, "solder_interceptor") : NULL;
-    if (!loaded)
-        board_fault(board, "cannot work with this program's ggml: %s", dlerror());
-    else if (loaded->start(board))
-        module = *loaded;
+    if (!loaded) {
+        report_misfit(board, dlerror());
+        return;
+    }
+    module = *loaded;
+    if (!module.start(board))
+        module = (Interceptor){0};
 }
 
 static Function *enter(Function *_Atomic *known, const char *name)
 {
     static pthread_once_t loading = PTHREAD_ONCE_INIT;
-    pthread_once(&loading, load_module);
+    static _Thread_local bool has_entered; /* the module calls ggml while it starts */
+    if (!has_entered) {
+        has_entered = true;
+        pthread_once(&loading, load_module);
+    }
     if (!*known)
         *known = find_in_ggml(name);
     return *known;
@@ -155,6 +173,18 @@ bool ggml_backend_sched_reserve(ggml_backend_sched_t sched, struct ggml_cgraph *
     return real(sched, module.arrange ? module.arrange(sched, measure_graph) : measure_graph);
 }
 
+/* ggml has it from 0.9.5 on. */
+/* NOLINTNEXTLINE(readability-redundant-declaration) */
+void ggml_backend_sched_reserve_size(ggml_backend_sched_t sched, struct ggml_cgraph *measure_graph,
+                                     size_t *sizes);
+
+void ggml_backend_sched_reserve_size(ggml_backend_sched_t sched, struct ggml_cgraph *measure_graph,
+                                     size_t *sizes)
+{
+    ENTER(ggml_backend_sched_reserve_size);
+    real(sched, module.arrange ? module.arrange(sched, measure_graph) : measure_graph, sizes);
+}
+
 bool ggml_backend_sched_alloc_graph(ggml_backend_sched_t sched, struct ggml_cgraph *graph)
 {
     ENTER(ggml_backend_sched_alloc_graph);
@@ -172,6 +202,8 @@ enum ggml_status ggml_backend_sched_graph_compute(ggml_backend_sched_t sched,
                                                   struct ggml_cgraph *graph)
 {
     ENTER(ggml_backend_sched_graph_compute);
+    if (module.scheduler_starts)
+        module.scheduler_starts(sched, graph);
     return tell(graph, real(sched, graph));
 }
 
@@ -179,6 +211,8 @@ enum ggml_status ggml_backend_sched_graph_compute_async(ggml_backend_sched_t sch
                                                         struct ggml_cgraph *graph)
 {
     ENTER(ggml_backend_sched_graph_compute_async);
+    if (module.scheduler_starts)
+        module.scheduler_starts(sched, graph);
     return tell(graph, real(sched, graph));
 }
 
@@ -193,6 +227,14 @@ enum ggml_status ggml_backend_graph_compute_async(ggml_backend_t backend,
 {
     ENTER(ggml_backend_graph_compute_async);
     return tell(cgraph, real(backend, cgraph));
+}
+
+/* It ends in the next hook, unless ggml's calls to itself pass the hooks by. */
+enum ggml_status ggml_graph_compute_with_ctx(struct ggml_context *ctx, struct ggml_cgraph *cgraph,
+                                             int n_threads)
+{
+    ENTER(ggml_graph_compute_with_ctx);
+    return tell(cgraph, real(ctx, cgraph, n_threads));
 }
 
 enum ggml_status ggml_graph_compute(struct ggml_cgraph *cgraph, struct ggml_cplan *cplan)

@@ -14,7 +14,8 @@ typedef enum ggml_status CpuCompute(struct ggml_cgraph *graph, struct ggml_cplan
 
 /* Any thread may call these, and any but the first may be NULL. */
 typedef struct {
-    /* Called once, before the rest. After false, the program runs untouched. */
+    /* Called once, before any other thread gets past a hook. Its own calls to ggml reach the rest.
+     * After false, the program runs untouched. */
     bool (*start)(Board *board);
 
     /* How many tensors a new scheduler should have room for, given what the program asks. */
@@ -25,6 +26,9 @@ typedef struct {
 
     /* Returns the graph for the scheduler to allocate, and so to compute, in place of this one. */
     struct ggml_cgraph *(*arrange)(ggml_backend_sched_t scheduler, struct ggml_cgraph *graph);
+
+    /* Told before a scheduler computes a graph, which it may not have allocated yet. */
+    void (*scheduler_starts)(ggml_backend_sched_t scheduler, struct ggml_cgraph *graph);
 
     /* Stands in for the CPU backend's `compute`. */
     enum ggml_status (*compute_on_cpu)(struct ggml_cgraph *graph, struct ggml_cplan *cplan,

@@ -1,6 +1,7 @@
 #include "runtime/ggml/backend/census.h"
 
 #include "runtime/base/error.h"
+#include "runtime/ggml/backend/pin.h"
 
 #include <string.h>
 
@@ -89,6 +90,14 @@ static void enroll_node(Roll *roll, struct ggml_tensor *tensor, int32_t node, in
     }
 }
 
+/* What only keeps a tensor alive is no use of it, and ggml has not counted it as one. */
+static int32_t count_operand_slots(const struct ggml_tensor *node, bool has_lodgers)
+{
+    if (solder_is_pin(node))
+        return 0;
+    return has_lodgers ? solder_slots_before_lodgers(node) : GGML_MAX_SRC;
+}
+
 solder_status solder_census_take(Census *census, Pool *pool, struct ggml_cgraph *graph,
                                  bool has_lodgers, solder_error *error)
 {
@@ -112,8 +121,7 @@ solder_status solder_census_take(Census *census, Pool *pool, struct ggml_cgraph 
             return solder_fail(error, SOLDER_INVALID,
                                "node %d (%.64s) comes twice, or after a node that uses it", i,
                                nodes[i]->name);
-        enroll_node(&roll, nodes[i], i,
-                    has_lodgers ? solder_slots_before_lodgers(nodes[i]) : GGML_MAX_SRC);
+        enroll_node(&roll, nodes[i], i, count_operand_slots(nodes[i], has_lodgers));
     }
     solder_pool_free(pool, roll.table);
     census->complete = true;

@@ -14,7 +14,7 @@ enum { NOT_A_NODE = -1, VIEW_SLOT = GGML_MAX_SRC };
 typedef struct {
     struct ggml_tensor *tensor;
     solder_id src[GGML_MAX_SRC];
-    int32_t slots;  /* how many of those count: none for a leaf, and never a lodger */
+    int32_t slots;  /* how many of those count: none for a leaf or a pin, and never a lodger */
     solder_id base; /* SOLDER_NONE unless it is a view */
     int32_t node;   /* its place among the graph's nodes */
     int32_t uses;   /* counted as ggml does: once for each operand, a cast's own among them */

@@ -134,10 +134,11 @@ static solder_status describe_member(Description *d, solder_id id)
         .name = tensor->name,
         .host = tensor,
     };
-    if (info.type == SOLDER_TYPE_UNKNOWN)
-        return solder_fail(d->error, SOLDER_INVALID,
-                           "tensor %d (%.64s) has type %s, which the %s table lacks", id,
-                           tensor->name, type_name, describer->dialect->name);
+    if (info.type == SOLDER_TYPE_UNKNOWN) {
+        info.type_name = type_name;
+        info.block_elements = ggml_blck_size(tensor->type);
+        info.block_bytes = (int64_t)ggml_type_size(tensor->type);
+    }
     if (member->node != NOT_A_NODE && tensor->op != GGML_OP_NONE)
         describe_node(d, id, &info);
     if (!tensor->view_src && tensor->data)

@@ -1,6 +1,7 @@
 #include "runtime/ggml/backend/fusion.h"
 
 #include "runtime/base/error.h"
+#include "runtime/graph/graph.h"
 
 solder_status solder_ggml_create(const solder_rules *rules, const solder_ggml_options *options,
                                  solder_ggml **fusion, solder_error *error)
@@ -48,6 +49,13 @@ bool solder_ggml_enable(solder_ggml *fusion, const char *rule, bool enabled)
 const solder_error *solder_ggml_error(const solder_ggml *fusion)
 {
     return &fusion->error;
+}
+
+bool solder_is_idle(solder_ggml *fusion, const struct ggml_tensor *node)
+{
+    const solder_op op = solder_op_of_node(&fusion->describer, node);
+    return node->op == GGML_OP_NONE ||
+           solder_dialect_op(fusion->describer.dialect, op)->flags & SOLDER_OP_IS_VIEW;
 }
 
 static solder_status count_and_describe(solder_ggml *fusion, struct ggml_cgraph *graph,

@@ -5,7 +5,7 @@ struct ggml_tensor *solder_new_pin(struct ggml_context *context, struct ggml_ten
 {
     struct ggml_tensor *pin =
         ggml_custom_4d(context, GGML_TYPE_F32, 0, 1, 1, 1, operands, count, NULL, 1, NULL);
-    return ggml_set_name(pin, "solder keep-alive");
+    return ggml_set_name(pin, PIN_NAME);
 }
 
 /* Takes keeps that end at one node from the back of the list. */
@@ -20,7 +20,7 @@ static struct ggml_tensor *pin_last_keeps(struct ggml_context *context,
     return solder_new_pin(context, operands, taken);
 }
 
-static int count_pins(const solder_ggml_keep *keeps, size_t count)
+int solder_count_pins(const solder_ggml_keep *keeps, size_t count)
 {
     int pins = 0;
     for (size_t i = 0, run = 0; i < count; i++) {
@@ -33,7 +33,7 @@ static int count_pins(const solder_ggml_keep *keeps, size_t count)
 struct ggml_cgraph *solder_copy_with_pins(struct ggml_cgraph *graph, const solder_ggml_keep *keeps,
                                           size_t count, struct ggml_context **context)
 {
-    const int pins = count_pins(keeps, count), node_count = ggml_graph_n_nodes(graph);
+    const int pins = solder_count_pins(keeps, count), node_count = ggml_graph_n_nodes(graph);
     const size_t size = (size_t)ggml_graph_size(graph) + (size_t)pins + 1;
     const size_t bytes =
         ggml_graph_overhead_custom(size, true) + ((size_t)pins + 1) * ggml_tensor_overhead();

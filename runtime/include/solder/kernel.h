@@ -31,8 +31,9 @@ typedef struct solder_call {
 /* A row of a host's kernel table. */
 typedef struct solder_cpu_kernel {
     const char *name; /* a kernel's or an op's */
-    /* Into how many blocks, at least 1, to split a call. NULL means one. It may look at shapes
-     * and scalars, not at data. */
+    /* Into how many blocks to split a call. NULL means one. It may look at shapes and scalars, not
+     * at data. 0 declines the call: `solder run` then leaves its nodes to ggml, while a caller
+     * that has no other way to compute them runs it as one block. */
     size_t (*split)(const solder_call *call, size_t workers);
     /* Computes one block; blocks may run at once and in any order. Returns 0, or an error code. */
     int (*run)(const solder_call *call, size_t block, size_t blocks);

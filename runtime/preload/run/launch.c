@@ -16,6 +16,8 @@ struct Launch {
     const Outfit *outfit;
     const solder_plan *plan;
     VECTOR(BoardRule *) fires; /* one for each fused group */
+    Step *steps;               /* by command */
+    bool knows_readers;
     size_t threads;
     struct ggml_context *context;
     struct ggml_cgraph *graph;
@@ -80,8 +82,9 @@ static struct ggml_tensor *prepare_step(Launch *launch, const solder_command *co
                    .blocks = 1};
     if (kernel->split)
         step->blocks = kernel->split(&step->call, launch->threads);
-    const size_t bytes =
-        kernel->temporary_bytes ? align_up(kernel->temporary_bytes(&step->call, step->blocks)) : 0;
+    const size_t bytes = kernel->temporary_bytes && step->blocks > 0
+                             ? align_up(kernel->temporary_bytes(&step->call, step->blocks))
+                             : 0;
     if (bytes > launch->temporary_bytes)
         launch->temporary_bytes = bytes;
 
@@ -89,7 +92,7 @@ static struct ggml_tensor *prepare_step(Launch *launch, const solder_command *co
                                               run_step, GGML_N_TASKS_MAX, step);
     if (command == launch->plan->commands.at || command[-1].group != command->group)
         launch->fires.at[launch->fires.count++] = solder_outfit_rule(launch->outfit, command);
-    node->flags |= GGML_TENSOR_FLAG_COMPUTE;
+    node->flags |= launch->outfit->abi.compute_flag;
     return ggml_set_name(node, solder_command_kernel_name(command));
 }
 
@@ -99,7 +102,7 @@ static bool prepare(Launch *launch)
     const size_t count = plan->commands.count;
     const size_t bytes = ggml_graph_overhead_custom(count, false) + count * ggml_tensor_overhead();
     char *memory = allocate_aligned(launch, bytes);
-    Step *steps = solder_pool_alloc(&launch->pool, count, sizeof *steps);
+    Step *steps = launch->steps = solder_pool_zeroed(&launch->pool, count, sizeof *steps);
     solder_window *windows =
         solder_pool_alloc(&launch->pool, plan->bindings.count, sizeof *windows);
     launch->scratch = allocate_aligned(launch, (size_t)solder_plan_arena_bytes(plan));
@@ -120,13 +123,18 @@ static bool prepare(Launch *launch)
     return launch->temporaries != NULL;
 }
 
-Launch *solder_launch_create(const Outfit *outfit, const solder_plan *plan, size_t threads)
+Launch *solder_launch_create(const Outfit *outfit, const solder_plan *plan, size_t threads,
+                             bool knows_readers)
 {
     Pool pool = solder_pool(NULL);
     Launch *launch = solder_pool_alloc(&pool, 1, sizeof *launch);
     if (!launch)
         return NULL;
-    *launch = (Launch){.pool = pool, .outfit = outfit, .plan = plan, .threads = threads};
+    *launch = (Launch){.pool = pool,
+                       .outfit = outfit,
+                       .plan = plan,
+                       .knows_readers = knows_readers,
+                       .threads = threads};
     if (prepare(launch))
         return launch;
     solder_launch_destroy(launch);
@@ -146,10 +154,16 @@ size_t solder_launch_threads(const Launch *launch)
     return launch->threads;
 }
 
+bool solder_launch_declines(const Launch *launch, size_t command)
+{
+    return launch->steps[command].kernel && launch->steps[command].blocks == 0;
+}
+
 enum ggml_status solder_launch_run(Launch *launch, struct ggml_cgraph *graph,
                                    struct ggml_cplan *cplan, CpuCompute *compute)
 {
     Board *board = launch->outfit->board;
+    board->uncounted += !launch->knows_readers;
     board->nodes += launch->plan->covers.count;
     board->commands += launch->plan->commands.count;
     for (uint32_t i = 0; i < launch->fires.count; i++)

@@ -32,7 +32,8 @@ bool solder_outfit_load(Outfit *outfit, Board *board)
         .users = load(board, board->kernels_file, "solder_kernels", NULL),
     };
     return outfit->rules && (outfit->written || !board->written_file[0]) &&
-           (outfit->users || !board->kernels_file[0]);
+           (outfit->users || !board->kernels_file[0]) &&
+           solder_accept_ggml(board, solder_rules_dialect(outfit->rules), &outfit->abi);
 }
 
 BoardRule *solder_outfit_rule(const Outfit *outfit, const solder_command *command)

@@ -2,13 +2,14 @@
 #ifndef SOLDER_PRELOAD_OUTFIT_H
 #define SOLDER_PRELOAD_OUTFIT_H
 
-#include "runtime/preload/interceptor.h"
+#include "runtime/preload/host.h"
 
 #include <solder/kernel.h>
 #include <solder/planner.h>
 
 typedef struct {
     Board *board;
+    GgmlAbi abi;
     const solder_rules *rules;
     const solder_cpu_kernel *written; /* for the rules' `generate` */
     const solder_cpu_kernel *users;   /* or NULL */

@@ -1,9 +1,12 @@
-/* The module behind `solder run`. It does what any backend would: reorders each graph before it is
- * allocated, and plans each slice that reaches the CPU. */
+/* The module behind `solder run`. It has each graph allocated so that its groups can fuse,
+ * and plans each slice that reaches the CPU. */
+#include "runtime/ggml/backend/fusion.h"
+#include "runtime/preload/run/cpu_backend.h"
 #include "runtime/preload/run/launch.h"
 #include "runtime/preload/run/station.h"
 
 #include <pthread.h>
+#include <solder/match.h>
 #include <solder/verify.h>
 
 static Outfit outfit;
@@ -21,7 +24,7 @@ static void scheduler_made(ggml_backend_sched_t scheduler, size_t asked)
 {
     Station *station = solder_station_open(&outfit, scheduler);
     if (station)
-        station->spare_nodes = asked / 2;
+        station->capacity = asked;
 }
 
 static void scheduler_freed(ggml_backend_sched_t scheduler)
@@ -42,6 +45,13 @@ static struct ggml_cgraph *arrange(ggml_backend_sched_t scheduler, struct ggml_c
 {
     Station *station = solder_station_of_scheduler(scheduler);
     return station ? solder_station_arrange(station, graph) : graph;
+}
+
+static void scheduler_starts(ggml_backend_sched_t scheduler, struct ggml_cgraph *graph)
+{
+    Station *station = solder_station_of_scheduler(scheduler);
+    if (station && graph)
+        solder_arrangement_follow(&station->arrangement, graph);
 }
 
 /* ---- Planning ---- */
@@ -68,7 +78,7 @@ static bool is_sound(const solder_plan *plan)
         board_fault(outfit.board, "the verifier rejected a plan: %s", error.message);
         return false;
     }
-    outfit.board->verified++;
+    outfit.board->verified += solder_plan_count(plan) > 0;
     return true;
 }
 
@@ -87,18 +97,56 @@ static const solder_plan *plan_with_kernels(Station *station, struct ggml_cgraph
     return NULL;
 }
 
-/* NULL if the graph is to run as it is. */
+/* Lists the nodes of each group whose kernel declines it. Returns false if memory runs out. */
+static bool note_declined(Station *station, const solder_plan *plan, const Launch *launch)
+{
+    for (size_t i = 0; i < solder_plan_count(plan); i++) {
+        if (!solder_launch_declines(launch, i))
+            continue;
+        const solder_command *command = solder_plan_at(plan, i);
+        solder_outfit_rule(&outfit, command)->declined = true;
+        size_t count;
+        const solder_id *nodes =
+            solder_plan_group_covers(plan, solder_command_group(command), &count);
+        for (size_t k = 0; k < count; k++)
+            if (!PUSH(&station->pool, &station->declined,
+                      solder_graph_host(solder_plan_graph(plan), nodes[k])))
+                return false;
+    }
+    return true;
+}
+
+/* Returns NULL, and lists more nodes as declined, if the graph must be planned again. */
+static Launch *prepare_launch(Station *station, struct ggml_cgraph *graph, const solder_plan *plan,
+                              size_t threads)
+{
+    if (outfit.board->verify && !is_sound(plan))
+        return NULL;
+    Launch *launch =
+        solder_launch_create(&outfit, plan, threads, solder_station_knows_readers(station, graph));
+    const uint32_t declined = station->declined.count;
+    if (launch && note_declined(station, plan, launch) && station->declined.count == declined)
+        return launch;
+    solder_launch_destroy(launch);
+    return NULL;
+}
+
+/* NULL if the graph is to run as it is. Every kernel has agreed to its part before any runs. */
 static Launch *launch_of(Station *station, struct ggml_cgraph *graph, size_t threads)
 {
-    const solder_plan *plan = plan_with_kernels(station, graph);
-    if (!plan)
-        return NULL;
-    void **launch = solder_ggml_attachment(station->placed);
-    if (*launch && solder_launch_threads(*launch) == threads)
-        return *launch;
-    solder_launch_destroy(*launch);
-    const bool may_run = !outfit.board->verify || is_sound(plan);
-    return *launch = may_run ? solder_launch_create(&outfit, plan, threads) : NULL;
+    station->declined.count = 0;
+    for (const solder_plan *plan; (plan = plan_with_kernels(station, graph));) {
+        void **launch = solder_ggml_attachment(station->placed);
+        if (*launch && solder_launch_threads(*launch) == threads)
+            return *launch;
+        solder_launch_destroy(*launch);
+        const uint32_t declined = station->declined.count;
+        *launch = prepare_launch(station, graph, plan, threads);
+        if (station->declined.count == declined)
+            return *launch;
+        solder_forget_last_plan(station->placed);
+    }
+    return NULL;
 }
 
 /* ---- Computing ---- */
@@ -116,8 +164,12 @@ static Station *station_for(struct ggml_cgraph *graph)
 static enum ggml_status compute_on_cpu(struct ggml_cgraph *graph, struct ggml_cplan *cplan,
                                        CpuCompute *compute)
 {
-    Station *station = cplan->use_ref ? NULL : station_for(graph);
+    if (solder_cpu_backend_take_probe(cplan))
+        return GGML_STATUS_SUCCESS;
+    const bool wants_reference = solder_cpu_backend_wants_reference(cplan);
+    Station *station = wants_reference ? NULL : station_for(graph);
     outfit.board->graphs++;
+    outfit.board->uncounted += !station && !wants_reference;
     outfit.board->watched += station && station->watched;
     Launch *launch =
         station && !station->watched ? launch_of(station, graph, (size_t)cplan->n_threads) : NULL;
@@ -131,8 +183,12 @@ static void close_own_station(void *station)
 
 static bool start(Board *board)
 {
-    return solder_outfit_load(&outfit, board) &&
-           pthread_key_create(&own_station, close_own_station) == 0;
+    if (!solder_outfit_load(&outfit, board))
+        return false;
+    const char *fault = solder_cpu_backend_check(&outfit.abi);
+    if (!fault && pthread_key_create(&own_station, close_own_station) != 0)
+        fault = "the process has no thread-local key to spare";
+    return !fault || solder_stand_down(board, fault);
 }
 
 const Interceptor solder_interceptor = {
@@ -142,5 +198,6 @@ const Interceptor solder_interceptor = {
     .scheduler_freed = scheduler_freed,
     .scheduler_watched = scheduler_watched,
     .arrange = arrange,
+    .scheduler_starts = scheduler_starts,
     .compute_on_cpu = compute_on_cpu,
 };

@@ -1,5 +1,6 @@
 #include "runtime/preload/run/station.h"
 
+#include "runtime/ggml/backend/pin.h"
 #include "runtime/preload/run/launch.h"
 #include "runtime/preload/run/policy.h"
 
@@ -11,41 +12,34 @@ static Station *stations;
 
 /* ---- What the planner asks ---- */
 
-static size_t place_of_slice(const Station *station, const struct ggml_cgraph *slice)
-{
-    const uintptr_t nodes = (uintptr_t)ggml_graph_nodes((struct ggml_cgraph *)slice);
-    return (nodes - station->first_node) / sizeof(struct ggml_tensor *);
-}
-
-static int32_t use_count(void *host, const struct ggml_cgraph *slice, int node)
+/* No `uid` is offered, though a scheduler's slices have one: ggml reads every tensor afresh on each
+ * run, so a program may edit any of them in between. */
+static int32_t use_count(void *host, const struct ggml_cgraph *graph, int node)
 {
     const Station *station = host;
-    const Census *census = &station->arrangement.census;
-    return census->members.at[census->nodes[place_of_slice(station, slice) + (size_t)node]].uses;
-}
-
-static uint64_t uid(void *host, const struct ggml_cgraph *slice)
-{
-    const Station *station = host;
-    return station->first_uid + place_of_slice(station, slice);
+    if (station->scheduler && !station->arrangement.counts_hold)
+        return USES_UNKNOWN;
+    return solder_abi_use_count(&station->outfit->abi,
+                                station->arranging ? station->arranging : graph,
+                                ggml_graph_node((struct ggml_cgraph *)graph, node));
 }
 
 static bool is_left_to_ggml(void *host, const struct ggml_tensor *node)
 {
     const Station *station = host;
+    for (uint32_t i = 0; i < station->declined.count; i++)
+        if (station->declined.at[i] == node)
+            return true;
     return !solder_has_plain_operands(node) ||
            (!station->outfit->board->force && solder_is_faster_in_ggml(node));
 }
 
-/* Until the scheduler has split the graph, only a node that no other backend can take is known to
- * be the CPU's. The CPU is always its last backend. */
-static bool may_be_left(void *host, const struct ggml_tensor *node)
+bool solder_station_knows_readers(Station *station, struct ggml_cgraph *graph)
 {
-    ggml_backend_sched_t scheduler = ((const Station *)host)->scheduler;
-    for (int i = 0; i + 1 < ggml_backend_sched_get_n_backends(scheduler); i++)
-        if (ggml_backend_supports_op(ggml_backend_sched_get_backend(scheduler, i), node))
-            return true;
-    return is_left_to_ggml(host, node);
+    for (int i = 0; i < ggml_graph_n_nodes(graph); i++)
+        if (!solder_is_pin(ggml_graph_node(graph, i)) && use_count(station, graph, i) < 0)
+            return false;
+    return true;
 }
 
 static void detach(void *host, void *launch)
@@ -75,16 +69,13 @@ static bool create_planners(Station *station, solder_error *error)
     const solder_rules *rules = station->outfit->rules;
     solder_ggml_options options = {.size = sizeof options,
                                    .host = station,
+                                   .use_count = use_count,
+                                   .reserved = is_left_to_ggml,
                                    .limited = station->outfit->board->limited,
                                    .limit = station->outfit->board->limit};
-    if (station->scheduler) {
-        options.reserved = may_be_left;
-        if (solder_ggml_create(rules, &options, &station->unplaced, error) != SOLDER_OK)
-            return false;
-        options.use_count = use_count;
-        options.uid = uid;
-    }
-    options.reserved = is_left_to_ggml;
+    if (station->scheduler &&
+        solder_ggml_create(rules, &options, &station->unplaced, error) != SOLDER_OK)
+        return false;
     options.detach = detach;
     return solder_ggml_create(rules, &options, &station->placed, error) == SOLDER_OK;
 }
@@ -94,6 +85,7 @@ static void free_station(Station *station)
     solder_arrangement_drop(&station->arrangement);
     solder_ggml_destroy(station->placed);
     solder_ggml_destroy(station->unplaced);
+    solder_pool_release(&station->pool);
     free(station);
 }
 
@@ -104,7 +96,7 @@ Station *solder_station_open(const Outfit *outfit, ggml_backend_sched_t schedule
         board_fault(outfit->board, "out of memory");
         return NULL;
     }
-    *station = (Station){.outfit = outfit, .scheduler = scheduler, .first_uid = 1};
+    *station = (Station){.outfit = outfit, .pool = solder_pool(NULL), .scheduler = scheduler};
     solder_error error;
     if (!create_planners(station, &error)) {
         board_fault(outfit->board, "%s", error.message);
@@ -168,11 +160,13 @@ struct ggml_cgraph *solder_station_arrange(Station *station, struct ggml_cgraph 
     publish_nodes(station, NULL, 0);
     if (ggml_graph_size(graph) == 0)
         return graph;
-    station->first_uid += (uint64_t)arrangement->census.node_count;
-    solder_arrangement_renew(arrangement, station->watched ? NULL : station->unplaced, graph,
-                             station->spare_nodes);
-    if (arrangement->census.complete)
-        publish_nodes(station, ggml_graph_nodes(arrangement->graph),
-                      arrangement->census.node_count);
+    const Arranger arranger = {&station->outfit->abi, station->watched ? NULL : station->unplaced,
+                               station->scheduler, station->capacity};
+    station->declined.count = 0;
+    station->arranging = graph;
+    solder_arrangement_renew(arrangement, &arranger, graph);
+    station->arranging = NULL;
+    publish_nodes(station, ggml_graph_nodes(arrangement->graph),
+                  ggml_graph_n_nodes(arrangement->graph));
     return arrangement->graph;
 }

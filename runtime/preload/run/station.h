@@ -10,13 +10,15 @@ typedef struct Station {
     struct Station *next;
     const Outfit *outfit;
     solder_ggml *placed; /* plans what reaches the CPU */
+    Pool pool;
+    VECTOR(const struct ggml_tensor *) declined; /* by their kernels, while one graph is planned */
 
     ggml_backend_sched_t scheduler; /* NULL for a thread's station, which has none of the rest */
     solder_ggml *unplaced;          /* plans the arrangement */
-    size_t spare_nodes;             /* how many may be added to one of the program's graphs */
+    size_t capacity;                /* the tensors that the program made the scheduler for */
     bool watched;                   /* by an eval callback, which may look at any tensor */
     Arrangement arrangement;
-    uint64_t first_uid; /* the slice that starts at node i has this plus i */
+    const struct ggml_cgraph *arranging; /* the program's graph, while that lasts */
 
     /* The arrangement's nodes. Other threads read these, under the lock on the list. */
     uintptr_t first_node, end_node;
@@ -32,6 +34,9 @@ Station *solder_station_of_slice(struct ggml_cgraph *slice);
 
 /* Returns the graph to allocate, which lasts until the next call. */
 struct ggml_cgraph *solder_station_arrange(Station *station, struct ggml_cgraph *graph);
+
+/* False for a graph that may be a slice of another without saying what the rest reads. */
+bool solder_station_knows_readers(Station *station, struct ggml_cgraph *graph);
 
 /* Switches off each rule that the board says to, and forgets all plans. */
 void solder_station_heed_board(Station *station);

@@ -14,6 +14,16 @@ TEST_EACH(each_distinct_graph_is_saved_once, COUNT_OF(WAYS))
 }
 END_TEST
 
+TEST(tensors_without_a_buffer_are_saved_at_addresses_that_can_be_run)
+{
+    const char *folder = scratch_path("graphs");
+    report_of(SOLDER("capture", "-o", folder, "--", PLAIN, "context"));
+    const Outcome outcome = SOLDER("exec", "--placed", first_graph(folder));
+    report_of(outcome);
+    assert_contains(outcome.out, "the plan agrees with ggml");
+}
+END_TEST
+
 TEST(a_relative_folder_holds_when_the_program_moves)
 {
     const char *script = TEXT("here=$PWD; cd /; exec \"$here/%s\" context", PLAIN);

@@ -78,6 +78,27 @@ TEST(a_kernels_error_fails_the_computation_and_is_named)
 }
 END_TEST
 
+/* It would write 7 into every result, and it declines the wider of the two graphs. */
+TEST(a_match_that_its_kernel_declines_is_left_to_ggml)
+{
+    const char *kernels = scratch_file(
+        "kernels.c", "#include \"fusion.h\"\n"
+                     "static size_t split(const solder_call *call, size_t workers) {\n"
+                     "    return fusion_mine_data(call).y->ne[0] == 8;\n"
+                     "}\n"
+                     "static int run(const solder_call *call, size_t block, size_t n) {\n"
+                     "    *(float *)fusion_mine_data(call).y->data = 7;\n"
+                     "    return 0;\n"
+                     "}\n"
+                     "const solder_cpu_kernel solder_kernels[] = {{\"mine\", split, run}, {0}};");
+    const Outcome outcome = SOLDER("run", "--verify", "--rules", scratch_file("mine.solder", RULES),
+                                   "--kernels", kernels, "--", PLAIN, "scheduler");
+    assert_contains(report_of(outcome), "mine  fired 2");
+    assert_contains(outcome.err, "the rule mine declined some matches");
+    ck_assert_str_eq(outcome.out, "7 7 10 20 ");
+}
+END_TEST
+
 /* The second has a kernel of the library's name, which expects other arguments. */
 TEST_EACH(a_rule_without_a_kernel_gives_way_to_a_generated_one, 2)
 {

@@ -25,25 +25,6 @@ static const char *random_model(const char *name, const char *type)
     return scratch_path("model.gguf");
 }
 
-/* The largest difference, in units of the expected logits' root mean square. */
-static double difference(const char *expected_path, const char *got_path)
-{
-    FILE *expected_file = fopen(expected_path, "rb"), *got_file = fopen(got_path, "rb");
-    ck_assert(expected_file && got_file);
-    double largest = 0, squares = 0, count = 0;
-    float expected, got;
-    while (fread(&expected, sizeof expected, 1, expected_file) == 1) {
-        const bool comparable = fread(&got, sizeof got, 1, got_file) == 1 && !isnan(got - expected);
-        largest = fmax(largest, comparable ? fabs((double)got - expected) : INFINITY);
-        squares += (double)expected * expected;
-        count++;
-    }
-    ck_assert(count > 1000 && fgetc(got_file) == EOF);
-    fclose(expected_file);
-    fclose(got_file);
-    return largest / sqrt(squares / count);
-}
-
 /* `option` is for `solder run`, whose report is returned. */
 static const char *compare(const char *model, const char *scenario, const char *option,
                            double tolerance)
