@@ -139,12 +139,16 @@ size_t solder_command_scalar_count(const solder_command *command)
 
 int64_t solder_command_int(const solder_command *command, size_t index)
 {
+    if (index >= command->scalars.count)
+        return 0;
     const PlanScalar *scalar = &command->plan->scalars.at[command->scalars.first + index];
     return scalar->kind == SCALAR_FLOAT ? 0 : scalar->integer;
 }
 
 double solder_command_float(const solder_command *command, size_t index)
 {
+    if (index >= command->scalars.count)
+        return 0.0;
     const PlanScalar *scalar = &command->plan->scalars.at[command->scalars.first + index];
     return scalar->kind == SCALAR_FLOAT ? scalar->real : 0.0;
 }

@@ -67,7 +67,7 @@ int32_t solder_binding_scratch(const solder_binding *binding);
 size_t solder_plan_scratch_count(const solder_plan *plan);
 int64_t solder_plan_scratch_bytes(const solder_plan *plan, int32_t scratch);
 
-/* A kernel's scalars, in the order of its `emit`. Asking for the wrong kind gives 0. */
+/* A kernel's scalars, in the order of its `emit`. The wrong kind, or one past them, is 0. */
 size_t solder_command_scalar_count(const solder_command *command);
 int64_t solder_command_int(const solder_command *command, size_t index);
 double solder_command_float(const solder_command *command, size_t index);
