@@ -22,9 +22,9 @@ $(BUILD)/obj/rules/fusion.o: private SANITIZE += $(if $(VARIANT),-O0)
 
 $(RULE_LIBRARY): $(call objects,$(RULES_C))
 
-# Where the command looks for `use ggml`.
+# Where the command looks for `use ggml`, and for the released rules that users may have copied.
 $(BUILD)/share/solder: $(RULE_FILES) rules/.
-	@rm -rf $@ && mkdir -p $@ && cp $(RULE_FILES) $@
+	@rm -rf $@ && mkdir -p $@ && cp -R $(RULE_FILES) rules/released $@
 
 $(SOLDER): | $(BUILD)/share/solder
 

@@ -2,7 +2,6 @@
 
 #include "gen/tools/compile.h"
 #include "gen/tools/exec/cuda.h"
-#include "gen/tools/exec/meaning.h"
 #include "gen/tools/home.h"
 #include "gen/tools/module.h"
 
@@ -141,9 +140,8 @@ bool kernel_set_is_the_librarys(KernelSet *set, const char *rule)
         if (strcmp(set->judged.at[i].name, rule) == 0)
             return set->judged.at[i].is_the_librarys;
 
-    const Generated *library = library_of(set);
     const bool same =
-        library && rule_means_the_same(set->arena, set->generated->program, library->program, rule);
+        rule_is_the_librarys(set->arena, &set->versions, set->generated->program, rule);
     APPEND(set->arena, &set->judged, (JudgedRule){rule, same});
     return same;
 }

@@ -3,6 +3,7 @@
 #define GEN_TOOLS_EXEC_KERNELS_H
 
 #include "gen/tools/exec/cuda.h"
+#include "gen/tools/exec/meaning.h"
 #include "gen/tools/process.h"
 #include "runtime/ggml/exec/exec.h"
 
@@ -28,6 +29,7 @@ typedef struct {
     LIST(solder_cpu_kernel) table; /* the first row of a name wins */
     size_t library_start;          /* the rows from here on suit only the library's own rules */
     const Generated *generated, *library;
+    LibraryVersions versions;
     LIST(JudgedRule) judged;
     void *written_module, *user_module; /* dlopen() handles of what was compiled, or NULL */
     CudaTables cuda_tables;             /* for CUDA, in place of `table` */
