@@ -2,3 +2,4 @@
 $(eval $(call ggml_suite,rules/kernels,$(LIBKERNELS) $(LIBGEN) $(LIBGRAMMAR) $(LIBSOLDER),))
 
 test-rules-kernels: $(SOLDER)
+$(call objects,$(wildcard tests/rules/kernels/*.c)): | $(BUILD)/rules/fusion.h
