@@ -12,11 +12,14 @@ typedef struct {
     const solder_window *window, *rows;
 } Target;
 
+typedef enum { NO_NORM, NORM_BEFORE_ROPE, NORM_AFTER_ROPE } NormPlace;
+
 /* What becomes of one tensor of heads. */
 typedef struct {
     const solder_window *x;
     const int64_t *shape;       /* heads, tokens and sequences from index 1; `x` has as many rows */
-    const solder_window *scale; /* of the norm; NULL for none */
+    const solder_window *scale; /* of the norm; may be NULL */
+    NormPlace norm;
     bool unturned;
     float factor;
     Target target;
@@ -50,13 +53,15 @@ static bool finish_token(const Attention *work, const Heads *heads, int64_t toke
     for (int64_t head = 0; head < heads->shape[1]; head++) {
         const int64_t row = (sequence * heads->shape[2] + token) * heads->shape[1] + head;
         const float *x = window_row(heads->x, row);
-        if (heads->scale)
-            piece_normalize((Piece){values, heads->x->ne, row * width, width}, x, work->eps,
-                            heads->scale);
+        const Piece piece = {values, heads->x->ne, row * width, width};
+        if (heads->norm == NORM_BEFORE_ROPE)
+            piece_normalize(piece, x, work->eps, heads->scale);
         else
             memcpy(values, x, (size_t)width * sizeof *x);
         if (!heads->unturned)
             rope_apply(&work->rope, turns, values);
+        if (heads->norm == NORM_AFTER_ROPE)
+            piece_normalize(piece, values, work->eps, heads->scale);
         if (heads->factor != 1)
             loops()->affine(values, values, heads->factor, 0, width);
         store_floats(target.window,
@@ -145,7 +150,8 @@ static int attention_compute(const Attention *work, void *temporary, size_t bloc
     Turn *turns = (Turn *)(values + widest_head(work));
     const Span tokens = share_of(work->heads[0].shape[2], 1, block, blocks);
     for (int64_t token = tokens.first; token < tokens.end; token++) {
-        rope_find_turns(&work->rope, token, turns);
+        if (work->rope.positions)
+            rope_find_turns(&work->rope, token, turns);
         for (size_t i = 0; i < count_heads(work); i++)
             for (int64_t sequence = 0; sequence < work->heads[i].shape[3]; sequence++)
                 if (!finish_token(work, &work->heads[i], token, sequence, turns, values))
@@ -163,12 +169,18 @@ static int attention_compute(const Attention *work, void *temporary, size_t bloc
      (args)->rope_freq_scale, (args)->rope_ext_factor, (args)->rope_attn_factor,             \
      (args)->rope_beta_fast, (args)->rope_beta_slow,                                         \
      {(int)(args)->rope_section0, (int)(args)->rope_section1, (int)(args)->rope_section2,    \
-      (int)(args)->rope_section3}}
+      (int)(args)->rope_section3}, .no_truncation = false}
 /* clang-format on */
 
 static Heads turned(const solder_window *x, const solder_window *scale, float factor, Target target)
 {
-    return (Heads){x, x->ne, scale, .factor = factor, .target = target, .pitch = x->ne[0]};
+    return (Heads){x,
+                   x->ne,
+                   scale,
+                   scale ? NORM_BEFORE_ROPE : NO_NORM,
+                   .factor = factor,
+                   .target = target,
+                   .pitch = x->ne[0]};
 }
 
 static Attention describe_rope_tail(const fusion_rope_tail_windows *args)
@@ -196,18 +208,51 @@ static Attention describe_attention_inputs(const fusion_attention_inputs_windows
     };
 }
 
+static Attention describe_prepare_heads(const fusion_prepare_heads_windows *args)
+{
+    Attention work = {
+        ROPE_OF(args),
+        args->eps,
+        {turned(args->xq, args->wq, 1, (Target){args->q, NULL}),
+         turned(args->xk, args->wk, 1, (Target){args->ck, args->k_rows})},
+        args->v,
+        {args->cv, args->v_rows},
+    };
+    work.rope.no_truncation = args->no_truncation;
+    const NormPlace place = args->norms_last ? NORM_AFTER_ROPE : NORM_BEFORE_ROPE;
+    work.heads[0].norm = work.heads[1].norm = args->norms ? place : NO_NORM;
+    work.heads[0].unturned = work.heads[1].unturned = !args->pos;
+    return work;
+}
+
+/* Each head of `y` is a head of `latent`, maybe normed, and then one of `x`, maybe turned. */
+static Attention joined(const solder_window *latent, const solder_window *scale, float eps,
+                        const solder_window *x, Rope rope, Target y)
+{
+    Heads first = turned(latent, scale, 1, y), rest = turned(x, NULL, 1, y);
+    first.shape = rest.shape;
+    first.unturned = true;
+    rest.unturned = !rope.positions;
+    rest.column = latent->ne[0];
+    rest.pitch = first.pitch = latent->ne[0] + x->ne[0];
+    return (Attention){rope, eps, .heads = {first, rest}};
+}
+
 static Attention describe_join_rope(const fusion_join_rope_windows *args)
 {
-    const Target y = {args->y, args->rows};
-    Heads latent = turned(args->latent, args->w, 1, y), rest = turned(args->x, NULL, 1, y);
-    latent.shape = rest.shape;
-    latent.unturned = true;
-    rest.column = args->latent->ne[0];
-    rest.pitch = latent.pitch = args->latent->ne[0] + args->x->ne[0];
-    return (Attention){ROPE_OF(args), args->eps, .heads = {latent, rest}};
+    return joined(args->latent, args->w, args->eps, args->x, (Rope)ROPE_OF(args),
+                  (Target){args->y, args->rows});
+}
+
+static Attention describe_join_store(const fusion_join_store_windows *args)
+{
+    return joined(args->latent, args->w, args->eps, args->x, (Rope){0},
+                  (Target){args->y, args->rows});
 }
 
 DEFINE_KERNEL(rope_tail, Attention, attention)
 DEFINE_KERNEL(rope_store, Attention, attention)
 DEFINE_KERNEL(attention_inputs, Attention, attention)
 DEFINE_KERNEL(join_rope, Attention, attention)
+DEFINE_KERNEL(prepare_heads, Attention, attention)
+DEFINE_KERNEL(join_store, Attention, attention)

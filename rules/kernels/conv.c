@@ -7,18 +7,22 @@ enum { TILE = 64 /* channels */, USUAL_TAPS = 4 };
 
 typedef struct {
     const solder_window *x; /* columns, channels, sequences: the new ones, or all without a state */
-    const solder_window *kernel, *bias, *y;
+    const solder_window *kernel, *bias;
+    float *y;
+    int64_t shape[SOLDER_MAX_RANK]; /* channels, tokens, sequences; `y` may have been reshaped */
     bool activates;
     const solder_window *table, *ids, *cache; /* NULL without a state */
     float *temporary;
 } Convolution;
 
-static void finish(const Convolution *conv, Span channels, int64_t token, int64_t sequence)
+static Piece result_at(const Convolution *conv, Span channels, int64_t token, int64_t sequence)
 {
-    const int64_t *shape = conv->y->ne;
-    const int64_t first = (sequence * shape[1] + token) * shape[0] + channels.first;
-    const Piece piece = {(float *)conv->y->data + first, shape, first,
-                         channels.end - channels.first};
+    const int64_t first = (sequence * conv->shape[1] + token) * conv->shape[0] + channels.first;
+    return (Piece){conv->y + first, conv->shape, first, channels.end - channels.first};
+}
+
+static void finish(const Convolution *conv, Piece piece)
+{
     piece_add(piece, conv->bias);
     if (conv->activates)
         piece_activate(piece, FUSION_OP_SILU);
@@ -31,10 +35,10 @@ static void step_once(const Convolution *conv, Span channels, int64_t sequence, 
     const float *taps = window_at(conv->kernel, channels.first, 0, 0);
     const char *x = window_at(conv->x, channels.first, sequence, 0);
     const int64_t stride = conv->x->nb[1];
-    float *y = window_at(conv->y, 0, sequence, 0);
-    for (int64_t channel = channels.first; channel < channels.end; channel++) {
+    const Piece y = result_at(conv, channels, 0, sequence);
+    for (int64_t i = 0; i < y.count; i++) {
         const float a = old[0], b = old[1], c = old[2], d = *(const float *)x;
-        y[channel] = a * taps[0] + b * taps[1] + c * taps[2] + d * taps[3];
+        y.values[i] = a * taps[0] + b * taps[1] + c * taps[2] + d * taps[3];
         next[0] = b;
         next[1] = c;
         next[2] = d;
@@ -43,7 +47,7 @@ static void step_once(const Convolution *conv, Span channels, int64_t sequence, 
         taps += USUAL_TAPS;
         x += stride;
     }
-    finish(conv, channels, 0, sequence);
+    finish(conv, y);
 }
 
 /* Copies `columns` floats of each of `count` channels so that the channels lie side by side. */
@@ -61,7 +65,7 @@ static void convolve_tile(const Convolution *conv, Span channels, int64_t sequen
                           const float *old, float *next)
 {
     const solder_window *x = conv->x;
-    const int64_t taps = conv->kernel->ne[0], kept = old ? taps - 1 : 0, tokens = conv->y->ne[1];
+    const int64_t taps = conv->kernel->ne[0], kept = old ? taps - 1 : 0, tokens = conv->shape[1];
     const int64_t count = channels.end - channels.first, size = sizeof(float);
     float *weights = conv->temporary, *columns = weights + taps * TILE;
     turn(weights, window_at(conv->kernel, channels.first, 0, 0), size, taps * size, taps, count);
@@ -71,11 +75,12 @@ static void convolve_tile(const Convolution *conv, Span channels, int64_t sequen
 
     const Loops *wide = loops();
     for (int64_t token = 0; token < tokens; token++) {
-        float *y = (float *)window_at(conv->y, token, sequence, 0) + channels.first;
-        wide->multiply(y, columns + token * TILE, weights, count);
+        const Piece y = result_at(conv, channels, token, sequence);
+        wide->multiply(y.values, columns + token * TILE, weights, count);
         for (int64_t tap = 1; tap < taps; tap++)
-            wide->multiply_add(y, columns + (token + tap) * TILE, weights + tap * TILE, count);
-        finish(conv, channels, token, sequence);
+            wide->multiply_add(y.values, columns + (token + tap) * TILE, weights + tap * TILE,
+                               count);
+        finish(conv, y);
     }
     for (int64_t i = 0; i < count; i++)
         for (int64_t column = 0; column < kept; column++)
@@ -99,13 +104,14 @@ static void advance(const void *context, Span channels, int64_t sequence, const 
 
 static size_t convolution_blocks(const Convolution *conv, size_t workers)
 {
-    return blocks_for(conv->y->ne[0] / TILE, 2 * conv->kernel->ne[0] * window_count(conv->y),
+    const int64_t *shape = conv->shape;
+    return blocks_for(shape[0] / TILE, 2 * conv->kernel->ne[0] * shape[0] * shape[1] * shape[2],
                       workers);
 }
 
 static size_t convolution_room(const Convolution *conv)
 {
-    return (size_t)(2 * conv->kernel->ne[0] + conv->y->ne[1]) * TILE * sizeof(float);
+    return (size_t)(2 * conv->kernel->ne[0] + conv->shape[1]) * TILE * sizeof(float);
 }
 
 static int convolution_compute(const Convolution *work, void *temporary, size_t block,
@@ -113,7 +119,7 @@ static int convolution_compute(const Convolution *work, void *temporary, size_t 
 {
     Convolution conv = *work;
     conv.temporary = temporary;
-    const int64_t channels = conv.y->ne[0], sequences = conv.y->ne[2];
+    const int64_t channels = conv.shape[0], sequences = conv.shape[2];
     if (conv.table) {
         const States states = {conv.table, conv.ids, conv.cache,
                                sequences,  channels, conv.kernel->ne[0] - 1,
@@ -127,13 +133,17 @@ static int convolution_compute(const Convolution *work, void *temporary, size_t 
 
 static Convolution describe_conv_silu(const fusion_conv_silu_windows *args)
 {
-    return (Convolution){args->x, args->kernel, args->b, args->y, .activates = true};
+    const int64_t *ne = args->y->ne;
+    return (Convolution){
+        args->x, args->kernel, args->b, args->y->data, {ne[0], ne[1], ne[2], 1}, .activates = true};
 }
 
 static Convolution describe_conv_step(const fusion_conv_step_windows *args)
 {
-    return (Convolution){args->x,         args->kernel, args->b,   args->y,
-                         args->activates, args->table,  args->ids, .cache = args->c};
+    const int64_t *ne = args->x->ne;
+    return (Convolution){
+        args->x,         args->kernel, args->b,   args->y->data,   {ne[1], ne[0], ne[2], 1},
+        args->activates, args->table,  args->ids, .cache = args->c};
 }
 
 DEFINE_KERNEL(conv_silu, Convolution, convolution)

@@ -12,12 +12,14 @@ typedef struct {
 
 typedef struct {
     const solder_window *q, *k, *v, *table, *ids, *cache, *y;
-    const solder_window *g, *beta; /* or NULL, and then */
+    const solder_window *g, *beta; /* for one that is NULL: */
     RawGates raw;
 
     /* A layer also norms q and k, and norms and gates its output. */
     const solder_window *scale, *z, *encoded;
     float l2_eps, eps;
+    bool by_rms; /* q and k are normed by their RMS, with `l2_eps`, and then times `factor` */
+    float factor;
     solder_op activation;
 
     float *temporary; /* a row each for q, k and the decay */
@@ -35,7 +37,9 @@ static float log_decay_at(const RawGates *raw, int64_t index)
 
 static float beta_at(const RawGates *raw, int64_t index)
 {
-    return sigmoid(((const float *)raw->beta->data)[index]);
+    float value;
+    piece_load((Piece){&value, raw->beta->ne, index, 1}, raw->beta);
+    return sigmoid(value);
 }
 
 /* Several heads, and several sequences, may share one of q's or k's. */
@@ -45,8 +49,10 @@ static const float *shared_head(const DeltaNet *net, const solder_window *x, int
     const float *row = window_at(x, head % x->ne[1], token, sequence / (net->v->ne[3] / x->ne[3]));
     if (!net->scale)
         return row;
-    const float length = sqrtf(loops()->dot(row, row, x->ne[0]));
-    loops()->affine(normed, row, 1 / fmaxf(length, net->l2_eps), 0, x->ne[0]);
+    const float squares = loops()->dot(row, row, x->ne[0]);
+    const float factor = net->by_rms ? net->factor / sqrtf(squares / (float)x->ne[0] + net->l2_eps)
+                                     : 1 / fmaxf(sqrtf(squares), net->l2_eps);
+    loops()->affine(normed, row, factor, 0, x->ne[0]);
     return normed;
 }
 
@@ -150,31 +156,47 @@ static DeltaNet describe_delta_net(const fusion_delta_net_windows *args)
 
 #define LAYER_OF(args)                                                                            \
     .q = (args)->xq, .k = (args)->xk, .v = (args)->v, .table = (args)->table, .ids = (args)->ids, \
-    .cache = (args)->c, .y = (args)->y, .scale = (args)->w, .z = (args)->z,                       \
-    .l2_eps = (args)->l2_eps, .eps = (args)->eps, .activation = (args)->act
+    .cache = (args)->c, .y = (args)->y, .scale = (args)->w, .z = (args)->z, .eps = (args)->eps,   \
+    .activation = (args)->act
 
 #define RAW_GATES_OF(args) \
     ((RawGates){(args)->alpha, (args)->alpha_bias, (args)->decay, (args)->beta})
 
 static DeltaNet describe_delta_net_decode(const fusion_delta_net_decode_windows *args)
 {
-    return (DeltaNet){LAYER_OF(args), .raw = RAW_GATES_OF(args), .encoded = args->y_q8_1};
+    return (DeltaNet){LAYER_OF(args), .l2_eps = args->l2_eps, .raw = RAW_GATES_OF(args),
+                      .encoded = args->y_q8_1};
 }
 
 static DeltaNet describe_delta_net_batch(const fusion_delta_net_batch_windows *args)
 {
-    return (DeltaNet){LAYER_OF(args), .raw = RAW_GATES_OF(args)};
+    return (DeltaNet){LAYER_OF(args), .l2_eps = args->l2_eps, .raw = RAW_GATES_OF(args)};
 }
 
 static DeltaNet describe_delta_net_prefill(const fusion_delta_net_prefill_windows *args)
 {
-    return (DeltaNet){LAYER_OF(args), .g = args->g, .beta = args->b};
+    return (DeltaNet){LAYER_OF(args), .l2_eps = args->l2_eps, .g = args->g, .beta = args->b};
+}
+
+#define RMS_LAYER_OF(args) \
+    LAYER_OF(args), .l2_eps = (args)->rms_eps, .by_rms = true, .factor = (args)->factor
+
+static DeltaNet describe_delta_net_rms(const fusion_delta_net_rms_windows *args)
+{
+    return (DeltaNet){RMS_LAYER_OF(args), .raw = RAW_GATES_OF(args), .encoded = args->y_q8_1};
+}
+
+static DeltaNet describe_delta_net_given_decay(const fusion_delta_net_given_decay_windows *args)
+{
+    return (DeltaNet){RMS_LAYER_OF(args), .g = args->g, .raw = {.beta = args->beta}};
 }
 
 DEFINE_KERNEL(delta_net, DeltaNet, delta)
 DEFINE_KERNEL(delta_net_decode, DeltaNet, delta)
 DEFINE_KERNEL(delta_net_batch, DeltaNet, delta)
 DEFINE_KERNEL(delta_net_prefill, DeltaNet, delta)
+DEFINE_KERNEL(delta_net_rms, DeltaNet, delta)
+DEFINE_KERNEL(delta_net_given_decay, DeltaNet, delta)
 
 size_t delta_net_gates_split(const solder_call *call, size_t workers)
 {

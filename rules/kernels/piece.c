@@ -82,6 +82,7 @@ static Activation activation_of(solder_op op)
     switch (op) {
     case FUSION_OP_SILU:
     case FUSION_OP_SWIGLU:
+    case FUSION_OP_SWIGLU_CLAMP:
         return ACTIVATION_SILU;
     case FUSION_OP_GELU:
     case FUSION_OP_GEGLU:
@@ -89,6 +90,7 @@ static Activation activation_of(solder_op op)
     case FUSION_OP_SIGMOID:
         return ACTIVATION_SIGMOID;
     case FUSION_OP_RELU:
+    case FUSION_OP_REGLU:
         return ACTIVATION_RELU;
     case FUSION_OP_TANH:
         return ACTIVATION_TANH;

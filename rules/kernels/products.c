@@ -34,6 +34,11 @@ static Matmul describe_product_encoded(const fusion_product_encoded_windows *arg
     return one_product(args->x_q8_1, NULL, product_of(args->w, finish_plain, args->y));
 }
 
+static Matmul describe_product_copy(const fusion_product_copy_windows *args)
+{
+    return one_product(args->x, NULL, product_of(args->w, finish_plain, args->y));
+}
+
 static Matmul describe_routed_encoded(const fusion_routed_encoded_windows *args)
 {
     return one_product(args->x_q8_1, args->ids, product_of(args->w, finish_plain, args->y));
@@ -85,6 +90,7 @@ static Matmul describe_routed_tail(const fusion_routed_tail_windows *args)
 }
 
 DEFINE_KERNEL(product_encoded, Matmul, matmul)
+DEFINE_KERNEL(product_copy, Matmul, matmul)
 DEFINE_KERNEL(routed_encoded, Matmul, matmul)
 DEFINE_KERNEL(product_tail, Matmul, matmul)
 DEFINE_KERNEL(routed_tail, Matmul, matmul)
@@ -93,28 +99,30 @@ DEFINE_KERNEL(routed_tail, Matmul, matmul)
 
 typedef struct {
     solder_op op;
-    float alpha, limit; /* of swiglu_oai */
+    float alpha, limit; /* of those ops that have them */
 } Glu;
 
-static void apply_clamped_glu(Glu glu, Piece gate, Piece up)
+static void clamp_lanes(Piece gate, Piece up, float limit)
 {
     for (int64_t i = 0; i < gate.count; i++) {
-        const float capped = gate.values[i] < glu.limit ? gate.values[i] : glu.limit;
-        const float below = up.values[i] < glu.limit ? up.values[i] : glu.limit;
-        up.values[i] = capped * ((below > -glu.limit ? below : -glu.limit) + 1);
-        gate.values[i] = glu.alpha * capped;
+        const float below = up.values[i] < limit ? up.values[i] : limit;
+        gate.values[i] = gate.values[i] < limit ? gate.values[i] : limit;
+        up.values[i] = below > -limit ? below : -limit;
     }
-    piece_activate(gate, FUSION_OP_SIGMOID);
 }
 
 /* Leaves the result in the gate's lane, and returns that. */
 static Piece apply_glu(Glu glu, const Dots *dots)
 {
     const Piece gate = dots->lanes[0], up = dots->lanes[1];
-    if (glu.op == FUSION_OP_SWIGLU_OAI)
-        apply_clamped_glu(glu, gate, up);
-    else
-        piece_activate(gate, glu.op);
+    if (glu.op == FUSION_OP_SWIGLU_OAI || glu.op == FUSION_OP_SWIGLU_CLAMP)
+        clamp_lanes(gate, up, glu.limit);
+    if (glu.op == FUSION_OP_SWIGLU_OAI) {
+        loops()->affine(up.values, up.values, 1, 1, up.count);
+        loops()->multiply(up.values, up.values, gate.values, up.count);
+        loops()->affine(gate.values, gate.values, glu.alpha, 0, gate.count);
+    }
+    piece_activate(gate, glu.op == FUSION_OP_SWIGLU_OAI ? FUSION_OP_SIGMOID : glu.op);
     loops()->multiply(gate.values, gate.values, up.values, gate.count);
     return gate;
 }
@@ -148,6 +156,21 @@ static void finish_gate_up(const Product *product, const Dots *dots)
 static Matmul describe_gate_up(const fusion_gate_up_windows *args)
 {
     return one_product(args->x, NULL, two_lanes(args->wg, args->wu, finish_gate_up, args));
+}
+
+static void finish_gate_up_sibling(const Product *product, const Dots *dots)
+{
+    const fusion_gate_up_sibling_windows *args = product->context;
+    piece_store(apply_glu((Glu){args->glu, .limit = args->limit}, dots), args->y);
+}
+
+static Matmul describe_gate_up_sibling(const fusion_gate_up_sibling_windows *args)
+{
+    Matmul matmul =
+        one_product(args->x, NULL, two_lanes(args->wg, args->wu, finish_gate_up_sibling, args));
+    if (args->w)
+        matmul.products[matmul.count++] = product_of(args->w, finish_plain, args->other);
+    return matmul;
 }
 
 static void finish_packed_gate_up(const Product *product, const Dots *dots)
@@ -224,6 +247,7 @@ static Matmul describe_routed_gate_up_decode(const fusion_routed_gate_up_decode_
 }
 
 DEFINE_KERNEL(gate_up, Matmul, matmul)
+DEFINE_KERNEL(gate_up_sibling, Matmul, matmul)
 DEFINE_KERNEL(packed_gate_up, Matmul, matmul)
 DEFINE_KERNEL(routed_packed_gate_up, Matmul, matmul)
 DEFINE_KERNEL(routed_gate_up, Matmul, matmul)

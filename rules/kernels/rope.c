@@ -54,8 +54,8 @@ static void find_blended_pairs(const Rope *rope, float blended[2])
 {
     const float first = pair_that_turns(rope, rope->beta_fast);
     const float last = pair_that_turns(rope, rope->beta_slow);
-    blended[0] = fmaxf(0, floorf(first));
-    blended[1] = fminf((float)(rope->n_dims - 1), ceilf(last));
+    blended[0] = fmaxf(0, rope->no_truncation ? first : floorf(first));
+    blended[1] = fminf((float)(rope->n_dims - 1), rope->no_truncation ? last : ceilf(last));
 }
 
 /* YaRN keeps the fast pairs' angles, scales the slow pairs', and blends those between. */

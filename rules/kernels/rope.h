@@ -12,6 +12,7 @@ typedef struct {
     int n_dims, n_offs, mode, n_ctx_orig;
     float freq_base, freq_scale, ext_factor, attn_factor, beta_fast, beta_slow;
     int sections[ROPE_SECTIONS];
+    bool no_truncation; /* YaRN's blend may start and end between pairs */
 } Rope;
 
 typedef struct {

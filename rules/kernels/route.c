@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-typedef fusion_route_windows Routing;
+typedef fusion_route_extended_windows Routing;
 
 static float sum_of(const float *values, int64_t count)
 {
@@ -42,7 +42,7 @@ static void choose_best(const float *scores, int64_t experts, int32_t *best, int
 static void finish_weights(const Routing *args, float *weights, int64_t count)
 {
     if (args->divides) {
-        float total = sum_of(weights, count);
+        float total = sum_of(weights, count) + args->padding;
         if (args->clamps)
             total = fmaxf(fminf(total, args->highest), args->lowest);
         for (int64_t i = 0; i < count; i++)
@@ -59,10 +59,12 @@ static void route_token(const Routing *args, int64_t token, float *temporary)
     const int64_t experts = args->logits->ne[0], wanted = args->ids->ne[0];
     const Piece shares = {temporary, args->logits->ne, token * experts, experts};
     piece_load(shares, args->logits);
-    if (args->gate == FUSION_OP_SOFT_MAX)
-        soft_max(shares.values, experts);
-    else
+    if (args->gate == FUSION_OP_SIGMOID)
         piece_activate(shares, args->gate);
+    else if (args->gate != SOLDER_OP_LEAF) /* release 0.1's table has another number for it */
+        soft_max(shares.values, experts);
+    for (int64_t i = 0; args->takes_root && i < experts; i++)
+        shares.values[i] = sqrtf(softplus(shares.values[i]));
 
     Piece scores = shares;
     scores.values = memcpy(temporary + experts, temporary, (size_t)experts * sizeof(float));
@@ -94,9 +96,9 @@ static int routing_compute(const Routing *args, void *temporary, size_t block, s
     return 0;
 }
 
-static Routing describe_route(const fusion_route_windows *args)
+static Routing describe_route_extended(const Routing *args)
 {
     return *args;
 }
 
-DEFINE_KERNEL(route, Routing, routing)
+DEFINE_KERNEL(route_extended, Routing, routing)

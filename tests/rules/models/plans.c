@@ -94,6 +94,29 @@ TEST_EACH(the_librarys_layer_leaves_no_copy_of_the_state, COUNT_OF(RECURRENT_GRA
 }
 END_TEST
 
+/* ---- The graphs of ggml 1.0 ---- */
+
+static const struct {
+    const char *graph, *rule;
+    int fires;
+    size_t commands;
+} NEWER[] = {
+    {"qwen35-dense.decode", "delta_net_layer", 1, 20},
+    {"qwen35-dense.prefill", "delta_net_layer", 1, 22},
+    {"kimi-linear-moe.decode", "delta_net_given_decay", 1, 32},
+    {"maple-moe.decode", "routed_glu", 2, 22},
+    {"hunyuan-dense-dense.decode", "turned_normed_heads", 2, 18},
+};
+
+TEST_EACH(the_forms_of_newer_models_fuse_and_leave_no_copy_of_a_state, COUNT_OF(NEWER))
+{
+    const char *graph = TEXT("tests/graphs/1.0/%s.json", NEWER[_i].graph);
+    const Planned p = PLANNED(graph, NULL);
+    ck_assert_uint_eq(json_array_size(json_object_get(p.plan, "commands")), NEWER[_i].commands);
+    assert_fusions(p, NEWER[_i].rule, NEWER[_i].fires, 0);
+}
+END_TEST
+
 /* ---- Independence ---- */
 
 /* The command that reads a layer's weight. */
