@@ -29,6 +29,20 @@ const char *tensor_op(const solder_graph *graph, solder_id id)
     return solder_dialect_op_name(graph->dialect, tensor->op);
 }
 
+const char *why_unmatchable(const solder_graph *graph, solder_id id)
+{
+    const solder_tensor *node = tensor_at(graph, id);
+    if (node->flags & SOLDER_RESERVED)
+        return "is reserved by the host";
+    if (node->flags & SOLDER_SKIP)
+        return "does not run";
+    if (node->bytes == 0)
+        return "has no elements";
+    if (node->op == SOLDER_OP_UNKNOWN)
+        return "has an op that the op table lacks in this release";
+    return node->writes ? "may write its operands" : "touches a type that the op table lacks";
+}
+
 const char *tensor_type(const solder_graph *graph, solder_id id)
 {
     return graph->details.at[id].type->name;

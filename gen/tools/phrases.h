@@ -30,4 +30,7 @@ const char *tensor_phrase(Arena *arena, const solder_graph *graph, solder_id id)
 /* "[64, 4]", without the axes of size 1 at the end. */
 const char *shape_phrase(Arena *arena, const int64_t *ne);
 
+/* "does not run", of a node on which no step of a pattern may land. */
+const char *why_unmatchable(const solder_graph *graph, solder_id id);
+
 #endif

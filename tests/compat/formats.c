@@ -23,6 +23,13 @@ TEST(a_stored_op_table_serves_its_rules)
 }
 END_TEST
 
+TEST(a_stored_op_table_with_releases_serves_its_rules)
+{
+    assert_contains(output_of(SOLDER("test", SAMPLES "releases.solder", "--written-only")),
+                    "2 passed, 0 failed");
+}
+END_TEST
+
 static void note_tokens(const char *path, bool seen[TOKEN_KINDS])
 {
     const char *cause;
@@ -38,6 +45,7 @@ TEST(the_samples_use_every_keyword_and_symbol)
     ck_assert(!seen[TOKEN_DIALECT]);
 
     note_tokens(TABLE, seen);
+    note_tokens(SAMPLES "releases.solder", seen);
     for (int kind = 0; kind < TOKEN_KINDS; kind++)
         ck_assert_msg(seen[kind] || !token_spelling(kind), "no sample has '%s'",
                       token_spelling(kind));

@@ -46,6 +46,18 @@ FIELD(solder_tensor_info, padded_bytes, 96);
 FIELD(solder_tensor_info, name, 104);
 FIELD(solder_tensor_info, op_name, 112);
 FIELD(solder_tensor_info, host, 120);
+FIELD(solder_tensor_info, type_name, 128);
+FIELD(solder_tensor_info, block_elements, 136);
+FIELD(solder_tensor_info, block_bytes, 144);
+
+SIZE(solder_release_range, 12);
+FIELD(solder_release_range, since, 0);
+FIELD(solder_release_range, until, 4);
+FIELD(solder_release_range, tensor, 8);
+
+VALUE(SOLDER_RELEASE_KNOWN, 0);
+VALUE(SOLDER_RELEASE_NEWER, 1);
+VALUE(SOLDER_RELEASE_TOO_OLD, 2);
 
 VALUE(SOLDER_NONE, -1);
 VALUE(SOLDER_OP_LEAF, 0);

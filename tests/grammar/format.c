@@ -38,6 +38,7 @@ static const char STANDARD[] =
     "}\n"
     "\n"
     "test \"é\" {\n"
+    "    release \"1.0\"\n"
     "    x = input f32[64, 4]\n"
     "    place x = 0, y = 64\n"
     "    expect r refused outside-reader\n"
@@ -46,6 +47,11 @@ static const char STANDARD[] =
     "op f(x, cache: destination, freq?) {\n"
     "    commutes\n"
     "    attr bias: f32(slot = 1)\n"
+    "}\n"
+    "\n"
+    "extend op f {\n"
+    "    attr gain: f32(slot = 2, default = 1)\n"
+    "    old = until(\"1.0\")\n"
     "}\n";
 
 /* The same tokens on one line, with a tab after each. */

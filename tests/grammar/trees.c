@@ -123,6 +123,7 @@ static const struct {
     {"output mul(n, w), n", STATEMENT_OUTPUT},
     {"place x = 0, y = 64", STATEMENT_PLACE},
     {"graph \"model.json\"", STATEMENT_GRAPH},
+    {"release \"1.0\"", STATEMENT_RELEASE},
     {"extern fits = false", STATEMENT_EXTERN},
     {"expect r fires", STATEMENT_EXPECT},
     {"expect r absent", STATEMENT_EXPECT},

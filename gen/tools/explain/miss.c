@@ -76,13 +76,26 @@ static const char *advise_on_op(const Scene *scene, const Value *step, solder_id
                     : NULL;
 }
 
-static const char *why_unmatchable(const solder_tensor *node)
+/* An operand that has the op which the pattern wants below `step`, but that no rule may cover. */
+static solder_id barred_operand(const Scene *scene, const Value *step, const solder_tensor *node)
 {
-    if (node->flags & SOLDER_RESERVED)
-        return "is reserved by the host";
-    if (node->flags & SOLDER_COMPUTES && !node->writes)
-        return "touches a type that the op table lacks";
-    return node->flags & SOLDER_SKIP ? "does not run" : "has no elements";
+    for (uint32_t i = 0; i < node->src_count; i++) {
+        const solder_id src = node->src[i];
+        if (src == SOLDER_NONE || tensor_at(scene->graph, src)->match_op != SOLDER_OP_LEAF)
+            continue;
+        for (size_t k = 0; k < step->operands.count; k++)
+            if (step->operands.at[k].value &&
+                step_has_op(step->operands.at[k].value, scene->graph, src))
+                return src;
+    }
+    return SOLDER_NONE;
+}
+
+static Reason unmatchable(const Scene *scene, solder_id id)
+{
+    return (Reason){.text = SAY(scene, "%s %s, so no rule covers it",
+                                tensor_phrase(scene->arena, scene->graph, id),
+                                why_unmatchable(scene->graph, id))};
 }
 
 static Reason other_structure(const Scene *scene)
@@ -99,9 +112,9 @@ static Reason other_structure(const Scene *scene)
                         .advice = advise_on_op(scene, step, id),
                         .kind = tensor_op(scene->graph, id)};
     if (value_is_covered(step) && node->match_op != node->op)
-        return (Reason){
-            .text = SAY(scene, "%s %s, so no rule covers it", found, why_unmatchable(node))};
-    return other_operands(scene, id);
+        return unmatchable(scene, id);
+    const solder_id barred = barred_operand(scene, step, node);
+    return barred == SOLDER_NONE ? other_operands(scene, id) : unmatchable(scene, barred);
 }
 
 Reason miss_reason(const Scene *scene)

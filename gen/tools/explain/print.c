@@ -101,6 +101,9 @@ static void print_node(const Page *page, solder_id node)
     const solder_tensor *tensor = tensor_at(outcomes->graph, node);
     const solder_event *owner = outcomes->owners[node];
     const char *fate = tensor->flags & SOLDER_COMPUTES ? "is not fused" : "computes nothing";
+    if (tensor->flags & SOLDER_COMPUTES && tensor->match_op == SOLDER_OP_LEAF)
+        fate = arena_format(page->arena, "is not fused: it %s",
+                            why_unmatchable(outcomes->graph, node));
     if (tensor->origin != node)
         fate = arena_format(page->arena, "computes nothing: it is a view of %s",
                             tensor_phrase(page->arena, outcomes->graph, tensor->origin));

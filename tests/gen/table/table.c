@@ -54,6 +54,31 @@ TEST(definitions_and_calls_of_ops_are_written_out)
     ck_assert_str_eq(spell(table_find_op(table, "f")->formula), "(+ (sum (* (- y x) (- y x))) x)");
 }
 
+TEST(an_extension_replaces_a_formula_but_not_for_the_ops_that_call_it)
+{
+    const OpTable *table = table_of(
+        PREAMBLE "op square(x) { d = x formula = d * d }\n"
+                 "op f(x) { formula = square(x) }\n"
+                 "extend op square { attr k: f32(slot = 0, default = 1) formula = k * square(x) }\n"
+                 "extend op f { attr unread: i32(slot = 0, default = 0) }");
+    ck_assert_msg(table, "%s", messages_of(&diagnostics));
+    const Op *square = table_find_op(table, "square"), *f = table_find_op(table, "f");
+    ck_assert_str_eq(spell(square->formula), "(* k (* x x))");
+    ck_assert_str_eq(spell(f->formula), "(* x x)");
+    ck_assert(square->attributes.at[0].is_explicit && square->attributes.at[0].in_formula);
+    ck_assert(!f->attributes.at[0].in_formula);
+}
+
+TEST(the_words_for_releases_stay_free_as_names)
+{
+    const OpTable *table = table_of(PREAMBLE "enum when { since = 1 until = 2 }\n"
+                                             "op f(x) { since = 2 changed = x * since\n"
+                                             "          formula = changed }");
+    ck_assert_msg(table, "%s", messages_of(&diagnostics));
+    ck_assert_str_eq(spell(table_find_op(table, "f")->formula), "(* x 2)");
+    ck_assert_uint_eq(table_find_enum(table, "when")->constants.count, 2);
+}
+
 static const struct {
     const char *text, *message;
 } faults[] = {
@@ -82,6 +107,26 @@ static const struct {
     {"op f(x) { attr a: side(slot = 0, default = up) }", "a constant of enum side"},
     {"op f(x) { attr a: i32(slot = 0, since = \"2\") }", "but no default"},
     {"op f(x) { attr a: i32(slot = 0, default = 0, since = \"1.x\") }", "a release such as"},
+    {"op f(x) { attr a: i32(slot = 0, until = \"2\") }", "has 'until' but no default"},
+    {"op f(x) { attr a: i32(slot = 0, explicit = 1) }", "expected true or false"},
+    {"op f(x) { attr a: i32(slot = 0, default = 0, until = \"3\")\n"
+     "          attr b: i32(slot = 0, default = 0, since = \"2\") }",
+     "slot 0 is taken"},
+    {"op f(x) { since = \"2\" until = \"2\" }", "must be a later release"},
+    {"op f(x) { changed = [\"2\", 3] }", "a release such as"},
+    {"op f(x) { x = since(\"2\") }", "must be optional"},
+    {"op f(x) { bytes = since(\"2\") }", "already means something"},
+    {"op f(x) { t = since(\"2\") formula = t ? x : 0 }", "definition named 't'"},
+    {"op f(x, y: destination) { t = since(\"2\") into = t ? y : _ }", "add into = y"},
+    {"type q { bytes = 1 since = 2 }", "a release such as"},
+    {"extend op di { }", "no op 'di' to extend"},
+    {"extend enum sid { up = 2 }", "did you mean 'side'?"},
+    {"extend enum side { left = 2 }", "'left' is defined twice"},
+    {"extend enum side { since = \"2\" }", "has no constants"},
+    {"extend op id { attr a: i32(slot = 0) }", "is added to id, but has no default"},
+    {"extend op id { formla = x }", "did you mean 'formula'?"},
+    {"op f(x) { attr a: i32(slot = 0) } extend op f { attr b: i32(slot = 0, default = 0) }",
+     "slot 0 is taken"},
     {"op f(x) { attr offset: i32(slot = 0) }", "already means something"},
     {"op f(gate) { formula = gale }", "did you mean 'gate'?"},
     {"op f(x) { formula = max(x) }", "too few arguments"},

@@ -111,6 +111,26 @@ TEST(unknown_op_and_every_key_survive_a_round_trip)
 }
 END_TEST
 
+TEST(unknown_type_is_written_with_its_name_and_blocks)
+{
+#define STRANGER(block) "'op':'NONE','type':'q3_X'," block "'ne':[64,2,1,1],'nb':[14,28,56,56]}"
+    static const char *const blocks[][2] = {
+        {STRANGER(""), STRANGER("'block':[32,14],")},
+        {STRANGER("'block':[64,14],"), STRANGER("'block':[64,14],")},
+    };
+    for (size_t i = 0; i < COUNT_OF(blocks); i++) {
+        char file[256];
+        snprintf(file, sizeof file, GRAPH_HEAD "'tensors':[{%s]}", blocks[i][0]);
+        solder_graph *graph = parse_graph(file);
+        ck_assert_msg(graph, "%s", last_error.message);
+        char *text = written(graph, NULL);
+        assert_contains(text, requote(blocks[i][1]));
+        free(text);
+        solder_graph_destroy(graph);
+    }
+}
+END_TEST
+
 TEST(name_that_is_not_utf8_is_still_written_as_json)
 {
     solder_graph *graph = toy_graph();
