@@ -155,12 +155,11 @@ bool check_computes(Cli *cli, const solder_graph *graph, const char *path)
         solder_graph_get(graph, (solder_id)id, &info);
         skipped += (info.flags & SOLDER_SKIP) != 0;
     }
-    report_error(cli->diagnostics, whole_file(cli->arena, path),
-                 "the graph has nothing to compute");
     if (skipped > 0)
-        report_note(cli->diagnostics, NOWHERE, "it has %zu node%s marked \"skip\"", skipped,
-                    plural(skipped));
-    return false;
+        report_error(cli->diagnostics, whole_file(cli->arena, path),
+                     "the graph has nothing to compute: it has %zu node%s marked \"skip\"", skipped,
+                     plural(skipped));
+    return skipped == 0;
 }
 
 solder_plan *read_plan(Cli *cli, const solder_graph *graph, const char *path)

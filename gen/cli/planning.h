@@ -58,7 +58,7 @@ size_t planning_find_rule(Cli *cli, const Planning *planning, const char *name);
 /* Refuses a release that is too old for the op table, and warns once of one that is newer. */
 solder_graph *planning_read_graph(Cli *cli, const Planning *planning, const char *path);
 
-/* Refuses a graph in which no node computes, since any check of its plan would pass. */
+/* Refuses a graph that skips all its work, which is the mark of a faulty capture. */
 bool check_computes(Cli *cli, const solder_graph *graph, const char *path);
 
 solder_plan *read_plan(Cli *cli, const solder_graph *graph, const char *path);

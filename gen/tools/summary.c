@@ -89,5 +89,8 @@ void print_totals(FILE *stream, const solder_plan *plan, bool verified)
     print_text(stream, name);
     fprintf(stream, "%s%zu compute node%s -> %zu command%s%s%s\n", *name ? ": " : "", nodes,
             plural(nodes), commands, plural(commands),
-            solder_plan_is_placed(plan) ? ", placed" : "", verified ? ", verified" : "");
+            solder_plan_is_placed(plan) ? ", placed" : "",
+            nodes == 0 ? ", nothing to compute"
+            : verified ? ", verified"
+                       : "");
 }

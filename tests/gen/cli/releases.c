@@ -50,6 +50,14 @@ TEST(a_graph_with_nothing_to_compute_is_never_verified)
     ck_assert_int_eq(SOLDER("verify", all_skipped("0.9.5"), plan).status, 1);
 }
 
+TEST(a_graph_of_empty_tensors_has_a_plan_that_is_not_called_verified)
+{
+    const char *graph = "tests/cases/empty-tensors.json";
+    const char *plan = scratch_file("plan", output_of(SOLDER("plan", graph, "--json")));
+    assert_contains(output_of(SOLDER("plan", graph)), "0 commands, nothing to compute\n");
+    assert_contains(output_of(SOLDER("verify", graph, plan)), "0 commands, nothing to compute\n");
+}
+
 static size_t command_count(const char *graph, const char *flag)
 {
     const char *plan = output_of(SOLDER("plan", graph, "--json", flag));

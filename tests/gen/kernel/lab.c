@@ -175,9 +175,18 @@ static void note_refusal(void *observer, const solder_event *event)
         lab.refusal = solder_guard_name(event->guard);
 }
 
+/* The newest, unless the graph has the op that it dropped. */
+static uint32_t release_of_lab(void)
+{
+    for (solder_id i = 0; i < lab.count; i++)
+        if (lab.tensors[i].op && strcmp(lab.tensors[i].op, "add1") == 0)
+            return SOLDER_RELEASE(0, 21, 0);
+    return SOLDER_RELEASE(1, 0, 0);
+}
+
 static solder_plan *plan_with(const char *rule)
 {
-    solder_graph *graph = solder_graph_create(&lab_dialect, "lab", 0, NULL);
+    solder_graph *graph = solder_graph_create(&lab_dialect, "lab", release_of_lab(), NULL);
     for (solder_id i = 0; i < lab.count; i++)
         describe(graph, &lab.tensors[i]);
     solder_planner *planner = NULL;

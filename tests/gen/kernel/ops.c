@@ -36,8 +36,8 @@ static const Tensor unary[] = {{.op = "sqr"},
                                {.op = "xielu", .params = {0, 0.8F, 0.7F, 0.5F, -0.01F}},
                                {.op = "fill", .params = {7}}};
 static const char *const binary[] = {"add", "sub", "mul", "div"};
-static const char *const gated[] = {"reglu",       "geglu",  "geglu_erf",
-                                    "geglu_quick", "swiglu", "swiglu_oai"};
+static const char *const gated[] = {"reglu",  "geglu",      "geglu_erf",   "geglu_quick",
+                                    "swiglu", "swiglu_oai", "swiglu_clamp"};
 static const char *const floats[] = {"f32", "f16", "bf16"};
 
 static bool is_named_in(const char *text, const char *op)
@@ -104,17 +104,20 @@ TEST(a_scalar_operand_and_a_gradient_are_right)
     expect_agreement("binary");
     output(OP("silu_back", input("f32", SHAPE(19, 2, 1, 1)), input("f32", SHAPE(19, 2, 1, 1))));
     expect_agreement("binary");
+    output(OP("sigmoid_back", input("f32", SHAPE(19, 2, 1, 1)), input("f32", SHAPE(19, 2, 1, 1))));
+    expect_agreement("binary");
 }
 END_TEST
 
 TEST_EACH(a_gate_takes_two_operands_or_the_halves_of_one, COUNT_OF(gated))
 {
     const Shape shape = SHAPE(45, 3, 2, 1);
-    const bool capped = strcmp(gated[_i], "swiglu_oai") == 0;
+    const bool sloped = strcmp(gated[_i], "swiglu_oai") == 0;
+    const bool capped = sloped || strcmp(gated[_i], "swiglu_clamp") == 0;
     for (int form = 0; form < 4; form++) {
         Tensor *gate = padded_input("f32", form < 2 ? SHAPE(90 + _i % 2, 3, 2, 1) : shape);
         output(NODE(gated[_i], .src = {gate, form < 2 ? NULL : input("f32", shape)}, .shape = shape,
-                    .swapped = form % 2, .params = {0, 0, capped ? 1.7F : 0, capped ? 2 : 0}));
+                    .swapped = form % 2, .params = {0, 0, sloped ? 1.7F : 0, capped ? 2 : 0}));
         expect_agreement("gated");
     }
 }

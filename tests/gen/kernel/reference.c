@@ -161,6 +161,8 @@ static double element_wise(const char *op, double x, double y, const float *p)
         {"geglu_quick", quick * y},
         {"swiglu", x * sigmoid(x) * y},
         {"swiglu_oai", capped * sigmoid(p[2] * capped) * (fmax(fmin(y, p[3]), -p[3]) + 1)},
+        {"swiglu_clamp", capped * sigmoid(capped) * fmax(fmin(y, p[3]), -p[3])},
+        {"sigmoid_back", x * sigmoid(y) * (1 - sigmoid(y))},
         {"silu_back", x * sigmoid(y) * (1 + y * (1 - sigmoid(y)))}};
     for (size_t i = 0; i < COUNT_OF(outcomes); i++)
         if (same(outcomes[i].op, op))
