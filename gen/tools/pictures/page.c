@@ -35,9 +35,10 @@ static void write_head(const Page *page)
                  "<meta http-equiv=\"Content-Security-Policy\" "
                  "content=\"default-src 'none'; style-src 'unsafe-inline'\"/>\n"
                  "<title>%s: Solder plan</title>\n<style>\n%s</style>\n</head>\n<body>\n"
-                 "<h1>%s</h1>\n<p class=\"note\">Planned by Solder%s, and verified.</p>\n",
+                 "<h1>%s</h1>\n<p class=\"note\">Planned by Solder%s%s.</p>\n",
                  name, (const char *)PAGE_STYLE, name,
-                 solder_plan_is_placed(page->atlas->plan) ? " at the host's addresses" : "");
+                 solder_plan_is_placed(page->atlas->plan) ? " at the host's addresses" : "",
+                 solder_graph_compute_count(page->atlas->graph) ? ", and verified" : "");
 }
 
 static void write_total(const Page *page, size_t count, const char *noun, const char *rest)
