@@ -5,9 +5,11 @@
 # `make test-runtime-plan` runs tests/runtime/plan alone, and VARIANT=asan does so sanitized. A
 # suite that adds its name to THREADED_SUITES also runs under ThreadSanitizer. One that needs
 # ggml calls ggml_suite instead, which adds its flags, or skips the suite where there is none.
+# `make ggml-suites TEST_GGML=PREFIX` runs those in GGML_SUITES on another ggml.
 
 SUITES          :=
 THREADED_SUITES :=
+GGML_SUITES     :=
 SKIPPED_SUITES  :=
 TEST_SUPPORT    := $(BUILD)/tests/libsupport.a
 
@@ -20,13 +22,15 @@ $(BUILD)/tests/$(1)/run: $(call objects,$(wildcard tests/$(1)/*.c)) $(TEST_SUPPO
 	@mkdir -p $$(@D)
 	$$(LINK) $(3) $$(CHECK_LIBS)
 .PHONY: test-$(subst /,-,$(1))
-test-$(subst /,-,$(1)): $(BUILD)/tests/$(1)/run
+test-$(subst /,-,$(1)): $(BUILD)/tests/$(1)/run $(if $(HAVE_GGML),$(BUILD)/test-ggml-linked)
 	$$<
 endef
 
 define ggml_suite
 ifdef HAVE_GGML
-$(BUILD)/obj/tests/$(1)/%.o: INCLUDES += $(GGML_CFLAGS)
+GGML_SUITES += $(subst /,-,$(1))
+$(BUILD)/obj/tests/$(1)/%.o: INCLUDES += $$(GGML_CFLAGS)
+$(call objects,$(wildcard tests/$(1)/*.c)): $(BUILD)/test-ggml-linked
 $(call suite,$(1),$(2),$(3) $(GGML_LIBS))
 else
 SKIPPED_SUITES += $(subst /,-,$(1))
@@ -38,15 +42,21 @@ endef
 
 include $(sort $(shell find tests -name suite.mk))
 
-.PHONY: test suites threaded-suites
+.PHONY: test suites threaded-suites ggml-suites test-python-ggml
 suites: $(SUITES:%=test-%)
 threaded-suites: $(THREADED_SUITES:%=test-%)
+ggml-suites: $(addprefix test-,$(sort $(GGML_SUITES)))
+
+# The same build of Solder, on the ggml 1.0 of llama-cpp-python.
+test-python-ggml: python-ggml
+	$(MAKE) ggml-suites TEST_GGML="$$(echo $(PYTHON_TOOLS)/lib/python*/site-packages)"
 
 test: suites
 	$(MAKE) VARIANT=asan suites
 	$(MAKE) VARIANT=tsan threaded-suites
 ifneq ($(SKIPPED_SUITES),)
-	@echo "skipped $(strip $(SKIPPED_SUITES)): $(NO_GGML)" >&2
+	@echo "skipped $(strip $(SKIPPED_SUITES)):" \
+	    "$(if $(HAVE_GGML),$(GGML_PREFIX) lacks the parts of llama.cpp that they run,$(NO_GGML))" >&2
 	@test -z "$(NO_SKIPS)"
 endif
 

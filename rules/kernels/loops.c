@@ -16,7 +16,18 @@
 #undef SOLDER_LANES
 #endif
 
+const Loops *loops_of_width(int lanes)
+{
+#if SOLDER_X86
+    if (lanes == 16)
+        return all_loops_x16();
+    if (lanes == 8)
+        return all_loops_x8();
+#endif
+    return lanes == 4 ? all_loops_x4() : NULL;
+}
+
 const Loops *loops(void)
 {
-    return SOLDER_WIDEST(all_loops)();
+    return loops_of_width(solder_widest_lanes());
 }

@@ -43,6 +43,9 @@ typedef struct {
 
 const Loops *loops(void);
 
+/* For 4, 8 or 16 lanes, up to solder_widest_lanes(). */
+const Loops *loops_of_width(int lanes);
+
 /* Asks for the bytes that lie a page beyond these, which need not exist. */
 __attribute__((always_inline)) static inline void fetch_ahead(const void *data, size_t bytes)
 {

@@ -6,9 +6,14 @@ GGML_ROOT   := $(abspath $(GGML_PREFIX))
 HAVE_GGML   := $(if $(wildcard $(GGML_PREFIX)/include/ggml-cpu.h),yes)
 NO_GGML     := there is no ggml in $(GGML_PREFIX); run make setup, or set GGML_PREFIX
 
-GGML_CFLAGS := -isystem $(GGML_PREFIX)/include
-GGML_LINK   := -L$(GGML_PREFIX)/lib -lggml-cpu -lggml-base -lm
-GGML_LIBS   := $(GGML_LINK) '-Wl,-rpath,$(GGML_ROOT)/lib'
+# Only tests and benchmarks link ggml. TEST_GGML gives them another than Solder is built with, as a
+# user's program may have.
+TEST_GGML      ?= $(GGML_PREFIX)
+TEST_GGML_ROOT := $(abspath $(TEST_GGML))
+IS_FOR_TESTS    = $(filter $(BUILD)/obj/tests/% $(BUILD)/tests/% $(BUILD)/examples/%,$@)
+
+GGML_CFLAGS = -isystem $(if $(IS_FOR_TESTS),$(TEST_GGML),$(GGML_PREFIX))/include
+GGML_LIBS  := -L$(TEST_GGML)/lib -lggml-cpu -lggml-base -lm '-Wl,-rpath,$(TEST_GGML_ROOT)/lib'
 
 # The build's virtual environment, for the linters and llama-cpp-python. With that package, its
 # site-packages is a prefix of a second ggml.
@@ -28,19 +33,25 @@ $(BUILD)/other-ggmls-linked: $(BUILD)/ggml-linked $(wildcard $(PYTHON_TOOLS)/has
 	@$(call link_other_ggml,python,$(or $(PYTHON_GGML),none))
 	@touch $@
 
-# When that link must change, what was compiled for the other ggml is compiled again.
-GGML_USERS := runtime/ggml/% runtime/preload/% rules/kernels/%
+# When a link must change, what was compiled for the ggml before is compiled again.
+# $(call ggml_link,STAMP,LINK,PREFIX,SOURCES)
+define ggml_link
 ifdef HAVE_GGML
-$(call objects,$(filter $(GGML_USERS) $(addprefix tests/,$(GGML_USERS) llama/%),$(C_FILES))): \
-    $(BUILD)/ggml-linked
+$(call objects,$(filter $(4),$(C_FILES))): $(1)
 endif
-ifneq ($(realpath $(MODULES)/ggml),$(realpath $(GGML_PREFIX)))
-.PHONY: $(BUILD)/ggml-linked
+ifneq ($(realpath $(2)),$(realpath $(3)))
+.PHONY: $(1)
 endif
-$(BUILD)/ggml-linked:
-	@mkdir -p $(MODULES)
-	@ln -sfn '$(GGML_ROOT)' $(MODULES)/ggml
-	@touch $@
+$(1):
+	@mkdir -p $(dir $(2))
+	@ln -sfn '$(abspath $(3))' $(2)
+	@touch $$@
+endef
+
+GGML_USERS := runtime/ggml/% runtime/preload/% rules/kernels/%
+$(eval $(call ggml_link,$(BUILD)/ggml-linked,$(MODULES)/ggml,$(GGML_PREFIX),$(GGML_USERS)))
+$(eval $(call ggml_link,$(BUILD)/test-ggml-linked,$(BUILD)/tests/ggml,$(TEST_GGML), \
+    $(addprefix tests/,$(GGML_USERS) llama/% bench/cache/% bench/kernels/%)))
 
 TIDY_FLAGS += $(GGML_CFLAGS)
 

@@ -9,7 +9,7 @@ $(EXAMPLES)/$(1)/$(2).c: tests/examples/$(1)/$(2).solder $(SOLDER) $(BUILD)/src/
 	$(SOLDER) gen $$< --standalone $(3) --prefix $(2) -o $$(@D)
 	@touch $$@
 $(EXAMPLES)/$(1)/main: tests/examples/$(1)/main.c $(EXAMPLES)/$(1)/$(2).c
-	$(CC) -std=c11 $(WARNINGS) $(SANITIZE) -O0 -I$$(@D) -o $$@ $$^ $(4)
+	$(CC) -std=c11 $(WARNINGS) $(SANITIZE) -O0 -I$$(@D) -o $$@ $$(filter %.c,$$^) $(4)
 LINT_NEEDS += $(EXAMPLES)/$(1)/$(2).c
 $(BUILD)/tidy/tests/examples/$(1)/%.ok: TIDY_FLAGS += -isystem $(EXAMPLES)/$(1)
 endef
@@ -19,5 +19,6 @@ $(eval $(call example,ggml,my,--with-ggml,$$(GGML_CFLAGS) $$(GGML_LIBS)))
 
 test-gen-standalone: $(EXAMPLES)/own_ir/main
 ifdef HAVE_GGML
+$(EXAMPLES)/ggml/main: $(BUILD)/test-ggml-linked
 test-runtime-ggml-backend: $(EXAMPLES)/ggml/main
 endif

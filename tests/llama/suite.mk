@@ -23,6 +23,14 @@ $(PYTHON_TOOLS)/ready: tests/llama/requirements.txt
 	$(@D)/bin/pip install --quiet --requirement $<
 	@touch $@
 
+# It takes minutes to compile, so `make setup` leaves it out. Its multimodal library is not needed.
+.PHONY: python-ggml
+python-ggml: $(PYTHON_TOOLS)/has-llama-cpp
+$(PYTHON_TOOLS)/has-llama-cpp: | $(PYTHON_TOOLS)/ready
+	CMAKE_ARGS='-DLLAVA_BUILD=OFF "-DCMAKE_PROJECT_llama_cpp_INCLUDE=$(CURDIR)/tests/llama/quick_build.cmake"' \
+	    $(@D)/bin/pip install --quiet llama-cpp-python==0.3.38
+	@touch $@
+
 build/smollm2-135m.gguf: tests/llama/convert.py $(PYTHON_TOOLS)/ready
 	$(PYTHON_TOOLS)/bin/python $< HuggingFaceTB/SmolLM2-135M-Instruct $@
 

@@ -1,5 +1,6 @@
 #include "tests/support/test.h"
 
+#include <limits.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -56,6 +57,10 @@ static void settle_environment(void)
         const bool removed = sways_tests(*setting) && getenv(name) && unsetenv(name) == 0;
         setting = removed ? environ : setting + 1;
     }
+    /* The link that the build makes to TEST_GGML. */
+    char ggml[PATH_MAX];
+    if (realpath(BUILD_DIR "/tests/ggml", ggml))
+        setenv("GGML_PREFIX", ggml, true);
     setenv("LC_ALL", "C", true);
     /* Threads that spin take minutes where the cores are busy. */
     setenv("OMP_WAIT_POLICY", "passive", true);

@@ -1,5 +1,8 @@
 #include "runtime/ggml/exec/needs.h"
 
+#include <math.h>
+#include <string.h>
+
 /* Beyond this, the rounding of a rope's angles would pass for a fault. */
 enum { POSITIONS = 128, NO_AXIS = -1 };
 
@@ -69,13 +72,70 @@ static void add_demands(const Model *model, Need *needs, const struct ggml_tenso
     }
 }
 
+static double float_param(const struct ggml_tensor *node, int slot)
+{
+    float value;
+    memcpy(&value, &node->op_params[slot], sizeof value);
+    return value;
+}
+
+/* The most that a computed index can be, or NaN if that depends on a leaf's data. */
+static double largest_index(const Model *model, const struct ggml_tensor *tensor, int depth)
+{
+    const struct ggml_tensor *node = &model->tensors[model->facts[model_id(model, tensor)].origin];
+    if (depth == 0 || node->op == GGML_OP_NONE)
+        return NAN;
+    if (node_is(node, "ARGSORT TOP_K ARGMAX"))
+        return (double)node->src[0]->ne[0] - 1;
+    if (node_is(node, "ARANGE"))
+        return float_param(node, 0) + (double)(node->ne[0] - 1) * float_param(node, 2);
+    if (node_is(node, "FILL"))
+        return float_param(node, 0);
+    if (node_is(node, "SCALE"))
+        return largest_index(model, node->src[0], depth - 1) * float_param(node, 0) +
+               float_param(node, 1);
+    if (node_is(node, "ADD"))
+        return largest_index(model, node->src[0], depth - 1) +
+               largest_index(model, node->src[1], depth - 1);
+    return node_is(node, "CPY CONT DUP REPEAT GET_ROWS")
+               ? largest_index(model, node->src[0], depth - 1)
+               : NAN;
+}
+
+static Need index_up_to(double largest)
+{
+    return (Need){NEED_INDEX, largest >= 0 && largest < INT32_MAX ? (int64_t)largest + 1 : 1};
+}
+
+/* Some models compute an index, such as 2 * cell + head, in floats. */
+static void pass_back_index(const Model *model, Need *needs, const struct ggml_tensor *node,
+                            Need need)
+{
+    enum { DEPTH = 8 };
+    const double largest = (double)need.size - 1;
+    if (node_is(node, "SCALE")) {
+        require(model, needs, node->src[0],
+                index_up_to((largest - float_param(node, 1)) / float_param(node, 0)));
+        return;
+    }
+    for (int i = 0; i < 2; i++) {
+        const double other = largest_index(model, node->src[1 - i], DEPTH);
+        const double sum = isnan(other) ? largest / 2 : largest - other;
+        const double product = isnan(other) ? sqrt(largest) : largest / fmax(other, 1);
+        require(model, needs, node->src[i], index_up_to(node_is(node, "ADD") ? sum : product));
+    }
+}
+
 /* Asks of a node's operands what gives its result the data that later nodes need. */
 static void pass_back(const Model *model, Need *needs, const struct ggml_tensor *node, Need need)
 {
     const bool is_sign = need.kind == NEED_POSITIVE || need.kind == NEED_NEGATIVE;
     if (node_is(node, "CONCAT"))
         require(model, needs, node->src[1], need);
-    if (node_is(node, "CONCAT CPY CONT DUP REPEAT GET_ROWS SCALE CLAMP SQRT SUM_ROWS MEAN")) {
+    if (need.kind >= NEED_EXPERT && node_is(node, "SCALE ADD MUL")) {
+        pass_back_index(model, needs, node, need);
+    } else if (node_is(node,
+                       "CONCAT CPY CONT DUP REPEAT GET_ROWS SCALE CLAMP SQRT SUM_ROWS MEAN")) {
         require(model, needs, node->src[0], need);
     } else if (is_sign && node_is(node, "ADD MUL DIV")) {
         /* Of a negative product, the leaf is the negative factor. */

@@ -34,12 +34,19 @@ static const char *norm_graph(void)
                            matrix("MUL", "\"src\": [2, 1], \"output\": true")));
 }
 
+/* A wrong kernel makes the command print one of ggml's values. */
+static double a_value_from(const char *seed)
+{
+    const Outcome outcome = SOLDER("exec", two_sums(), "--rules", USER_RULES, "--kernels",
+                                   kernel_file("y[i] = 100;"), "--seed", seed);
+    return figure(outcome.err, "where ggml has ");
+}
+
 TEST(the_seed_decides_the_data)
 {
-    const char *graph = norm_graph();
-    const double first = figure(output_of(SOLDER("exec", graph, "--seed", "7")), "drift ");
-    ck_assert(figure(output_of(SOLDER("exec", graph, "--seed", "7")), "drift ") == first);
-    ck_assert(figure(output_of(SOLDER("exec", graph, "--seed", "8")), "drift ") != first);
+    const double first = a_value_from("7");
+    ck_assert(a_value_from("7") == first);
+    ck_assert(a_value_from("8") != first);
 }
 
 TEST(a_limit_of_zero_leaves_everything_to_ggml)

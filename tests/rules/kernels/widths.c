@@ -1,47 +1,143 @@
-/* The comparisons with ggml run the widest loops that the CPU has. These hold the portable ones to
- * those. */
+/* The comparisons with ggml run the widest loops that the CPU has. These hold those of every width
+ * that it has to plain arithmetic, at each length of a tail. */
+#include "rules/kernels/loops.h"
 #include "tests/support/test.h"
 
-#define SOLDER_LANES 4
-#include "rules/kernels/loops_wide.h"
+#include <math.h>
+#include <solder/width.h>
 
-enum { SIZE = 37, CELLS = SIZE * SIZE };
+enum { MOST = 70, CELLS = MOST * MOST };
 
 typedef struct {
-    float state[CELLS], out[SIZE];
-} Result;
+    int size;
+    float a[MOST], b[MOST], c[MOST], old[CELLS];
+} Inputs;
+
+/* What a loop must not write stays 0. */
+typedef struct {
+    float out[MOST + 16], next[CELLS + 16];
+} Results;
 
 static void wave(float *values, int count, float step)
 {
     for (int i = 0; i < count; i++)
-        values[i] = sinf(step * (float)i);
+        values[i] = 2 * sinf(step * (float)(i + 1));
 }
 
-static Result run_all(const Loops *wide, Activation activation)
+static void assert_near(const float *got, const float *expected, size_t count, int lanes, int size)
 {
-    Result result;
-    float a[SIZE], b[SIZE], c[SIZE];
-    wave(result.state, CELLS, 0.3F);
-    wave(a, SIZE, 0.7F);
-    wave(b, SIZE, 1.1F);
-    wave(c, SIZE, 1.9F);
-    wide->delta(&(DeltaStep){SIZE, a, b, c, 0.9F, 0.05F}, result.state, result.state, result.out);
-    wide->multiply_add(c, result.out, a, SIZE);
-    wide->scan(&(ScanStep){SIZE, SIZE, a, b, c, 0.4F, 0.8F}, result.state, result.state,
-               result.out);
-    wide->affine(result.out, result.out, 0.1F, wide->dot(a, b, SIZE), SIZE);
-    wide->activate(activation, result.out, SIZE);
-    wide->multiply(result.out, result.out, a, SIZE);
-    wide->add(result.out, result.out, b, SIZE);
-    return result;
+    size_t i = 0;
+    while (i < count && fabsf(got[i] - expected[i]) <= 1e-4F * (1 + fabsf(expected[i])))
+        i++;
+    ck_assert_msg(i == count, "%d lanes, size %d: element %zu is %g, not %g", lanes, size, i,
+                  (double)got[i], (double)expected[i]);
 }
 
-TEST_EACH(the_portable_loops_agree_with_the_widest, ACTIVATION_EXP + 1)
+typedef void Trial(const Loops *wide, const Inputs *in, int variant, Results *got, Results *plain);
+
+static void try_each_width(Trial *trial, int variant)
 {
-    const Result portable = run_all(all_loops_x4(), (Activation)_i);
-    const Result widest = run_all(loops(), (Activation)_i);
-    for (int i = 0; i < CELLS; i++)
-        ck_assert_float_eq_tol(portable.state[i], widest.state[i], 1e-4F);
-    for (int i = 0; i < SIZE; i++)
-        ck_assert_float_eq_tol(portable.out[i], widest.out[i], 1e-4F * (1 + fabsf(widest.out[i])));
+    static Inputs in;
+    wave(in.a, MOST, 0.7F);
+    wave(in.b, MOST, 1.1F);
+    wave(in.c, MOST, 1.9F);
+    wave(in.old, CELLS, 0.3F);
+    for (int lanes = 4; lanes <= solder_widest_lanes(); lanes *= 2)
+        for (in.size = 1; in.size <= MOST; in.size++) {
+            Results got = {0}, plain = {0};
+            trial(loops_of_width(lanes), &in, variant, &got, &plain);
+            assert_near(got.out, plain.out, COUNT_OF(got.out), lanes, in.size);
+            assert_near(got.next, plain.next, COUNT_OF(got.next), lanes, in.size);
+        }
+}
+
+TEST(each_width_has_loops_of_its_own_and_kernels_take_the_widest)
+{
+    for (int lanes = 8; lanes <= solder_widest_lanes(); lanes *= 2)
+        ck_assert(loops_of_width(lanes)->dot != loops_of_width(lanes / 2)->dot);
+    ck_assert_ptr_eq(loops(), loops_of_width(solder_widest_lanes()));
+}
+
+static void arithmetic(const Loops *wide, const Inputs *in, int variant, Results *got,
+                       Results *plain)
+{
+    (void)variant;
+    wide->add(got->out, in->a, in->b, in->size);
+    wide->multiply(got->out, got->out, in->c, in->size);
+    wide->multiply_add(got->out, in->a, in->c, in->size);
+    wide->affine(got->out, got->out, 0.5F, 3, in->size);
+    got->next[0] = wide->dot(in->a, in->b, in->size);
+    for (int i = 0; i < in->size; i++) {
+        plain->out[i] = ((in->a[i] + in->b[i]) * in->c[i] + in->a[i] * in->c[i]) * 0.5F + 3;
+        plain->next[0] += in->a[i] * in->b[i];
+    }
+}
+
+TEST(arithmetic_is_right_at_each_width)
+{
+    try_each_width(arithmetic, 0);
+}
+
+static void activation(const Loops *wide, const Inputs *in, int variant, Results *got,
+                       Results *plain)
+{
+    for (int i = 0; i < in->size; i++) {
+        const float x = got->out[i] = in->a[i];
+        const float values[] = {
+            [ACTIVATION_NONE] = x,
+            [ACTIVATION_SILU] = x / (1 + expf(-x)),
+            [ACTIVATION_SIGMOID] = 1 / (1 + expf(-x)),
+            [ACTIVATION_GELU] = x / 2 * (1 + tanhf(0.79788456F * (x + 0.044715F * x * x * x))),
+            [ACTIVATION_RELU] = fmaxf(x, 0),
+            [ACTIVATION_TANH] = tanhf(x),
+            [ACTIVATION_EXP] = expf(x),
+        };
+        plain->out[i] = values[variant];
+    }
+    wide->activate((Activation)variant, got->out, in->size);
+}
+
+TEST_EACH(an_activation_is_right_at_each_width, ACTIVATION_EXP + 1)
+{
+    try_each_width(activation, _i);
+}
+
+static void delta(const Loops *wide, const Inputs *in, int variant, Results *got, Results *plain)
+{
+    (void)variant;
+    const DeltaStep step = {
+        .size = in->size, .q = in->a, .k = in->b, .v = in->c, .decay = 0.9F, .beta = 0.05F};
+    wide->delta(&step, in->old, got->next, got->out);
+    for (int64_t row = 0; row < step.size; row++) {
+        const float *old = in->old + row * step.size;
+        float *next = plain->next + row * step.size, recalled = 0;
+        for (int i = 0; i < step.size; i++)
+            recalled += old[i] * step.decay * step.k[i];
+        for (int i = 0; i < step.size; i++) {
+            next[i] = old[i] * step.decay + step.k[i] * (step.v[row] - recalled) * step.beta;
+            plain->out[row] += next[i] * step.q[i];
+        }
+    }
+}
+
+TEST(the_delta_rule_is_right_at_each_width)
+{
+    try_each_width(delta, 0);
+}
+
+static void scan(const Loops *wide, const Inputs *in, int variant, Results *got, Results *plain)
+{
+    (void)variant;
+    const ScanStep step = {in->size, MOST + 1 - in->size, in->a, in->b, in->c, 0.4F, 0.8F};
+    wide->scan(&step, in->old, got->next, got->out);
+    for (int64_t row = 0; row < step.rows; row++)
+        for (int64_t i = 0, cell = row * step.size; i < step.size; i++, cell++) {
+            plain->next[cell] = in->old[cell] * step.decay + step.b[i] * step.x[row] * step.dt;
+            plain->out[row] += plain->next[cell] * step.c[i];
+        }
+}
+
+TEST(the_scan_is_right_at_each_width)
+{
+    try_each_width(scan, 0);
 }

@@ -1,8 +1,7 @@
-$(eval $(call ggml_suite,rules/tutorial,$(LIBGRAMMAR)))
-
-$(BUILD)/obj/tests/rules/tutorial/%.o: INCLUDES += -DLLAMA_PROGRAMS='"$(GGML_ROOT)/bin"'
-TIDY_FLAGS += -DLLAMA_PROGRAMS='""'
-
-ifdef HAVE_GGML
+# It follows the page with the programs that `make setup` installs. Some prefixes have none.
+ifneq ($(wildcard $(GGML_PREFIX)/bin/llama-bench),)
+$(eval $(call suite,rules/tutorial,$(LIBGRAMMAR)))
 test-rules-tutorial: $(SOLDER) $(RANDOM_MODEL)
+else
+SKIPPED_SUITES += rules-tutorial
 endif

@@ -57,7 +57,7 @@ TEST(the_tutorial_runs_as_shown)
 {
     char build[PATH_MAX];
     ck_assert_ptr_nonnull(realpath(BUILD_DIR, build));
-    setenv("PATH", TEXT("%s:%s:%s", build, LLAMA_PROGRAMS, getenv("PATH")), 1);
+    setenv("PATH", TEXT("%s:%s/lib/solder/ggml/bin:%s", build, build, getenv("PATH")), 1);
     const Setup maker = {.program = BUILD_DIR "/tests/llama/random_model"};
     output_of(SOLDER_WITH(maker, "dense", "f32", scratch_path("model.gguf")));
 

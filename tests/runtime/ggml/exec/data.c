@@ -8,6 +8,7 @@
 #include <ggml-cpu.h>
 #include <math.h>
 #include <solder/json.h>
+#include <stdlib.h>
 
 typedef struct {
     Pool pool;
@@ -61,6 +62,51 @@ TEST(the_rows_of_a_store_are_in_range_and_distinct_even_through_a_copy)
     for (int i = 0; i < ROWS; i++)
         seen |= 1U << ((const int32_t *)filled.model.storages[0])[i];
     ck_assert_uint_eq(seen, (1U << ROWS) - 1);
+    release(&filled);
+}
+
+/* The rows are 2 * cell + head, for 2 heads and 12 rows. */
+TEST(an_index_that_is_computed_in_floats_is_in_range)
+{
+    Filled filled;
+    /* clang-format off */
+    fill(&filled, TENSOR("NONE", "f32", "6,1,1,1", "4,24,24,24", "") ","
+                  TENSOR("SCALE", "f32", "6,1,1,1", "4,24,24,24", ", \"src\": [0], \"params\": [1073741824]") ","
+                  TENSOR("ARANGE", "f32", "2,1,1,1", "4,8,8,8", ", \"params\": [0,1073741824,1065353216]") ","
+                  TENSOR("RESHAPE", "f32", "2,1,1,1", "4,8,8,8", ", \"src\": [2], \"view\": [2,0]") ","
+                  TENSOR("ADD", "f32", "6,1,1,1", "4,24,24,24", ", \"src\": [1,3]") ","
+                  TENSOR("CPY", "i32", "6,1,1,1", "4,24,24,24", ", \"src\": [4,5]") ","
+                  TENSOR("NONE", "f32", "1,12,1,1", "4,4,48,48", "") ","
+                  TENSOR("GET_ROWS", "f32", "1,6,1,1", "4,4,24,24", ", \"src\": [6,5]"));
+    /* clang-format on */
+    float seen = 0;
+    for (int i = 0; i < 6; i++)
+        seen += exp2f(((const float *)filled.model.storages[0])[i]);
+    ck_assert_float_eq(seen, (1 << 6) - 1);
+    release(&filled);
+}
+
+/* The second time, the same ids also pick rows, which none may skip. */
+TEST_EACH(an_expert_is_skipped_only_where_ggml_allows_it, 2)
+{
+    Filled filled;
+    /* clang-format off */
+#define EXPERTS \
+    TENSOR("NONE", "f32", "1,8,1,1", "4,4,32,32", "") "," \
+    TENSOR("NONE", "f32", "1,8,1,1", "4,4,32,32", "") "," \
+    TENSOR("NONE", "i32", "8,1,1,1", "4,32,32,32", "") "," \
+    TENSOR("ADD_ID", "f32", "1,8,1,1", "4,4,32,32", ", \"src\": [0,1,2]")
+    fill(&filled, _i == 0 ? EXPERTS
+                  : EXPERTS "," TENSOR("GET_ROWS", "f32", "1,8,1,1", "4,4,32,32", ", \"src\": [0,2]"));
+    /* clang-format on */
+    const int32_t *ids = (const int32_t *)filled.model.storages[2];
+    int skipped = 0;
+    for (int i = 0; i < 8; i++) {
+        ck_assert(ids[i] >= -1 && ids[i] < 8);
+        skipped += ids[i] == -1;
+    }
+    ck_assert_int_lt(skipped, 8);
+    ck_assert_int_eq(skipped > 0, _i == 0 && strtol(ggml_version(), NULL, 10) >= 1);
     release(&filled);
 }
 

@@ -1,5 +1,6 @@
 # GGML_PREFIX may name a ggml that has no llama.cpp beside it.
-ifneq ($(wildcard $(GGML_PREFIX)/include/llama.h),)
+ifneq ($(wildcard $(TEST_GGML)/include/llama.h),)
+GGML_SUITES += runtime-preload-llama
 $(eval $(call suite,runtime/preload/llama,$(LIBGRAMMAR),-lm))
 test-runtime-preload-llama: $(SOLDER) $(RANDOM_MODEL) $(LOGITS)
 else
