@@ -1,6 +1,7 @@
 #include "runtime/cuda/choose.h"
 
 #include "runtime/base/error.h"
+#include "runtime/base/sized.h"
 #include "runtime/cuda/product.h"
 #include "runtime/graph/plan.h"
 
@@ -52,7 +53,9 @@ static void list_types(const solder_command *command, char *text, size_t size)
 solder_status solder_cuda_check(const solder_plan *plan, const solder_cuda_host *host,
                                 solder_error *error)
 {
-    if (host->size < sizeof *host)
+    solder_cuda_host widened;
+    host = SOLDER_WIDEN(solder_cuda_host, host, stepped, &widened);
+    if (!host)
         return solder_fail(error, SOLDER_INVALID, "solder_cuda_host.size is not set");
     for (size_t i = 0; i < plan->commands.count; i++) {
         const solder_command *command = &plan->commands.at[i];
@@ -87,7 +90,9 @@ solder_status solder_cuda_plan(solder_planner *planner, const solder_graph *grap
                                solder_plan **plan, solder_error *error)
 {
     *plan = NULL;
-    if (host->size < sizeof *host)
+    solder_cuda_host widened;
+    host = SOLDER_WIDEN(solder_cuda_host, host, stepped, &widened);
+    if (!host)
         return solder_fail(error, SOLDER_INVALID, "solder_cuda_host.size is not set");
     solder_status status;
     while ((status = solder_planner_plan(planner, graph, options, plan, error)) == SOLDER_OK &&

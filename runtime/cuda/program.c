@@ -1,6 +1,7 @@
 #include "runtime/cuda/program.h"
 
 #include "runtime/base/error.h"
+#include "runtime/base/sized.h"
 
 enum { FIRST_WITH_EARLY_LAUNCH = 9 }; /* a major compute capability */
 
@@ -93,6 +94,10 @@ solder_status solder_cuda_prepare(const solder_plan *plan, const solder_cuda_hos
 {
     solder_error unheard;
     *program = NULL;
+    solder_cuda_host widened;
+    host = SOLDER_WIDEN(solder_cuda_host, host, stepped, &widened);
+    if (!host)
+        return solder_fail(error, SOLDER_INVALID, "solder_cuda_host.size is not set");
     solder_status status = solder_cuda_check(plan, host, error);
     if (status != SOLDER_OK)
         return status;

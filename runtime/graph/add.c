@@ -1,5 +1,6 @@
 /* The one door into a graph. Whatever passes here, the rest of the runtime may trust. */
 #include "runtime/base/error.h"
+#include "runtime/base/sized.h"
 #include "runtime/graph/graph.h"
 #include "runtime/graph/release.h"
 #include "runtime/graph/window.h"
@@ -265,13 +266,10 @@ static bool store(Arrival *a)
 solder_status solder_graph_add(solder_graph *graph, const solder_tensor_info *info,
                                solder_error *error)
 {
-    if (info->size < offsetof(solder_tensor_info, type_name))
-        return solder_fail(error, SOLDER_INVALID, "solder_tensor_info.size is not set");
     solder_tensor_info widened;
-    if (info->size < sizeof *info) {
-        memset(&widened, 0, sizeof widened);
-        info = memcpy(&widened, info, offsetof(solder_tensor_info, type_name));
-    }
+    info = SOLDER_WIDEN(solder_tensor_info, info, host, &widened);
+    if (!info)
+        return solder_fail(error, SOLDER_INVALID, "solder_tensor_info.size is not set");
     if (graph->tensors.count >= SOLDER_MAX_TENSORS)
         return solder_fail(error, SOLDER_TOO_LARGE, "the graph is past the limit of %d tensors",
                            SOLDER_MAX_TENSORS);

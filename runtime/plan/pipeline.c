@@ -1,5 +1,6 @@
 /* Planning from end to end: trace, match, select, order. */
 #include "runtime/base/error.h"
+#include "runtime/base/sized.h"
 #include "runtime/plan/select.h"
 
 static solder_status fill(solder_plan *plan, const solder_planner *planner,
@@ -36,7 +37,9 @@ solder_status solder_planner_plan(const solder_planner *planner, const solder_gr
     static const solder_plan_options defaults = {.size = sizeof defaults};
     *plan = NULL;
     options = options ? options : &defaults;
-    if (options->size < sizeof *options)
+    solder_plan_options widened;
+    options = SOLDER_WIDEN(solder_plan_options, options, observer, &widened);
+    if (!options)
         return solder_fail(error, SOLDER_INVALID, "solder_plan_options.size is not set");
     if (graph->dialect != planner->rules->dialect)
         return solder_fail(error, SOLDER_MISMATCH,

@@ -1,5 +1,6 @@
 /* Resolves a plan's kernels, addresses and blocks, so that a run has nothing left to look up. */
 #include "runtime/base/error.h"
+#include "runtime/base/sized.h"
 #include "runtime/sched/program.h"
 
 #include <string.h>
@@ -160,7 +161,9 @@ solder_status solder_program_prepare(solder_sched *sched, const solder_plan *pla
                                      solder_error *error)
 {
     *program = NULL;
-    if (host->size < sizeof *host)
+    solder_host widened;
+    host = SOLDER_WIDEN(solder_host, host, arena, &widened);
+    if (!host)
         return solder_fail(error, SOLDER_INVALID, "solder_host.size is not set");
     Pool pool = solder_pool(&sched->pool.allocator);
     solder_program *prepared = solder_pool_alloc(&pool, 1, sizeof *prepared);

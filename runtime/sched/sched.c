@@ -2,6 +2,7 @@
 #include "runtime/sched/sched.h"
 
 #include "runtime/base/error.h"
+#include "runtime/base/sized.h"
 #include "runtime/sched/idle.h"
 #include "runtime/sched/worker.h"
 
@@ -11,8 +12,6 @@ enum { DEFAULT_WINDOW = 1024 };
 
 static solder_status check_options(const solder_sched_options *options, solder_error *error)
 {
-    if (options->size < sizeof *options)
-        return solder_fail(error, SOLDER_INVALID, "solder_sched_options.size is not set");
     if (options->threads > SOLDER_MAX_THREADS)
         return solder_fail(error, SOLDER_TOO_LARGE, "%zu threads are past the limit of %d",
                            options->threads, SOLDER_MAX_THREADS);
@@ -87,6 +86,10 @@ solder_status solder_sched_create(const solder_sched_options *options, solder_sc
     const solder_sched_options defaults = {.size = sizeof defaults};
     options = options ? options : &defaults;
     *sched = NULL;
+    solder_sched_options widened;
+    options = SOLDER_WIDEN(solder_sched_options, options, allocator, &widened);
+    if (!options)
+        return solder_fail(error, SOLDER_INVALID, "solder_sched_options.size is not set");
     solder_status status = check_options(options, error);
     if (status != SOLDER_OK)
         return status;

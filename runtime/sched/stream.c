@@ -1,6 +1,7 @@
 #include "runtime/sched/stream.h"
 
 #include "runtime/base/error.h"
+#include "runtime/base/sized.h"
 #include "runtime/sched/gate.h"
 #include "runtime/sched/worker.h"
 
@@ -139,8 +140,6 @@ solder_ticket solder_stream_seal(solder_sched *sched)
 static solder_status check_task(const solder_sched *sched, const solder_task *task,
                                 solder_error *error)
 {
-    if (task->size < sizeof *task)
-        return solder_fail(error, SOLDER_INVALID, "solder_task.size is not set");
     if (!task->run)
         return solder_fail(error, SOLDER_INVALID, "solder_task.run is not set");
     if (task->blocks > SOLDER_MAX_BLOCKS)
@@ -152,6 +151,10 @@ static solder_status check_task(const solder_sched *sched, const solder_task *ta
 solder_status solder_sched_submit(solder_sched *sched, const solder_task *task,
                                   solder_ticket *ticket, solder_error *error)
 {
+    solder_task widened;
+    task = SOLDER_WIDEN(solder_task, task, after_count, &widened);
+    if (!task)
+        return solder_fail(error, SOLDER_INVALID, "solder_task.size is not set");
     solder_status status = check_task(sched, task, error);
     if (status != SOLDER_OK)
         return status;

@@ -1,6 +1,7 @@
 #include "runtime/ggml/backend/fusion.h"
 
 #include "runtime/base/error.h"
+#include "runtime/base/sized.h"
 #include "runtime/graph/graph.h"
 
 solder_status solder_ggml_create(const solder_rules *rules, const solder_ggml_options *options,
@@ -9,7 +10,9 @@ solder_status solder_ggml_create(const solder_rules *rules, const solder_ggml_op
     static const solder_ggml_options defaults = {.size = sizeof defaults};
     *fusion = NULL;
     options = options ? options : &defaults;
-    if (options->size < sizeof *options)
+    solder_ggml_options widened;
+    options = SOLDER_WIDEN(solder_ggml_options, options, limit, &widened);
+    if (!options)
         return solder_fail(error, SOLDER_INVALID, "solder_ggml_options.size is not set");
 
     Pool pool = solder_pool(options->allocator);
