@@ -26,3 +26,5 @@ update-symbols: $(SYMBOL_LISTS)
 $(eval $(call suite,compat,$(LIBGRAMMAR)))
 
 test-compat: $(SOLDER) $(COMPAT)/host $(SYMBOL_LISTS)
+
+include tests/compat/released.mk
