@@ -83,8 +83,8 @@ static void warn_of_the_unfused(Cli *cli, const solder_rules *rules, const Board
                            solder_rules_name(rules, i));
     if (board->uncounted > 0)
         report_warning(cli->diagnostics, NOWHERE,
-                       "%llu graphs had nodes left unfused, since they were cut or edited by hand "
-                       "and do not say who else reads those",
+                       "%llu graphs had nodes left unfused, since Solder cannot tell who else "
+                       "reads them, as in a graph that is cut by hand",
                        board->uncounted);
     if (board->watched > 0)
         report_warning(cli->diagnostics, NOWHERE,

@@ -36,9 +36,11 @@ static bool is_left_to_ggml(void *host, const struct ggml_tensor *node)
 
 bool solder_station_knows_readers(Station *station, struct ggml_cgraph *graph)
 {
-    for (int i = 0; i < ggml_graph_n_nodes(graph); i++)
-        if (!solder_is_pin(ggml_graph_node(graph, i)) && use_count(station, graph, i) < 0)
+    for (int i = 0; i < ggml_graph_n_nodes(graph); i++) {
+        const struct ggml_tensor *node = ggml_graph_node(graph, i);
+        if (use_count(station, graph, i) < 0 && !solder_is_pin(node) && node->op != GGML_OP_NONE)
             return false;
+    }
     return true;
 }
 

@@ -2,6 +2,7 @@
 #include "tests/runtime/preload/programs.h"
 
 static const char EDITS[] = BUILD_DIR "/tests/runtime/preload/edits";
+static const char FEATURES[] = BUILD_DIR "/tests/runtime/preload/features";
 static const char SLICES[] = BUILD_DIR "/tests/runtime/preload/slices";
 
 static const char *const EDIT_NAMES[] = {
@@ -31,7 +32,7 @@ TEST_EACH(a_value_that_a_later_part_reads_is_stored, 2 * COUNT_OF(CUTS))
     report_of(SOLDER_WITH((Setup){.program = SLICES}, cut, way, stock));
     const char *report = report_of(SOLDER("run", "--verify", "--", SLICES, cut, way, fused));
     ck_assert_double_le(difference(stock, fused), 1e-5);
-    assert_contains(report, "cut or edited by hand");
+    assert_contains(report, "cannot tell who else reads");
     if (strcmp(cut, "whole") == 0)
         assert_contains(report, "4 compute nodes -> 2 commands");
 }
@@ -46,6 +47,39 @@ TEST(the_capture_of_a_part_says_what_the_rest_reads)
         ck_assert_uint_eq(occurrences(file_text(first_graph(folder)), "\"output\":true"),
                           whole ? 1 : 2);
     }
+}
+END_TEST
+
+/* Asserts that the results are ggml's, with no warning. */
+static Outcome run_feature(const char *feature)
+{
+    const char *stock = scratch_path("stock"), *fused = scratch_path("fused");
+    report_of(SOLDER_WITH((Setup){.program = FEATURES}, feature, stock));
+    const Outcome outcome = SOLDER("run", "--verify", "--", FEATURES, feature, fused);
+    ck_assert_msg(!strstr(report_of(outcome), "warning"), "%s", outcome.err);
+    ck_assert_double_le(difference(stock, fused), 1e-4);
+    return outcome;
+}
+
+TEST(a_product_fuses_with_weights_of_every_type_of_this_ggml)
+{
+    const Outcome outcome = run_feature("types");
+    const size_t types = occurrences(outcome.out, "\n");
+    ck_assert_uint_ge(types, 15);
+    assert_contains(outcome.err, TEXT("product_tail  fired %zu\n", types));
+}
+END_TEST
+
+TEST(skipped_experts_and_yarn_fuse)
+{
+    assert_contains(run_feature("experts").err, "gate_up ");
+    assert_contains(run_feature("yarn").err, "rope_");
+}
+END_TEST
+
+TEST(a_leaf_among_the_nodes_is_no_sign_of_a_cut)
+{
+    assert_contains(run_feature("leaf").err, "3 compute nodes -> 2 commands");
 }
 END_TEST
 

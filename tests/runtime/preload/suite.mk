@@ -1,5 +1,5 @@
 WRAPPED          := $(BUILD)/tests/runtime/preload
-WRAPPED_PROGRAMS := $(addprefix $(WRAPPED)/,plain edits slices random_graphs)
+WRAPPED_PROGRAMS := $(addprefix $(WRAPPED)/,plain edits features slices random_graphs)
 
 $(BUILD)/obj/tests/runtime/preload/%.o: INCLUDES += -D_GNU_SOURCE
 $(BUILD)/tidy/tests/runtime/preload/%.ok: TIDY_FLAGS += -D_GNU_SOURCE
