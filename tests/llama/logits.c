@@ -6,12 +6,18 @@
  *     one        one sequence
  *     several    three sequences, which join, fork and start again
  *     contexts   the same in two contexts at once, one with flash attention and one without
- *     watched    one sequence, with an eval callback */
+ *     watched    one sequence, with an eval callback
+ *
+ * A scenario may end in +yarn, to stretch the context fourfold, and in +q8_0, to quantize the
+ * cache. */
 #include <llama.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* llama.cpp 1.0 has newer calls for batches, which the earlier ones lack. */
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
 enum { SEQUENCES = 3, MOST_TOKENS = 64, MOST_CONTEXTS = 2 };
 
@@ -107,15 +113,22 @@ static bool open_session(Session *s, struct llama_model *model, const char *scen
 {
     *s =
         (Session){.vocabulary = llama_vocab_n_tokens(llama_model_get_vocab(model)),
-                  .several = strcmp(scenario, "several") == 0 || strcmp(scenario, "contexts") == 0};
+                  .several = strstr(scenario, "several") || strstr(scenario, "contexts")};
     struct llama_context_params params = llama_context_default_params();
     params.n_ctx = 256 * SEQUENCES;
     params.n_batch = params.n_ubatch = MOST_TOKENS;
     params.n_seq_max = s->several ? SEQUENCES : 1;
-    params.n_threads = params.n_threads_batch = strcmp(scenario, "one") == 0 ? 2 : 1;
+    params.n_threads = params.n_threads_batch = strstr(scenario, "one") ? 2 : 1;
     params.flash_attn_type = number ? LLAMA_FLASH_ATTN_TYPE_DISABLED : LLAMA_FLASH_ATTN_TYPE_AUTO;
-    params.cb_eval = strcmp(scenario, "watched") == 0 ? watch : NULL;
+    params.cb_eval = strstr(scenario, "watched") ? watch : NULL;
     params.cb_eval_user_data = s;
+    if (strstr(scenario, "+yarn")) {
+        params.rope_scaling_type = LLAMA_ROPE_SCALING_TYPE_YARN;
+        params.rope_freq_scale = 0.25F;
+        params.yarn_orig_ctx = MOST_TOKENS;
+    }
+    if (strstr(scenario, "+q8_0"))
+        params.type_k = params.type_v = GGML_TYPE_Q8_0;
     s->context = llama_init_from_model(model, params);
     s->output = open_memstream(&s->bytes, &s->size);
     return s->context && s->output;
@@ -123,7 +136,7 @@ static bool open_session(Session *s, struct llama_model *model, const char *scen
 
 static bool play_all(struct llama_model *model, const char *scenario, FILE *file)
 {
-    const int count = strcmp(scenario, "contexts") == 0 ? MOST_CONTEXTS : 1;
+    const int count = strstr(scenario, "contexts") ? MOST_CONTEXTS : 1;
     Session sessions[MOST_CONTEXTS];
     pthread_t threads[MOST_CONTEXTS];
     for (int i = 0; i < count; i++)
@@ -153,7 +166,7 @@ static void log_errors(enum ggml_log_level level, const char *text, void *unused
 int main(int argc, char **argv)
 {
     if (argc != 4) {
-        fputs("usage: logits MODEL one|several|contexts|watched FILE\n", stderr);
+        fputs("usage: logits MODEL one|several|contexts|watched[+yarn][+q8_0] FILE\n", stderr);
         return 2;
     }
     llama_log_set(log_errors, NULL);
