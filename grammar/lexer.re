@@ -25,7 +25,7 @@ static int scan(const char **cursor, const char *limit)
         float    = (digits "." [0-9]* | "." digits) exponent? | digits exponent;
         quoted   = [^"\\\n] | "\\" [^\n];
         word     = [a-zA-Z_][a-zA-Z0-9_]*;
-        symbol   = "->" | "||" | "&&" | [=!<>] "=" | [(){}[\],:.?|=!<>+*/%-];
+        symbol   = "->" | "||" | "&&" | "<<" | ">>" | [=!<>] "=" | [(){}[\],:.?|&^=!<>+*/%-];
 
         [ \t\n\f\v]+ | "//" [^\n]*         { kind = SKIPPED; goto done; }
         word | symbol                      { kind = TOKEN_NAME; goto done; }

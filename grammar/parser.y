@@ -37,13 +37,17 @@ void lemonTrace(FILE *stream, char *prompt);
     EXTERN OPTIONAL WHERE SCRATCH EMIT GENERATE WHEN OUTPUT PLACE GRAPH RELEASE EXPECT
     PRIORITY ATTR ELSE IN OUT AS OR FIRES REFUSED ABSENT
     CONTEXT INPLACE BROADCAST INPUT WEIGHT STATE SLICE SLICES.
-%token INT FLOAT STRING ASSIGN COMMA ARROW BAR LPAREN RPAREN LBRACE RBRACE RBRACKET.
+%token INT FLOAT STRING ASSIGN COMMA ARROW LPAREN RPAREN LBRACE RBRACE RBRACKET.
 
 %right QUESTION COLON.
 %left LOGICAL_OR.
 %left LOGICAL_AND.
+%left BAR.
+%left CARET.
+%left AMPERSAND.
 %left EQ NE.
 %left LT LE GT GE.
+%left SHIFT_LEFT SHIFT_RIGHT.
 %left PLUS MINUS.
 %left STAR SLASH PERCENT.
 %right NOT.
@@ -305,8 +309,12 @@ expr(E) ::= MINUS|NOT(O) expr(A). [NOT]
     { E = EXPR(UNARY, O, .name = name_of(p, O), .operands = one_expr(p, A)); }
 expr(E) ::= expr(A) STAR|SLASH|PERCENT(O) expr(B). { E = binary_expr(p, A, O, B); }
 expr(E) ::= expr(A) PLUS|MINUS(O) expr(B). { E = binary_expr(p, A, O, B); }
+expr(E) ::= expr(A) SHIFT_LEFT|SHIFT_RIGHT(O) expr(B). { E = binary_expr(p, A, O, B); }
 expr(E) ::= expr(A) LT|LE|GT|GE(O) expr(B). { E = binary_expr(p, A, O, B); }
 expr(E) ::= expr(A) EQ|NE(O) expr(B). { E = binary_expr(p, A, O, B); }
+expr(E) ::= expr(A) AMPERSAND(O) expr(B). { E = binary_expr(p, A, O, B); }
+expr(E) ::= expr(A) CARET(O) expr(B). { E = binary_expr(p, A, O, B); }
+expr(E) ::= expr(A) BAR(O) expr(B). { E = binary_expr(p, A, O, B); }
 expr(E) ::= expr(A) LOGICAL_AND(O) expr(B). { E = binary_expr(p, A, O, B); }
 expr(E) ::= expr(A) LOGICAL_OR(O) expr(B). { E = binary_expr(p, A, O, B); }
 expr(E) ::= expr(C) QUESTION expr(A) COLON expr(B). { E = choice_expr(p, C, A, B); }

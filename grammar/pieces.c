@@ -54,6 +54,13 @@ static Fold fold_of_operator(int kind)
         return FOLD_LOGICAL_OR;
     case TOKEN_LOGICAL_AND:
         return FOLD_LOGICAL_AND;
+    case TOKEN_BAR:
+    case TOKEN_CARET:
+    case TOKEN_AMPERSAND:
+        return FOLD_BITS;
+    case TOKEN_SHIFT_LEFT:
+    case TOKEN_SHIFT_RIGHT:
+        return FOLD_SHIFT;
     case TOKEN_PLUS:
     case TOKEN_MINUS:
         return FOLD_SUM;
@@ -147,11 +154,11 @@ static bool clings_to_next(const Piece *piece)
     case TOKEN_LPAREN:
     case TOKEN_LBRACKET:
     case TOKEN_DOT:
-    case TOKEN_BAR:
     case TOKEN_NOT:
         return true;
     case TOKEN_LBRACE:
         return !piece->bounds_block;
+    case TOKEN_BAR:
     case TOKEN_COMMA:
     case TOKEN_MINUS:
         return piece->fold == FOLD_NEVER;
@@ -167,7 +174,6 @@ static bool clings_to_previous(const Piece *piece)
     case TOKEN_COMMA:
     case TOKEN_RPAREN:
     case TOKEN_RBRACKET:
-    case TOKEN_BAR:
         return true;
     case TOKEN_DOT: /* `1.ne` would be a malformed number */
         return previous != TOKEN_INT && previous != TOKEN_FLOAT;
@@ -179,6 +185,7 @@ static bool clings_to_previous(const Piece *piece)
         return !piece->bounds_block || piece->partner == piece - 1;
     case TOKEN_QUESTION:
     case TOKEN_COLON:
+    case TOKEN_BAR:
     case TOKEN_STAR:
         return !is_infix(piece);
     case TOKEN_MINUS: /* as in outside-reader */

@@ -7,14 +7,16 @@
 /* Tokens that go by one phrase when all of them would do. */
 typedef struct {
     const char *phrase;
-    int kinds[20];
+    int kinds[24];
 } Family;
 
 static const Family FAMILIES[] = {
     {"an operator",
-     {TOKEN_QUESTION, TOKEN_LOGICAL_OR, TOKEN_LOGICAL_AND, TOKEN_EQ, TOKEN_NE, TOKEN_LT, TOKEN_LE,
-      TOKEN_GT, TOKEN_GE, TOKEN_PLUS, TOKEN_MINUS, TOKEN_STAR, TOKEN_SLASH, TOKEN_PERCENT,
-      TOKEN_DOT, TOKEN_LBRACKET}},
+     {TOKEN_QUESTION, TOKEN_LOGICAL_OR, TOKEN_LOGICAL_AND, TOKEN_EQ,          TOKEN_NE,
+      TOKEN_LT,       TOKEN_LE,         TOKEN_GT,          TOKEN_GE,          TOKEN_PLUS,
+      TOKEN_MINUS,    TOKEN_STAR,       TOKEN_SLASH,       TOKEN_PERCENT,     TOKEN_BAR,
+      TOKEN_CARET,    TOKEN_AMPERSAND,  TOKEN_SHIFT_LEFT,  TOKEN_SHIFT_RIGHT, TOKEN_DOT,
+      TOKEN_LBRACKET}},
     {"an expression",
      {TOKEN_NAME, TOKEN_INT, TOKEN_FLOAT, TOKEN_STRING, TOKEN_LPAREN, TOKEN_LBRACKET, TOKEN_MINUS,
       TOKEN_NOT}},

@@ -26,6 +26,8 @@ static const char *const SPELLINGS[TOKEN_KINDS] = {
     [TOKEN_GT] = ">",                [TOKEN_GE] = ">=",               [TOKEN_PLUS] = "+",
     [TOKEN_MINUS] = "-",             [TOKEN_STAR] = "*",              [TOKEN_SLASH] = "/",
     [TOKEN_PERCENT] = "%",           [TOKEN_NOT] = "!",               [TOKEN_DOT] = ".",
+    [TOKEN_AMPERSAND] = "&",         [TOKEN_CARET] = "^",             [TOKEN_SHIFT_LEFT] = "<<",
+    [TOKEN_SHIFT_RIGHT] = ">>",
 };
 /* clang-format on */
 

@@ -3,6 +3,7 @@
 #define GEN_CHECK_CHECKER_H
 
 #include "gen/check/rule.h"
+#include "gen/expr/typing.h"
 #include "gen/ir/names.h"
 
 #include <string.h>
@@ -46,8 +47,6 @@ typedef struct {
     const Pattern *pattern;     /* a step with settings, or a slice, and */
     Value *value;               /* its value */
 } Pending;
-
-typedef LIST(const Term *) TermList;
 
 typedef struct {
     Diagnostics *diagnostics;
@@ -96,9 +95,8 @@ Value *scope_value(Checker *c, const Scope *scope, Name name);
 /* Follows a draft's forwarding. */
 Value *resolve(Value *value);
 
-/* These report a fault and then return NULL, 0 or -1. */
+/* These report a fault and then return NULL or 0. */
 const TensorType *check_type(Checker *c, Name name);
-int check_axis(Checker *c, const Expr *expr);
 unsigned check_axes(Checker *c, const ExprList *axes); /* ALL_AXES if none is given */
 
 /* Resolves a step's ops and checks their number of operands. Returns false after a fault. */
@@ -109,32 +107,20 @@ void check_operands(Checker *c, const Pattern *pattern, Value *step);
 const Term *check_term(Checker *c, const Scope *scope, const Expr *expr, const Term *like);
 const Term *check_sorted(Checker *c, const Scope *scope, const Expr *expr, Sort sort);
 
-/* `left OPERATOR right`, or NULL if either is NULL or their sorts do not fit. */
-const Term *check_binary(Checker *c, Span span, const char *symbol, const Term *left,
-                         const Term *right);
+/* `left == right`, or NULL if either is NULL or their sorts do not fit. */
+const Term *check_equal(Checker *c, Span span, const Term *left, const Term *right);
 
 /* `value.field`, for a field that is one number, type or op. */
 const Term *check_field(Checker *c, Span span, const Value *value, Name field);
 
-/* The `value` of an expression `value.field`, or NULL after a fault. */
-const Value *field_owner(Checker *c, const Scope *scope, const Expr *field);
-
-/* The name of the attribute that a field term reads, or NULL if it reads something else. */
-const char *term_attribute(const Term *term);
-
-/* Whether an expression is `.ne`, `.nb` or `.attrs`, and the terms that it stands for. */
-bool is_whole_field(const Expr *expr);
-bool check_whole_field(Checker *c, const Scope *scope, const Expr *expr, TermList *terms);
+/* The same from its syntax, where `.ne`, `.nb` and `.attrs` give a TERM_LIST. */
+const Term *check_any_field(Checker *c, const Scope *scope, const Expr *field);
 
 /* has(), len(), same_storage(), is_weight() or an extern. */
 const Term *check_call(Checker *c, const Scope *scope, const Expr *call);
 
-Term *new_term(Checker *c, TermKind kind, Sort sort, Span span);
 Term *new_fact(Checker *c, TermKind kind, Sort sort, Span span, const Value *value);
-const Term *new_integer(Checker *c, Span span, int64_t integer);
 const Term *new_size(Checker *c, Span span, const Value *value, int axis);
-const Term *new_choice(Checker *c, const Term *test, const Term *yes, const Term *no);
-const Term *as_float(Checker *c, const Term *number);
 
 /* `.attrs` leaves out the explicit ones, and a generated kernel those that no formula reads. */
 typedef enum { ATTRIBUTES_ALL, ATTRIBUTES_AT_ONCE, ATTRIBUTES_GENERATED } AttributeChoice;

@@ -23,21 +23,18 @@ static void check_scalar(Checker *c, Call *call, const Argument *argument)
 {
     const Name name = argument->name;
     const Expr *expr = argument->value;
-    TermList all = {0};
-    if (!is_whole_field(expr)) {
-        const Term *term = check_term(c, c->scope, expr, NULL);
+    const Term *term = check_term(c, c->scope, expr, NULL);
+    if (!term || term->kind != TERM_LIST)
         add_scalar(c, call, name.span, name.text, term);
-        if (term && term->sort == SORT_TENSOR) {
-            report_error(c->diagnostics, expr->span, "a scalar cannot be a tensor");
-            report_note(c->diagnostics, NOWHERE, "bind it: in %s", term->value->name);
-        }
-    } else if (check_whole_field(c, c->scope, expr, &all)) {
-        for (size_t i = 0; i < all.count; i++) {
-            const char *attribute = term_attribute(all.at[i]);
-            const char *part = attribute ? attribute : arena_format(c->arena, "%zu", i);
-            add_scalar(c, call, name.span, arena_format(c->arena, "%s_%s", name.text, part),
-                       all.at[i]);
-        }
+    for (size_t i = 0; term && term->kind == TERM_LIST && i < term->operands.count; i++) {
+        const char *attribute = term_attribute(term->operands.at[i]);
+        const char *part = attribute ? attribute : arena_format(c->arena, "%zu", i);
+        add_scalar(c, call, name.span, arena_format(c->arena, "%s_%s", name.text, part),
+                   term->operands.at[i]);
+    }
+    if (term && term->sort == SORT_TENSOR) {
+        report_error(c->diagnostics, expr->span, "a scalar cannot be a tensor");
+        report_note(c->diagnostics, NOWHERE, "bind it: in %s", term->value->name);
     }
 }
 

@@ -68,12 +68,11 @@ static void check_extent(Checker *c, const Pending *pending, Extent extent)
     if (extent.expr && extent.expr->kind == EXPR_WILDCARD)
         return;
     const Term *wanted = extent.expr ? check_sorted(c, pending->scope, extent.expr, SORT_INT)
-                                     : new_integer(c, size->span, 1);
-    if (wanted && wanted->kind == size->kind && wanted->value == size->value &&
-        wanted->integer == size->integer)
+                                     : new_constant(c->arena, size->span, SORT_INT, 1);
+    if (wanted && same_terms(wanted, size))
         return;
     const Span span = pending->statement ? pending->statement->span : pending->pattern->span;
-    add_condition(c, pending, check_binary(c, span, "==", size, wanted));
+    add_condition(c, pending, check_equal(c, span, size, wanted));
 }
 
 static void check_setting(Checker *c, const Pending *pending, const Setting *setting)
@@ -90,10 +89,10 @@ static void check_setting(Checker *c, const Pending *pending, const Setting *set
     const Term *wanted = check_term(c, pending->scope, setting->value, field);
     if (wanted && wanted->kind == TERM_CONSTANT && wanted->sort == SORT_BOOL &&
         field->sort == SORT_INT)
-        wanted = new_integer(c, wanted->span, wanted->integer);
+        wanted = new_constant(c->arena, wanted->span, SORT_INT, wanted->integer);
     if (wanted && wanted->sort == SORT_FLOAT && field->sort == SORT_INT)
         report_error(c->diagnostics, wanted->span, "expected an integer, but this is a float");
-    add_condition(c, pending, check_binary(c, span, "==", field, wanted));
+    add_condition(c, pending, check_equal(c, span, field, wanted));
 }
 
 static void check_settings(Checker *c, const Pending *pending)
@@ -115,7 +114,7 @@ static void check_where(Checker *c, const Pending *pending, const Expr *expr)
     c->mentioned = &said;
     const Term *term = check_sorted(c, pending->scope, expr, SORT_BOOL);
     c->mentioned = &c->mentions;
-    const bool equation = expr->kind == EXPR_BINARY && same_text(expr->name.text, "==");
+    const bool equation = !term || term_applies(term, OPERATOR_EQUAL);
     for (size_t i = 0; i < said.count; i++)
         if (equation || !same_text(said.at[i].field, "op"))
             mention(c, said.at[i].value, said.at[i].field);

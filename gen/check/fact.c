@@ -8,9 +8,7 @@ static const char *const plain_fields[] = {"ne", "nb", "type", "bytes", "offset"
 
 Term *new_fact(Checker *c, TermKind kind, Sort sort, Span span, const Value *value)
 {
-    Term *term = new_term(c, kind, sort, span);
-    term->value = value;
-    return term;
+    return new_term(c->arena, (Term){kind, sort, span, .value = value});
 }
 
 const Term *new_size(Checker *c, Span span, const Value *value, int axis)
@@ -56,7 +54,7 @@ static const Term *step_field(Checker *c, Span span, const Value *step, const ch
     if (attribute) {
         term = new_fact(c, TERM_ATTRIBUTE, attribute->is_float ? SORT_FLOAT : SORT_INT, span, step);
         term->text = field;
-        term->enumeration = attribute->enumeration;
+        term->enumeration = attribute->enumeration ? attribute->enumeration->name.text : NULL;
     } else if (same_text(field, "op")) {
         term = new_fact(c, TERM_OP, SORT_OP, span, step);
     } else if (same_text(field, "offset") && step->kind == VALUE_VIEW) {
@@ -74,13 +72,11 @@ static const Term *steps_field(Checker *c, Span span, const StepList *steps, con
     for (size_t i = steps->count; i-- > 0;) {
         const Term *term = step_field(c, span, steps->at[i], field);
         if (term && rest && term->sort != rest->sort) {
-            term = as_float(c, term);
-            rest = as_float(c, rest);
+            term = new_conversion(c->arena, term, SORT_FLOAT);
+            rest = new_conversion(c->arena, rest, SORT_FLOAT);
         }
         if (term)
-            rest = rest ? new_choice(c, new_fact(c, TERM_HAS, SORT_BOOL, span, steps->at[i]), term,
-                                     rest)
-                        : term;
+            rest = rest ? new_choice(c->arena, new_has(c, span, steps->at[i]), term, rest) : term;
     }
     return rest;
 }
@@ -113,13 +109,6 @@ void append_attributes(Checker *c, Span span, const Value *value, AttributeChoic
     const TextList names = attribute_names(c, &steps, choice);
     for (size_t i = 0; i < names.count; i++)
         APPEND(c->arena, terms, steps_field(c, span, &steps, names.at[i]));
-}
-
-const char *term_attribute(const Term *term)
-{
-    while (term->kind == TERM_CHOICE || term->kind == TERM_TO_FLOAT)
-        term = term->operands.at[term->operands.count - 1];
-    return term->kind == TERM_ATTRIBUTE ? term->text : NULL;
 }
 
 static bool has_unknown_op(const StepList *steps)
@@ -167,15 +156,6 @@ static void mention_with_steps(Checker *c, const Value *value, const char *field
         mention(c, steps.at[i], field);
 }
 
-static const Term *release_term(Checker *c, Span span, Releases releases)
-{
-    Term *since = new_term(c, TERM_SINCE, SORT_BOOL, span);
-    since->integer = releases.until ? releases.until : releases.since;
-    return releases.until
-               ? check_binary(c, span, "==", since, new_term(c, TERM_CONSTANT, SORT_BOOL, span))
-               : since;
-}
-
 static const Trait *find_trait(const StepList *steps, const char *name)
 {
     const Trait *trait = NULL;
@@ -195,7 +175,7 @@ const Term *check_field(Checker *c, Span span, const Value *value, Name field)
         return term;
     const Trait *trait = find_trait(&steps, field.text);
     if (trait)
-        return release_term(c, span, trait->releases);
+        return release_term(c->arena, span, trait->releases);
     if (same_text(field.text, "type")) {
         mention_with_steps(c, value, "type");
         return new_fact(c, TERM_TYPE, SORT_TYPE, span, value);
@@ -203,53 +183,41 @@ const Term *check_field(Checker *c, Span span, const Value *value, Name field)
     if (same_text(field.text, "bytes"))
         return new_fact(c, TERM_BYTES, SORT_INT, span, value);
     if (names_whole_field(field.text))
-        report_error(c->diagnostics, span, "'.%s' is several values: %s", field.text,
-                     field.text[0] == 'a' ? "compare it with another '.attrs', or pass it on whole"
-                                          : "index it, or compare it with another by == or !=");
+        report_error(c->diagnostics, span,
+                     "'.%s' is several values: compare it with another in 'where'", field.text);
     else if (!has_unknown_op(&steps))
         report_no_field(c, value, &steps, field);
     return NULL;
 }
 
-const Value *field_owner(Checker *c, const Scope *scope, const Expr *field)
+static const Term *list_attributes(Checker *c, Span span, const Value *value)
+{
+    const StepList steps = steps_of(c, value);
+    Term list = {TERM_LIST, SORT_LIST, span, .text = "attrs"};
+    append_attributes(c, span, value, ATTRIBUTES_AT_ONCE, &list.operands);
+    if (list.operands.count == 0 && !has_unknown_op(&steps))
+        report_error(c->diagnostics, span, "'%s' has no attributes", value->name);
+    return list.operands.count > 0 ? new_term(c->arena, list) : NULL;
+}
+
+const Term *check_any_field(Checker *c, const Scope *scope, const Expr *field)
 {
     const Expr *owner = field->operands.at[0];
-    if (owner->kind == EXPR_NAME)
-        return scope_value(c, scope, owner->name);
-    report_error(c->diagnostics, owner->span, "only the name of a step or an operand has fields");
-    return NULL;
-}
-
-bool is_whole_field(const Expr *expr)
-{
-    return expr->kind == EXPR_FIELD && names_whole_field(expr->name.text);
-}
-
-bool check_whole_field(Checker *c, const Scope *scope, const Expr *expr, TermList *terms)
-{
-    if (!is_whole_field(expr)) {
-        report_error(c->diagnostics, expr->span, "expected '.ne', '.nb' or '.attrs' here too");
-        return false;
+    if (owner->kind != EXPR_NAME) {
+        report_error(c->diagnostics, owner->span,
+                     "only the name of a step or an operand has fields");
+        return NULL;
     }
-    const Value *value = field_owner(c, scope, expr);
-    if (!value)
-        return false;
-    if (same_text(expr->name.text, "attrs")) {
-        const StepList steps = steps_of(c, value);
-        append_attributes(c, expr->span, value, ATTRIBUTES_AT_ONCE, terms);
-        if (terms->count == 0 && !has_unknown_op(&steps))
-            report_error(c->diagnostics, expr->span, "'%s' has no attributes", value->name);
-        return terms->count > 0;
-    }
-    const bool strides = same_text(expr->name.text, "nb");
+    const Value *value = scope_value(c, scope, owner->name);
+    if (!value || !names_whole_field(field->name.text))
+        return check_field(c, field->span, value, field->name);
+    if (same_text(field->name.text, "attrs"))
+        return list_attributes(c, field->span, value);
+    const bool strides = same_text(field->name.text, "nb");
     if (strides)
         mention_with_steps(c, value, "nb");
-    for (int axis = 0; axis < RANK; axis++) {
-        Term *term = new_fact(c, strides ? TERM_NB : TERM_NE, SORT_INT, expr->span, value);
-        term->integer = axis;
-        APPEND(c->arena, terms, term);
-    }
-    return true;
+    return new_axes(c->arena,
+                    (Term){strides ? TERM_NB : TERM_NE, SORT_INT, field->span, .value = value});
 }
 
 static const Term *check_has(Checker *c, Span span, const Value *value)
@@ -259,7 +227,7 @@ static const Term *check_has(Checker *c, Span span, const Value *value)
         return new_has(c, span, value);
     const Term *any = new_has(c, span, steps.at[0]);
     for (size_t i = 1; i < steps.count; i++)
-        any = check_binary(c, span, "||", any, new_has(c, span, steps.at[i]));
+        any = new_operation(c->arena, span, OPERATOR_OR, any, new_has(c, span, steps.at[i]));
     return any;
 }
 
@@ -333,11 +301,11 @@ static bool check_arguments(Checker *c, const Scope *scope, const Expr *call, si
 const Term *check_call(Checker *c, const Scope *scope, const Expr *call)
 {
     if (is_release_test(call))
-        return release_term(c, call->span, read_release_test(c->diagnostics, call));
+        return release_term(c->arena, call->span, read_release_test(c->diagnostics, call));
     for (size_t i = 0; i < BUILTIN_COUNT; i++) {
         if (!same_text(builtins[i].name, call->name.text))
             continue;
-        Term *term = new_term(c, builtins[i].kind, SORT_BOOL, call->span);
+        Term *term = new_fact(c, builtins[i].kind, SORT_BOOL, call->span, NULL);
         if (!check_arguments(c, scope, call, builtins[i].tensors, term))
             return NULL;
         if (term->kind == TERM_HAS)
@@ -350,7 +318,7 @@ const Term *check_call(Checker *c, const Scope *scope, const Expr *call)
         report_unknown_call(c, call->name);
         return NULL;
     }
-    Term *term = new_term(c, TERM_EXTERN, callee->result, call->span);
+    Term *term = new_fact(c, TERM_EXTERN, callee->result, call->span, NULL);
     term->callee = callee;
     return check_arguments(c, scope, call, callee->parameters.count, term) ? term : NULL;
 }

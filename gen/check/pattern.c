@@ -133,7 +133,7 @@ static Value *build_slice(Checker *c, Place place, const Pattern *pattern)
                      "slices(...) belongs in a chain, as in add{1,15}(slices(m, 1))");
     else if (pattern->values.count != 3)
         report_error(c->diagnostics, pattern->span, "a slice is slice(tensor, axis, from, count)");
-    else if ((slice->axis = check_axis(c, pattern->values.at[0])) >= 0)
+    else if ((slice->axis = check_axis(c->diagnostics, pattern->values.at[0])) >= 0)
         add_pending(c, place, (Pending){.pattern = pattern, .value = slice});
     return slice;
 }
@@ -169,7 +169,7 @@ static void build_chain(Checker *c, Place place, const Pattern *pattern, Value *
     const Pattern *first = pattern->operands.at[0];
     if (pattern->operands.count == 1) {
         chain->window = WINDOW_SLICE;
-        chain->axis = check_axis(c, first->values.at[0]);
+        chain->axis = check_axis(c->diagnostics, first->values.at[0]);
         add_operand(c, chain, build_plain(c, place, first->operands.at[0]));
     } else {
         add_operand(c, chain, build(c, place, first));

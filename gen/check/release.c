@@ -100,3 +100,10 @@ const char *release_arguments(Arena *arena, uint32_t release)
 {
     return spell(arena, release, ", ");
 }
+
+const Term *release_term(Arena *arena, Span span, Releases releases)
+{
+    const uint32_t bound = releases.until ? releases.until : releases.since;
+    const Term *since = new_term(arena, (Term){TERM_SINCE, SORT_BOOL, span, .integer = bound});
+    return releases.until ? new_operation(arena, span, OPERATOR_NOT, since, NULL) : since;
+}

@@ -2,7 +2,7 @@
 #ifndef GEN_CHECK_RELEASE_H
 #define GEN_CHECK_RELEASE_H
 
-#include "grammar/syntax.h"
+#include "gen/expr/term.h"
 
 /* The releases from `since` up to, but not including, `until`. Zero leaves that end open. */
 typedef struct {
@@ -25,6 +25,9 @@ SettingList since_until_settings(Arena *arena, const SettingList *settings);
 /* Whether an expression is `since("0.15")` or `until("0.15")`, and the releases that it means. */
 bool is_release_test(const Expr *expr);
 Releases read_release_test(Diagnostics *diagnostics, const Expr *test);
+
+/* Whether the graph is of these releases, which have one end open. */
+const Term *release_term(Arena *arena, Span span, Releases releases);
 
 const char *release_text(Arena *arena, uint32_t release);      /* "0.12.0" */
 const char *release_arguments(Arena *arena, uint32_t release); /* "0, 12, 0" */

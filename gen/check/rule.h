@@ -4,9 +4,10 @@
 
 #include "gen/check/load.h"
 #include "gen/check/logic.h"
+#include "gen/expr/term.h"
 
 enum { MAX_RULES = 5000, MAX_STEPS = 128, MAX_CHAIN = 32, MAX_PRIORITY = 1000000 };
-enum { RANK = 4, ALL_AXES = (1 << RANK) - 1 };
+enum { ALL_AXES = (1 << RANK) - 1 };
 
 /* ---- The pattern: a graph of values ---- */
 
@@ -70,51 +71,12 @@ struct Value {
 
 /* ---- Expressions ---- */
 
-typedef enum { SORT_BOOL, SORT_INT, SORT_FLOAT, SORT_TYPE, SORT_OP, SORT_TENSOR } Sort;
-
-typedef struct {
+typedef struct Extern {
     Name name;
     const char *c_name; /* the host's function; the same unless C reserves the name */
     LIST(Sort) parameters;
     Sort result;
 } Extern;
-
-typedef enum {
-    TERM_CONSTANT,     /* integer or real; `text` names a type, an op or an enum constant */
-    TERM_TENSOR,       /* value, as an argument */
-    TERM_NE,           /* value.ne[integer] */
-    TERM_NB,           /* value.nb[integer] */
-    TERM_TYPE,         /* value.type */
-    TERM_BYTES,        /* value.bytes */
-    TERM_OFFSET,       /* value.offset */
-    TERM_START,        /* the first element that the slice `value` shows */
-    TERM_OP,           /* value.op */
-    TERM_ATTRIBUTE,    /* value.text, of a VALUE_NODE */
-    TERM_HAS,          /* whether value is there */
-    TERM_LEN,          /* the nodes of the chain `value` */
-    TERM_SAME_STORAGE, /* of two operands */
-    TERM_PRECEDES,     /* of two operands */
-    TERM_IS_WEIGHT,    /* of one operand */
-    TERM_SINCE,        /* the graph's release is at least `integer` */
-    TERM_EXTERN,       /* callee(operands) */
-    TERM_UNARY,        /* `text` is the operator, as C spells it */
-    TERM_BINARY,       /* numbers on both sides are of one sort */
-    TERM_TO_FLOAT,     /* of one operand */
-    TERM_CHOICE        /* operands[0] ? operands[1] : operands[2] */
-} TermKind;
-
-typedef struct Term {
-    TermKind kind;
-    Sort sort;
-    Span span;
-    const Value *value;
-    const char *text;
-    int64_t integer;
-    float real;
-    const Enum *enumeration; /* of an attribute, or NULL */
-    const Extern *callee;
-    LIST(const struct Term *) operands;
-} Term;
 
 /* From `where`, a fixed attribute, a shape or a slice. */
 typedef struct {

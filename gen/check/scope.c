@@ -64,19 +64,11 @@ const TensorType *check_type(Checker *c, Name name)
     return NULL;
 }
 
-int check_axis(Checker *c, const Expr *expr)
-{
-    if (expr->kind == EXPR_INT && expr->integer >= 0 && expr->integer < RANK)
-        return (int)expr->integer;
-    report_error(c->diagnostics, expr->span, "an axis is a number from 0 to %d", RANK - 1);
-    return -1;
-}
-
 unsigned check_axes(Checker *c, const ExprList *axes)
 {
     unsigned mask = axes->count == 0 ? ALL_AXES : 0;
     for (size_t i = 0; i < axes->count; i++) {
-        const int axis = check_axis(c, axes->at[i]);
+        const int axis = check_axis(c->diagnostics, axes->at[i]);
         mask |= axis < 0 ? 0 : 1U << axis;
     }
     return mask;

@@ -38,6 +38,12 @@ bool is_recent(const OpTable *table, Releases releases)
     return releases.since > table->release;
 }
 
+bool formula_reduces(const Term *formula)
+{
+    return term_contains(formula, TERM_SUM) || term_contains(formula, TERM_MEAN) ||
+           term_contains(formula, TERM_ROW_MAX);
+}
+
 const Op *table_find_op(const OpTable *table, const char *name)
 {
     RETURN_NAMED(table->ops, name);
@@ -72,6 +78,14 @@ const Enum *table_find_enum(const OpTable *table, const char *name)
 {
     for (size_t i = 0; i < table->enums.count; i++)
         if (!strcmp(table->enums.at[i]->name.text, name))
+            return table->enums.at[i];
+    return NULL;
+}
+
+const Enum *table_find_enum_of(const OpTable *table, const char *constant)
+{
+    for (size_t i = 0; i < table->enums.count; i++)
+        if (enum_find_constant(table->enums.at[i], constant))
             return table->enums.at[i];
     return NULL;
 }

@@ -40,7 +40,7 @@ typedef struct {
     bool is_explicit;      /* `.attrs` leaves it out */
     bool in_formula;       /* a generated kernel reads it */
     uint32_t since, until; /* in a graph from outside these releases, it is at its default */
-    const Expr *typical;   /* its value in a test that does not state it, or NULL */
+    const Term *typical;   /* its value in a test that does not state it, or NULL */
 } Attribute;
 
 /* A named fact about an op that is true in some releases. */
@@ -72,13 +72,13 @@ typedef struct {
     LIST(Trait) traits;
 
     /* How a test shapes the result. rules/TABLE.md says what NULL stands for in each. */
-    const Expr *ne, *type, *axes;
-    ExprList needs;
-    ExprList release_needs; /* those that read a trait */
+    const Term *ne, *type, *axes; /* `ne = _` is a TERM_UNKNOWN */
+    TermList needs;
+    TermList release_needs; /* those that read a trait */
 
-    /* How a kernel computes it, in the terms of gen/check/formula.h. */
-    const Expr *formula;    /* one element of the result, or NULL */
-    const Expr *row;        /* the row of `into` that receives it, or NULL for its own */
+    /* How a kernel computes it. Definitions and calls of other ops are written out. */
+    const Term *formula;    /* one element of the result, or NULL */
+    const Term *row;        /* the row of `into` that receives it, or NULL for its own */
     bool in_order;          /* elements pair up in order, since the shapes may differ */
     const Attribute *split; /* without operand 1, operands 0 and 1 are the halves of each row of
                              * operand 0, exchanged if this is not zero; or NULL */
@@ -96,6 +96,9 @@ typedef struct {
 } OpTable;
 
 bool op_is_view(const Op *op);
+
+/* Whether it has a sum, a mean or a maximum along a row. */
+bool formula_reduces(const Term *formula);
 
 /* The operand whose bytes the result always is in a release, or NULL. */
 const Operand *op_into(const Op *op, uint32_t release);
@@ -116,6 +119,7 @@ const Op *table_find_op(const OpTable *table, const char *name);
 const TensorType *table_find_type(const OpTable *table, const char *name);
 const Operand *op_find_operand(const Op *op, const char *name);
 const Enum *table_find_enum(const OpTable *table, const char *name);
+const Enum *table_find_enum_of(const OpTable *table, const char *constant);
 const Attribute *op_find_attribute(const Op *op, const char *name);
 const Trait *op_find_trait(const Op *op, const char *name);
 const EnumConstant *enum_find_constant(const Enum *enumeration, const char *name);

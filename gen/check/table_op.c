@@ -116,10 +116,10 @@ static void add_attribute(const OpScope *scope, Op *op, const AttributeSyntax *s
         .is_explicit = read_truth(diagnostics, setting_value(diagnostics, settings, "explicit")),
         .since = releases.since,
         .until = releases.until,
-        .typical = check_op_expression(scope, typical, FOR_SHAPE),
     };
     check_setting_names(diagnostics, settings, known);
     read_attribute_type(scope, &attribute, syntax->type);
+    attribute.typical = check_shape(scope, typical, attribute.is_float ? SORT_DOUBLE : SORT_INT);
     if (fallback)
         attribute.default_value = read_default(diagnostics, &attribute, fallback);
     else if (releases_are_limited(releases)) {
@@ -222,22 +222,12 @@ static void read_commutation(Diagnostics *diagnostics, Op *op)
                      op->name.text);
 }
 
-static bool reads_name(const Expr *expr, const char *name)
+static bool reads_attribute(const Term *term, size_t index)
 {
-    if (!expr)
-        return false;
-    bool reads = expr->kind == EXPR_NAME && !strcmp(expr->name.text, name);
-    for (size_t i = 0; i < expr->operands.count && !reads; i++)
-        reads = reads_name(expr->operands.at[i], name);
+    bool reads = term && term->kind == TERM_ATTRIBUTE && term->index == index;
+    for (size_t i = 0; term && i < term->operands.count && !reads; i++)
+        reads = reads_attribute(term->operands.at[i], index);
     return reads;
-}
-
-static bool reads_trait(const Op *op, const Expr *expr)
-{
-    for (size_t i = 0; i < op->traits.count; i++)
-        if (reads_name(expr, op->traits.at[i].name.text))
-            return true;
-    return false;
 }
 
 static void read_shapes(const OpScope *scope, Op *op)
@@ -246,12 +236,14 @@ static void read_shapes(const OpScope *scope, Op *op)
     const SettingList *settings = &op->syntax->settings;
     const Expr *ne = setting_value(diagnostics, settings, "ne");
     const ExprList needs = elements_of(diagnostics, setting_value(diagnostics, settings, "needs"));
-    op->ne = ne && ne->kind == EXPR_WILDCARD ? ne : check_op_expression(scope, ne, FOR_SHAPE);
-    op->type = check_op_expression(scope, setting_value(diagnostics, settings, "type"), FOR_SHAPE);
-    op->axes = check_op_expression(scope, setting_value(diagnostics, settings, "axes"), FOR_SHAPE);
+    op->ne = ne && ne->kind == EXPR_WILDCARD
+                 ? new_term(diagnostics->arena, (Term){TERM_UNKNOWN, SORT_LIST, .span = ne->span})
+                 : check_shape(scope, ne, SORT_LIST);
+    op->type = check_shape(scope, setting_value(diagnostics, settings, "type"), SORT_TYPE);
+    op->axes = check_shape(scope, setting_value(diagnostics, settings, "axes"), SORT_LIST);
     for (size_t i = 0; i < needs.count; i++) {
-        Expr *need = check_op_expression(scope, needs.at[i], FOR_SHAPE);
-        ExprList *list = reads_trait(op, need) ? &op->release_needs : &op->needs;
+        const Term *need = check_shape(scope, needs.at[i], SORT_BOOL);
+        TermList *list = need && term_contains(need, TERM_SINCE) ? &op->release_needs : &op->needs;
         APPEND(diagnostics->arena, list, need);
     }
 }
@@ -262,8 +254,8 @@ static void read_formula(const OpScope *scope, Op *op)
     const SettingList *settings = &op->syntax->settings;
     const Expr *formula = setting_value(diagnostics, settings, "formula");
     const Expr *split = setting_value(diagnostics, settings, "split");
-    op->formula = check_op_expression(scope, formula, FOR_FORMULA);
-    op->row = check_op_expression(scope, setting_value(diagnostics, settings, "row"), FOR_FORMULA);
+    op->formula = check_formula(scope, formula);
+    op->row = check_formula(scope, setting_value(diagnostics, settings, "row"));
     op->in_order = setting_flag(diagnostics, settings, "in_order");
     op->split = split && split->kind == EXPR_NAME ? op_find_attribute(op, split->name.text) : NULL;
     if (split && (!op->split || op->operands.count != 2 || !op->operands.at[1].optional))
@@ -274,9 +266,8 @@ static void read_formula(const OpScope *scope, Op *op)
         report_error(diagnostics, formula->span, "a view or an opaque op has no formula");
     for (size_t i = 0; i < op->attributes.count; i++) {
         Attribute *attribute = &op->attributes.at[i];
-        attribute->in_formula = attribute == op->split ||
-                                reads_name(op->formula, attribute->name.text) ||
-                                reads_name(op->row, attribute->name.text);
+        attribute->in_formula = attribute == op->split || reads_attribute(op->formula, i) ||
+                                reads_attribute(op->row, i);
     }
 }
 
@@ -370,6 +361,7 @@ static Op check_op(Diagnostics *diagnostics, const OpTable *table, const Item *i
     read_commutation(diagnostics, &op);
     read_shapes(&scope, &op);
     read_formula(&scope, &op);
+    warn_of_expressions(diagnostics, &op);
 
     for (size_t i = 0; i < scope.definitions.count; i++) {
         const Name name = scope.definitions.at[i].name;

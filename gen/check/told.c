@@ -28,19 +28,18 @@ static bool as_truth(Logic *logic, const Term *term, Truth *truth)
     }
     Truth a;
     Truth b;
-    if ((term->kind != TERM_UNARY && term->kind != TERM_BINARY) ||
-        !as_truth(logic, term->operands.at[0], &a))
+    if (term->kind != TERM_OPERATOR || !as_truth(logic, term->operands.at[0], &a))
         return false;
-    if (term->kind == TERM_UNARY) {
+    if (term->op == OPERATOR_NOT) {
         *truth = logic_not(logic, a);
         return true;
     }
     if (!as_truth(logic, term->operands.at[1], &b))
         return false;
-    *truth = term->text[0] == '&' ? logic_and(logic, a, b)
-             : term->text[0] == '|'
+    *truth = term->op == OPERATOR_AND ? logic_and(logic, a, b)
+             : term->op == OPERATOR_OR
                  ? logic_or(logic, a, b)
-                 : same_truth(logic, a, term->text[0] == '=' ? b : logic_not(logic, b));
+                 : same_truth(logic, a, term->op == OPERATOR_EQUAL ? b : logic_not(logic, b));
     return true;
 }
 

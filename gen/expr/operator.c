@@ -12,7 +12,7 @@ static const OperatorInfo operators[OPERATOR_COUNT] = {
     [OPERATOR_NOT] = {"!", 1, 11, TAKES_TRUTHS, true},
     [OPERATOR_MULTIPLY] = {"*", 2, 10, NUMBERS, false},
     [OPERATOR_DIVIDE] = {"/", 2, 10, NUMBERS, false},
-    [OPERATOR_REMAINDER] = {"%", 2, 10, TAKES_INTEGERS, false},
+    [OPERATOR_REMAINDER] = {"%", 2, 10, NUMBERS, false},
     [OPERATOR_ADD] = {"+", 2, 9, NUMBERS, false},
     [OPERATOR_SUBTRACT] = {"-", 2, 9, NUMBERS, false},
     [OPERATOR_SHIFT_LEFT] = {"<<", 2, 8, TAKES_INTEGERS, false},
@@ -151,6 +151,8 @@ double apply_to_reals(Operator op, double a, double b)
         return a * b;
     case OPERATOR_DIVIDE:
         return a / b;
+    case OPERATOR_REMAINDER:
+        return a - trunc(a / b) * b;
     case OPERATOR_MIN:
         return fmin(a, b);
     case OPERATOR_MAX:

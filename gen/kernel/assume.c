@@ -1,30 +1,17 @@
 /* What a kernel takes for granted. The domain guard refuses a match for which it is not so. */
+#include "gen/check/formula.h"
 #include "gen/kernel/composer.h"
 
 #include <string.h>
 
-static Term *new_term(Composer *c, Term wish)
-{
-    Term *term = NEW(c->arena, Term);
-    *term = wish;
-    return term;
-}
-
 const Term *fact_term(Composer *c, TermKind kind, Sort sort, const Value *value, int axis)
 {
-    return new_term(
-        c,
-        (Term){.kind = kind, .sort = sort, .span = value->span, .value = value, .integer = axis});
+    return new_term(c->arena, (Term){kind, sort, value->span, .value = value, .integer = axis});
 }
 
-static const Term *binary(Composer *c, const Term *left, const char *text, const Term *right)
+static const Term *binary(Composer *c, const Term *left, Operator op, const Term *right)
 {
-    const Sort sort = text[0] == '*' ? SORT_INT : SORT_BOOL;
-    Term *term =
-        new_term(c, (Term){.kind = TERM_BINARY, .sort = sort, .span = left->span, .text = text});
-    APPEND(c->arena, &term->operands, left);
-    APPEND(c->arena, &term->operands, right);
-    return term;
+    return new_operation(c->arena, left->span, op, left, right);
 }
 
 static const Term *size_of(Composer *c, const Value *value, int axis)
@@ -36,7 +23,7 @@ static const Term *count_of(Composer *c, const Value *value)
 {
     const Term *count = size_of(c, value, 0);
     for (int axis = 1; axis < RANK; axis++)
-        count = binary(c, count, "*", size_of(c, value, axis));
+        count = binary(c, count, OPERATOR_MULTIPLY, size_of(c, value, axis));
     return count;
 }
 
@@ -56,8 +43,8 @@ static void assume_agreement(Composer *c, ConstValueList *group, const Value *va
         const Value *other = group->at[i];
         if (c->origins[other->index] != c->origins[value->index])
             assume(c,
-                   rows ? binary(c, size_of(c, value, 0), "==", size_of(c, other, 0))
-                        : binary(c, count_of(c, value), "==", count_of(c, other)),
+                   rows ? binary(c, size_of(c, value, 0), OPERATOR_EQUAL, size_of(c, other, 0))
+                        : binary(c, count_of(c, value), OPERATOR_EQUAL, count_of(c, other)),
                    value, "ne",
                    arena_format(c->arena, "%s and %s have %s", value->name, other->name,
                                 rows ? "rows of one length" : "as many elements"));
@@ -79,12 +66,11 @@ void assume_same_rows(Composer *c, const Value *value)
 
 void assume_one_per_row(Composer *c, const Value *value, const Value *step)
 {
-    const Term *one = new_term(
-        c, (Term){.kind = TERM_CONSTANT, .sort = SORT_INT, .span = value->span, .integer = 1});
-    const Term *all = binary(c, size_of(c, value, 0), "==", one);
+    const Term *one = new_constant(c->arena, value->span, SORT_INT, 1);
+    const Term *all = binary(c, size_of(c, value, 0), OPERATOR_EQUAL, one);
     for (int axis = 1; axis < RANK; axis++)
-        all =
-            binary(c, all, "&&", binary(c, size_of(c, value, axis), "==", size_of(c, step, axis)));
+        all = binary(c, all, OPERATOR_AND,
+                     binary(c, size_of(c, value, axis), OPERATOR_EQUAL, size_of(c, step, axis)));
     assume(
         c, all, value, "ne",
         arena_format(c->arena, "%s has one element for each row of %s", value->name, step->name));
@@ -97,13 +83,10 @@ void assume_float(Composer *c, const Value *value)
         const TensorType *type = &c->table->types.at[i];
         if (!type_is_float(type))
             continue;
-        const Term *constant = new_term(c, (Term){.kind = TERM_CONSTANT,
-                                                  .sort = SORT_TYPE,
-                                                  .span = value->span,
-                                                  .text = type->name.text,
-                                                  .integer = (int64_t)i});
-        const Term *is = binary(c, fact_term(c, TERM_TYPE, SORT_TYPE, value, 0), "==", constant);
-        any = any ? binary(c, any, "||", is) : is;
+        const Term *constant = find_table_entry(c->arena, c->table, SORT_TYPE, type->name);
+        const Term *is =
+            binary(c, fact_term(c, TERM_TYPE, SORT_TYPE, value, 0), OPERATOR_EQUAL, constant);
+        any = any ? binary(c, any, OPERATOR_OR, is) : is;
     }
     if (any)
         assume(c, any, value, "type",

@@ -1,5 +1,4 @@
 /* What a rule says of its values' shapes and types, whichever way it matches. */
-#include "gen/check/formula.h"
 #include "gen/kernel/composer.h"
 
 const Binding *find_input(const Composer *c, const Value *value)
@@ -15,16 +14,6 @@ const Binding *find_input(const Composer *c, const Value *value)
 const Value *step_operand(const Value *step, size_t operand)
 {
     return operand < step->operands.count ? step->operands.at[operand].value : NULL;
-}
-
-bool formula_reduces(const Expr *formula)
-{
-    if (formula->kind == EXPR_CALL && find_function(formula->name.text)->kind == FUNCTION_REDUCTION)
-        return true;
-    for (size_t i = 0; i < formula->operands.count; i++)
-        if (formula_reduces(formula->operands.at[i]))
-            return true;
-    return false;
 }
 
 bool op_yields_rows(const Op *op)

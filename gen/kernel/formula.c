@@ -1,16 +1,7 @@
 /* Turns one op's formula into nodes. */
-#include "gen/check/formula.h"
 #include "gen/kernel/composer.h"
 
-#include <math.h>
-#include <string.h>
-
-static Node *translate(const Application *a, const Expr *expr);
-
-static size_t operand_number(const Application *a, const Expr *name)
-{
-    return (size_t)(op_find_operand(a->op, name->name.text) - a->op->operands.at);
-}
+static Node *translate(const Application *a, const Term *term);
 
 static bool is_plain(Context context, Domain domain)
 {
@@ -30,14 +21,6 @@ static Rate rate_across_row(const Application *a)
 {
     const bool same_rows = formula_reduces(a->op->formula) && is_plain(a->context, DOMAIN_ELEMENTS);
     return same_rows ? RATE_ROW : RATE_ELEMENT;
-}
-
-/* The axis of i0, i1, i2 or i3, or else -1. */
-static int coordinate_axis(const Expr *expr)
-{
-    const char *name = expr->kind == EXPR_NAME ? expr->name.text : "";
-    return name[0] == 'i' && name[1] >= '0' && name[1] < '0' + RANK && !name[2] ? name[1] - '0'
-                                                                                : -1;
 }
 
 static Node *attribute_node(const Application *a, const Attribute *attribute)
@@ -90,16 +73,16 @@ Node *fetch_operand(const Application *a, size_t operand)
 
 /* ---- at(x, …) ---- */
 
-static Port address_of(const Application *a, const Expr *at);
+static Port address_of(const Application *a, const Term *at);
 
-static const Port *open_ids(const Application *a, const Expr *at)
+static const Port *open_ids(const Application *a, const Term *at)
 {
     Composer *c = a->c;
-    if (at->kind != EXPR_CALL || strcmp(at->name.text, "at") != 0) {
+    if (at->kind != TERM_AT) {
         cannot_compose(c, a->step, "its formula picks rows by something other than at(...)");
         return NULL;
     }
-    const Value *ids = step_operand(a->step, operand_number(a, at->operands.at[0]));
+    const Value *ids = step_operand(a->step, at->index);
     const Binding *binding = ids ? find_input(c, ids) : NULL;
     if (!binding) {
         cannot_compose(c, a->step, "its indices must be bound with 'in', as the step takes them");
@@ -111,18 +94,18 @@ static const Port *open_ids(const Application *a, const Expr *at)
     return open_port(c, a->context, address);
 }
 
-static Port address_of(const Application *a, const Expr *at)
+static Port address_of(const Application *a, const Term *at)
 {
     Port address = {.kind = ADDRESS_AXES, .frame = frame_of(a), .axes = "----"};
-    for (size_t i = 1; i < at->operands.count; i++) {
-        const Expr *place = at->operands.at[i];
-        const int axis = coordinate_axis(place);
+    for (size_t i = 0; i < at->operands.count; i++) {
+        const Term *place = at->operands.at[i];
+        const int axis = place->kind == TERM_COORDINATE ? (int)place->integer : -1;
         if (axis >= 0 && address.axes[axis] == '-') {
-            address.axes[axis] = (char)('0' + i - 1);
-        } else if (place->kind == EXPR_CALL && !address.ids) {
+            address.axes[axis] = (char)('0' + i);
+        } else if (place->kind == TERM_AT && !address.ids) {
             address.ids = open_ids(a, place);
-            address.axis = (int)i - 1;
-        } else if (place->kind != EXPR_INT || place->integer != 0) {
+            address.axis = (int)i;
+        } else if (place->kind != TERM_CONSTANT || place->integer != 0) {
             cannot_compose(a->c, a->step, "at(...) may use each coordinate once, one index, and 0");
         }
     }
@@ -140,9 +123,9 @@ const Port *open_row_target(const Application *a, const Array *target)
     return open_port(a->c, a->context, address);
 }
 
-static Node *translate_at(const Application *a, const Expr *at)
+static Node *translate_at(const Application *a, const Term *at)
 {
-    const Value *value = step_operand(a->step, operand_number(a, at->operands.at[0]));
+    const Value *value = step_operand(a->step, at->index);
     if (!value)
         return node_constant(&a->c->builder, 0);
     const Port address = address_of(a, at);
@@ -170,7 +153,7 @@ static const char *why_not_reducible(const Application *a)
     return "it gives one element for each row where the kernel needs whole rows";
 }
 
-static Node *translate_reduction(const Application *a, const Expr *call)
+static Node *translate_reduction(const Application *a, const Term *call)
 {
     Composer *c = a->c;
     const Value *rows = step_operand(a->step, 0);
@@ -181,64 +164,61 @@ static Node *translate_reduction(const Application *a, const Expr *call)
     Application along = *a;
     along.context.domain = DOMAIN_ELEMENTS;
     Node *element = node_as_real(&c->builder, translate(&along, call->operands.at[0]));
-    const bool is_peak = strcmp(call->name.text, "row_max") == 0;
+    const bool is_peak = call->kind == TERM_ROW_MAX;
     const char *name = arena_format(c->arena, "%s_%s", c->builder.name, is_peak ? "peak" : "sum");
     Node *total = node_make(
         &c->builder,
         (Node){.kind = is_peak ? NODE_PEAK : NODE_SUM, .operands = {element}, .name = name});
-    if (strcmp(call->name.text, "mean") != 0)
+    if (call->kind != TERM_MEAN)
         return total;
     return node_operator(&c->builder, "/", total, size_node(a, 0, 0));
 }
 
-static Node *translate_has(const Application *a, const Expr *call)
+static Node *translate_has(const Application *a, const Term *call)
 {
-    const size_t operand = operand_number(a, call->operands.at[0]);
+    const size_t operand = call->index;
     const Value *value = step_operand(a->step, operand);
     if (value && a->step->operands.at[operand].optional)
         return scalar_node(a->c, TERM_HAS, value, NULL);
     return node_constant(&a->c->builder, value ? 1 : 0);
 }
 
-static Node *translate_operation(const Application *a, const Expr *expr)
+/* Nodes hold whole numbers as reals. */
+static Node *truncated(const Application *a, Node *node)
 {
-    Node *left = translate(a, expr->operands.at[0]);
-    Node *right = expr->operands.count > 1 ? translate(a, expr->operands.at[1]) : NULL;
-    return (expr->kind == EXPR_CALL ? node_function : node_operator)(&a->c->builder,
-                                                                     expr->name.text, left, right);
+    return node_function(&a->c->builder, operator_info(OPERATOR_TRUNC)->spelling, node, NULL);
 }
 
-static Node *translate_call(const Application *a, const Expr *call)
+static Node *translate_operation(const Application *a, const Term *term)
 {
-    switch (find_function(call->name.text)->kind) {
-    case FUNCTION_REDUCTION:
-        return translate_reduction(a, call);
-    case FUNCTION_HAS:
-        return translate_has(a, call);
-    case FUNCTION_AT:
-        return translate_at(a, call);
-    default:
-        return translate_operation(a, call);
-    }
+    const OperatorInfo *info = operator_info(term->op);
+    if (info->takes == TAKES_INTEGERS)
+        return cannot_compose(a->c, a->step, "a generated kernel has no '%s'", info->spelling);
+    Node *left = translate(a, term->operands.at[0]);
+    Node *right = term->operands.count > 1 ? translate(a, term->operands.at[1]) : NULL;
+    Node *node = (operator_is_function(term->op) ? node_function : node_operator)(
+        &a->c->builder, info->spelling, left, right);
+    return term->op == OPERATOR_DIVIDE && term->sort == SORT_INT ? truncated(a, node) : node;
 }
 
-static Node *translate_name(const Application *a, const Expr *name)
+/* Nodes turn truths into numbers and back by themselves. */
+static Node *translate_conversion(const Application *a, const Term *conversion)
 {
-    const Attribute *attribute = op_find_attribute(a->op, name->name.text);
-    const int axis = coordinate_axis(name);
-    if (op_find_operand(a->op, name->name.text))
-        return fetch_operand(a, operand_number(a, name));
-    if (attribute)
-        return attribute_node(a, attribute);
-    if (axis < 0)
-        return node_constant(&a->c->builder, INFINITY);
+    const Term *from = conversion->operands.at[0];
+    Node *node = translate(a, from);
+    return from->sort == SORT_FLOAT && conversion->sort == SORT_INT ? truncated(a, node) : node;
+}
+
+static Node *translate_coordinate(const Application *a, const Term *term)
+{
+    const int axis = (int)term->integer;
     const Port address = {
-        .kind = ADDRESS_COORDINATE, .frame = frame_of(a), .axis = axis, .name = name->name.text};
+        .kind = ADDRESS_COORDINATE, .frame = frame_of(a), .axis = axis, .name = term->text};
     return load_node(a->c, open_port(a->c, a->context, address),
                      axis > 0 ? rate_across_row(a) : RATE_ELEMENT);
 }
 
-static Node *translate_choice(const Application *a, const Expr *choice)
+static Node *translate_choice(const Application *a, const Term *choice)
 {
     Node *test = translate(a, choice->operands.at[0]);
     if (test->kind == NODE_CONSTANT)
@@ -247,24 +227,32 @@ static Node *translate_choice(const Application *a, const Expr *choice)
     return node_select(&a->c->builder, test, yes, translate(a, choice->operands.at[2]));
 }
 
-static Node *translate(const Application *a, const Expr *expr)
+static Node *translate(const Application *a, const Term *term)
 {
-    switch (expr->kind) {
-    case EXPR_INT:
-        return node_constant(&a->c->builder, (float)expr->integer);
-    case EXPR_FLOAT:
-        return node_constant(&a->c->builder, (float)expr->real);
-    case EXPR_NAME:
-        return translate_name(a, expr);
-    case EXPR_INDEX:
-        return size_node(a, operand_number(a, expr->operands.at[0]->operands.at[0]),
-                         (size_t)expr->operands.at[1]->integer);
-    case EXPR_CALL:
-        return translate_call(a, expr);
-    case EXPR_CHOICE:
-        return translate_choice(a, expr);
+    switch (term->kind) {
+    case TERM_CONSTANT:
+        return node_constant(&a->c->builder,
+                             term->sort == SORT_FLOAT ? (float)term->real : (float)term->integer);
+    case TERM_OPERATOR:
+        return translate_operation(a, term);
+    case TERM_CONVERT:
+        return translate_conversion(a, term);
+    case TERM_CHOICE:
+        return translate_choice(a, term);
+    case TERM_NE:
+        return size_node(a, term->index, (size_t)term->integer);
+    case TERM_HAS:
+        return translate_has(a, term);
+    case TERM_ATTRIBUTE:
+        return attribute_node(a, &a->op->attributes.at[term->index]);
+    case TERM_COORDINATE:
+        return translate_coordinate(a, term);
+    case TERM_ELEMENT:
+        return fetch_operand(a, term->index);
+    case TERM_AT:
+        return translate_at(a, term);
     default:
-        return translate_operation(a, expr);
+        return translate_reduction(a, term);
     }
 }
 

@@ -8,26 +8,19 @@
 /* In an unfused command the result comes after any operand: it is SOLDER_MAX_OPERANDS. */
 enum { RESULT_PARAMETER = 16 };
 
-static bool is_at(const Expr *expr)
-{
-    return expr->kind == EXPR_CALL && strcmp(expr->name.text, "at") == 0;
-}
-
 static uint32_t operand_number(const Op *op, const char *name)
 {
     return (uint32_t)(op_find_operand(op, name) - op->operands.at);
 }
 
 /* An operand holds indices if at(…) reads it for another's coordinate, or for the op's `row`. */
-static uint32_t find_indices(const Op *op, const Expr *expr, bool is_coordinate)
+static uint32_t find_indices(const Term *term, bool is_coordinate)
 {
-    if (!expr)
+    if (!term)
         return 0;
-    uint32_t indices = 0;
-    if (is_at(expr) && is_coordinate)
-        indices = 1U << operand_number(op, expr->operands.at[0]->name.text);
-    for (size_t i = 0; i < expr->operands.count; i++)
-        indices |= find_indices(op, expr->operands.at[i], is_at(expr));
+    uint32_t indices = term->kind == TERM_AT && is_coordinate ? 1U << term->index : 0;
+    for (size_t i = 0; i < term->operands.count; i++)
+        indices |= find_indices(term->operands.at[i], term->kind == TERM_AT);
     return indices;
 }
 
@@ -105,8 +98,8 @@ SingleOpList compose_single_ops(Arena *arena, const OpTable *table)
         if (!op->formula)
             continue;
         SingleOp single = {op, op->ignored_slots,
-                           .indices = find_indices(op, op->formula, false) |
-                                      find_indices(op, op->row, true)};
+                           .indices =
+                               find_indices(op->formula, false) | find_indices(op->row, true)};
         for (size_t k = 0; k < op->attributes.count; k++)
             single.slots |= 1U << op->attributes.at[k].slot;
         single.ir = compose_single(arena, table, &single);

@@ -10,14 +10,9 @@ typedef enum { IN_CONDITION, IN_SCALAR } Purpose;
 
 static const Code *term_code(Frame *frame, const Term *term, Purpose purpose);
 
-static bool is_operator(const Term *term, const char *symbol)
-{
-    return term->kind == TERM_BINARY && strcmp(term->text, symbol) == 0;
-}
-
 static bool is_logical(const Term *term)
 {
-    return is_operator(term, "&&") || is_operator(term, "||");
+    return term_applies(term, OPERATOR_AND) || term_applies(term, OPERATOR_OR);
 }
 
 static const Code *float_code(Frame *frame, float real)
@@ -31,7 +26,7 @@ static const Code *constant_code(Frame *frame, const Term *term)
     case SORT_BOOL:
         return CODE(frame, term->integer ? "true" : "false");
     case SORT_FLOAT:
-        return float_code(frame, term->real);
+        return float_code(frame, (float)term->real);
     case SORT_TYPE:
         return type_code(frame, table_find_type(frame->table, term->text));
     case SORT_OP:
@@ -148,18 +143,20 @@ static const Code *has_code(Frame *frame, const Value *value)
 /* The function that does an operator's work and notes a fault; NULL if it cannot have one. */
 static const char *checked_function(const Term *term)
 {
-    if (term->kind != TERM_BINARY || term->sort == SORT_BOOL)
-        return NULL;
-    const Term *right = term->operands.at[1];
-    const char symbol = term->text[0];
+    static const char *const of_integers[OPERATOR_COUNT] = {
+        [OPERATOR_ADD] = "solder_plus",
+        [OPERATOR_SUBTRACT] = "solder_minus",
+        [OPERATOR_MULTIPLY] = "solder_times",
+        [OPERATOR_DIVIDE] = "solder_quotient",
+        [OPERATOR_REMAINDER] = "solder_remainder",
+        [OPERATOR_SHIFT_LEFT] = "solder_shift_left",
+        [OPERATOR_SHIFT_RIGHT] = "solder_shift_right"};
     if (term->sort == SORT_FLOAT)
-        return symbol == '/' ? "solder_ratio" : NULL;
-    if (symbol == '/' || symbol == '%') {
-        if (right->kind == TERM_CONSTANT && right->integer > 0)
-            return NULL;
-        return symbol == '/' ? "solder_quotient" : "solder_remainder";
-    }
-    return symbol == '+' ? "solder_plus" : symbol == '-' ? "solder_minus" : "solder_times";
+        return term->op == OPERATOR_DIVIDE ? "solder_ratio" : NULL;
+    const Term *last = term->operands.at[term->operands.count - 1];
+    const bool divides = term->op == OPERATOR_DIVIDE || term->op == OPERATOR_REMAINDER;
+    return divides && last->kind == TERM_CONSTANT && last->integer > 0 ? NULL
+                                                                       : of_integers[term->op];
 }
 
 /* Parentheses go wherever a reader, or a compiler's warning, would want them. */
@@ -167,19 +164,19 @@ static const Code *operand_code(Frame *frame, const Term *parent, size_t index, 
 {
     const Term *term = parent->operands.at[index];
     const Code *code = term_code(frame, term, purpose);
-    bool bare = term->kind != TERM_HAS && term->kind != TERM_SAME_STORAGE &&
-                term->kind != TERM_PRECEDES && term->kind != TERM_UNARY &&
-                (term->kind != TERM_BINARY || checked_function(term));
-    if (is_logical(parent))
-        bare = !is_logical(term) || is_operator(term, parent->text);
-    else if (parent->kind == TERM_BINARY && parent->sort == SORT_BOOL)
-        bare = bare || term->sort != SORT_BOOL;
-    else if (parent->kind == TERM_CHOICE)
+    const bool infix = term->kind == TERM_OPERATOR && !checked_function(term);
+    bool bare = !infix && term->kind != TERM_HAS && term->kind != TERM_SAME_STORAGE &&
+                term->kind != TERM_PRECEDES;
+    if (parent->kind == TERM_CHOICE)
         bare = true;
+    else if (is_logical(parent))
+        bare = !is_logical(term) || term->op == parent->op;
+    else if (infix && parent->sort == SORT_BOOL && term->sort != SORT_BOOL)
+        bare = operator_info(term->op)->precedence > operator_info(OPERATOR_LESS)->precedence;
     return bare ? code : CODE(frame, "($)", code);
 }
 
-static const Code *binary_code(Frame *frame, const Term *term, const char *symbol, Purpose purpose)
+static const Code *binary_code(Frame *frame, const Term *term, Operator op, Purpose purpose)
 {
     const char *function = checked_function(term);
     if (function) {
@@ -190,10 +187,12 @@ static const Code *binary_code(Frame *frame, const Term *term, const char *symbo
     const Code *left = operand_code(frame, term, 0, purpose);
     const Code *right = operand_code(frame, term, 1, purpose);
     /* Compilers warn of a comparison with itself, which a named pattern can make. */
+    int64_t holds;
     if (term->sort == SORT_BOOL && !is_logical(term) && term->operands.at[0]->sort != SORT_FLOAT &&
-        strcmp(left->text, right->text) == 0 && !ir_reads(left, frame->eval))
-        return CODE(frame, symbol[0] != '!' && symbol[1] == '=' ? "true" : "false");
-    return CODE(frame, "$ %s $", left, symbol, right);
+        strcmp(left->text, right->text) == 0 && !ir_reads(left, frame->eval) &&
+        apply_to_integers(op, 0, 0, &holds))
+        return CODE(frame, holds ? "true" : "false");
+    return CODE(frame, "$ %s $", left, operator_info(op)->spelling, right);
 }
 
 static const Code *unary_code(Frame *frame, const Term *term, Purpose purpose)
@@ -201,7 +200,7 @@ static const Code *unary_code(Frame *frame, const Term *term, Purpose purpose)
     const Code *operand = operand_code(frame, term, 0, purpose);
     if (term->sort == SORT_INT)
         return CODE(frame, "solder_minus(&$, 0, $)", frame->eval, operand);
-    return CODE(frame, "%s$", term->text, operand);
+    return CODE(frame, "%s$", operator_info(term->op)->spelling, operand);
 }
 
 static const Code *term_code(Frame *frame, const Term *term, Purpose purpose)
@@ -235,11 +234,10 @@ static const Code *term_code(Frame *frame, const Term *term, Purpose purpose)
                    : CODE(frame, "true");
     case TERM_EXTERN:
         return unless_absent(frame, term, purpose, extern_code(frame, term, purpose));
-    case TERM_UNARY:
-        return unary_code(frame, term, purpose);
-    case TERM_BINARY:
-        return binary_code(frame, term, term->text, purpose);
-    case TERM_TO_FLOAT:
+    case TERM_OPERATOR:
+        return term->operands.count == 1 ? unary_code(frame, term, purpose)
+                                         : binary_code(frame, term, term->op, purpose);
+    case TERM_CONVERT:
         return CODE(frame, "(float)$", operand_code(frame, term, 0, purpose));
     case TERM_CHOICE:
         return CODE(frame, "($ ? $ : $)", operand_code(frame, term, 0, purpose),
@@ -255,9 +253,11 @@ const Code *condition_code(Frame *frame, const Term *term, bool verdict)
     if (ir_reads(code, frame->eval))
         return CODE(frame, "%ssolder_holds(&$, $)", verdict ? "" : "!", frame->eval, code);
     if (verdict)
-        return is_operator(term, "||") ? CODE(frame, "($)", code) : code;
-    if (is_operator(term, "==") || is_operator(term, "!="))
-        return binary_code(frame, term, term->text[0] == '=' ? "!=" : "==", IN_CONDITION);
+        return term_applies(term, OPERATOR_OR) ? CODE(frame, "($)", code) : code;
+    if (term_applies(term, OPERATOR_EQUAL))
+        return binary_code(frame, term, OPERATOR_UNEQUAL, IN_CONDITION);
+    if (term_applies(term, OPERATOR_UNEQUAL))
+        return binary_code(frame, term, OPERATOR_EQUAL, IN_CONDITION);
     const bool is_call = term->kind == TERM_EXTERN || term->kind == TERM_IS_WEIGHT;
     return CODE(frame, is_call ? "!$" : "!($)", code);
 }

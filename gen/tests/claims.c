@@ -134,8 +134,8 @@ static bool is_fixed(const Rule *rule, const Value *step, const char *name)
     for (size_t i = 0; i < rule->conditions.count; i++) {
         const Condition *condition = &rule->conditions.at[i];
         const Term *term = condition->term;
-        if (condition->region == step->region && term->kind == TERM_BINARY &&
-            !strcmp(term->text, "==") && is_attribute(term->operands.at[0], step, name) &&
+        if (condition->region == step->region && term_applies(term, OPERATOR_EQUAL) &&
+            is_attribute(term->operands.at[0], step, name) &&
             term->operands.at[1]->kind == TERM_CONSTANT)
             return true;
     }

@@ -55,7 +55,7 @@ static void read_extern(const Reader *r, const Setting *setting)
 {
     const Scope constants = {.diagnostics = r->diagnostics, .table = r->table};
     const ExternValue value = {setting->name.text,
-                               evaluate(&constants, setting->value, DATUM_INT).integer};
+                               evaluate(&constants, setting->value, SORT_INT).integer};
     check_known(r, &r->unit->visible, ITEM_EXTERN, setting->name);
     for (size_t i = 0; i < r->example->externs.count; i++)
         if (!strcmp(r->example->externs.at[i].name, value.name))

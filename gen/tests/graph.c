@@ -63,7 +63,7 @@ static int32_t build_leaf(const Builder *b, const Pattern *pattern, const char *
                  : strcmp(role, "state") ? ROLE_WEIGHT
                                          : ROLE_STATE;
     leaf->type = find_leaf_type(b, pattern->names.at[1]);
-    if (!ne.kind || !leaf->type)
+    if (!ne.known || !leaf->type)
         return FAULTY;
     set_sizes(leaf, &ne);
     if (b->changes)
@@ -75,11 +75,11 @@ static int32_t build_leaf(const Builder *b, const Pattern *pattern, const char *
 
 static int32_t find_tensor(const Builder *b, Name name)
 {
-    const Datum datum = evaluate_name(&b->scope, name);
-    if (datum.kind && datum.kind != DATUM_TENSOR)
+    const Term *term = look_up(&b->scope, name);
+    if (term && term->kind != TERM_TENSOR)
         report_error(b->scope.diagnostics, name.span, "'%s' is not a tensor of this test",
                      name.text);
-    return datum.kind == DATUM_TENSOR ? datum.id : FAULTY;
+    return term && term->kind == TERM_TENSOR ? (int32_t)term->index : FAULTY;
 }
 
 /* A view for `slice` and `flat`, which so far shows all of its operand. */
@@ -104,7 +104,7 @@ static int32_t build_slice(Builder *b, const Pattern *pattern)
 {
     TestTensor *view = start_window(b, pattern);
     const Datum values = evaluate_list(&b->scope, &pattern->values, pattern->span);
-    if (!view || !values.kind)
+    if (!view || !values.known)
         return FAULTY;
     const int64_t axis = values.list[0];
     const int64_t from = values.list[1];
@@ -243,13 +243,11 @@ static void define(Builder *b, const Statement *step)
         report_note(b->scope.diagnostics, NOWHERE, "a name means one value: give this one another");
         return;
     }
-    Symbol symbol = {.name = name};
     if (id != FAULTY) {
         TestTensor *tensor = b->graph->tensors.at[id];
         tensor->name = tensor->name ? tensor->name : name;
-        symbol.value = (Datum){.kind = DATUM_TENSOR, .tensor = tensor, .id = id};
     }
-    APPEND(b->scope.diagnostics->arena, &b->scope.symbols, symbol);
+    APPEND(b->scope.diagnostics->arena, &b->scope.symbols, (Symbol){name, id});
 }
 
 static void mark_output(Builder *b, const Pattern *pattern)
@@ -263,8 +261,8 @@ static void place(const Builder *b, const Setting *setting)
 {
     Diagnostics *diagnostics = b->scope.diagnostics;
     const int32_t id = find_tensor(b, setting->name);
-    const Datum address = evaluate(&b->scope, setting->value, DATUM_INT);
-    if (id == FAULTY || !address.kind)
+    const Datum address = evaluate(&b->scope, setting->value, SORT_INT);
+    if (id == FAULTY || !address.known)
         return;
     TestTensor *tensor = b->graph->tensors.at[id];
     if (tensor->base != id) {
@@ -304,6 +302,7 @@ const TestGraph *build_test_graph(Diagnostics *diagnostics, const OpTable *table
     Builder b = {.scope = {.diagnostics = diagnostics, .table = table},
                  .graph = NEW(diagnostics->arena, TestGraph),
                  .changes = changes};
+    b.scope.graph = b.graph;
     b.graph->release = test_release(diagnostics, table, test);
     b.graph->states_release = stated_release(test) != NULL;
     for (size_t i = 0; i < test->body.count; i++) {

@@ -9,7 +9,6 @@
 typedef struct {
     Diagnostics *diagnostics;
     const Scope *names; /* the test's */
-    Scope table;        /* the op's operands and attributes */
     TestGraph *graph;
     TestTensor *node;
     const SettingList *settings;
@@ -51,11 +50,9 @@ bool check_window(Diagnostics *diagnostics, const TestGraph *graph, const TestTe
     return false;
 }
 
-/* NULL if it is absent, or is the node itself. */
 static const TestTensor *operand_at(const Step *step, size_t index)
 {
-    const int32_t id = index < step->node->src.count ? step->node->src.at[index] : NO_TENSOR;
-    return id >= 0 && (size_t)id < step->graph->tensors.count ? step->graph->tensors.at[id] : NULL;
+    return test_operand(step->graph, step->node, index);
 }
 
 static const Expr *stated(const Step *step, const char *name)
@@ -99,12 +96,12 @@ static bool check_settings(const Step *step)
 
 static Datum attribute_value(const Step *step, const Attribute *attribute)
 {
-    const DatumKind kind = attribute->is_float ? DATUM_REAL : DATUM_INT;
+    const Sort sort = attribute->is_float ? SORT_DOUBLE : SORT_INT;
     const Expr *given = stated(step, attribute->name.text);
     if (given)
-        return evaluate(step->names, given, kind);
+        return evaluate(step->names, given, sort);
     if (attribute->typical && releases_include(attribute_releases(attribute), step->graph->release))
-        return evaluate(&step->table, attribute->typical, kind);
+        return evaluate_for_step(step->names, step->node, attribute->typical);
     return attribute->is_float ? real_datum(attribute->default_value)
                                : integer_datum((int64_t)attribute->default_value);
 }
@@ -117,7 +114,7 @@ static bool bind_attributes(Step *step)
     for (size_t i = 0; i < op->attributes.count; i++) {
         const Attribute *attribute = &op->attributes.at[i];
         Datum value = attribute_value(step, attribute);
-        if (!value.kind)
+        if (!value.known)
             return false;
         if (attribute->is_float)
             value = real_datum((float)value.real);
@@ -127,17 +124,16 @@ static bool bind_attributes(Step *step)
             return false;
         }
         step->node->attributes[i] = value.real;
-        APPEND(arena, &step->table.symbols, (Symbol){attribute->name.text, value});
     }
     return true;
 }
 
-static bool all_hold(const Step *step, const ExprList *needs)
+static bool all_hold(const Step *step, const TermList *needs)
 {
     for (size_t i = 0; i < needs->count; i++) {
-        const Expr *need = needs->at[i];
-        const Datum holds = evaluate(&step->table, need, DATUM_INT);
-        if (!holds.kind)
+        const Term *need = needs->at[i];
+        const Datum holds = evaluate_for_step(step->names, step->node, need);
+        if (!holds.known)
             return false;
         if (!holds.integer)
             return report_misfit(step, span_text(step->diagnostics->arena, need->span), need->span);
@@ -187,9 +183,9 @@ static bool shape_sizes(const Step *step)
 {
     TestTensor *node = step->node;
     const Expr *given = stated(step, "ne");
-    const Expr *usual = node->op->ne;
+    const Term *usual = node->op->ne;
     const TestTensor *first = operand_at(step, 0);
-    if (!given && (usual ? usual->kind == EXPR_WILDCARD : !first))
+    if (!given && (usual ? usual->kind == TERM_UNKNOWN : !first))
         return report_misfit(step, "its shape stated: add ne = [...]", NOWHERE);
     if (!given && !usual) {
         memcpy(node->ne, first->ne, sizeof node->ne);
@@ -197,23 +193,26 @@ static bool shape_sizes(const Step *step)
             node->ne[0] /= 2;
         return true;
     }
-    const Datum ne = given ? evaluate(step->names, given, DATUM_LIST)
-                           : evaluate(&step->table, usual, DATUM_LIST);
+    const Datum ne = given ? evaluate(step->names, given, SORT_LIST)
+                           : evaluate_for_step(step->names, step->node, usual);
     set_sizes(node, &ne);
-    return ne.kind;
+    return ne.known;
 }
 
 static bool shape_type(const Step *step)
 {
     const Expr *given = stated(step, "type");
     const TestTensor *first = operand_at(step, 0);
-    if (given)
-        step->node->type = evaluate(step->names, given, DATUM_TYPE).type;
-    else if (step->node->op->type)
-        step->node->type = evaluate(&step->table, step->node->op->type, DATUM_TYPE).type;
-    else
-        step->node->type = first ? first->type : table_find_type(step->table.table, "f32");
-    return step->node->type != NULL;
+    const Term *usual = step->node->op->type;
+    const OpTable *table = step->names->table;
+    if (!given && !usual) {
+        step->node->type = first ? first->type : table_find_type(table, "f32");
+        return true;
+    }
+    const Datum type = given ? evaluate(step->names, given, SORT_TYPE)
+                             : evaluate_for_step(step->names, step->node, usual);
+    step->node->type = &table->types.at[type.integer];
+    return type.known;
 }
 
 static bool shape_result(const Step *step, bool in_place)
@@ -262,10 +261,9 @@ static bool place_view(const Step *step)
 {
     const Expr *strides = stated(step, "nb");
     const Expr *start = stated(step, "offset");
-    const Datum nb =
-        strides ? evaluate(step->names, strides, DATUM_LIST) : (Datum){.kind = DATUM_LIST};
-    const Datum offset = start ? evaluate(step->names, start, DATUM_INT) : integer_datum(0);
-    if (!nb.kind || !offset.kind)
+    const Datum nb = strides ? evaluate(step->names, strides, SORT_LIST) : (Datum){.known = true};
+    const Datum offset = start ? evaluate(step->names, start, SORT_INT) : integer_datum(0);
+    if (!nb.known || !offset.known)
         return false;
     if (offset.integer < 0 || offset.integer > MAX_TEST_BYTES)
         return report_misfit(step, "an offset from 0 to 2^40", NOWHERE);
@@ -283,9 +281,9 @@ static bool shape_view(const Step *step)
     if (given || op->axes) {
         if (step->settings->count > (given ? 1U : 0U))
             return report_misfit(step, "no other setting when it exchanges axes", NOWHERE);
-        const Datum axes = given ? evaluate(step->names, given, DATUM_LIST)
-                                 : evaluate(&step->table, op->axes, DATUM_LIST);
-        return axes.kind && permute(step, &axes);
+        const Datum axes = given ? evaluate(step->names, given, SORT_LIST)
+                                 : evaluate_for_step(step->names, step->node, op->axes);
+        return axes.known && permute(step, &axes);
     }
     if (!op->ne && !stated(step, "ne"))
         return report_misfit(step, "axes = [...]", NOWHERE);
@@ -300,22 +298,10 @@ bool shape_node(const Scope *names, TestGraph *graph, TestTensor *node, const Se
     Step step = {
         .diagnostics = names->diagnostics,
         .names = names,
-        .table = {.diagnostics = names->diagnostics, .table = names->table, .step = node->span},
         .graph = graph,
         .node = node,
         .settings = settings,
     };
-    for (size_t i = 0; i < node->op->operands.count; i++) {
-        const Symbol operand = {node->op->operands.at[i].name.text,
-                                {.kind = DATUM_TENSOR, .tensor = operand_at(&step, i)}};
-        APPEND(step.diagnostics->arena, &step.table.symbols, operand);
-    }
-    for (size_t i = 0; i < node->op->traits.count; i++) {
-        const Trait *trait = &node->op->traits.at[i];
-        const Symbol truth = {trait->name.text,
-                              integer_datum(releases_include(trait->releases, graph->release))};
-        APPEND(step.diagnostics->arena, &step.table.symbols, truth);
-    }
     const bool is_view = op_is_view(node->op);
     if (is_view && in_place)
         return report_misfit(&step, "no 'inplace', since a view writes nothing", NOWHERE);

@@ -37,7 +37,7 @@ static const char *const FAULTS[][2] = {
     {"/* c */", "a comment starts with '//'"},
     {"# c", "a comment starts with '//'"},
     {"use ggml;", "statements have no terminator"},
-    {"rule r { where a & b }", "unexpected character '&'"},
+    {"rule r { where a @ b }", "unexpected character '@'"},
     {"use\xc2\xa0ggml", "1:4: error: unexpected character U+00A0"},
     {"// caf\xe9\n", "1:7: error: byte 0xe9 is not valid UTF-8"},
     {"// \xc0\xaf", "not valid UTF-8"},

@@ -23,6 +23,7 @@ static const char STANDARD[] =
     "    inner = add{2,8}(slices(m, 1), freq?)\n"
     "    y     = div(context f(w), broadcast[0] total, eps = -1e-6)\n"
     "    where (a + b) * -c < x.ne[0], !has(b) ? (1) : [2][0]\n"
+    "    where (a >> 4 & 15 | b << 2) == (c ^ -1)\n"
     "    optional {}\n"
     "    when (a) {\n"
     "        scratch t = f32[2]\n"

@@ -46,6 +46,8 @@ static const char *const EXPRESSIONS[][2] = {
     {"a - b - c", "(- (- a b) c)"},
     {"(a + b) % c / d", "(/ (% (+ a b) c) d)"},
     {"a || b && c == d < e", "(|| a (&& b (== c (< d e))))"},
+    {"a && b | c ^ d & e == f", "(&& a (| b (^ c (& d (== e f)))))"},
+    {"a < b << c + d >> e", "(< a (>> (<< b (+ c d)) e))"},
     {"-x.ne[0] * 2", "(* (- (at (ne x) 0)) 2)"},
     {"!has(b) != len(t, u)", "(!= (! (has b)) (len t u))"},
     {"a || b ? c : d ? e : f", "(if (|| a b) c (if d e f))"},

@@ -1,5 +1,7 @@
 #include "gen/tools/check/forms.h"
 
+#include "gen/check/formula.h"
+
 enum { MOST_SETTLEMENTS = 2048 };
 
 bool form_has(const Form *form, const Value *value)
@@ -50,34 +52,17 @@ typedef struct {
     Span span;
 } Implier;
 
-static const Term *new_term(const Implier *im, Term wish)
+static const Term *compared(const Implier *im, Term fact, Operator op, const Term *constant)
 {
-    Term *term = NEW(im->arena, Term);
-    *term = wish;
-    term->span = im->span;
-    return term;
-}
-
-static const Term *binary(const Implier *im, const Term *left, const char *text, const Term *right)
-{
-    Term term = {.kind = TERM_BINARY, .sort = SORT_BOOL, .text = text};
-    APPEND(im->arena, &term.operands, left);
-    APPEND(im->arena, &term.operands, right);
-    return new_term(im, term);
-}
-
-static const Term *compared(const Implier *im, Term fact, const char *text, Term constant)
-{
-    constant.kind = TERM_CONSTANT;
-    constant.sort = fact.sort;
-    return binary(im, new_term(im, fact), text, new_term(im, constant));
+    return new_operation(im->arena, im->span, op, new_term(im->arena, fact), constant);
 }
 
 /* `any`, or else that the fact has this name. */
 static const Term *or_named(const Implier *im, const Term *any, Term fact, Name name)
 {
-    const Term *is = compared(im, fact, "==", (Term){.text = name.text});
-    return any ? binary(im, any, "||", is) : is;
+    const Term *is = compared(im, fact, OPERATOR_EQUAL,
+                              find_table_entry(im->arena, im->form->table, fact.sort, name));
+    return any ? new_operation(im->arena, im->span, OPERATOR_OR, any, is) : is;
 }
 
 static void imply(const Implier *im, const Term *term)
@@ -126,11 +111,12 @@ static void imply_defaults(const Implier *im, const Value *step, const Op *op)
                            .sort = attribute->is_float ? SORT_FLOAT : SORT_INT,
                            .value = step,
                            .text = attribute->name.text};
-        const Term usual = attribute->is_float
-                               ? (Term){.real = (float)attribute->default_value}
-                               : (Term){.integer = (int64_t)attribute->default_value};
+        const double value = attribute->default_value;
+        const Term *usual = attribute->is_float
+                                ? new_real(im->arena, im->span, SORT_FLOAT, value)
+                                : new_constant(im->arena, im->span, SORT_INT, (int64_t)value);
         if (!form_mentions(im->form, step, fact.text))
-            imply(im, compared(im, fact, "==", usual));
+            imply(im, compared(im, fact, OPERATOR_EQUAL, usual));
     }
 }
 
@@ -145,8 +131,10 @@ static void imply_all(Implier im, const Value *value)
     imply(&im, any);
     if (value->kind == VALUE_CHAIN) {
         const Term length = {.kind = TERM_LEN, .sort = SORT_INT, .value = value};
-        imply(&im, compared(&im, length, ">=", (Term){.integer = value->fewest}));
-        imply(&im, compared(&im, length, "<=", (Term){.integer = value->most}));
+        imply(&im, compared(&im, length, OPERATOR_AT_LEAST,
+                            new_constant(im.arena, im.span, SORT_INT, value->fewest)));
+        imply(&im, compared(&im, length, OPERATOR_AT_MOST,
+                            new_constant(im.arena, im.span, SORT_INT, value->most)));
     }
     imply_type(&im, value);
 }

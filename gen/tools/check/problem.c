@@ -1,120 +1,60 @@
 #include "gen/tools/check/problem.h"
 
 #include <math.h>
-#include <string.h>
 
-static bool is(const char *symbol, const char *other)
+static Datum read_unknown(const void *problem, const Term *unknown)
 {
-    return symbol && strcmp(symbol, other) == 0;
+    return ((const Problem *)problem)->unknowns.at[unknown->index].value;
 }
 
-static double calculate(const Quantity *q, double a, double b)
+Datum problem_value(const Problem *p, const Term *term)
 {
-    const bool or_equal = q->symbol[1] == '=';
-    switch (q->symbol[0]) {
-    case '+':
-        return a + b;
-    case '-':
-        return a - b;
-    case '*':
-        return a * b;
-    case '/':
-        return b == 0 ? NAN : q->sort == SORT_INT ? trunc(a / b) : a / b;
-    case '%':
-        return fmod(a, b);
-    case '<':
-        return a < b || (or_equal && a == b);
-    case '>':
-        return a > b || (or_equal && a == b);
-    default:
-        return (a == b) == (q->symbol[0] == '=');
-    }
+    return evaluate_term(&(Facts){read_unknown, p}, term);
 }
 
-double quantity_value(const Quantity *q)
+static const Term *truth(const Problem *p, bool holds)
 {
-    if (!q->symbol)
-        return q->value;
-    const double a = quantity_value(q->operands[0]);
-    if (q->symbol[0] == '?')
-        return isnan(a) ? a : quantity_value(q->operands[a != 0 ? 1 : 2]);
-    const double b = quantity_value(q->operands[1]);
-    if (q->symbol[0] == '&' || q->symbol[0] == '|') {
-        const double decisive = q->symbol[0] == '|';
-        return a == decisive || b == decisive ? decisive : isnan(a) ? a : b;
-    }
-    if (isnan(a) || isnan(b))
-        return NAN;
-    return q->sort == SORT_FLOAT ? (double)(float)calculate(q, a, b) : calculate(q, a, b);
+    return new_constant(p->arena, NOWHERE, SORT_BOOL, holds);
 }
 
-static Quantity *new_quantity(Problem *p, Quantity wish)
+static bool is_constant(const Term *term)
 {
-    Quantity *quantity = NEW(p->arena, Quantity);
-    *quantity = wish;
-    return quantity;
+    return term && term->kind == TERM_CONSTANT;
 }
 
-static Quantity *constant(Problem *p, Sort sort, double value)
+static const Term *unknown(Problem *p, const Term *meaning, double least)
 {
-    return new_quantity(
-        p, (Quantity){arena_format(p->arena, "%a", value), .sort = sort, .value = value});
+    size_t index = 0;
+    while (index < p->unknowns.count && !same_terms(p->unknowns.at[index].meaning, meaning))
+        index++;
+    if (index == p->unknowns.count)
+        APPEND(p->arena, &p->unknowns, (Unknown){meaning, .least = least});
+    return new_term(p->arena, (Term){TERM_UNKNOWN, meaning->sort, .index = index});
 }
 
-static bool is_constant(const Quantity *q)
+/* Of an operator or a conversion, whose operands are simplified already. */
+static const Term *simplified(Problem *p, const Term *term)
 {
-    return q && !q->symbol && !q->is_unknown;
+    const Datum value = problem_value(p, term);
+    if (value.known)
+        return value.is_real ? new_real(p->arena, NOWHERE, term->sort, value.real)
+                             : new_constant(p->arena, NOWHERE, term->sort, value.integer);
+    const Term *last = term->operands.at[term->operands.count - 1];
+    const bool is_periodic = term_applies(term, OPERATOR_REMAINDER) &&
+                             term->operands.at[0]->kind == TERM_UNKNOWN && is_constant(last) &&
+                             last->integer > 0;
+    return p->is_loose && term->sort != SORT_BOOL && !is_periodic && !value.fault
+               ? unknown(p, term, -INFINITY)
+               : term;
 }
 
-static Quantity *unknown(Problem *p, const char *key, Sort sort, double least)
+static const Term *operation(Problem *p, Operator op, const Term *a, const Term *b)
 {
-    for (size_t i = 0; i < p->unknowns.count; i++)
-        if (strcmp(p->unknowns.at[i]->key, key) == 0)
-            return p->unknowns.at[i];
-    Quantity *fresh = new_quantity(
-        p, (Quantity){key, .sort = sort, .is_unknown = true, .value = NAN, .least = least});
-    APPEND(p->arena, &p->unknowns, fresh);
-    return fresh;
-}
-
-/* Here and below, NULL stands for what reads an absent value. */
-static Quantity *operation(Problem *p, Sort sort, Quantity *a, const char *symbol, Quantity *b)
-{
-    if (is_constant(a) && (is(symbol, "&&") || is(symbol, "||")))
-        return (a->value != 0) == is(symbol, "||") ? a : b;
-    if (!a || !b)
+    if (is_constant(a) && (op == OPERATOR_AND || op == OPERATOR_OR))
+        return (a->integer != 0) == (op == OPERATOR_OR) ? a : b;
+    if (!a || (!b && operator_info(op)->arity == 2))
         return NULL;
-    const char *key = arena_format(p->arena, "(%s%s%s)", a->key, symbol, b->key);
-    Quantity *q = new_quantity(p, (Quantity){key, symbol, {a, b}, .sort = sort});
-    if (is_constant(a) && is_constant(b))
-        return constant(p, sort, quantity_value(q));
-    const bool is_remainder = is(symbol, "%") && a->is_unknown && is_constant(b) && b->value > 0;
-    return p->is_loose && sort != SORT_BOOL && !is_remainder ? unknown(p, key, sort, -INFINITY) : q;
-}
-
-static Quantity *negation(Problem *p, Quantity *a)
-{
-    return operation(p, SORT_BOOL, a, "==", constant(p, SORT_BOOL, 0));
-}
-
-static Quantity *choice(Problem *p, Sort sort, Quantity *const *parts)
-{
-    if (is_constant(parts[0]))
-        return parts[parts[0]->value != 0 ? 1 : 2];
-    if (!parts[0] || !parts[1] || !parts[2])
-        return NULL;
-    const char *key =
-        arena_format(p->arena, "(%s?%s:%s)", parts[0]->key, parts[1]->key, parts[2]->key);
-    return new_quantity(p, (Quantity){key, "?", {parts[0], parts[1], parts[2]}, .sort = sort});
-}
-
-static double constant_value(const OpTable *table, const Term *term)
-{
-    if (term->sort == SORT_TYPE)
-        return (double)(table_find_type(table, term->text) - table->types.at);
-    if (term->sort == SORT_OP)
-        return (double)(table_find_op(table, term->text) - table->ops.at);
-    return term->sort == SORT_FLOAT ? (double)term->real : (double)term->integer;
+    return simplified(p, new_operation(p->arena, NOWHERE, op, a, b));
 }
 
 /* No rule covers a node that has no elements. */
@@ -129,7 +69,7 @@ static bool has_elements(const Form *form, const Value *value)
     return false;
 }
 
-static Quantity *fact(Problem *p, const Term *term, const Value *value)
+static const Term *fact(Problem *p, const Term *term, const Value *value)
 {
     double least = term->kind == TERM_ATTRIBUTE || term->kind == TERM_OFFSET ? -INFINITY : 0;
     if (term->kind == TERM_NE) {
@@ -137,81 +77,70 @@ static Quantity *fact(Problem *p, const Term *term, const Value *value)
             value = form_operand(p->ground, value, 0);
         least = !p->is_loose || has_elements(p->ground, value);
     }
-    const char *key = arena_format(p->arena, "v%zu.%d.%d.%s", value->index, (int)term->kind,
-                                   (int)term->integer, term->text ? term->text : "");
-    return unknown(p, key, term->sort, least);
+    Term *meaning = new_term(p->arena, *term);
+    meaning->value = value;
+    return unknown(p, meaning, least);
 }
 
-/* An extern or a fact about storage: all that is known is that it answers alike when asked alike.
- */
-static Quantity *call(Problem *p, const Term *term, Quantity *const *arguments)
+/* `term` has its operands translated. */
+static const Term *combine(Problem *p, const Term *term)
 {
-    const char *key = arena_format(p->arena, "%d%s", (int)term->kind,
-                                   term->callee ? term->callee->name.text : "");
-    for (size_t i = 0; i < term->operands.count; i++) {
-        if (!arguments[i])
+    const Term *const *parts = term->operands.at;
+    if (term->kind == TERM_OPERATOR || term->kind == TERM_PRECEDES)
+        return operation(p, term->kind == TERM_PRECEDES ? OPERATOR_LESS : term->op, parts[0],
+                         term->operands.count > 1 ? parts[1] : NULL);
+    if (term->kind == TERM_CHOICE && is_constant(parts[0]))
+        return parts[parts[0]->integer ? 1 : 2];
+    for (size_t i = 0; i < term->operands.count; i++)
+        if (!parts[i])
             return NULL;
-        key = arena_format(p->arena, "%s,%s", key, arguments[i]->key);
-    }
-    return unknown(p, key, term->sort, -INFINITY);
+    if (term->kind == TERM_CONSTANT || term->kind == TERM_CHOICE)
+        return term;
+    /* All that is known of an extern or of storage is that it answers alike when asked alike. */
+    return term->kind == TERM_CONVERT ? simplified(p, term) : unknown(p, term, -INFINITY);
 }
 
-static Quantity *translate(Problem *p, const Term *term, Meaning meaning)
+/* Returns NULL for a term that reads an absent value. */
+static const Term *translate(Problem *p, const Term *term, Meaning meaning)
 {
+    static const Term release = {TERM_SINCE, .sort = SORT_INT};
     const Value *value = term->value ? meaning[term->value->index] : NULL;
     if (term->kind == TERM_HAS)
-        return constant(p, SORT_BOOL, value != NULL);
+        return truth(p, value != NULL);
     if (term->value)
         return value ? fact(p, term, value) : NULL;
-    Quantity **parts = arena_alloc(p->arena, term->operands.count, sizeof *parts);
+    if (term->kind == TERM_SINCE)
+        return operation(p, OPERATOR_AT_LEAST, unknown(p, &release, 0),
+                         new_constant(p->arena, NOWHERE, SORT_INT, term->integer));
+    Term *copy = new_term(p->arena, *term);
+    copy->operands = (TermList){0};
     for (size_t i = 0; i < term->operands.count; i++)
-        parts[i] = translate(p, term->operands.at[i], meaning);
-    switch (term->kind) {
-    case TERM_CONSTANT:
-        return constant(p, term->sort, constant_value(p->ground->table, term));
-    case TERM_UNARY:
-        return term->sort == SORT_BOOL
-                   ? negation(p, parts[0])
-                   : operation(p, term->sort, constant(p, term->sort, 0), "-", parts[0]);
-    case TERM_BINARY:
-        return operation(p, term->sort, parts[0], term->text, parts[1]);
-    case TERM_TO_FLOAT:
-        return operation(p, SORT_FLOAT, parts[0], "*", constant(p, SORT_FLOAT, 1));
-    case TERM_CHOICE:
-        return choice(p, term->sort, parts);
-    case TERM_SINCE:
-        return operation(p, SORT_BOOL, unknown(p, "release", SORT_INT, 0),
-                         ">=", constant(p, SORT_INT, (double)term->integer));
-    case TERM_PRECEDES:
-        return operation(p, SORT_BOOL, parts[0], "<", parts[1]);
-    default:
-        return call(p, term, parts);
-    }
+        APPEND(p->arena, &copy->operands, translate(p, term->operands.at[i], meaning));
+    return combine(p, copy);
 }
 
 /* A condition that reads an absent value holds. */
-static Quantity *condition(Problem *p, const Term *term, Meaning meaning)
+static const Term *condition(Problem *p, const Term *term, Meaning meaning)
 {
-    Quantity *quantity = translate(p, term, meaning);
-    return quantity ? quantity : constant(p, SORT_BOOL, 1);
+    const Term *translated = translate(p, term, meaning);
+    return translated ? translated : truth(p, true);
 }
 
-static void demand(Problem *p, Quantity *quantity)
+static void demand(Problem *p, const Term *term)
 {
-    if (is(quantity->symbol, "&&")) {
-        demand(p, quantity->operands[0]);
-        demand(p, quantity->operands[1]);
+    if (term_applies(term, OPERATOR_AND)) {
+        demand(p, term->operands.at[0]);
+        demand(p, term->operands.at[1]);
     } else {
-        APPEND(p->arena, &p->demands, quantity);
+        APPEND(p->arena, &p->demands, term);
     }
 }
 
 void problem_add(Problem *p, const Claim *claim)
 {
-    Quantity *all =
-        claim->term ? condition(p, claim->term, claim->meaning) : constant(p, SORT_BOOL, 1);
+    const Term *all = claim->term ? condition(p, claim->term, claim->meaning) : truth(p, true);
     for (size_t i = 0; !claim->term && i < claim->declined->conditions.count; i++)
-        all = operation(p, SORT_BOOL, all, "&&",
+        all = operation(p, OPERATOR_AND, all,
                         condition(p, claim->declined->conditions.at[i], claim->meaning));
-    demand(p, claim->denied != !claim->term ? negation(p, all) : all);
+    demand(p, claim->denied != !claim->term ? operation(p, OPERATOR_NOT, all, NULL) : all);
 }

@@ -108,18 +108,10 @@ static bool accepts_all(Arena *arena, const Embedding *e)
 
 /* ---- Whether some graph suits both ---- */
 
-static bool asks_host(const Term *term)
-{
-    bool asks = term->kind == TERM_EXTERN;
-    for (size_t i = 0; i < term->operands.count; i++)
-        asks |= asks_host(term->operands.at[i]);
-    return asks;
-}
-
 static bool depends_on_host(const Form *form)
 {
     for (size_t i = 0; i < form->claims.count; i++)
-        if (form->claims.at[i].term && asks_host(form->claims.at[i].term))
+        if (form->claims.at[i].term && term_contains(form->claims.at[i].term, TERM_EXTERN))
             return true;
     return false;
 }

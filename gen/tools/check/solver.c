@@ -15,26 +15,28 @@ typedef LIST(double) Numbers;
 /* Demands that share unknowns, and so must be met together. */
 typedef struct {
     const Problem *problem;
-    QuantityList demands, unknowns;
+    TermList demands;
+    LIST(Unknown *) unknowns;
     Numbers constants;
     int64_t period; /* of all the remainders */
     bool is_inexact;
     size_t tries;
 } Cluster;
 
-static bool lists(const QuantityList *list, const Quantity *quantity)
+static bool lists(const Cluster *c, const Term *unknown)
 {
-    for (size_t i = 0; i < list->count; i++)
-        if (list->at[i] == quantity)
+    for (size_t i = 0; i < c->unknowns.count; i++)
+        if (c->unknowns.at[i] == &c->problem->unknowns.at[unknown->index])
             return true;
     return false;
 }
 
-static bool touches(const Cluster *c, const Quantity *q)
+static bool touches(const Cluster *c, const Term *term)
 {
-    return q && (q->is_unknown ? lists(&c->unknowns, q)
-                               : touches(c, q->operands[0]) || touches(c, q->operands[1]) ||
-                                     touches(c, q->operands[2]));
+    bool found = term->kind == TERM_UNKNOWN && lists(c, term);
+    for (size_t i = 0; i < term->operands.count && !found; i++)
+        found = touches(c, term->operands.at[i]);
+    return found;
 }
 
 static void note_divisor(Cluster *c, double divisor)
@@ -47,25 +49,25 @@ static void note_divisor(Cluster *c, double divisor)
     c->is_inexact |= period > LONGEST_PERIOD;
 }
 
-static void note_constant(Cluster *c, const Quantity *q)
+static void note_constant(Cluster *c, Datum constant)
 {
-    c->is_inexact |= q->sort == SORT_INT && fabs(q->value) > LARGEST_EXACT;
+    c->is_inexact |= !constant.is_real && fabs(constant.real) > LARGEST_EXACT;
     for (size_t i = 0; i < c->constants.count; i++)
-        if (c->constants.at[i] == q->value)
+        if (c->constants.at[i] == constant.real)
             return;
-    APPEND(c->problem->arena, &c->constants, q->value);
+    APPEND(c->problem->arena, &c->constants, constant.real);
 }
 
-static void absorb(Cluster *c, Quantity *q)
+static void absorb(Cluster *c, const Term *term)
 {
-    if (q->is_unknown && !lists(&c->unknowns, q))
-        APPEND(c->problem->arena, &c->unknowns, q);
-    else if (!q->is_unknown && !q->symbol && (q->sort == SORT_INT || q->sort == SORT_FLOAT))
-        note_constant(c, q);
-    if (q->symbol && q->symbol[0] == '%')
-        note_divisor(c, quantity_value(q->operands[1]));
-    for (size_t i = 0; i < 3 && q->operands[i]; i++)
-        absorb(c, q->operands[i]);
+    if (term->kind == TERM_UNKNOWN && !lists(c, term))
+        APPEND(c->problem->arena, &c->unknowns, &c->problem->unknowns.at[term->index]);
+    else if (term->kind == TERM_CONSTANT && (term->sort == SORT_INT || term->sort == SORT_FLOAT))
+        note_constant(c, problem_value(c->problem, term));
+    if (term_applies(term, OPERATOR_REMAINDER))
+        note_divisor(c, problem_value(c->problem, term->operands.at[1]).real);
+    for (size_t i = 0; i < term->operands.count; i++)
+        absorb(c, term->operands.at[i]);
 }
 
 static Cluster gather(const Problem *problem, size_t seed, bool *taken)
@@ -89,12 +91,13 @@ static Finding try_from(Cluster *c, size_t next);
 
 static Finding try_value(Cluster *c, size_t index, double value)
 {
-    Quantity *unknown = c->unknowns.at[index];
-    if (value < unknown->least)
+    Unknown *unknown = c->unknowns.at[index];
+    const bool is_real = unknown->meaning->sort == SORT_FLOAT;
+    if (!(value >= unknown->least) || (!is_real && fabs(value) >= 0x1p63))
         return NO_EXAMPLE;
-    unknown->value = value;
+    unknown->value = is_real ? real_datum(value) : integer_datum((int64_t)value);
     const Finding finding = try_from(c, index + 1);
-    unknown->value = NAN;
+    unknown->value = (Datum){0};
     return finding;
 }
 
@@ -112,7 +115,7 @@ static double beside(double value, Sort sort, int64_t steps)
  */
 static Finding try_numbers(Cluster *c, size_t index)
 {
-    const Sort sort = c->unknowns.at[index]->sort;
+    const Sort sort = c->unknowns.at[index]->meaning->sort;
     const int64_t reach = (int64_t)(c->unknowns.count + 1) * (sort == SORT_FLOAT ? 1 : c->period);
     Finding finding = NO_EXAMPLE;
     for (int64_t turn = 0; turn <= 2 * reach && finding == NO_EXAMPLE; turn++)
@@ -129,10 +132,10 @@ static Finding try_from(Cluster *c, size_t next)
         return UNDECIDED;
     bool all_met = true;
     for (size_t i = 0; i < c->demands.count; i++) {
-        const double value = quantity_value(c->demands.at[i]);
-        if (value == 0)
+        const Datum holds = problem_value(c->problem, c->demands.at[i]);
+        if (holds.known && !holds.integer)
             return NO_EXAMPLE;
-        all_met &= !isnan(value);
+        all_met &= holds.known;
     }
     if (all_met || next == c->unknowns.count)
         return all_met ? EXAMPLE : NO_EXAMPLE;
@@ -140,7 +143,7 @@ static Finding try_from(Cluster *c, size_t next)
     const OpTable *table = c->problem->ground->table;
     const size_t members[SORT_TENSOR + 1] = {
         [SORT_BOOL] = 2, [SORT_TYPE] = table->types.count, [SORT_OP] = table->ops.count};
-    const size_t count = members[c->unknowns.at[next]->sort];
+    const size_t count = members[c->unknowns.at[next]->meaning->sort];
     Finding finding = count ? NO_EXAMPLE : try_numbers(c, next);
     for (size_t i = 0; i < count && finding == NO_EXAMPLE; i++)
         finding = try_value(c, next, (double)i);

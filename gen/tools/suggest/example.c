@@ -72,7 +72,7 @@ static const char *spell_result(const Excerpt *e, size_t step)
     const solder_tensor *node = tensor_at(e->graph, id);
     const solder_tensor *first = tensor_at(e->graph, place_operand(e->place, step, 0));
     const bool states_shape =
-        op->ne ? op->ne->kind == EXPR_WILDCARD : !op->split && !solder_same_shape(node, first);
+        op->ne ? op->ne->kind == TERM_UNKNOWN : !op->split && !solder_same_shape(node, first);
     return TEXT(e, "%s%s", states_shape ? TEXT(e, ", ne = %s", spell_shape(e, id)) : "",
                 op->type || node->type == first->type
                     ? ""

@@ -1,7 +1,5 @@
 #include "gen/tools/suggest/motif.h"
 
-#include "gen/check/formula.h"
-
 #include <solder/shapes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,16 +38,6 @@ bool op_is_product(const Op *op)
 bool op_reshapes(const Op *op)
 {
     return op_is_view(op) && op->ne;
-}
-
-static bool has_reduction(const Expr *formula)
-{
-    const Function *function =
-        formula->kind == EXPR_CALL ? find_function(formula->name.text) : NULL;
-    bool found = function && function->kind == FUNCTION_REDUCTION;
-    for (size_t i = 0; i < formula->operands.count && !found; i++)
-        found = has_reduction(formula->operands.at[i]);
-    return found;
 }
 
 static bool is_free(const Sample *sample, solder_id id)
@@ -163,7 +151,7 @@ static bool fits_one_kernel(const Sample *sample, NodeSet nodes)
         const Op *op = sample_op(sample, nodes.at[i]);
         const solder_tensor *node = tensor_at(sample->graph, nodes.at[i]);
         if (!op_is_product(op))
-            needs_rows |= !op->formula || has_reduction(op->formula);
+            needs_rows |= !op->formula || formula_reduces(op->formula);
         else if (product && !share_an_operand(product, node))
             return false;
         else

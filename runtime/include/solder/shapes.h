@@ -15,7 +15,7 @@ extern "C" {
 /* What went wrong while an expression was computed. */
 typedef struct solder_eval {
     bool absent; /* it read a part of the pattern that is not there */
-    bool fault;  /* it overflowed or divided by zero */
+    bool fault;  /* it overflowed, divided by zero or shifted out of range */
 } solder_eval;
 
 /* The verdict on a condition that has just been computed. Clears `eval` for the next. */
@@ -65,6 +65,16 @@ static inline int64_t solder_quotient(solder_eval *eval, int64_t a, int64_t b)
 static inline int64_t solder_remainder(solder_eval *eval, int64_t a, int64_t b)
 {
     return b == 0 || (a == INT64_MIN && b == -1) ? solder_fault(eval) : a % b;
+}
+
+static inline int64_t solder_shift_left(solder_eval *eval, int64_t a, int64_t b)
+{
+    return b < 0 || b > 62 ? solder_fault(eval) : solder_times(eval, a, (int64_t)1 << b);
+}
+
+static inline int64_t solder_shift_right(solder_eval *eval, int64_t a, int64_t b)
+{
+    return b < 0 || b > 63 ? solder_fault(eval) : a < 0 ? ~(~a >> b) : a >> b;
 }
 
 static inline float solder_ratio(solder_eval *eval, float a, float b)

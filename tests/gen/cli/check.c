@@ -34,6 +34,7 @@ static const struct {
     {ONE("w.type == f16"), "always false", "it contradicts what this allows"},
     {ONE("n.eps > 1 && n.eps < 0.5"), "always false", ""},
     {ONE("x.ne[0] * 3 % 4 == 4"), "always false", ""},
+    {ONE("(x.ne[0] & 7) == 0, (x.ne[0] & 7) > 1 << 2"), "always false", "contradicts this one"},
     {ONE("x.ne[0] == 0"), "always false", ""},
     {"rule a { y = neg(x) when x.ne[1] <= 8 { emit k(in x, out y) }\n"
      " else when x.ne[1] == 1 { emit l(in x, out y) } }\n",
@@ -72,6 +73,7 @@ static const char *const SOUND[] = {
     "rule b { y = scale(x, factor = _) emit l(in x, out y) }\n",
     ONE("x.ne[0] * x.ne[1] == 4096, x.ne[0] + x.ne[1] == 128"),
     ONE("x.ne[0] % 256 == 0, x.ne[0] % 3 == 1, x.ne[0] > 100000"),
+    ONE("(x.ne[0] & 1023) == 0, x.ne[0] >> 12 == 5"),
     ONE("n.eps > 0, n.eps < 1e-30"),
     "rule a { y = add?(mul?(neg(x), w), b) where has(w) != has(b) generate(in x, in w, in b, out "
     "y) }\n",

@@ -103,7 +103,7 @@ static bool evaluate(const Naive *n, const Term *term)
         return n->present[term->value->index];
     const bool left = evaluate(n, term->operands.at[0]);
     const bool right = evaluate(n, term->operands.at[1]);
-    return strcmp(term->text, "==") == 0 ? left == right : left || right;
+    return term->op == OPERATOR_EQUAL ? left == right : left || right;
 }
 
 static bool conditions_hold(const Naive *n)

@@ -17,14 +17,12 @@ static const OpTable *table_of(const char *text)
     return check_table(&diagnostics, &file->items);
 }
 
-static const char *spell(const Expr *expr)
+static const char *spell(const Term *term)
 {
-    if (expr->kind == EXPR_INT)
-        return arena_format(&arena, "%d", (int)expr->integer);
-    const char *text = expr->name.text;
-    for (size_t i = 0; i < expr->operands.count; i++)
-        text = arena_format(&arena, "%s %s", text, spell(expr->operands.at[i]));
-    return expr->operands.count ? arena_format(&arena, "(%s)", text) : text;
+    const char *text = term->kind == TERM_OPERATOR ? operator_info(term->op)->spelling : term->text;
+    for (size_t i = 0; i < term->operands.count; i++)
+        text = arena_format(&arena, "%s %s", text, spell(term->operands.at[i]));
+    return term->operands.count ? arena_format(&arena, "(%s)", text) : text;
 }
 
 TEST(an_op_keeps_its_roles_and_attributes)

@@ -76,7 +76,7 @@ static void check_node(const json_t *tensors, const json_t *node, uint32_t relea
         return;
     check_params_are_named(node, op, release);
     if (op->kind != OP_COMPUTES || op->in_order || op->operands.count == 0 ||
-        (op->ne && op->ne->kind == EXPR_WILDCARD))
+        (op->ne && op->ne->kind == TERM_UNKNOWN))
         return;
     const char *step = step_for(tensors, node, op, release);
     const Example *example = example_of(step);
