@@ -2,7 +2,7 @@
 
 static const char *const FAULTS[][2] = {
     {"rule r { y = mul(a b) }",
-     "1:20: error: expected 'or', '=', ',', '|', '(', ')', '{', '?' or '*', but found 'b'"},
+     "1:20: error: expected 'or', '=', ',', '(', ')', '{', '?', '|' or '*', but found 'b'"},
     {"rule r { y = f(x) ) }", "expected 'or', '}' or a statement, but found ')'"},
     {"rule r { where a b c }", "expected '=' or ':', but found 'c'"},
     {"rule r { where a = 1 }", "expected ',', '(', '}', an operator or a statement, but found '='"},

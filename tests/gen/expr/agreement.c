@@ -5,6 +5,7 @@
 #include "tests/support/test.h"
 
 #include <solder/planner.h>
+#include <stdlib.h>
 
 static const float ELEMENTS[] = {-7.5F, -3, -0.5F, 0, 1, 3, 9.25F};
 static const int32_t NUMBERS[] = {INT32_MIN, -7, -2, -1, 0,  1,  2,      3,
@@ -96,8 +97,10 @@ static void check_kernel(const Op *op, const solder_command *planned, World worl
     const solder_window windows[] = {{x, NE, NB, RANK, EXPR_TYPE_F32},
                                      {y, NE, NB, RANK, EXPR_TYPE_F32}};
     solder_call call = {sizeof call, planned, windows, .workers = 1};
-    ck_assert(!kernel->temporary_bytes || kernel->temporary_bytes(&call, 1) == 0);
+    if (kernel->temporary_bytes)
+        ck_assert_int_eq(posix_memalign(&call.temporary, 64, kernel->temporary_bytes(&call, 1)), 0);
     ck_assert_int_eq(kernel->run(&call, 0, 1), 0);
+    free(call.temporary);
     for (world.element = 0; world.element < COUNT_OF(y); world.element++) {
         const double wanted = value_of(op->formula, &world).real;
         ck_assert_msg(y[world.element] == wanted, "%s of %g, %d and %d is %g, not %g",

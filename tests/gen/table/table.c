@@ -19,6 +19,9 @@ static const OpTable *table_of(const char *text)
 
 static const char *spell(const Term *term)
 {
+    if (term->kind == TERM_CONSTANT)
+        return arena_format(&arena, "%g",
+                            sort_is_real(term->sort) ? term->real : (double)term->integer);
     const char *text = term->kind == TERM_OPERATOR ? operator_info(term->op)->spelling : term->text;
     for (size_t i = 0; i < term->operands.count; i++)
         text = arena_format(&arena, "%s %s", text, spell(term->operands.at[i]));
