@@ -1,5 +1,5 @@
 /* ggml's mul_mat(w, x) is out[n][m] = w[m] . x[n], where each matrix of `w` serves a run of those
- * of `x`. cuBLAS wants one type for both, so `x` is rounded to that of `w`, as ggml does. */
+ * of `x`. cuBLAS wants one type for both, so `x` is rounded to that of `w`, or `w` is widened. */
 #include "runtime/cuda/product.h"
 
 #include "runtime/base/error.h"
@@ -8,7 +8,8 @@
 enum {
     WORKSPACE_BYTES = 32 << 20, /* what cuBLAS recommends for Hopper */
     TEMPORARY_ALIGNMENT = 256,
-    KNOWN_SLOTS = 3 /* the precision, which sums in f32 meet, and a hint */
+    KNOWN_SLOTS = 3,          /* the precision of the sum, and a hint */
+    X_PRECISION_SLOT = 1 << 3 /* from ggml 1.0 on */
 };
 
 typedef struct {
@@ -17,9 +18,11 @@ typedef struct {
 
 static bool accepts(const solder_command *command)
 {
-    if (command->bindings.count != 3 || !solder_cuda_node_fits(command, KNOWN_SLOTS, 0))
-        return false;
     const solder_graph *graph = command->plan->graph;
+    const uint32_t slots =
+        KNOWN_SLOTS | (graph->release >= SOLDER_RELEASE(1, 0, 0) ? X_PRECISION_SLOT : 0);
+    if (command->bindings.count != 3 || !solder_cuda_node_fits(command, slots, 0))
+        return false;
     const solder_tensor *out = &graph->tensors.at[solder_command_node_id(command)];
     const int64_t *w = graph->tensors.at[out->src[0]].ne, *x = graph->tensors.at[out->src[1]].ne;
     return out->type == solder_dialect_find_type(graph->dialect, "f32") &&
@@ -109,7 +112,7 @@ static solder_status launch_product(const solder_cuda_launch *launch)
     Product p = {solder_bound_array(launch->call, formats, 0, 0),
                  solder_bound_array(launch->call, formats, 1, 0),
                  solder_bound_array(launch->call, formats, SOLDER_MAX_OPERANDS, 0)};
-    const solder_format format = p.w.format;
+    const solder_format format = solder_cuda_product_format(launch->call->command, p.w.format);
     char *workspace = solder_cuda_temporary(launch, WORKSPACE_BYTES + copy_bytes(&p.w, format) +
                                                         copy_bytes(&p.x, format));
     if (!workspace)

@@ -1,6 +1,7 @@
 #include "runtime/cuda/choose.h"
 
 #include "runtime/cuda/product.h"
+#include "tests/support/scratch.h"
 #include "tests/support/test.h"
 
 #include <solder/json.h>
@@ -95,6 +96,34 @@ TEST(a_row_that_does_not_know_a_param_leaves_the_node_to_the_next)
     ck_assert_double_eq_tol(solder_cuda_node_param(norm, 0, true, 0, 7), 0, 1e-4);
     ck_assert_double_gt(solder_cuda_node_param(norm, 0, true, 0, 7), 0);
     ck_assert_double_eq(solder_cuda_node_param(norm, 0, true, SOLDER_RELEASE(9, 0, 0), 7), 7);
+    release(&f);
+}
+END_TEST
+
+#define SQUARE "\"type\":\"f32\",\"ne\":[4,4,1,1],\"nb\":[4,16,64,64]"
+
+static const struct {
+    const char *release;
+    int of_sum, of_x;
+    solder_format weights, wanted;
+} PRECISIONS[] = {
+    {"1.0.0", 0, 0, SOLDER_F16, SOLDER_F16},   {"1.0.0", 10, 0, SOLDER_F16, SOLDER_F32},
+    {"0.12.0", 10, 0, SOLDER_F16, SOLDER_F16}, {"1.0.0", 0, 10, SOLDER_BF16, SOLDER_F32},
+    {"1.0.0", 0, 15, SOLDER_F16, SOLDER_F32},  {"1.0.0", 0, 15, SOLDER_BF16, SOLDER_BF16},
+    {"1.0.0", 0, 20, SOLDER_F16, SOLDER_F16},  {"1.0.0", 0, 30, SOLDER_F32, SOLDER_F32},
+};
+
+TEST_EACH(a_product_rounds_no_further_than_its_node_allows, COUNT_OF(PRECISIONS))
+{
+    const char *graph = TEXT(
+        "{\"format\":\"solder-graph\",\"version\":1,\"dialect\":\"ggml\",\"name\":\"g\","
+        "\"dialect_version\":\"%s\",\"tensors\":[{\"name\":\"x\",\"op\":\"NONE\"," SQUARE "},"
+        "{\"name\":\"y\",\"op\":\"MUL_MAT\",\"src\":[0,0],\"params\":[%d,0,0,%d]," SQUARE "}]}",
+        PRECISIONS[_i].release, PRECISIONS[_i].of_sum, PRECISIONS[_i].of_x);
+    Fixture f = {0};
+    ck_assert(!plan_and_check(&f, scratch_file("product.json", graph)));
+    ck_assert_int_eq(solder_cuda_product_format(solder_plan_at(f.plan, 0), PRECISIONS[_i].weights),
+                     PRECISIONS[_i].wanted);
     release(&f);
 }
 END_TEST
