@@ -30,6 +30,13 @@ TEST(a_stored_op_table_with_releases_serves_its_rules)
 }
 END_TEST
 
+TEST(stored_operators_on_bits_keep_their_precedence)
+{
+    assert_contains(output_of(SOLDER("test", SAMPLES "bits.solder", "--written-only")),
+                    "1 passed, 0 failed");
+}
+END_TEST
+
 static void note_tokens(const char *path, bool seen[TOKEN_KINDS])
 {
     const char *cause;
@@ -46,6 +53,7 @@ TEST(the_samples_use_every_keyword_and_symbol)
 
     note_tokens(TABLE, seen);
     note_tokens(SAMPLES "releases.solder", seen);
+    note_tokens(SAMPLES "bits.solder", seen);
     for (int kind = 0; kind < TOKEN_KINDS; kind++)
         ck_assert_msg(seen[kind] || !token_spelling(kind), "no sample has '%s'",
                       token_spelling(kind));
