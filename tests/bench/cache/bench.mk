@@ -9,5 +9,5 @@ $(BUILD)/bench/cache: $(call objects,tests/bench/cache/cache.c tests/bench/plan/
 BENCHES += $(if $(HAVE_GGML),bench-cache)
 .PHONY: bench-cache
 bench-cache: $(BUILD)/bench/cache
-	@$(CALLGRIND) $< $(GRAPHS)
+	@$(CALLGRIND) $< $(GRAPH_FILES)
 	@rm -f $(BUILD)/callgrind.*
