@@ -5,8 +5,8 @@ LIBTOOLS := $(BUILD)/libtools.a
 BOOT     := $(BUILD)/solder-boot
 SOLDER   := $(BUILD)/solder
 
-# $(call objects_under,FOLDER): for each C file in it or one folder down.
-objects_under = $(call objects,$(wildcard $(1)/*.c $(1)/*/*.c))
+# $(call objects_under,FOLDER): for each C file in it, at any depth.
+objects_under = $(call objects,$(filter $(1)/%,$(C_FILES)))
 
 TOOL_OBJECTS := $(call objects_under,gen/tools)
 CLI_OBJECTS  := $(call objects_under,gen/cli)

@@ -54,12 +54,6 @@ typedef struct {
 /* clang-format off */
 #define INCLUDE_OPTION(folders) \
     {"include", "DIR", "also look here for the files that 'use' names", 'I', .list = (folders)}
-
-#define GGML_OPTION(into) \
-    {"ggml", "PREFIX", "compare with the ggml that is installed there", .text = (into)}
-
-#define DEVICE_OPTION(name) \
-    {"device", "NAME", "run on cpu, the default, or on cuda", .text = (name)}
 /* clang-format on */
 
 /* Fills in the options, whose list ends in {0}, and returns the operands. Does not return after
@@ -71,7 +65,7 @@ _Noreturn void usage_error(Cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);
 /* The same, for a word that is not among those that `spelling` has considered. */
 _Noreturn void unknown_word(Cli *cli, const char *what, const Spelling *spelling);
 
-/* Whether the value of --target or --device, which may be NULL, is cuda rather than cpu. */
+/* Whether the value of --target, which may be NULL, is cuda rather than cpu. */
 bool names_cuda(Cli *cli, const char *what, const char *value);
 
 /* Prints the diagnostics so far, and forgets them. Call it before long or noisy work. */

@@ -1,6 +1,4 @@
-#include "gen/cli/planning.h"
-#include "gen/tools/exec/ggml.h"
-#include "gen/tools/exec/kernels.h"
+#include "gen/cli/kernels.h"
 #include "gen/tools/exec/launch.h"
 #include "gen/tools/exec/wording.h"
 #include "grammar/text.h"
@@ -13,50 +11,16 @@
 
 typedef struct {
     Planning planning;
-    const char *path, *kernel_file, *trace, *device, *ggml_prefix;
-    bool cuda;
+    Kernels kernels;
+    const Device *device;
+    const char *path, *trace;
     Count threads, seed;
-    const Ggml *ggml;
-    const ExecModule *module;
-    KernelSet kernels;
 } Request;
 
-static bool load_module(Cli *cli, Request *request, const solder_graph *graph)
+static void print_rule_names(Cli *cli, const char *heading, const WordList *rules)
 {
-    const char *why_not;
-    const GgmlList ggmls = find_ggmls(cli->diagnostics, request->ggml_prefix, &why_not);
-    Span place = NOWHERE;
-    if (ggmls.count > 0 && !(request->ggml = choose_ggml(cli->arena, &ggmls, graph, &why_not)))
-        place = whole_file(cli->arena, request->path);
-    if (request->ggml)
-        request->module = (request->cuda ? exec_module_load_cuda : exec_module_load)(
-            cli->arena, request->ggml->prefix, &why_not);
-    if (!request->module)
-        report_error(cli->diagnostics, place, "%s", why_not);
-    return request->module != NULL;
-}
-
-static bool find_kernels(Cli *cli, Request *request)
-{
-    const KernelSources sources = {request->module,       request->planning.generated,
-                                   request->kernel_file,  .hurried = false,
-                                   .cuda = request->cuda, .ggml = request->ggml->prefix};
-    flush_diagnostics(cli);
-    return kernel_set_open(cli->diagnostics, &sources, &request->kernels);
-}
-
-static solder_plan *plan_with_kernels(Cli *cli, Request *request, const solder_graph *graph)
-{
-    WordList aside = {0};
-    solder_plan *plan = NULL;
-    do {
-        solder_plan_destroy(plan);
-        plan = planning_plan(cli, &request->planning, graph, request->path, NULL, NULL);
-    } while (plan &&
-             kernel_set_stand_aside(&request->kernels, plan, request->planning.planner, &aside));
-    if (aside.count > 0)
-        printf("no kernel, so standing aside: %s\n", join_words(cli->arena, aside.at, aside.count));
-    return plan;
+    if (rules->count > 0)
+        printf("%s: %s\n", heading, join_words(cli->arena, rules->at, rules->count));
 }
 
 static bool assign_memory(Cli *cli, solder_plan *plan, const char *path)
@@ -68,16 +32,16 @@ static bool assign_memory(Cli *cli, solder_plan *plan, const char *path)
     return false;
 }
 
-/* A GPU has no threads of ours. */
-static const char *describe_workers(Arena *arena, size_t threads)
+static const char *describe_threads(Arena *arena, size_t threads)
 {
-    return threads == 0 ? "the GPU" : arena_format(arena, "%zu thread%s", threads, plural(threads));
+    return arena_format(arena, "%zu thread%s", threads, plural(threads));
 }
 
-static void print_report(Cli *cli, const Ggml *ggml, const solder_plan *plan,
+static void print_report(Cli *cli, const Request *request, const solder_plan *plan,
                          const ExecReport *report)
 {
     const ExecFinding *finding = &report->finding;
+    const char *processor = request->device->processor;
     size_t fused = 0;
     for (size_t i = 0; i < solder_plan_count(plan); i++)
         fused += solder_command_kernel(solder_plan_at(plan, i)) != SOLDER_KERNEL_NODE;
@@ -88,10 +52,12 @@ static void print_report(Cli *cli, const Ggml *ggml, const solder_plan *plan,
                describe_group(cli->arena, plan, (size_t)finding->command));
     printf("\ndrift   %.1e in the outputs and caches of a whole run\n", report->drift.error);
     printf("solder  %.3f ms: %zu commands, %zu of them fused, on %s\n", report->plan_seconds * 1e3,
-           solder_plan_count(plan), fused, describe_workers(cli->arena, report->plan_threads));
+           solder_plan_count(plan), fused,
+           processor ? processor : describe_threads(cli->arena, report->plan_threads));
     printf("ggml    %.3f ms: %zu nodes, on %s, in %s\n", report->ggml_seconds * 1e3,
            solder_graph_compute_count(solder_plan_graph(plan)),
-           describe_workers(cli->arena, report->ggml_threads), describe_ggml(cli->arena, ggml));
+           describe_threads(cli->arena, report->ggml_threads),
+           describe_ggml(cli->arena, request->kernels.ggml));
     puts("the plan agrees with ggml");
 }
 
@@ -108,23 +74,21 @@ static bool keep_trace(Cli *cli, FILE *trace, const char *path)
 
 static bool compare(Cli *cli, const Request *request, const solder_plan *plan, FILE *trace)
 {
-    const ExecRequest job = {plan,
-                             request->kernels.table.at,
-                             request->kernels.table.count,
-                             request->threads.value,
-                             request->seed.value,
+    const ExecRequest job = {.plan = plan,
+                             .provider = request->kernels.set.provider,
+                             .threads = request->threads.value,
+                             .seed = request->seed.value,
                              .timed = true,
-                             .trace = trace,
-                             .cuda_tables = request->kernels.cuda_tables.at};
+                             .trace = trace};
     ExecReport report = {0};
     flush_diagnostics(cli);
-    exec_launch(request->module, &job, &report, 1, isatty(STDERR_FILENO) ? stderr : NULL);
+    exec_launch(request->kernels.module, &job, &report, 1, isatty(STDERR_FILENO) ? stderr : NULL);
     if (report.verdict != VERDICT_AGREES) {
         report_error(cli->diagnostics, whole_file(cli->arena, request->path), "%s",
                      describe_fault(cli->arena, plan, &report));
         return false;
     }
-    print_report(cli, request->ggml, plan, &report);
+    print_report(cli, request, plan, &report);
     return !trace || keep_trace(cli, trace, request->trace);
 }
 
@@ -136,7 +100,9 @@ static bool execute(Cli *cli, Request *request, const solder_graph *graph)
                      strerror(errno));
         return false;
     }
-    solder_plan *plan = find_kernels(cli, request) ? plan_with_kernels(cli, request, graph) : NULL;
+    solder_plan *plan = planning_plan(cli, &request->planning, graph, request->path, NULL, NULL);
+    print_rule_names(cli, "no kernel, so standing aside", &request->kernels.set.lacking);
+    print_rule_names(cli, "some matches declined by their kernels", &request->kernels.set.declined);
     const bool agrees =
         plan && assign_memory(cli, plan, request->path) && compare(cli, request, plan, trace);
     solder_plan_destroy(plan);
@@ -151,9 +117,9 @@ static int run(Cli *cli)
     Planning *planning = &request.planning;
     const Option options[] = {
         PLANNING_OPTIONS(planning),
-        {"kernels", "FILE.c", "use these kernels before any other", .text = &request.kernel_file},
-        DEVICE_OPTION(&request.device),
-        GGML_OPTION(&request.ggml_prefix),
+        KERNELS_OPTION(&request.kernels.user_file),
+        DEVICE_OPTION(cli, &request.kernels.device_name),
+        GGML_OPTION(&request.kernels.ggml_prefix),
         {"threads", "N", "run on N threads; one on each core by default",
          .count = &request.threads},
         {"seed", "N", "choose other data", .count = &request.seed},
@@ -165,13 +131,15 @@ static int run(Cli *cli)
     if (request.threads.given &&
         (request.threads.value < 1 || request.threads.value > SOLDER_MAX_THREADS))
         usage_error(cli, "--threads needs a number from 1 to %d", SOLDER_MAX_THREADS);
-    request.cuda = names_cuda(cli, "device", request.device);
-    if (request.cuda && (request.trace || request.threads.given))
-        usage_error(cli, "--threads and --trace cannot go with --device cuda");
+    request.device = find_device(cli, request.kernels.device_name);
+    if (request.device->processor && (request.trace || request.threads.given))
+        usage_error(cli, "--threads and --trace cannot go with --device %s", request.device->name);
 
     solder_graph *graph =
         planning_open(cli, planning) ? planning_read_graph(cli, planning, request.path) : NULL;
-    const bool agrees = graph && load_module(cli, &request, graph) && execute(cli, &request, graph);
+    const bool agrees = graph &&
+                        kernels_open(cli, &request.kernels, planning, graph, request.path) &&
+                        execute(cli, &request, graph);
     solder_graph_destroy(graph);
     planning_close(planning);
     return agrees ? STATUS_FINE : STATUS_FAULTS;
@@ -189,7 +157,7 @@ const Subcommand EXEC_SUBCOMMAND = {
         "the first group that differs is named. A rule that has no kernel stands aside.\n"
         "The ggml must read the graph as the release that built it does. Without --ggml it is\n"
         "the one in $GGML_PREFIX, or else one that came with Solder.\n"
-        "With --device cuda the plan runs as a CUDA graph, and $NVCC compiles its kernels.\n",
+        "On an NVIDIA GPU, $NVCC compiles the kernels, and the plan is launched as one graph.\n",
     .example = "solder exec tests/graphs/qwen3-0.6b.decode.json --threads 2",
     .run = run,
 };

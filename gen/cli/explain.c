@@ -1,4 +1,4 @@
-#include "gen/cli/planning.h"
+#include "gen/cli/kernels.h"
 #include "gen/tools/explain/answer.h"
 #include "gen/tools/phrases.h"
 
@@ -7,6 +7,7 @@
 
 typedef struct {
     Planning planning;
+    Kernels kernels;
     const char *path, *rule, *node;
     bool json;
 } Request;
@@ -50,9 +51,13 @@ static Question pose(Cli *cli, const Request *request, const solder_graph *graph
                       request->node ? find_node(cli, graph, request->node) : SOLDER_NONE, disabled};
 }
 
-static int explain(Cli *cli, const Request *request, const solder_graph *graph)
+static int explain(Cli *cli, Request *request, const solder_graph *graph)
 {
-    const Planning *planning = &request->planning;
+    Planning *planning = &request->planning;
+    Kernels *kernels = &request->kernels;
+    if ((kernels->device_name || kernels->user_file) &&
+        !kernels_open(cli, kernels, planning, graph, request->path))
+        return STATUS_FAULTS;
     Outcomes *outcomes = outcomes_new(cli->arena, planning->module.rules, graph);
     Inquiry *inquiry = inquiry_new(planning->generated, outcomes, pose(cli, request, graph));
     solder_plan *plan =
@@ -79,6 +84,10 @@ static int run(Cli *cli)
          .text = &request.rule},
         {"node", "N", "tell of this tensor alone, by number or name", .text = &request.node},
         GRAPH_OPTIONS(planning),
+        {"device", "NAME", "also ask this device's kernels about each match",
+         .text = &request.kernels.device_name},
+        {"kernels", "FILE.c", "also ask these kernels, before any other",
+         .text = &request.kernels.user_file},
         {"json", NULL, "print the answer as JSON", .flag = &request.json},
         {0},
     };

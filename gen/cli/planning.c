@@ -185,6 +185,7 @@ solder_plan *planning_plan(Cli *cli, const Planning *planning, const solder_grap
         .limit = planning->limit.value,
         .observe = observe,
         .observer = observer,
+        .provider = planning->provider,
     };
     solder_plan *plan;
     solder_error error;

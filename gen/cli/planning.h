@@ -11,6 +11,7 @@ typedef struct {
     PathList paths, folders, disabled;
     bool placed;
     Count limit;
+    const solder_provider *provider; /* if set, only what it accepts is fused */
 
     /* Use matchers that report their misses in full, and set `generated` for any rules. */
     bool traced;

@@ -1,5 +1,4 @@
-#include "gen/cli/planning.h"
-#include "gen/tools/exec/kernels.h"
+#include "gen/cli/kernels.h"
 #include "gen/tools/exec/launch.h"
 #include "gen/tools/home.h"
 #include "gen/tools/wrap.h"
@@ -21,14 +20,14 @@ static bool post_code(Cli *cli, const Request *request, Board *board)
     if (planning->generated || request->kernel_file) {
         const char *why_not;
         const ExecModule *module =
-            exec_module_load(cli->arena, home_path(cli->arena, HOME_GGML), &why_not);
+            exec_module_load(cli->arena, CPU_DEVICE, home_path(cli->arena, HOME_GGML), &why_not);
         if (!module) {
             report_error(cli->diagnostics, NOWHERE, "%s", why_not);
             return false;
         }
         const KernelSources sources = {module, planning->generated,
                                        .user_file = request->kernel_file};
-        if (!kernel_set_open(cli->diagnostics, &sources, &kernels))
+        if (!kernel_set_open(cli->diagnostics, CPU_DEVICE->add_kernels, &sources, &kernels))
             return false;
     }
     const solder_rules *rules = planning->module.rules;
@@ -121,7 +120,7 @@ static int run(Cli *cli)
     const Option options[] = {
         RULES_OPTIONS(planning),
         SELECTION_OPTIONS(planning),
-        {"kernels", "FILE.c", "use these kernels before any other", .text = &request.kernel_file},
+        KERNELS_OPTION(&request.kernel_file),
         {"verify", NULL, "check each plan with the verifier", .flag = &request.verify},
         {"force", NULL, "fuse even at sizes where ggml is faster", .flag = &request.force},
         {0},

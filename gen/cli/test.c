@@ -1,6 +1,6 @@
 #include "gen/tools/test.h"
 
-#include "gen/cli/cli.h"
+#include "gen/cli/kernels.h"
 #include "gen/tools/exec/examples.h"
 #include "gen/tools/home.h"
 #include "gen/tools/process.h"
@@ -23,12 +23,12 @@ static WordList command_line(Arena *arena, const char *program, const Option *op
 static int run(Cli *cli)
 {
     PathList folders = {0};
-    const char *filter = NULL, *junit = NULL, *kernels = NULL, *device = NULL, *ggml = NULL;
+    const char *filter = NULL, *junit = NULL, *kernels = NULL, *device_name = NULL, *ggml = NULL;
     bool written_only = false, require_coverage = false, verbose = false, tap = false;
     const Option options[] = {
         INCLUDE_OPTION(&folders),
-        {"kernels", "FILE.c", "use these kernels before any other", .text = &kernels},
-        DEVICE_OPTION(&device),
+        KERNELS_OPTION(&kernels),
+        DEVICE_OPTION(cli, &device_name),
         GGML_OPTION(&ggml),
         {"filter", "TEXT", "run only the tests whose names hold this text", .text = &filter},
         {"written-only", NULL, "derive no cases from the tests", .flag = &written_only},
@@ -40,7 +40,7 @@ static int run(Cli *cli)
         {0},
     };
     const PathList paths = parse_arguments(cli, options);
-    const bool cuda = names_cuda(cli, "device", device);
+    const Device *device = find_device(cli, device_name);
     if (filter && require_coverage)
         usage_error(cli, "--require-coverage needs all the tests, so it cannot go with --filter");
 
@@ -54,8 +54,8 @@ static int run(Cli *cli)
     if (!program)
         return STATUS_FAULTS;
     WordList words = command_line(cli->arena, program, options);
-    const ExampleRun comparison = {generated, examples,     filter, kernels,
-                                   ggml,      written_only, cuda,   wants_color(stderr)};
+    const ExampleRun comparison = {generated, examples, filter,       kernels,
+                                   ggml,      device,   written_only, wants_color(stderr)};
     flush_diagnostics(cli);
     if (!compare_examples(cli->diagnostics, &comparison, &words))
         return STATUS_FAULTS;

@@ -14,24 +14,18 @@
 /* The user is waiting, so compiling quickly matters more than the last of the speed. */
 #define COMMON_FLAGS "-std=gnu11 -O1"
 
-static const char *const PRODUCT_FLAGS[] = {
+static const Compiler C_COMPILER = {
+    .language = "C",
+    .suffix = ".c",
+    .variable = "CC",
+    .usual = "cc",
+    .quoted_folder = "-iquote",
+    .preprocess = "-E -P -w",
     /* A module's own definitions must win over any of the same name in the process. */
-    [PRODUCT_MODULE] = COMMON_FLAGS " -fPIC -shared -Wl,-Bsymbolic",
+    .product_flags[PRODUCT_MODULE] = COMMON_FLAGS " -fPIC -shared -Wl,-Bsymbolic",
     /* The build defines SANITIZER_FLAGS as those that its libraries need. */
-    [PRODUCT_PROGRAM] = COMMON_FLAGS " -pthread " SANITIZER_FLAGS,
-    /* And CUDA_FLAGS as those with which it compiles kernels. */
-    [PRODUCT_CUDA_MODULE] = CUDA_FLAGS " -arch=native -split-compile=0 -cudart shared -shared"
-                                       " -Xcompiler -fPIC -Xlinker -Bsymbolic",
+    .product_flags[PRODUCT_PROGRAM] = COMMON_FLAGS " -pthread " SANITIZER_FLAGS,
 };
-
-typedef struct {
-    const char *language, *suffix;
-    const char *variable, *usual;           /* names the compiler; and if it does not */
-    const char *quoted_folder, *preprocess; /* options */
-} Compiler;
-
-static const Compiler C_COMPILER = {"C", ".c", "CC", "cc", "-iquote", "-E -P -w"};
-static const Compiler CUDA_COMPILER = {"CUDA", ".cu", "NVCC", "nvcc", "-I", "-E -Xcompiler -P -w"};
 
 typedef struct {
     Diagnostics *diagnostics;
@@ -60,7 +54,8 @@ static bool choose_command(Build *build)
     }
     if (build->command.count == 0)
         APPEND(build->arena, &build->command, build->compiler->usual);
-    append_words(build->arena, &build->command, PRODUCT_FLAGS[build->job->product]);
+    append_words(build->arena, &build->command,
+                 build->compiler->product_flags[build->job->product]);
     APPEND(build->arena, &build->command, "-I");
     APPEND(build->arena, &build->command, home_path(build->arena, HOME_HEADERS));
     append_all(build->arena, &build->command, &build->job->flags);
@@ -221,8 +216,7 @@ static const char *find_or_make(Build *build)
 const char *compile(Diagnostics *diagnostics, const CompileJob *job)
 {
     Build build = {diagnostics, diagnostics->arena, job,
-                   job->product == PRODUCT_CUDA_MODULE ? &CUDA_COMPILER : &C_COMPILER,
-                   .cache = cache_open(diagnostics)};
+                   job->compiler ? job->compiler : &C_COMPILER, .cache = cache_open(diagnostics)};
     if (!build.cache || !choose_command(&build))
         return NULL;
     const char *entry = find_or_make(&build);

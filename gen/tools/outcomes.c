@@ -88,9 +88,11 @@ bool outcomes_account_for(const Outcomes *outcomes, const solder_event *event)
     return has_all_nodes(outcomes, event) || find_spokesman(outcomes, event);
 }
 
-/* Guards and sites are numbered in the order of their checks. */
+/* Guards and sites are numbered in the order of their checks, and providers are asked last. */
 static bool came_nearer(const solder_event *event, const solder_event *other)
 {
+    if (!event->kernel != !other->kernel)
+        return event->kernel != NULL;
     return event->guard != other->guard ? event->guard > other->guard : event->site > other->site;
 }
 

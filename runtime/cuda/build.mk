@@ -30,7 +30,8 @@ $(BUILD)/obj/%.cu.o: $(BUILD)/%.cu
 	$(CUDA_COMPILE) -c $< -o $@
 
 # The command compiles kernels when it needs them, for the GPU at hand.
-$(BUILD)/obj/gen/tools/compile.o: INCLUDES += -DCUDA_FLAGS='"$(CUDA_FLAGS)"'
+$(BUILD)/obj/gen/tools/exec/cuda/kernels.o: INCLUDES += -DCUDA_FLAGS='"$(CUDA_FLAGS)"'
+$(LIBTOOLS): $(call objects,runtime/cuda/table.c)
 $(SOLDER): | $(patsubst runtime/%,$(BUILD)/%,$(wildcard runtime/include/solder/*.cuh))
 
 $(BUILD)/include/%.cuh: runtime/include/%.cuh

@@ -1,11 +1,22 @@
-/* Finds a command's kernel. It calls no CUDA function. */
+/* Finds a command's provider. It calls no CUDA function. */
 #ifndef SOLDER_CUDA_CHOOSE_H
 #define SOLDER_CUDA_CHOOSE_H
 
+#include "runtime/graph/provider.h"
+
 #include <solder/cuda.h>
 
-/* NULL if there is none. */
-const solder_cuda_kernel *solder_cuda_choose(const solder_cuda_host *host,
-                                             const solder_command *command);
+/* All of a host's kernels, in the order in which they are asked. It must not move once open. */
+typedef struct {
+    const solder_provider *own;
+    solder_provider tables;
+    solder_provider cublas, fallback; /* for unfused nodes only */
+} HostKernels;
+
+void solder_cuda_open_kernels(HostKernels *kernels, const solder_cuda_host *host);
+
+/* As solder_provider_find(). */
+const solder_provider *solder_cuda_choose(const HostKernels *kernels, const solder_call *call,
+                                          const char **why);
 
 #endif

@@ -84,6 +84,8 @@ static solder_status build(solder_cuda_program *program, solder_error *error)
         status = open_device(program, error);
     if (status == SOLDER_OK)
         status = find_windows(program, error);
+    if (status == SOLDER_OK)
+        status = solder_cuda_prepare_kernels(program, error);
     if (status == SOLDER_OK && program->host.order != SOLDER_CUDA_STEPS)
         status = solder_cuda_record(program, error);
     return status;
@@ -122,6 +124,8 @@ void solder_cuda_destroy(solder_cuda_program *program)
     cudaDeviceSynchronize();
     if (program->graph)
         cudaGraphExecDestroy(program->graph);
+    for (size_t i = 0; i < program->kernels.count; i++)
+        solder_kernel_release(&program->kernels.at[i]);
     if (program->cublas)
         cublasDestroy(program->cublas);
     cudaFreeHost(program->fault);

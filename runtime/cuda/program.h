@@ -2,6 +2,7 @@
 #ifndef SOLDER_CUDA_PROGRAM_H
 #define SOLDER_CUDA_PROGRAM_H
 
+#include "runtime/cuda/choose.h"
 #include "runtime/cuda/lanes.h"
 #include "runtime/sched/windows.h"
 
@@ -20,12 +21,14 @@ struct solder_cuda_program {
     Pool pool;
     const solder_plan *plan;
     solder_cuda_host host;
+    HostKernels providers;
     Windows windows;
-    cudaGraphExec_t graph;  /* NULL with SOLDER_CUDA_STEPS */
-    cublasHandle_t cublas;  /* made for the first product */
-    int32_t *fault;         /* pinned: a command that met a bad index, or SOLDER_NONE */
-    DeviceBlocks blocks;    /* all that it has allocated on the device */
-    DeviceBlocks constants; /* and what its launches refer to */
+    VECTOR(ReadyKernel) kernels; /* by command */
+    cudaGraphExec_t graph;       /* NULL with SOLDER_CUDA_STEPS */
+    cublasHandle_t cublas;       /* made for the first product */
+    int32_t *fault;              /* pinned: a command that met a bad index, or SOLDER_NONE */
+    DeviceBlocks blocks;         /* all that it has allocated on the device */
+    DeviceBlocks constants;      /* and what its launches refer to */
     Lane lanes[LANE_COUNT];
 
     /* While commands are launched. */
@@ -49,6 +52,9 @@ void *solder_cuda_allocate(solder_cuda_program *program, DeviceBlocks *list, siz
 void solder_cuda_free(DeviceBlocks *list);
 
 /* ---- record.c ---- */
+
+/* Has each command's provider prepare it. */
+solder_status solder_cuda_prepare_kernels(solder_cuda_program *program, solder_error *error);
 
 /* Captures all commands, and sets `graph`. */
 solder_status solder_cuda_record(solder_cuda_program *program, solder_error *error);

@@ -1,7 +1,6 @@
 /* Launches a plan's commands. One stream captures them all; before each, the stream's dependencies
  * are replaced by the nodes that end the command's deps. */
 #include "runtime/base/error.h"
-#include "runtime/cuda/choose.h"
 #include "runtime/cuda/program.h"
 
 enum { FIRST_PTX_THAT_WAITS = 90 };
@@ -16,13 +15,34 @@ static solder_call call_of(const solder_cuda_program *program, size_t number)
                          .workers = 1};
 }
 
+solder_status solder_cuda_prepare_kernels(solder_cuda_program *program, solder_error *error)
+{
+    const uint32_t count = program->plan->commands.count;
+    if (!RESERVE(&program->pool, &program->kernels, count))
+        return solder_fail_memory(error);
+    solder_cuda_open_kernels(&program->providers, &program->host);
+    for (size_t i = 0; i < count; i++) {
+        const solder_call call = call_of(program, i);
+        const solder_provider *provider = solder_cuda_choose(&program->providers, &call, NULL);
+        ReadyKernel *kernel = &program->kernels.at[program->kernels.count];
+        const solder_status status =
+            provider ? solder_kernel_prepare(kernel, provider, &call, error)
+                     : solder_fail(error, SOLDER_INVALID, "its provider no longer accepts it");
+        if (status != SOLDER_OK)
+            return solder_cuda_blame(program, i, error);
+        program->kernels.count++;
+    }
+    return SOLDER_OK;
+}
+
 static solder_status launch_current(solder_cuda_program *program, cudaStream_t stream,
                                     solder_error *error)
 {
     const solder_call call = call_of(program, program->current);
     const solder_cuda_launch launch = {sizeof launch, &call, stream, error, program};
     solder_fail(error, SOLDER_FAILED, "its launcher failed");
-    const solder_status status = solder_cuda_choose(&program->host, call.command)->launch(&launch);
+    const solder_status status = (solder_status)solder_kernel_enqueue(
+        &program->kernels.at[program->current], &call, 0, 1, &launch);
     error->status = status;
     return status == SOLDER_OK ? solder_cuda_status(cudaGetLastError(), "launch it", error)
                                : status;

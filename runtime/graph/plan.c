@@ -82,6 +82,11 @@ size_t solder_command_group(const solder_command *command)
     return command->group;
 }
 
+const char *solder_command_rule(const solder_command *command)
+{
+    return solder_plan_group_rule(command->plan, command->group);
+}
+
 solder_id solder_command_node_id(const solder_command *command)
 {
     size_t count;

@@ -74,20 +74,23 @@ bool solder_encodings_take(Encodings *encodings, uint32_t binding, int32_t *writ
     return true;
 }
 
-bool solder_encodings_make(Encodings *encodings, uint32_t binding, solder_command *command)
+bool solder_list_encode(solder_plan *plan, solder_binding reader, solder_command *command)
 {
-    solder_plan *plan = encodings->plan;
-    const solder_binding reader = plan->bindings.at[binding];
-    const uint32_t first = plan->bindings.count;
     *command = (solder_command){.plan = plan,
                                 .kernel_name = "encode",
                                 .kernel = SOLDER_KERNEL_ENCODE,
-                                .bindings = {first, 2}};
+                                .bindings = {plan->bindings.count, 2}};
     return PUSH(&plan->pool, &plan->bindings,
                 (solder_binding){&plain_parameter, reader.tensor, SOLDER_NONE}) &&
            PUSH(&plan->pool, &plan->bindings,
-                (solder_binding){&encoded_parameter, reader.tensor, reader.scratch}) &&
-           solder_encodings_offer(encodings, plan->commands.count, first + 1) &&
+                (solder_binding){&encoded_parameter, reader.tensor, reader.scratch});
+}
+
+bool solder_encodings_make(Encodings *encodings, uint32_t binding, solder_command *command)
+{
+    solder_plan *plan = encodings->plan;
+    return solder_list_encode(plan, plan->bindings.at[binding], command) &&
+           solder_encodings_offer(encodings, plan->commands.count, command->bindings.first + 1) &&
            share(plan, &encodings->offers.at[encodings->offers.count - 1],
                  &plan->bindings.at[binding]);
 }

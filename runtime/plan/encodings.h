@@ -33,4 +33,7 @@ bool solder_encodings_make(Encodings *encodings, uint32_t binding, solder_comman
 /* Drops the offers that nobody took. */
 void solder_encodings_close(Encodings *encodings);
 
+/* Describes the command that would write what `reader` reads, and adds its bindings to the plan. */
+bool solder_list_encode(solder_plan *plan, solder_binding reader, solder_command *command);
+
 #endif

@@ -108,6 +108,7 @@ bool solder_guard_coverage(solder_group *group)
 
 bool solder_refuse_domain(solder_group *group, int32_t site, solder_id tensor)
 {
-    trial_of(group)->refusal = (Refusal){SOLDER_GUARD_DOMAIN, site, tensor, SOLDER_NONE, false};
+    trial_of(group)->refusal = (Refusal){
+        .guard = SOLDER_GUARD_DOMAIN, .site = site, .node = tensor, .witness = SOLDER_NONE};
     return false;
 }

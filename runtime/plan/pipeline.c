@@ -1,6 +1,7 @@
 /* Planning from end to end: trace, match, select, order. */
 #include "runtime/base/error.h"
 #include "runtime/base/sized.h"
+#include "runtime/graph/provider.h"
 #include "runtime/plan/select.h"
 
 static solder_status fill(solder_plan *plan, const solder_planner *planner,
@@ -41,6 +42,8 @@ solder_status solder_planner_plan(const solder_planner *planner, const solder_gr
     options = SOLDER_WIDEN(solder_plan_options, options, observer, &widened);
     if (!options)
         return solder_fail(error, SOLDER_INVALID, "solder_plan_options.size is not set");
+    if (solder_provider_check(options->provider, error) != SOLDER_OK)
+        return SOLDER_INVALID;
     if (graph->dialect != planner->rules->dialect)
         return solder_fail(error, SOLDER_MISMATCH,
                            "the graph was not built with the op table of these rules");

@@ -43,6 +43,8 @@ static void describe_refusal(solder_event *event, const Trial *trial)
     event->site = refusal->site;
     event->node = refusal->node;
     event->witness = refusal->witness;
+    event->kernel = refusal->kernel;
+    event->why = refusal->why;
     event->slot = refusal->node == SOLDER_NONE ? SOLDER_NONE : slot_of(event);
     if (refusal->guard == SOLDER_GUARD_ORDERING && !refusal->over_budget) {
         event->cycle = trial->move.cycle.at;

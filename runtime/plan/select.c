@@ -51,7 +51,6 @@ static void close_commands(Trial *trial, Bookmark bookmark)
 
 static bool accept(Selection *s, const Candidate *candidate, Bookmark bookmark)
 {
-    close_commands(&s->trial, bookmark);
     solder_search_retire(&s->search, candidate);
     const Accepted accepted = {candidate->rule->rule->name,
                                {bookmark.commands, s->trial.commands.count - bookmark.commands},
@@ -74,6 +73,13 @@ static solder_status try_candidate(Selection *s, const Candidate *candidate, sol
                            rule->name);
     if (passed && trial->impossible)
         passed = solder_refuse_domain(&trial->group, SOLDER_NONE, trial->covers[trial->size - 1]);
+    if (passed)
+        close_commands(trial, bookmark);
+    if (passed && s->options->provider) {
+        passed = solder_ask_providers(s, rule->name, bookmark.commands);
+        if (trial->out_of_memory)
+            return solder_fail_memory(error);
+    }
 
     if (s->options->observe)
         solder_report_trial(s, candidate, passed);

@@ -17,6 +17,8 @@ typedef struct {
     Search search;
     const solder_plan_options *options;
     VECTOR(Accepted) accepted;
+    VECTOR(solder_window)
+    windows; /* room for those of the command that providers are asked about */
 } Selection;
 
 /* Leaves the groups contracted in `units`, and their bindings in `plan`. An observer is told of
@@ -24,6 +26,10 @@ typedef struct {
 solder_status solder_select(Selection *selection, Units *units, solder_plan *plan,
                             const solder_planner *planner, const solder_plan_options *options,
                             bool explains, solder_error *error);
+
+/* Whether the options' providers accept the trial's commands, which start at `first_command`. If
+ * not, the trial is refused, or out of memory. */
+bool solder_ask_providers(Selection *selection, const char *rule, uint32_t first_command);
 
 /* Tells the observer how the trial of a candidate has just ended. */
 void solder_report_trial(const Selection *selection, const Candidate *candidate, bool fired);

@@ -24,7 +24,8 @@ typedef struct {
     solder_guard guard;
     int32_t site;
     solder_id node, witness;
-    bool over_budget; /* the ordering guard gave up, and found no cycle */
+    bool over_budget;         /* the ordering guard gave up, and found no cycle */
+    const char *kernel, *why; /* as in solder_event */
 } Refusal;
 
 /* What the ordering guard found: the units that must step aside for the group to be one. */
@@ -76,7 +77,8 @@ static inline bool trial_pass(Trial *trial, solder_guard guard)
 
 static inline bool trial_refuse(Trial *trial, solder_guard guard, solder_id node, solder_id witness)
 {
-    trial->refusal = (Refusal){guard, SOLDER_NONE, node, witness, false};
+    trial->refusal =
+        (Refusal){.guard = guard, .site = SOLDER_NONE, .node = node, .witness = witness};
     return false;
 }
 

@@ -23,7 +23,7 @@ $(CAPTURE_MODULE): $(call objects,runtime/preload/capture.c runtime/preload/host
 	$(LINK) -shared -Wl,-Bsymbolic $(JANSSON_LIBS) -pthread -lm
 
 # A user's compiled rules and kernels take the runtime from this one, so it holds it all.
-$(RUN_MODULE): $(call objects,$(wildcard runtime/preload/run/*.c) runtime/preload/host.c) $(RULE_LIBRARY) $(LIBKERNELS) \
+$(RUN_MODULE): $(call objects,$(wildcard runtime/preload/run/*.c) runtime/preload/host.c gen/tools/exec/cpu/library.c) $(RULE_LIBRARY) $(LIBKERNELS) \
                $(LIBSOLDER_GGML) $(LIBSOLDER)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -o $@ $(filter-out $(LIBSOLDER),$^) -shared \

@@ -1,16 +1,8 @@
 /* Resolves a plan's kernels, addresses and blocks, so that a run has nothing left to look up. */
 #include "runtime/base/error.h"
 #include "runtime/base/sized.h"
+#include "runtime/device/cpu/table.h"
 #include "runtime/sched/program.h"
-
-#include <string.h>
-
-/* A task's context. */
-typedef struct {
-    solder_call call;
-    int (*run)(const solder_call *call, size_t block, size_t blocks);
-    const solder_program *program;
-} Launch;
 
 typedef struct {
     solder_program *program;
@@ -18,7 +10,7 @@ typedef struct {
     const solder_host *host;
     solder_error *error;
     char *arena;
-    Launch *launches; /* one for each command */
+    const solder_provider *table; /* of the host's rows */
 } Preparation;
 
 static int run_launch(void *context, size_t block, size_t blocks, size_t worker)
@@ -27,15 +19,7 @@ static int run_launch(void *context, size_t block, size_t blocks, size_t worker)
     solder_call call = launch->call;
     call.worker = worker;
     call.temporary = launch->program->temporaries + worker * launch->program->temporary_bytes;
-    return launch->run(&call, block, blocks);
-}
-
-static const solder_cpu_kernel *find_kernel(const solder_host *host, const solder_command *command)
-{
-    for (size_t i = 0; i < host->kernel_count; i++)
-        if (strcmp(host->kernels[i].name, command->kernel_name) == 0)
-            return &host->kernels[i];
-    return command->kernel == SOLDER_KERNEL_NODE ? host->fallback : NULL;
+    return solder_kernel_enqueue(&launch->kernel, &call, block, blocks, NULL);
 }
 
 /* An opaque op may write operands that the plan binds as reads. */
@@ -68,49 +52,61 @@ static bool note_footprint(const Preparation *p, const solder_command *command)
     return true;
 }
 
-static uint32_t count_blocks(const solder_cpu_kernel *kernel, const solder_call *call)
+static void add_task(solder_program *program, size_t index)
 {
-    const size_t blocks = kernel->split ? kernel->split(call, call->workers) : 1;
-    return blocks < 1 ? 1 : blocks > SOLDER_MAX_BLOCKS ? SOLDER_MAX_BLOCKS : (uint32_t)blocks;
+    Launch *launch = &program->launches[index];
+    const solder_prepared *prepared = &launch->kernel.prepared;
+    const Work work = {.run = run_launch,
+                       .context = launch,
+                       .name = launch->call.command->kernel_name,
+                       .number = index,
+                       .blocks = (uint32_t)prepared->blocks};
+    if (prepared->temporary_bytes > program->temporary_bytes)
+        program->temporary_bytes = prepared->temporary_bytes;
+
+    size_t count;
+    const uint32_t *deps = solder_command_deps(launch->call.command, &count);
+    solder_replay_add(&program->replay, &work, deps, count);
 }
 
-static void add_task(const Preparation *p, size_t index, const solder_cpu_kernel *kernel)
+static solder_status prepare_kernel(const Preparation *p, size_t index, Launch *launch)
+{
+    const char *name = launch->call.command->kernel_name, *why;
+    const solder_provider *provider = solder_provider_find(p->host->provider, &launch->call, &why);
+    provider = provider ? provider : solder_provider_find(p->table, &launch->call, NULL);
+    if (!provider && why)
+        return solder_fail(p->error, SOLDER_INVALID, "command %zu: the kernel %s declines it: %s",
+                           index, name, why);
+    if (!provider)
+        return solder_fail(p->error, SOLDER_INVALID, "command %zu: the host has no kernel for %s",
+                           index, name);
+    solder_error cause;
+    if (solder_kernel_prepare(&launch->kernel, provider, &launch->call, &cause) != SOLDER_OK)
+        return solder_fail(p->error, cause.status, "command %zu (%s): %s", index, name,
+                           cause.message);
+    if (launch->kernel.prepared.blocks > SOLDER_MAX_BLOCKS)
+        return solder_fail(p->error, SOLDER_TOO_LARGE, "command %zu (%s) has more than %d blocks",
+                           index, name, SOLDER_MAX_BLOCKS);
+    return SOLDER_OK;
+}
+
+static solder_status add_command(const Preparation *p, size_t index)
 {
     solder_program *program = p->program;
     const solder_command *command = &p->plan->commands.at[index];
-    Launch *launch = &p->launches[index];
+    Launch *launch = &program->launches[program->launch_count++];
     *launch = (Launch){.call = {.size = sizeof launch->call,
                                 .command = command,
                                 .windows = &program->windows.at[command->bindings.first],
                                 .context = p->host->context,
                                 .workers = program->sched->threads},
-                       .run = kernel->run,
                        .program = program};
-    const Work work = {.run = run_launch,
-                       .context = launch,
-                       .name = command->kernel_name,
-                       .number = index,
-                       .blocks = count_blocks(kernel, &launch->call)};
-    const size_t temporary =
-        kernel->temporary_bytes ? kernel->temporary_bytes(&launch->call, work.blocks) : 0;
-    if (temporary > program->temporary_bytes)
-        program->temporary_bytes = temporary;
-
-    size_t count;
-    const uint32_t *deps = solder_command_deps(command, &count);
-    solder_replay_add(&program->replay, &work, deps, count);
-}
-
-static solder_status add_command(const Preparation *p, size_t index)
-{
-    const solder_command *command = &p->plan->commands.at[index];
-    const solder_cpu_kernel *kernel = find_kernel(p->host, command);
-    if (!kernel || !kernel->run)
-        return solder_fail(p->error, SOLDER_INVALID, "command %zu: the host has no kernel for %s",
-                           index, command->kernel_name);
+    const solder_status status = prepare_kernel(p, index, launch);
+    if (status != SOLDER_OK)
+        return status;
     if (!note_footprint(p, command))
         return solder_fail_memory(p->error);
-    add_task(p, index, kernel);
+    add_task(program, index);
     return SOLDER_OK;
 }
 
@@ -122,8 +118,9 @@ static bool allocate(Preparation *p)
     p->arena = p->host->arena;
     if (!p->arena && (uint64_t)plan->arena_bytes <= SIZE_MAX)
         p->arena = solder_system_lines(pool, 1, (size_t)plan->arena_bytes);
-    p->launches = solder_pool_alloc(pool, plan->commands.count, sizeof *p->launches);
-    return p->arena && p->launches &&
+    p->table = solder_provide_host_table(p->host, pool);
+    program->launches = solder_pool_alloc(pool, plan->commands.count, sizeof *program->launches);
+    return p->arena && p->table && program->launches &&
            solder_replay_init(&program->replay, program->sched, pool, plan->commands.count,
                               plan->deps.count);
 }
@@ -165,6 +162,8 @@ solder_status solder_program_prepare(solder_sched *sched, const solder_plan *pla
     host = SOLDER_WIDEN(solder_host, host, arena, &widened);
     if (!host)
         return solder_fail(error, SOLDER_INVALID, "solder_host.size is not set");
+    if (solder_provider_check(host->provider, error) != SOLDER_OK)
+        return SOLDER_INVALID;
     Pool pool = solder_pool(&sched->pool.allocator);
     solder_program *prepared = solder_pool_alloc(&pool, 1, sizeof *prepared);
     if (!prepared)

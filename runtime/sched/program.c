@@ -32,6 +32,8 @@ void solder_program_destroy(solder_program *program)
         solder_stream_await(program->sched, program->ticket);
         forget_retired_programs(program->sched);
     }
+    for (size_t i = 0; i < program->launch_count; i++)
+        solder_kernel_release(&program->launches[i].kernel);
     solder_pool_release(&program->pool);
 }
 

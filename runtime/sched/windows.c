@@ -1,6 +1,7 @@
 #include "runtime/sched/windows.h"
 
 #include "runtime/base/error.h"
+#include "runtime/graph/provider.h"
 
 typedef struct {
     const Windows *windows;
@@ -33,8 +34,7 @@ static solder_status bind_tensor(const Search *s, size_t index, const solder_bin
             "command %zu (%s) binding %s: the host has no address for tensor %d (%s)", index,
             s->plan->commands.at[index].kernel_name, binding->parameter->name, tensor->base,
             graph->details.at[tensor->base].name);
-    *window = (solder_window){storage ? storage + tensor->offset : NULL, tensor->ne, tensor->nb,
-                              SOLDER_MAX_RANK, tensor->type};
+    window->data = storage ? storage + tensor->offset : NULL;
     return SOLDER_OK;
 }
 
@@ -48,8 +48,7 @@ static solder_status bind_scratch(const Search *s, size_t index, const solder_bi
                            "solder_plan_assign_memory() is called",
                            index, s->plan->commands.at[index].kernel_name,
                            binding->parameter->name);
-    *window = (solder_window){s->host->arena + scratch->offset, scratch->ne, scratch->nb,
-                              SOLDER_MAX_RANK, scratch->type};
+    window->data = s->host->arena + scratch->offset;
     return SOLDER_OK;
 }
 
@@ -67,6 +66,7 @@ solder_status solder_windows_find(Windows *windows, const solder_plan *plan,
         for (size_t i = bindings.first; i < bindings.first + bindings.count && status == SOLDER_OK;
              i++) {
             const solder_binding *binding = &plan->bindings.at[i];
+            windows->at[i] = solder_binding_window(plan, binding);
             status = (binding->tensor == SOLDER_NONE ? bind_scratch : bind_tensor)(
                 &search, index, binding, &windows->at[i]);
         }

@@ -50,12 +50,17 @@ static bool is_beyond_ggml(const ExecReport *report)
            (report->verdict == VERDICT_CRASHED && report->stage <= STAGE_REFERENCE);
 }
 
+static const char *place_of(Arena *arena, const Expectation *expectation)
+{
+    return arena_format(arena, "%s:%u", expectation->span.source->path,
+                        span_position(expectation->span).line);
+}
+
 static void sum_up(const Comparison *c, size_t example, const Expectation *expectation,
                    const TrialList *trials, const ExecReport *reports)
 {
     const char *rule = expectation->rule;
-    const char *place = arena_format(c->arena, "%s:%u", expectation->span.source->path,
-                                     span_position(expectation->span).line);
+    const char *place = place_of(c->arena, expectation);
     size_t compared = 0;
     for (size_t i = 0; i < trials->count; i++) {
         const Trial *trial = &trials->at[i];
@@ -95,15 +100,17 @@ static void drop_other_meanings(const Ggml *ggml, TrialList *trials)
 static void compare_rule(Comparison *c, size_t example, const Expectation *expectation)
 {
     TrialList trials = make_trials(&c->maker, &c->run->examples->at[example], expectation->rule);
+    if (trials.count == 0 && kernel_set_has_declined(&c->kernels, expectation->rule))
+        add_note(c->arena, c->words,
+                 arena_format(c->arena, "%s: %s was not compared: its kernel declines the match",
+                              place_of(c->arena, expectation), expectation->rule));
     if (trials.count == 0)
         return;
     ExecRequest *requests = arena_alloc(c->arena, trials.count, sizeof *requests);
     ExecReport *reports = arena_alloc(c->arena, trials.count, sizeof *reports);
     drop_other_meanings(c->ggml, &trials);
     for (size_t i = 0; i < trials.count; i++)
-        requests[i] = (ExecRequest){
-            trials.at[i].plan, c->kernels.table.at, c->kernels.table.count,
-            THREADS,           .seed = i + 1,       .cuda_tables = c->kernels.cuda_tables.at};
+        requests[i] = (ExecRequest){trials.at[i].plan, c->kernels.provider, THREADS, .seed = i + 1};
     exec_launch(c->module, requests, reports, trials.count, NULL);
     sum_up(c, example, expectation, &trials, reports);
     destroy_trials(&trials);
@@ -161,13 +168,13 @@ static bool compare_on_one_ggml(void *context, WordList *words)
     Diagnostics diagnostics = {.arena = c->arena};
     const char *why_not;
     c->words = words;
-    c->module =
-        (run->cuda ? exec_module_load_cuda : exec_module_load)(c->arena, c->ggml->prefix, &why_not);
-    const KernelSources sources = {c->module,       run->generated,    run->kernel_file,
-                                   .hurried = true, .cuda = run->cuda, .ggml = c->ggml->prefix};
+    c->module = exec_module_load(c->arena, run->device, c->ggml->prefix, &why_not);
+    const KernelSources sources = {c->module, run->generated, run->kernel_file, c->ggml->prefix,
+                                   .hurried = true};
     if (!c->module)
         report_error(&diagnostics, NOWHERE, "%s", why_not);
-    const bool opened = c->module && kernel_set_open(&diagnostics, &sources, &c->kernels);
+    const bool opened =
+        c->module && kernel_set_open(&diagnostics, run->device->add_kernels, &sources, &c->kernels);
     diagnostics_print(&diagnostics, stderr, run->color);
     if (opened && note_missing_kernels(c))
         compare_all(c);
@@ -243,7 +250,7 @@ bool compare_examples(Diagnostics *diagnostics, const ExampleRun *run, WordList 
     if (strcmp(run->generated->program->table->name.text, "ggml") == 0)
         ggmls = find_ggmls(diagnostics, run->ggml, &why_not);
     if (ggmls.count == 0) {
-        const bool must_run = run->kernel_file || run->ggml || run->cuda;
+        const bool must_run = run->kernel_file || run->ggml || run->device != CPU_DEVICE;
         if (must_run)
             report_error(diagnostics, NOWHERE, "%s", why_not);
         else

@@ -5,7 +5,7 @@
 
 #include "gen/generate.h"
 #include "gen/tests/example.h"
-#include "gen/tools/process.h"
+#include "gen/tools/exec/device.h"
 
 typedef struct {
     const Generated *generated;
@@ -13,7 +13,8 @@ typedef struct {
     const char *filter;      /* or NULL */
     const char *kernel_file; /* or NULL */
     const char *ggml;        /* the prefix of the only one to use, or NULL */
-    bool written_only, cuda;
+    const Device *device;
+    bool written_only;
     bool color; /* of diagnostics */
 } ExampleRun;
 

@@ -18,7 +18,7 @@ static bool probe_ggml(void *context, WordList *answer)
 {
     const Probe *probe = context;
     const char *why_not;
-    const ExecModule *module = exec_module_load(probe->arena, probe->prefix, &why_not);
+    const ExecModule *module = exec_module_load(probe->arena, CPU_DEVICE, probe->prefix, &why_not);
     APPEND(probe->arena, answer,
            module ? arena_format(probe->arena, "%u", module->release()) : why_not);
     return module != NULL;

@@ -1,8 +1,8 @@
-/* The kernels that a set of rules can run with. */
+/* The kernels that a set of rules can run with on one device, as a chain of providers. */
 #ifndef GEN_TOOLS_EXEC_KERNELS_H
 #define GEN_TOOLS_EXEC_KERNELS_H
 
-#include "gen/tools/exec/cuda.h"
+#include "gen/generate.h"
 #include "gen/tools/exec/meaning.h"
 #include "gen/tools/process.h"
 #include "runtime/ggml/exec/exec.h"
@@ -12,11 +12,9 @@
 typedef struct {
     const ExecModule *module;   /* has the built-in rules' kernels */
     const Generated *generated; /* the rules; NULL for the built-in ones */
-    const char *user_file;      /* defines `solder_kernels`; may be NULL */
+    const char *user_file;      /* defines a table for the device; may be NULL */
+    const char *ggml;           /* the prefix whose headers it gets; NULL for the build's own */
     bool hurried;               /* compiling quickly matters more than running quickly */
-    bool cuda;                  /* then `user_file` defines `solder_cuda_kernels` */
-    const char
-        *ggml; /* the prefix whose headers it gets, if not the one that Solder was built with */
 } KernelSources;
 
 typedef struct {
@@ -24,19 +22,37 @@ typedef struct {
     bool is_the_librarys;
 } JudgedRule;
 
+/* It must not move once it is open. */
 typedef struct {
     Arena *arena;
-    LIST(solder_cpu_kernel) table; /* the first row of a name wins */
-    size_t library_start;          /* the rows from here on suit only the library's own rules */
+    const solder_provider *provider; /* the chain */
+    solder_provider *last;           /* of those that were added */
+    solder_provider recorder;        /* ends the chain, and fills in the next two */
+    WordList lacking, declined;      /* rules that lost a match for want of a kernel, or to one */
+
+    /* The names of the kernels, for telling which rules have none without planning. */
+    WordList names;
+    WordList library_names; /* these suit only the library's own rules */
+
     const Generated *generated, *library;
     LibraryVersions versions;
     LIST(JudgedRule) judged;
     void *written_module, *user_module; /* dlopen() handles of what was compiled, or NULL */
-    CudaTables cuda_tables;             /* for CUDA, in place of `table` */
 } KernelSet;
 
-/* The user's kernels come before all others. Returns false after reporting a fault. */
-bool kernel_set_open(Diagnostics *diagnostics, const KernelSources *sources, KernelSet *set);
+/* Adds a device's providers and their kernels' names to a set, with the user's first. Returns false
+ * after reporting a fault. */
+typedef bool AddKernels(Diagnostics *diagnostics, const KernelSources *sources, KernelSet *set);
+
+/* Returns false after reporting a fault. */
+bool kernel_set_open(Diagnostics *diagnostics, AddKernels *add_kernels,
+                     const KernelSources *sources, KernelSet *set);
+
+/* Puts a provider, which must last as long as the set, after those that it has. Sets its `size`. */
+void kernel_set_add(KernelSet *set, solder_provider *provider);
+
+/* The set's rules, or the built-in ones from their sources. NULL after reporting a fault. */
+const Generated *kernel_set_rules(Diagnostics *diagnostics, KernelSet *set);
 
 /* Whether the library has a rule of that name and meaning, so that its kernels suit this one. */
 bool kernel_set_is_the_librarys(KernelSet *set, const char *rule);
@@ -44,9 +60,7 @@ bool kernel_set_is_the_librarys(KernelSet *set, const char *rule);
 /* Whether there is a kernel of that name that does what the rule means by it. */
 bool kernel_set_serves(KernelSet *set, const char *rule, const char *kernel);
 
-/* Switches off each rule that fires in the plan and lacks a kernel, and adds it to `aside`. Returns
- * whether there was one, and then the graph must be planned again. */
-bool kernel_set_stand_aside(KernelSet *set, const solder_plan *plan, solder_planner *planner,
-                            WordList *aside);
+/* Whether a kernel has declined a match of the rule. */
+bool kernel_set_has_declined(const KernelSet *set, const char *rule);
 
 #endif

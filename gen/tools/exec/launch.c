@@ -16,12 +16,14 @@
 #include <time.h>
 #include <unistd.h>
 
-#define CPU_MODULE HOME_MODULES "/solder-exec.so"
-#define CUDA_MODULE HOME_MODULES "/solder-exec-cuda.so"
-
-static bool is_built(Arena *arena, const char *module)
+static const char *plugin_path(Arena *arena, const char *plugin)
 {
-    return access(home_path(arena, module), F_OK) == 0;
+    return home_path(arena, arena_format(arena, HOME_MODULES "/%s", plugin));
+}
+
+static bool is_built(Arena *arena, const char *plugin)
+{
+    return access(plugin_path(arena, plugin), F_OK) == 0;
 }
 
 /* A package that is not for developers has only names with a version, such as NAME.so.0. */
@@ -58,40 +60,33 @@ static const char *load_ggml(Arena *arena, const char *prefix)
     return arena_format(arena, "%s has no lib/libggml-base.so and lib/libggml-cpu.so", prefix);
 }
 
-static const ExecModule *open_module(Arena *arena, const char *path, const char *ggml,
+static const ExecModule *open_module(Arena *arena, const Device *device, const char *ggml,
                                      const char **why_not)
 {
-    *why_not =
-        is_built(arena, CPU_MODULE)
-            ? load_ggml(arena, ggml)
-            : "this solder was built without ggml; run make setup and make, or set GGML_PREFIX";
+    if (!is_built(arena, CPU_PLUGIN))
+        *why_not =
+            "this solder was built without ggml; run make setup and make, or set GGML_PREFIX";
+    else
+        *why_not = is_built(arena, device->plugin) ? load_ggml(arena, ggml) : device->unbuilt;
     if (*why_not)
         return NULL;
-    void *handle = dlopen(home_path(arena, path), RTLD_NOW | RTLD_GLOBAL);
+    void *handle = dlopen(plugin_path(arena, device->plugin), RTLD_NOW | RTLD_GLOBAL);
     const ExecModule *module = handle ? dlsym(handle, "solder_exec_module") : NULL;
     solder_error error;
     if (module && module->initialize(&error) == SOLDER_OK)
         return module;
-    *why_not = arena_format(arena, "cannot load %s with the ggml in %s: %s", strrchr(path, '/') + 1,
-                            ggml, module ? error.message : dlerror());
+    *why_not = arena_format(arena, "cannot load %s with the ggml in %s: %s", device->plugin, ggml,
+                            module ? error.message : dlerror());
     return NULL;
 }
 
-const ExecModule *exec_module_load(Arena *arena, const char *ggml, const char **why_not)
+/* A GPU's driver does not survive a fork, so only children may ask it anything. */
+const ExecModule *exec_module_load(Arena *arena, const Device *device, const char *ggml,
+                                   const char **why_not)
 {
-    return open_module(arena, CPU_MODULE, ggml, why_not);
-}
-
-/* CUDA does not survive a fork, so only children may ask it anything. */
-const ExecModule *exec_module_load_cuda(Arena *arena, const char *ggml, const char **why_not)
-{
-    if (is_built(arena, CPU_MODULE) && !is_built(arena, CUDA_MODULE)) {
-        *why_not = "this solder was built without a CUDA toolkit; put nvcc on PATH, and run make";
-        return NULL;
-    }
-    const ExecModule *module = open_module(arena, CUDA_MODULE, ggml, why_not);
-    if (!module)
-        return NULL;
+    const ExecModule *module = open_module(arena, device, ggml, why_not);
+    if (!module || !module->probe)
+        return module;
     ExecReport report = {0};
     exec_launch(&(ExecModule){.run = module->probe}, &(ExecRequest){0}, &report, 1, NULL);
     *why_not = arena_format(arena, "%s", report.error.message);

@@ -2,13 +2,13 @@
 #ifndef GEN_TOOLS_EXEC_LAUNCH_H
 #define GEN_TOOLS_EXEC_LAUNCH_H
 
-#include "grammar/diagnostics.h"
-#include "runtime/ggml/exec/exec.h"
+#include "gen/tools/exec/device.h"
 
-/* Loads the ggml in that prefix, for as long as the process lasts, and then the module. Returns
- * NULL, with the reason in `*why_not`, if there is no module, no such ggml or no device. */
-const ExecModule *exec_module_load(Arena *arena, const char *ggml, const char **why_not);
-const ExecModule *exec_module_load_cuda(Arena *arena, const char *ggml, const char **why_not);
+/* Loads the ggml in that prefix, for as long as the process lasts, and then the device's plug-in.
+ * Returns NULL, with the reason in `*why_not`, if there is no plug-in, no such ggml or no device.
+ */
+const ExecModule *exec_module_load(Arena *arena, const Device *device, const char *ggml,
+                                   const char **why_not);
 
 /* Runs the requests in a child process, and the rest in another if one of them crashes; its
  * report's `error` then says how. Progress is shown on `terminal`, unless that is NULL. */

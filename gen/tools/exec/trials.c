@@ -34,7 +34,7 @@ void destroy_trials(TrialList *trials)
 
 static bool is_the_rules(const Search *search, const solder_command *command)
 {
-    const char *rule = solder_plan_group_rule(command->plan, command->group);
+    const char *rule = solder_command_rule(command);
     return rule && strcmp(rule, search->rule) == 0;
 }
 
@@ -50,15 +50,12 @@ static const solder_command *first_command(const Search *search, const solder_pl
 static Trial plan_trial(const Search *search, const TestGraph *graph, const char *name, bool placed)
 {
     const TrialMaker *maker = search->maker;
-    const solder_plan_options options = {.size = sizeof options, .placed = placed};
+    const solder_plan_options options = {
+        .size = sizeof options, .placed = placed, .provider = maker->kernels->provider};
     Trial trial = {name, .graph = test_graph_to_runtime(graph, maker->program->table,
                                                         solder_rules_dialect(maker->rules))};
-    WordList aside = {0};
-    while (trial.graph &&
-           solder_planner_plan(search->planner, trial.graph, &options, &trial.plan, NULL) ==
-               SOLDER_OK &&
-           kernel_set_stand_aside(maker->kernels, trial.plan, search->planner, &aside))
-        solder_plan_destroy(trial.plan);
+    if (trial.graph)
+        solder_planner_plan(search->planner, trial.graph, &options, &trial.plan, NULL);
     if (first_command(search, trial.plan) &&
         solder_plan_assign_memory(trial.plan, NULL) == SOLDER_OK)
         return trial;

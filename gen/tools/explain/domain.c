@@ -99,8 +99,22 @@ static void word_field(const Scene *scene, const char *field, Reason *reason)
         reason->text = "has one";
 }
 
+static Reason kernel_reason(const Scene *scene)
+{
+    const char *kernel = scene->event->kernel, *why = scene->event->why;
+    if (why) {
+        const char *text = SAY(scene, "the kernel %s declines this match: %s", kernel, why);
+        return (Reason){.text = text, .kind = text};
+    }
+    return (Reason){.text = SAY(scene, "the device has no kernel %s for this rule", kernel),
+                    .advice = "supply one with --kernels, or use `generate`",
+                    .kind = kernel};
+}
+
 Reason domain_reason(const Scene *scene)
 {
+    if (scene->event->kernel)
+        return kernel_reason(scene);
     const Site *site = scene->site;
     if (!site)
         return (Reason){.text =

@@ -43,14 +43,6 @@ void solder_ggml_forget(solder_ggml *fusion)
     discard_from(fusion, &fusion->cache);
 }
 
-void solder_forget_last_plan(solder_ggml *fusion)
-{
-    CachedPlan *last = fusion->cache;
-    fusion->cache = last->next;
-    last->next = NULL;
-    discard_from(fusion, &last);
-}
-
 static void discard_oldest(solder_ggml *fusion)
 {
     CachedPlan **link = &fusion->cache;

@@ -95,7 +95,8 @@ solder_status solder_fusion_plan(solder_ggml *fusion, struct ggml_cgraph *graph,
                                          .limit = fusion->options.limit,
                                          .host = fusion->options.host,
                                          .observe = fusion->options.observe,
-                                         .observer = fusion->options.host};
+                                         .observer = fusion->options.host,
+                                         .provider = fusion->options.provider};
     planned->plan = NULL;
     const solder_status status =
         count_and_describe(fusion, graph, "ggml", pool, census, &planned->graph);

@@ -17,9 +17,6 @@ struct solder_ggml {
     CachedPlan *cache; /* the last one used comes first */
 };
 
-/* Forgets the last plan alone, for a host whose `reserved` would now answer otherwise for it. */
-void solder_forget_last_plan(solder_ggml *fusion);
-
 /* Whether a node is a leaf or a view, and so computes nothing. */
 bool solder_is_idle(solder_ggml *fusion, const struct ggml_tensor *node);
 

@@ -5,14 +5,14 @@
 #include "runtime/ggml/exec/crash.h"
 #include "runtime/ggml/exec/device.h"
 #include "runtime/ggml/exec/unfused.h"
-#include "runtime/graph/plan.h"
+#include "runtime/graph/provider.h"
 
 #include <errno.h>
 
 enum { TRACED_EVENTS = 1 << 18 };
 
 typedef struct {
-    const solder_cpu_kernel *kernel; /* NULL for an unfused node */
+    ReadyKernel kernel; /* none for an unfused node */
     atomic_size_t blocks_done;
 } Step;
 
@@ -21,9 +21,9 @@ typedef struct {
     CpuMemory memory;
     solder_sched *sched;
     solder_program *program;
-    solder_cpu_kernel *wrappers; /* one for each of the request's kernels */
-    Step *steps;                 /* by command */
-    Engine *engines;             /* by worker */
+    solder_provider provider; /* wraps the request's */
+    Step *steps;              /* by command */
+    Engine *engines;          /* by worker */
     const Judge *judge;
 } Cpu;
 
@@ -32,33 +32,55 @@ static size_t number_of(const solder_call *call)
     return (size_t)(call->command - call->command->plan->commands.at);
 }
 
-static size_t split(const solder_call *call, size_t workers)
+static bool accept_all(const solder_provider *self, const solder_call *call, const char **why)
 {
-    const Cpu *cpu = call->context;
-    const solder_cpu_kernel *kernel = cpu->steps[number_of(call)].kernel;
+    (void)self, (void)call, (void)why;
+    return true;
+}
+
+static solder_status prepare_fused(const Cpu *cpu, const solder_call *call,
+                                   solder_prepared *prepared, solder_error *error)
+{
+    ReadyKernel *kernel = &cpu->steps[number_of(call)].kernel;
+    const solder_provider *provider = solder_provider_find(cpu->job.request->provider, call, NULL);
+    if (!provider)
+        return solder_fail(error, SOLDER_INVALID, "no kernel accepts it");
+    const solder_status status = solder_kernel_prepare(kernel, provider, call, error);
+    prepared->blocks = kernel->prepared.blocks;
+    prepared->temporary_bytes = kernel->prepared.temporary_bytes;
+    return status;
+}
+
+static solder_status prepare_step(const solder_provider *self, const solder_call *call,
+                                  solder_prepared *prepared, solder_error *error)
+{
+    const Cpu *cpu = self->context;
     const solder_id node = solder_command_node_id(call->command);
     crash_blame(node);
-    if (!kernel)
-        return unfused_split(&cpu->job.model->tensors[node], workers);
-    return kernel->split ? kernel->split(call, workers) : 1;
+    prepared->state = &cpu->steps[number_of(call)];
+    if (call->command->kernel != SOLDER_KERNEL_NODE)
+        return prepare_fused(cpu, call, prepared, error);
+    prepared->blocks = unfused_split(&cpu->job.model->tensors[node], call->workers);
+    return SOLDER_OK;
 }
 
-static size_t temporary_bytes(const solder_call *call, size_t blocks)
+static void release_step(const solder_provider *self, void *step)
 {
-    const Cpu *cpu = call->context;
-    const solder_cpu_kernel *kernel = cpu->steps[number_of(call)].kernel;
-    return kernel && kernel->temporary_bytes ? kernel->temporary_bytes(call, blocks) : 0;
+    (void)self;
+    solder_kernel_release(&((Step *)step)->kernel);
 }
 
-static int run_block(const solder_call *call, size_t block, size_t blocks)
+static int run_block(const solder_provider *self, const solder_dispatch *dispatch)
 {
-    const Cpu *cpu = call->context;
-    Step *step = &cpu->steps[number_of(call)];
+    const Cpu *cpu = self->context;
+    const solder_call *call = dispatch->call;
+    const size_t block = dispatch->block, blocks = dispatch->blocks;
+    Step *step = dispatch->state;
     const solder_id node = solder_command_node_id(call->command);
     crash_blame(node);
     int code = 0;
-    if (step->kernel)
-        code = step->kernel->run(call, block, blocks);
+    if (step->kernel.provider)
+        code = solder_kernel_enqueue(&step->kernel, call, block, blocks, NULL);
     else if (!unfused_run(&cpu->engines[call->worker], cpu->job.model, cpu->program, node, block,
                           blocks))
         code = ENOMEM;
@@ -71,33 +93,9 @@ static int run_block(const solder_call *call, size_t block, size_t blocks)
     return code;
 }
 
-static const solder_cpu_kernel WRAPPER = {"unfused", split, run_block, temporary_bytes};
-
 static void *locate(void *context, solder_id storage)
 {
     return cpu_memory_locate(&((const Cpu *)context)->memory, storage);
-}
-
-static solder_status wrap_kernels(Cpu *cpu)
-{
-    const ExecRequest *request = cpu->job.request;
-    for (size_t i = 0; i < request->kernel_count; i++) {
-        cpu->wrappers[i] = WRAPPER;
-        cpu->wrappers[i].name = request->kernels[i].name;
-    }
-    for (size_t i = 0; i < solder_plan_count(request->plan); i++) {
-        const solder_command *command = solder_plan_at(request->plan, i);
-        if (command->kernel == SOLDER_KERNEL_NODE)
-            continue;
-        for (size_t k = 0; k < request->kernel_count && !cpu->steps[i].kernel; k++)
-            if (request->kernels[k].run &&
-                strcmp(request->kernels[k].name, command->kernel_name) == 0)
-                cpu->steps[i].kernel = &request->kernels[k];
-        if (!cpu->steps[i].kernel)
-            return solder_fail(&cpu->job.report->error, SOLDER_INVALID, "there is no kernel %s",
-                               command->kernel_name);
-    }
-    return SOLDER_OK;
 }
 
 static solder_status start_workers(Cpu *cpu)
@@ -129,12 +127,15 @@ static solder_status open_cpu(const Job *job, void **self)
         return solder_fail_memory(&job->report->error);
     cpu->job = *job;
     cpu->steps = solder_pool_zeroed(pool, solder_plan_count(plan), sizeof *cpu->steps);
-    cpu->wrappers = solder_pool_alloc(pool, job->request->kernel_count, sizeof *cpu->wrappers);
-    if (!cpu->steps || !cpu->wrappers ||
-        !cpu_memory_reserve(&cpu->memory, job->model, plan, job->memory))
+    cpu->provider = (solder_provider){.size = sizeof cpu->provider,
+                                      .context = cpu,
+                                      .accepts = accept_all,
+                                      .prepare = prepare_step,
+                                      .enqueue = run_block,
+                                      .release = release_step};
+    if (!cpu->steps || !cpu_memory_reserve(&cpu->memory, job->model, plan, job->memory))
         return solder_fail_memory(&job->report->error);
-    const solder_status status = wrap_kernels(cpu);
-    return status == SOLDER_OK ? start_workers(cpu) : status;
+    return start_workers(cpu);
 }
 
 static solder_status load(void *self)
@@ -144,9 +145,7 @@ static solder_status load(void *self)
     if (cpu->program)
         return SOLDER_OK;
     const solder_host host = {.size = sizeof host,
-                              .kernels = cpu->wrappers,
-                              .kernel_count = cpu->job.request->kernel_count,
-                              .fallback = &WRAPPER,
+                              .provider = &cpu->provider,
                               .locate = locate,
                               .context = cpu,
                               .arena = cpu->memory.arena};
@@ -185,4 +184,4 @@ static void close_cpu(void *self)
     solder_sched_destroy(cpu->sched);
 }
 
-const Device CPU_DEVICE = {open_cpu, load, run, fetch, write_trace, close_cpu};
+const Executor CPU_EXECUTOR = {open_cpu, load, run, fetch, write_trace, close_cpu};

@@ -30,12 +30,12 @@ typedef struct {
 
     /* Called even if `open` failed, unless it left `self` NULL. */
     void (*close)(void *self);
-} Device;
+} Executor;
 
 /* Solder's scheduler, with ggml for the unfused nodes. */
-extern const Device CPU_DEVICE;
+extern const Executor CPU_EXECUTOR;
 
 /* Runs a request on a device; see ExecModule. */
-void exec_on_device(const Device *device, const ExecRequest *request, ExecReport *report);
+void exec_on_device(const Executor *device, const ExecRequest *request, ExecReport *report);
 
 #endif

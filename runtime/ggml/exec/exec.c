@@ -20,7 +20,7 @@ enum { LARGE_PRODUCT = 1 << 25 }; /* multiplications */
 typedef struct {
     const ExecRequest *request;
     ExecReport *report;
-    const Device *device;
+    const Executor *device;
     void *self; /* the device's */
     Pool pool;
     Memory memory;
@@ -219,7 +219,7 @@ static ExecVerdict run_stages(Trial *trial)
     return finding_is_fault(&report->drift) ? VERDICT_DIFFERS : VERDICT_AGREES;
 }
 
-void exec_on_device(const Device *device, const ExecRequest *request, ExecReport *report)
+void exec_on_device(const Executor *device, const ExecRequest *request, ExecReport *report)
 {
     Trial trial = {request, report, device, .pool = solder_pool(NULL),
                    .threads = count_ggml_threads(request)};

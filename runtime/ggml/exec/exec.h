@@ -3,19 +3,17 @@
 #ifndef SOLDER_EXEC_EXEC_H
 #define SOLDER_EXEC_EXEC_H
 
-#include <solder/cuda.h>
+#include <solder/provider.h>
 #include <stdatomic.h>
 #include <stdio.h>
 
 typedef struct {
-    const solder_plan *plan;          /* verified, and with its memory assigned */
-    const solder_cpu_kernel *kernels; /* for its fused commands */
-    size_t kernel_count;
-    size_t threads; /* 0 for one on each core */
+    const solder_plan *plan;         /* verified, and with its memory assigned */
+    const solder_provider *provider; /* for its fused commands, and on a GPU for the others too */
+    size_t threads;                  /* 0 for one on each core */
     uint64_t seed;
     bool timed;
     FILE *trace; /* optional: for the last timed run; not on a GPU */
-    const solder_cuda_kernel *const *cuda_tables; /* on a GPU, in place of `kernels` */
 } ExecRequest;
 
 typedef enum {

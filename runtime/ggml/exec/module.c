@@ -5,7 +5,7 @@
 
 static void run(const ExecRequest *request, ExecReport *report)
 {
-    exec_on_device(&CPU_DEVICE, request, report);
+    exec_on_device(&CPU_EXECUTOR, request, report);
 }
 
 __attribute__((visibility("default")))

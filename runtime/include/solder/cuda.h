@@ -4,7 +4,6 @@
 #ifndef SOLDER_CUDA_H
 #define SOLDER_CUDA_H
 
-#include <solder/kernel.h>
 #include <solder/planner.h>
 
 #ifdef __cplusplus
@@ -58,13 +57,20 @@ typedef struct solder_cuda_host {
     solder_cuda_order order;
     /* Optional, with SOLDER_CUDA_STEPS: called after each command. A failure ends the run. */
     solder_status (*stepped)(const solder_call *call, size_t command, solder_error *error);
+    /* Optional: a chain that is asked before `tables`, about unfused nodes too. Its `prepare` runs
+     * once the device is open and before any capture. The `launch` that its `enqueue` gets is a
+     * solder_cuda_launch. */
+    const solder_provider *provider;
 } solder_cuda_host;
+
+/* Makes `provider`, whose `size` and `next` the caller sets, serve tables that end in NULL. */
+void solder_provide_cuda_tables(solder_provider *provider, const solder_cuda_kernel *const *tables);
 
 /* Says what is missing, if a driver or a device is. */
 solder_status solder_cuda_probe(solder_error *error);
 
-/* solder_planner_plan(), after switching off in `planner` each rule that would fire but has no
- * kernel in the host's tables. It needs no device. */
+/* solder_planner_plan(), with the host's kernels in place of the options' provider, so a match
+ * fires only if they accept it. It needs no device. */
 solder_status solder_cuda_plan(solder_planner *planner, const solder_graph *graph,
                                const solder_plan_options *options, const solder_cuda_host *host,
                                solder_plan **plan, solder_error *error);

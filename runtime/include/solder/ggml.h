@@ -37,6 +37,8 @@ typedef struct solder_ggml_options {
 
     bool limited; /* stop after accepting `limit` groups in each graph */
     size_t limit;
+
+    const solder_provider *provider; /* as in solder_plan_options; it must outlast the fusion */
 } solder_ggml_options;
 
 /* Rules, their switches and a cache of plans. One thread may use it at a time. */
@@ -51,8 +53,8 @@ void solder_ggml_destroy(solder_ggml *fusion);
 /* Switches a rule, and forgets all plans. Returns false if no rule has that name. */
 bool solder_ggml_enable(solder_ggml *fusion, const char *rule, bool enabled);
 
-/* Forgets all plans. Call it when `reserved` or an extern condition would now answer otherwise
- * for the same graph. */
+/* Forgets all plans. Call it when `reserved`, a provider or an extern condition would now answer
+ * otherwise for the same graph. */
 void solder_ggml_forget(solder_ggml *fusion);
 
 /* Why the last call that took a graph failed or fell back; its status is SOLDER_OK if it did not.

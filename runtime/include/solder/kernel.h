@@ -32,13 +32,13 @@ typedef struct solder_call {
 typedef struct solder_cpu_kernel {
     const char *name; /* a kernel's or an op's */
     /* Into how many blocks to split a call. NULL means one. It may look at shapes and scalars, not
-     * at data. 0 declines the call: `solder run` then leaves its nodes to ggml, while a caller
-     * that has no other way to compute them runs it as one block. */
+     * at data. 0 declines the call: a planner that asks the table then refuses the match (see
+     * <solder/provider.h>), while a solder_host's table runs it as one block. */
     size_t (*split)(const solder_call *call, size_t workers);
     /* Computes one block; blocks may run at once and in any order. Returns 0, or an error code. */
     int (*run)(const solder_call *call, size_t block, size_t blocks);
-    /* How many bytes of `temporary`, aligned to 64, a block needs. NULL means none. Like `split`,
-     * it is asked once, before any run. */
+    /* How many bytes of `temporary`, aligned to 64, a block needs. NULL means none. It is asked
+     * once, before any run. */
     size_t (*temporary_bytes)(const solder_call *call, size_t blocks);
 } solder_cpu_kernel;
 

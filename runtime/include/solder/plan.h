@@ -36,6 +36,7 @@ const solder_plan *solder_command_plan(const solder_command *command);
 uint32_t solder_command_kernel(const solder_command *command);
 const char *solder_command_kernel_name(const solder_command *command);
 size_t solder_command_group(const solder_command *command);
+const char *solder_command_rule(const solder_command *command); /* its group's */
 
 /* The last node that the command's group covers: for an unfused command, the node to compute. */
 solder_id solder_command_node_id(const solder_command *command);

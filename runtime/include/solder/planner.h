@@ -2,7 +2,7 @@
 #ifndef SOLDER_PLANNER_H
 #define SOLDER_PLANNER_H
 
-#include <solder/plan.h>
+#include <solder/provider.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -48,6 +48,7 @@ typedef enum solder_outcome {
  *   overlap         the `out` tensor          the other binding's tensor
  *   domain          the tensor at fault       SOLDER_NONE
  *
+ * A match that no provider accepts is refused by the domain guard, at its last node.
  * A miss that has `values` has as its witness the node at which the search began.
  */
 typedef struct solder_event {
@@ -68,6 +69,8 @@ typedef struct solder_event {
     size_t value_count;
     const solder_id *cycle; /* ordering: outside nodes on the way from the group back to it */
     size_t cycle_length;
+    const char *kernel; /* domain: the one that no provider accepts; otherwise NULL */
+    const char *why;    /* and the reason that one gave, or NULL if none has the kernel */
 } solder_event;
 
 /* Zero it, set `size`, and fill in what applies. */
@@ -81,6 +84,9 @@ typedef struct solder_plan_options {
      * finds. The event lasts for the call. Observing never changes the plan. */
     void (*observe)(void *observer, const solder_event *event);
     void *observer;
+    /* Optional. A match that passes the guards fires only if this chain accepts each of its
+     * commands, and `encode` for each second encoding that they read. */
+    const solder_provider *provider;
 } solder_plan_options;
 
 /* A set of rules indexed by op, with a switch for each. */

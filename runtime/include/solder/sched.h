@@ -6,7 +6,7 @@
 #ifndef SOLDER_SCHED_H
 #define SOLDER_SCHED_H
 
-#include <solder/kernel.h>
+#include <solder/provider.h>
 #include <stdio.h>
 
 #ifdef __cplusplus
@@ -71,6 +71,7 @@ typedef struct solder_host {
     /* solder_plan_arena_bytes() bytes, aligned as the kernels need, which programs may share; or
      * NULL, and the program allocates its own. */
     void *arena;
+    const solder_provider *provider; /* optional: a chain that is asked before `kernels` */
 } solder_host;
 
 /* A plan with its kernels, blocks and addresses resolved. Valid while the plan and scheduler are.

@@ -8,16 +8,13 @@
 
 typedef struct Launch Launch;
 
-/* Every fused command must have its kernel. `knows_readers` is only for the board. Returns NULL if
- * memory runs out. */
+/* The plan must have been made with the outfit's providers. `knows_readers` is only for the board.
+ * Returns NULL after filling in the error. */
 Launch *solder_launch_create(const Outfit *outfit, const solder_plan *plan, size_t threads,
-                             bool knows_readers);
+                             bool knows_readers, solder_error *error);
 void solder_launch_destroy(Launch *launch);
 
 size_t solder_launch_threads(const Launch *launch);
-
-/* Whether a command's kernel cannot serve it. Such a launch must not run. */
-bool solder_launch_declines(const Launch *launch, size_t command);
 
 /* `graph` is the plan's, and `cplan` that graph's. The board is told what fired, and of a kernel's
  * error. */

@@ -3,7 +3,6 @@
 #include "rules/kernels/kernels.h"
 
 #include <dlfcn.h>
-#include <string.h>
 
 extern const solder_rules fusion_rules;
 extern const solder_cpu_kernel fusion_cpu_kernels[];
@@ -22,45 +21,48 @@ static const void *load(Board *board, const char *path, const char *symbol, cons
     return found;
 }
 
-bool solder_outfit_load(Outfit *outfit, Board *board)
+BoardRule *solder_outfit_rule(const Outfit *outfit, const char *name)
 {
-    *outfit = (Outfit){
-        .board = board,
-        .rules = load(board, board->rules_file, "fusion_rules", &fusion_rules),
-        .written = load(board, board->written_file, "fusion_cpu_kernels",
-                        board->rules_file[0] ? NULL : fusion_cpu_kernels),
-        .users = load(board, board->kernels_file, "solder_kernels", NULL),
-    };
-    return outfit->rules && (outfit->written || !board->written_file[0]) &&
-           (outfit->users || !board->kernels_file[0]) &&
-           solder_accept_ggml(board, solder_rules_dialect(outfit->rules), &outfit->abi);
-}
-
-BoardRule *solder_outfit_rule(const Outfit *outfit, const solder_command *command)
-{
-    const char *name =
-        solder_plan_group_rule(solder_command_plan(command), solder_command_group(command));
     size_t rule = 0;
     while (solder_rules_name(outfit->rules, rule) != name)
         rule++;
     return &outfit->board->rules[rule];
 }
 
-static const solder_cpu_kernel *find_row(const solder_cpu_kernel *rows, const char *name)
+static bool is_library_rule(void *outfit, const char *rule)
 {
-    for (; rows && rows->name; rows++)
-        if (strcmp(rows->name, name) == 0)
-            return rows;
-    return NULL;
+    return solder_outfit_rule(outfit, rule)->is_the_librarys;
 }
 
-const solder_cpu_kernel *solder_outfit_kernel(const Outfit *outfit, const solder_command *command)
+static bool record_refusal(const solder_provider *self, const solder_call *call, const char **why)
 {
-    const char *name = solder_command_kernel_name(command);
-    const solder_cpu_kernel *row = find_row(outfit->users, name);
-    row = row ? row : find_row(outfit->written, name);
-    if (row || (solder_command_kernel(command) != SOLDER_KERNEL_ENCODE &&
-                !solder_outfit_rule(outfit, command)->is_the_librarys))
-        return row;
-    return find_row(solder_library_kernels, name);
+    BoardRule *rule = solder_outfit_rule(self->context, solder_command_rule(call->command));
+    *(*why ? &rule->declined : &rule->lacks_kernel) = true;
+    return false;
+}
+
+static void chain_providers(Outfit *outfit, const solder_cpu_kernel *users,
+                            const solder_cpu_kernel *generated)
+{
+    const size_t size = sizeof(solder_provider);
+    outfit->users = (solder_provider){size, .next = &outfit->generated};
+    outfit->generated = (solder_provider){size, .next = &outfit->library.provider};
+    outfit->recorder = (solder_provider){size, outfit, .accepts = record_refusal};
+    solder_provide_cpu_table(&outfit->users, users);
+    solder_provide_cpu_table(&outfit->generated, generated);
+    provide_library(&outfit->library, solder_library_kernels, is_library_rule, outfit);
+    outfit->library.provider.next = &outfit->recorder;
+}
+
+bool solder_outfit_load(Outfit *outfit, Board *board)
+{
+    *outfit = (Outfit){.board = board,
+                       .rules = load(board, board->rules_file, "fusion_rules", &fusion_rules)};
+    const solder_cpu_kernel *generated = load(board, board->written_file, "fusion_cpu_kernels",
+                                              board->rules_file[0] ? NULL : fusion_cpu_kernels);
+    const solder_cpu_kernel *users = load(board, board->kernels_file, "solder_kernels", NULL);
+    chain_providers(outfit, users, generated);
+    return outfit->rules && (generated || !board->written_file[0]) &&
+           (users || !board->kernels_file[0]) &&
+           solder_accept_ggml(board, solder_rules_dialect(outfit->rules), &outfit->abi);
 }

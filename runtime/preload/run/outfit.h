@@ -2,24 +2,25 @@
 #ifndef SOLDER_PRELOAD_OUTFIT_H
 #define SOLDER_PRELOAD_OUTFIT_H
 
+#include "gen/tools/exec/cpu/library.h"
 #include "runtime/preload/host.h"
 
-#include <solder/kernel.h>
 #include <solder/planner.h>
 
 typedef struct {
     Board *board;
     GgmlAbi abi;
     const solder_rules *rules;
-    const solder_cpu_kernel *written; /* for the rules' `generate` */
-    const solder_cpu_kernel *users;   /* or NULL */
+    solder_provider users; /* starts the chain, which goes on through the next three */
+    solder_provider generated;
+    LibraryProvider library;
+    solder_provider recorder; /* notes on the board what all the others have refused */
 } Outfit;
 
-/* Returns false after reporting why. */
+/* Returns false after reporting why. The outfit must not move afterwards. */
 bool solder_outfit_load(Outfit *outfit, Board *board);
 
-/* Both take a fused command. The second returns NULL if there is no kernel for it. */
-BoardRule *solder_outfit_rule(const Outfit *outfit, const solder_command *command);
-const solder_cpu_kernel *solder_outfit_kernel(const Outfit *outfit, const solder_command *command);
+/* `name` is the rule's own string, as a plan gives it. */
+BoardRule *solder_outfit_rule(const Outfit *outfit, const char *name);
 
 #endif

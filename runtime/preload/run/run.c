@@ -1,12 +1,10 @@
 /* The module behind `solder run`. It has each graph allocated so that its groups can fuse,
  * and plans each slice that reaches the CPU. */
-#include "runtime/ggml/backend/fusion.h"
 #include "runtime/preload/run/cpu_backend.h"
 #include "runtime/preload/run/launch.h"
 #include "runtime/preload/run/station.h"
 
 #include <pthread.h>
-#include <solder/match.h>
 #include <solder/verify.h>
 
 static Outfit outfit;
@@ -56,21 +54,6 @@ static void scheduler_starts(ggml_backend_sched_t scheduler, struct ggml_cgraph 
 
 /* ---- Planning ---- */
 
-/* Returns whether some rule had to, and then the plan is gone. */
-static bool stand_aside(Station *station, const solder_plan *plan)
-{
-    bool found = false;
-    for (size_t i = 0; i < solder_plan_count(plan); i++) {
-        const solder_command *command = solder_plan_at(plan, i);
-        if (solder_command_kernel(command) != SOLDER_KERNEL_NODE &&
-            !solder_outfit_kernel(&outfit, command))
-            solder_outfit_rule(&outfit, command)->lacks_kernel = found = true;
-    }
-    if (found)
-        solder_station_heed_board(station);
-    return found;
-}
-
 static bool is_sound(const solder_plan *plan)
 {
     solder_error error;
@@ -82,71 +65,40 @@ static bool is_sound(const solder_plan *plan)
     return true;
 }
 
-static const solder_plan *plan_with_kernels(Station *station, struct ggml_cgraph *graph)
+static void note_failure(const solder_error *error)
 {
-    const solder_plan *plan;
-    do
-        plan = solder_ggml_plan(station->placed, graph);
-    while (plan && !*solder_ggml_attachment(station->placed) && stand_aside(station, plan));
-
-    const solder_error *error = solder_ggml_error(station->placed);
-    if (error->status == SOLDER_OK)
-        return plan;
     if (outfit.board->unplanned++ == 0)
         outfit.board->first_failure = *error;
-    return NULL;
 }
 
-/* Lists the nodes of each group whose kernel declines it. Returns false if memory runs out. */
-static bool note_declined(Station *station, const solder_plan *plan, const Launch *launch)
-{
-    for (size_t i = 0; i < solder_plan_count(plan); i++) {
-        if (!solder_launch_declines(launch, i))
-            continue;
-        const solder_command *command = solder_plan_at(plan, i);
-        solder_outfit_rule(&outfit, command)->declined = true;
-        size_t count;
-        const solder_id *nodes =
-            solder_plan_group_covers(plan, solder_command_group(command), &count);
-        for (size_t k = 0; k < count; k++)
-            if (!PUSH(&station->pool, &station->declined,
-                      solder_graph_host(solder_plan_graph(plan), nodes[k])))
-                return false;
-    }
-    return true;
-}
-
-/* Returns NULL, and lists more nodes as declined, if the graph must be planned again. */
 static Launch *prepare_launch(Station *station, struct ggml_cgraph *graph, const solder_plan *plan,
                               size_t threads)
 {
     if (outfit.board->verify && !is_sound(plan))
         return NULL;
-    Launch *launch =
-        solder_launch_create(&outfit, plan, threads, solder_station_knows_readers(station, graph));
-    const uint32_t declined = station->declined.count;
-    if (launch && note_declined(station, plan, launch) && station->declined.count == declined)
-        return launch;
-    solder_launch_destroy(launch);
-    return NULL;
+    solder_error error;
+    Launch *launch = solder_launch_create(&outfit, plan, threads,
+                                          solder_station_knows_readers(station, graph), &error);
+    if (!launch)
+        note_failure(&error);
+    return launch;
 }
 
-/* NULL if the graph is to run as it is. Every kernel has agreed to its part before any runs. */
+/* NULL if the graph is to run as it is. Every kernel is prepared before any runs. */
 static Launch *launch_of(Station *station, struct ggml_cgraph *graph, size_t threads)
 {
-    station->declined.count = 0;
-    for (const solder_plan *plan; (plan = plan_with_kernels(station, graph));) {
-        void **launch = solder_ggml_attachment(station->placed);
-        if (*launch && solder_launch_threads(*launch) == threads)
-            return *launch;
-        solder_launch_destroy(*launch);
-        const uint32_t declined = station->declined.count;
-        *launch = prepare_launch(station, graph, plan, threads);
-        if (station->declined.count == declined)
-            return *launch;
-        solder_forget_last_plan(station->placed);
+    const solder_plan *plan = solder_ggml_plan(station->placed, graph);
+    const solder_error *error = solder_ggml_error(station->placed);
+    if (error->status != SOLDER_OK) {
+        note_failure(error);
+        return NULL;
     }
-    return NULL;
+    void **launch = solder_ggml_attachment(station->placed);
+    if (!*launch || solder_launch_threads(*launch) != threads) {
+        solder_launch_destroy(*launch);
+        *launch = prepare_launch(station, graph, plan, threads);
+    }
+    return *launch;
 }
 
 /* ---- Computing ---- */

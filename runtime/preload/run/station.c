@@ -27,9 +27,6 @@ static int32_t use_count(void *host, const struct ggml_cgraph *graph, int node)
 static bool is_left_to_ggml(void *host, const struct ggml_tensor *node)
 {
     const Station *station = host;
-    for (uint32_t i = 0; i < station->declined.count; i++)
-        if (station->declined.at[i] == node)
-            return true;
     return !solder_has_plain_operands(node) ||
            (!station->outfit->board->force && solder_is_faster_in_ggml(node));
 }
@@ -52,13 +49,13 @@ static void detach(void *host, void *launch)
 
 /* ---- Opening and closing ---- */
 
-void solder_station_heed_board(Station *station)
+static void disable_rules(Station *station)
 {
     const solder_rules *rules = station->outfit->rules;
     for (size_t i = 0; i < solder_rules_count(rules); i++) {
         const BoardRule *rule = &station->outfit->board->rules[i];
         const char *name = solder_rules_name(rules, i);
-        if (!rule->disabled && !rule->lacks_kernel)
+        if (!rule->disabled)
             continue;
         solder_ggml_enable(station->placed, name, false);
         if (station->unplaced)
@@ -74,7 +71,8 @@ static bool create_planners(Station *station, solder_error *error)
                                    .use_count = use_count,
                                    .reserved = is_left_to_ggml,
                                    .limited = station->outfit->board->limited,
-                                   .limit = station->outfit->board->limit};
+                                   .limit = station->outfit->board->limit,
+                                   .provider = &station->outfit->users};
     if (station->scheduler &&
         solder_ggml_create(rules, &options, &station->unplaced, error) != SOLDER_OK)
         return false;
@@ -87,7 +85,6 @@ static void free_station(Station *station)
     solder_arrangement_drop(&station->arrangement);
     solder_ggml_destroy(station->placed);
     solder_ggml_destroy(station->unplaced);
-    solder_pool_release(&station->pool);
     free(station);
 }
 
@@ -98,14 +95,14 @@ Station *solder_station_open(const Outfit *outfit, ggml_backend_sched_t schedule
         board_fault(outfit->board, "out of memory");
         return NULL;
     }
-    *station = (Station){.outfit = outfit, .pool = solder_pool(NULL), .scheduler = scheduler};
+    *station = (Station){.outfit = outfit, .scheduler = scheduler};
     solder_error error;
     if (!create_planners(station, &error)) {
         board_fault(outfit->board, "%s", error.message);
         free_station(station);
         return NULL;
     }
-    solder_station_heed_board(station);
+    disable_rules(station);
 
     pthread_mutex_lock(&list_lock);
     station->next = stations;
@@ -164,7 +161,6 @@ struct ggml_cgraph *solder_station_arrange(Station *station, struct ggml_cgraph 
         return graph;
     const Arranger arranger = {&station->outfit->abi, station->watched ? NULL : station->unplaced,
                                station->scheduler, station->capacity};
-    station->declined.count = 0;
     station->arranging = graph;
     solder_arrangement_renew(arrangement, &arranger, graph);
     station->arranging = NULL;

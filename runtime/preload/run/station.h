@@ -10,8 +10,6 @@ typedef struct Station {
     struct Station *next;
     const Outfit *outfit;
     solder_ggml *placed; /* plans what reaches the CPU */
-    Pool pool;
-    VECTOR(const struct ggml_tensor *) declined; /* by their kernels, while one graph is planned */
 
     ggml_backend_sched_t scheduler; /* NULL for a thread's station, which has none of the rest */
     solder_ggml *unplaced;          /* plans the arrangement */
@@ -37,8 +35,5 @@ struct ggml_cgraph *solder_station_arrange(Station *station, struct ggml_cgraph 
 
 /* False for a graph that may be a slice of another without saying what the rest reads. */
 bool solder_station_knows_readers(Station *station, struct ggml_cgraph *graph);
-
-/* Switches off each rule that the board says to, and forgets all plans. */
-void solder_station_heed_board(Station *station);
 
 #endif

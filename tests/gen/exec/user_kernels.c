@@ -71,6 +71,40 @@ TEST_EACH(a_variation_finds_what_a_kernel_overlooked, COUNT_OF(OVERSIGHTS))
     assert_contains(file_text(junit), "failures=\"1\"");
 }
 
+/* It would leave its result unwritten. */
+static const char *declining_kernel(void)
+{
+    return scratch_file(
+        "declines.c",
+        "#include \"fusion.h\"\n"
+        "static size_t split(const solder_call *call, size_t workers) { return 0; }\n"
+        "static int run(const solder_call *call, size_t block, size_t n) { return 0; }\n"
+        "const solder_cpu_kernel solder_kernels[] = {{\"scaled_sum\", split, run}, {0}};");
+}
+
+TEST(a_match_that_its_kernel_declines_is_left_unfused_and_named)
+{
+    const char *kernels = declining_kernel();
+    const char *output =
+        output_of(SOLDER("exec", two_sums(), "--rules", USER_RULES, "--kernels", kernels));
+    assert_contains(output, "some matches declined by their kernels: scaled_sum\n");
+    assert_contains(output, "4 commands, 0 of them fused");
+    assert_contains(output_of(SOLDER("test", USER_RULES, "--kernels", kernels)),
+                    "scaled_sum was not compared: its kernel declines the match");
+}
+
+TEST(explain_names_a_missing_or_a_declining_kernel)
+{
+    assert_contains(output_of(SOLDER("explain", two_sums(), "--rules", USER_RULES)),
+                    "scaled_sum fired 2 times");
+    assert_contains(
+        output_of(SOLDER("explain", two_sums(), "--rules", USER_RULES, "--device", "cpu")),
+        "the device has no kernel scaled_sum for this rule");
+    assert_contains(output_of(SOLDER("explain", two_sums(), "--rules", USER_RULES, "--kernels",
+                                     declining_kernel())),
+                    "the kernel scaled_sum declines this match: its `split` returns 0");
+}
+
 static const char *conv_rules(const char *activation)
 {
     return scratch_file("conv.solder",

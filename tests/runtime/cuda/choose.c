@@ -54,6 +54,17 @@ static void release(Fixture *f)
     solder_graph_destroy(f->graph);
 }
 
+static const solder_cuda_kernel *row_for(const Fixture *f, const solder_command *command)
+{
+    const solder_call call = {sizeof call, command, .workers = 1};
+    HostKernels kernels;
+    ReadyKernel kernel;
+    solder_cuda_open_kernels(&kernels, &f->host);
+    ck_assert(
+        !solder_kernel_prepare(&kernel, solder_cuda_choose(&kernels, &call, NULL), &call, NULL));
+    return kernel.prepared.state;
+}
+
 #define PLAIN "tests/cases/plain.json" /* rms_norm, then mul */
 #define TABLES(...)                                          \
     (const solder_cuda_kernel *const[])                      \
@@ -75,6 +86,26 @@ TEST(a_rule_with_no_kernel_stands_aside)
 }
 END_TEST
 
+static bool takes_norm_scale(const solder_provider *self, const solder_call *call, const char **why)
+{
+    (void)why;
+    return strcmp(solder_command_kernel_name(call->command), "norm_scale") == 0 &&
+           call->windows[0].ne[1] <= *(const int64_t *)self->context;
+}
+
+TEST(a_provider_comes_before_the_tables_and_may_decline_by_size)
+{
+    for (int64_t most_rows = 0; most_rows <= 1000; most_rows += 1000) {
+        const solder_provider own = {sizeof own, &most_rows, .accepts = takes_norm_scale};
+        Fixture f = {.host.provider = &own,
+                     .host.fallback = &(solder_cuda_kernel){"any", launch, NULL}};
+        ck_assert(!plan_and_check(&f, PLAIN));
+        ck_assert_uint_eq(solder_plan_count(f.plan), most_rows > 0 ? 1 : 2);
+        release(&f);
+    }
+}
+END_TEST
+
 TEST(an_op_with_no_kernel_is_refused_by_name)
 {
     Fixture f = {.host.tables = TABLES({"rms_norm", launch, NULL})};
@@ -92,7 +123,7 @@ TEST(a_row_that_does_not_know_a_param_leaves_the_node_to_the_next)
                             {"mul", launch, has_no_params})};
     ck_assert(!plan_and_check(&f, PLAIN));
     const solder_command *norm = solder_plan_at(f.plan, 0);
-    ck_assert_ptr_eq(solder_cuda_choose(&f.host, norm), &f.host.tables[0][1]);
+    ck_assert_ptr_eq(row_for(&f, norm), &f.host.tables[0][1]);
     ck_assert_double_eq_tol(solder_cuda_node_param(norm, 0, true, 0, 7), 0, 1e-4);
     ck_assert_double_gt(solder_cuda_node_param(norm, 0, true, 0, 7), 0);
     ck_assert_double_eq(solder_cuda_node_param(norm, 0, true, SOLDER_RELEASE(9, 0, 0), 7), 7);
@@ -138,7 +169,7 @@ TEST(a_quantized_product_is_left_to_the_host)
         size_t first = 0;
         while (strcmp(solder_command_kernel_name(solder_plan_at(f.plan, first)), "mul_mat") != 0)
             first++;
-        ck_assert_ptr_eq(solder_cuda_choose(&f.host, solder_plan_at(f.plan, first)),
+        ck_assert_ptr_eq(row_for(&f, solder_plan_at(f.plan, first)),
                          i == 0 ? solder_cuda_products : f.host.fallback);
         release(&f);
     }

@@ -61,7 +61,7 @@ static const solder_cpu_kernel fallback = {.run = sum};
 
 static solder_host host_of(Memory *memory)
 {
-    return (solder_host){sizeof(solder_host), kernels, 1, &fallback, locate, memory, NULL};
+    return (solder_host){sizeof(solder_host), kernels, 1, &fallback, locate, .context = memory};
 }
 
 typedef struct {
@@ -125,6 +125,98 @@ TEST(a_program_runs_and_streams_many_times_without_allocating)
     ck_assert_float_eq(f.state[3], -400);
     ck_assert_float_eq(((float *)solder_program_data(program, SUM))[1], -200);
     solder_program_destroy(program);
+    tear_down(&f);
+}
+END_TEST
+
+/* Takes `neg` ahead of the table, and writes the number of its preparation into each element. */
+typedef struct {
+    float prepared, released;
+    solder_status status;
+} Counts;
+
+static bool accept_neg(const solder_provider *self, const solder_call *call, const char **why)
+{
+    (void)self, (void)why;
+    return strcmp(solder_command_kernel_name(call->command), "neg") == 0;
+}
+
+static solder_status prepare_neg(const solder_provider *self, const solder_call *call,
+                                 solder_prepared *prepared, solder_error *error)
+{
+    Counts *counts = self->context;
+    ck_assert_ptr_nonnull(call->windows[1].data);
+    counts->prepared++;
+    prepared->state = &counts->prepared;
+    prepared->blocks = WIDTH;
+    strcpy(error->message, "no compiler");
+    return counts->status;
+}
+
+static int enqueue_neg(const solder_provider *self, const solder_dispatch *dispatch)
+{
+    (void)self;
+    ((float *)dispatch->call->windows[1].data)[dispatch->block] = *(const float *)dispatch->state;
+    return 0;
+}
+
+static void release_neg(const solder_provider *self, void *state)
+{
+    ((Counts *)self->context)->released += *(const float *)state;
+}
+
+TEST(a_provider_prepares_each_command_once_and_releases_its_state)
+{
+    Fixture f;
+    set_up(&f, (solder_sched_options){.threads = 2});
+    Counts counts = {0};
+    const solder_provider provider = {sizeof provider, &counts,     NULL,       accept_neg,
+                                      prepare_neg,     enqueue_neg, release_neg};
+    solder_host host = host_of(&f.memory);
+    host.provider = &provider;
+    solder_program *program = prepare(&f, host);
+    for (int run = 0; run < 3; run++)
+        ck_assert_int_eq(solder_program_run(program, NULL), SOLDER_OK);
+    ck_assert_float_eq(f.state[WIDTH - 1], 3);
+    ck_assert_float_eq(counts.released, 0);
+    solder_program_destroy(program);
+    ck_assert_float_eq(counts.released, 1);
+
+    solder_error error;
+    counts.status = SOLDER_FAILED;
+    ck_assert_int_eq(solder_program_prepare(f.sched, f.plan, &host, &program, &error),
+                     SOLDER_FAILED);
+    assert_contains(error.message, "command 0 (neg): no compiler");
+    ck_assert_float_eq(counts.released, 1);
+    tear_down(&f);
+}
+END_TEST
+
+static size_t decline(const solder_call *call, size_t workers)
+{
+    (void)call, (void)workers;
+    return 0;
+}
+
+TEST(a_split_of_zero_declines_in_a_provider_but_is_one_block_in_the_hosts_table)
+{
+    static const solder_cpu_kernel rows[] = {{"neg", decline, neg, one_float}, {0}};
+    Fixture f;
+    set_up(&f, (solder_sched_options){.threads = 1});
+    solder_host host = host_of(&f.memory);
+    host.kernels = rows;
+    solder_program *program = prepare(&f, host);
+    ck_assert_int_eq(solder_program_run(program, NULL), SOLDER_OK);
+    ck_assert_float_eq(f.state[0], -1);
+    solder_program_destroy(program);
+
+    solder_provider provider = {.size = sizeof provider};
+    solder_provide_cpu_table(&provider, rows);
+    host = (solder_host){sizeof host, .locate = locate, &f.memory, .provider = &provider};
+    solder_error error;
+    ck_assert_int_eq(solder_program_prepare(f.sched, f.plan, &host, &program, &error),
+                     SOLDER_INVALID);
+    assert_contains(error.message, "the kernel neg declines it: its `split` returns 0");
     tear_down(&f);
 }
 END_TEST

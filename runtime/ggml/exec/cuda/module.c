@@ -82,8 +82,8 @@ static solder_status open_gpu(const Job *job, void **self)
     if (!gpu)
         return solder_fail_memory(&job->report->error);
     gpu->job = *job;
-    gpu->host = (solder_cuda_host){sizeof gpu->host, job->request->cuda_tables, .locate = locate,
-                                   .context = gpu, .stepped = stepped};
+    gpu->host = (solder_cuda_host){sizeof gpu->host, .provider = job->request->provider,
+                                   .locate = locate, .context = gpu, .stepped = stepped};
     gpu->windows = solder_pool_zeroed(pool, plan->bindings.count, sizeof *gpu->windows);
     gpu->stepwise = solder_pool_zeroed(pool, (size_t)model->count, sizeof *gpu->stepwise);
     if (!gpu->windows || !gpu->stepwise ||
@@ -197,7 +197,7 @@ static void close_gpu(void *self)
 
 static void run_request(const ExecRequest *request, ExecReport *report)
 {
-    static const Device gpu = {open_gpu, load, run, fetch, .close = close_gpu};
+    static const Executor gpu = {open_gpu, load, run, fetch, .close = close_gpu};
     exec_on_device(&gpu, request, report);
 }
 

@@ -99,13 +99,22 @@ static void detach(void *host, void *attachment)
     ((Host *)host)->detached++;
 }
 
+static bool accepts(const solder_provider *self, const solder_call *call, const char **why)
+{
+    const char *declined = ((const Host *)self->context)->declined_rule;
+    (void)why;
+    return !declined || strcmp(declined, solder_command_rule(call->command)) != 0;
+}
+
 void host_open(Host *host, Counting counting)
 {
     *host = (Host){0};
     const solder_allocator allocator = ledger_allocator(&host->ledger);
+    host->provider = (solder_provider){sizeof host->provider, host, .accepts = accepts};
     const solder_ggml_options options = {.size = sizeof options,
                                          .allocator = &allocator,
                                          .host = host,
+                                         .provider = &host->provider,
                                          .use_count = counting == USE_COUNTS ? use_count : NULL,
                                          .uid = uid,
                                          .reserved = reserved,

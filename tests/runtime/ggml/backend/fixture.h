@@ -45,7 +45,9 @@ typedef struct {
     struct ggml_cgraph *whole; /* for use counts */
     uint64_t uid;
     const Tensor *reserved;
-    bool too_large; /* what the extern `fits` denies */
+    bool too_large;            /* what the extern `fits` denies */
+    const char *declined_rule; /* whose commands its provider does not accept */
+    solder_provider provider;
     int detached;
 } Host;
 

@@ -56,7 +56,7 @@ TEST(switches_belong_to_one_context)
 }
 END_TEST
 
-TEST_EACH(a_reserved_node_or_a_declining_extern_leaves_a_smaller_rule, 2)
+TEST_EACH(a_reserved_node_or_a_declining_extern_or_provider_leaves_a_smaller_rule, 3)
 {
     Host host;
     host_open(&host, NO_USE_COUNTS);
@@ -64,6 +64,7 @@ TEST_EACH(a_reserved_node_or_a_declining_extern_leaves_a_smaller_rule, 2)
     ck_assert_str_eq(planned_kernels(&host, model.graph), "add_rms_mul neg");
     host.reserved = _i == 0 ? model.sum : NULL;
     host.too_large = _i == 1;
+    host.declined_rule = _i == 2 ? "add_rms_mul" : NULL;
     solder_ggml_forget(host.fusion);
     ck_assert_str_eq(planned_kernels(&host, model.graph), "add rms_mul neg");
     model_free(&model);

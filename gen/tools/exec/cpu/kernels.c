@@ -1,0 +1,119 @@
+#include "gen/tools/exec/cpu/kernels.h"
+
+#include "gen/tools/compile.h"
+#include "gen/tools/exec/cpu/library.h"
+#include "gen/tools/home.h"
+#include "gen/tools/module.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+#define USER_TABLE "solder_kernels"
+
+static void add_names(Arena *arena, WordList *names, const solder_cpu_kernel *rows)
+{
+    for (; rows && rows->name; rows++)
+        APPEND(arena, names, rows->name);
+}
+
+static void add_rows(KernelSet *set, const solder_cpu_kernel *rows)
+{
+    solder_provider *provider = NEW(set->arena, solder_provider);
+    solder_provide_cpu_table(provider, rows);
+    kernel_set_add(set, provider);
+    add_names(set->arena, &set->names, rows);
+}
+
+static bool check_user_rows(Diagnostics *diagnostics, const char *path, const Program *program,
+                            const solder_cpu_kernel *rows)
+{
+    const Span file = whole_file(diagnostics->arena, path);
+    const size_t errors = diagnostics->errors;
+    for (; rows->name; rows++) {
+        Spelling spelling = {.word = rows->name};
+        bool emitted = strcmp(rows->name, "encode") == 0;
+        for (size_t i = 0; i < program->kernels.count; i++) {
+            emitted |= strcmp(program->kernels.at[i]->name, rows->name) == 0;
+            spelling_consider(&spelling, program->kernels.at[i]->name);
+        }
+        if (!rows->run) {
+            report_error(diagnostics, file, "the kernel '%s' has no function to run", rows->name);
+        } else if (!emitted) {
+            report_warning(diagnostics, file, "no rule emits the kernel '%s'", rows->name);
+            report_spelling(diagnostics, &spelling);
+        }
+    }
+    return diagnostics->errors == errors;
+}
+
+static CompileJob start_job(Arena *arena, const KernelSources *sources, const Generated *rules)
+{
+    CompileJob job = {.product = PRODUCT_MODULE};
+    job_add_file(arena, &job, rules->header);
+    append_words(arena, &job.flags, sources->hurried ? "-O0" : "-O2");
+    return job;
+}
+
+static bool add_generated_rows(Diagnostics *diagnostics, const KernelSources *sources,
+                               KernelSet *set)
+{
+    const Generated *rules = sources->generated;
+    if (!rules) {
+        add_rows(set, sources->module->generated_kernels);
+        return true;
+    }
+    if (rules->kernel_irs.count == 0)
+        return true;
+    CompileJob job = start_job(set->arena, sources, rules);
+    job_add_file(set->arena, &job, rules->kernels);
+    void *module = set->written_module = compile_and_load(diagnostics, &job);
+    if (module)
+        add_rows(set, dlsym(module, arena_format(set->arena, "%s_cpu_kernels", rules->prefix)));
+    return module != NULL;
+}
+
+static bool add_user_rows(Diagnostics *diagnostics, const KernelSources *sources, KernelSet *set)
+{
+    const char *path = sources->user_file;
+    const Generated *rules = kernel_set_rules(diagnostics, set);
+    if (!rules)
+        return false;
+    CompileJob job = start_job(set->arena, sources, rules);
+    APPEND(set->arena, &job.files, path);
+    if (sources->ggml)
+        APPEND(set->arena, &job.flags,
+               arena_format(set->arena, "-isystem%s/include", sources->ggml));
+    APPEND(set->arena, &job.flags, "-isystem");
+    APPEND(set->arena, &job.flags, home_path(set->arena, HOME_GGML "/include"));
+    void *module = set->user_module = compile_and_load(diagnostics, &job);
+    if (!module)
+        return false;
+
+    const solder_cpu_kernel *rows = dlsym(module, USER_TABLE);
+    if (!rows) {
+        report_error(diagnostics, whole_file(set->arena, path), "there is no table of kernels");
+        report_note(diagnostics, NOWHERE,
+                    "define const solder_cpu_kernel " USER_TABLE "[], and end it with {0}");
+        return false;
+    }
+    add_rows(set, rows);
+    return check_user_rows(diagnostics, path, rules->program, rows);
+}
+
+static bool is_library_rule(void *set, const char *rule)
+{
+    return kernel_set_is_the_librarys(set, rule);
+}
+
+bool add_cpu_kernels(Diagnostics *diagnostics, const KernelSources *sources, KernelSet *set)
+{
+    if (sources->user_file && !add_user_rows(diagnostics, sources, set))
+        return false;
+    if (!add_generated_rows(diagnostics, sources, set))
+        return false;
+    LibraryProvider *library = NEW(set->arena, LibraryProvider);
+    provide_library(library, sources->module->library_kernels, is_library_rule, set);
+    kernel_set_add(set, &library->provider);
+    add_names(set->arena, &set->library_names, sources->module->library_kernels);
+    return true;
+}

@@ -1,0 +1,77 @@
+#include "gen/tools/exec/cuda/kernels.h"
+
+#include "gen/tools/module.h"
+
+#include <dlfcn.h>
+#include <solder/cuda.h>
+
+#define USER_TABLE "solder_cuda_kernels"
+
+/* The build defines CUDA_FLAGS as those with which it compiles kernels. */
+const Compiler CUDA_COMPILER = {
+    .language = "CUDA",
+    .suffix = ".cu",
+    .variable = "NVCC",
+    .usual = "nvcc",
+    .quoted_folder = "-I",
+    .preprocess = "-E -Xcompiler -P -w",
+    .product_flags[PRODUCT_MODULE] = CUDA_FLAGS " -arch=native -split-compile=0 -cudart shared"
+                                                " -shared -Xcompiler -fPIC -Xlinker -Bsymbolic",
+};
+
+/* `header` and `source` may be NULL. */
+static CompileJob job_of(Arena *arena, const GeneratedFile *header, const GeneratedFile *source)
+{
+    CompileJob job = {.product = PRODUCT_MODULE, .compiler = &CUDA_COMPILER};
+    if (header)
+        job_add_file(arena, &job, *header);
+    if (source)
+        job_add_file(arena, &job, *source);
+    return job;
+}
+
+static void add_rows(KernelSet *set, const solder_cuda_kernel *rows)
+{
+    const solder_cuda_kernel **tables = arena_alloc(set->arena, 2, sizeof *tables);
+    solder_provider *provider = NEW(set->arena, solder_provider);
+    tables[0] = rows;
+    solder_provide_cuda_tables(provider, tables);
+    kernel_set_add(set, provider);
+    for (; rows->name; rows++)
+        APPEND(set->arena, &set->names, rows->name);
+}
+
+static bool add_table(Diagnostics *diagnostics, CompileJob job, const char *name, KernelSet *set)
+{
+    void *module = compile_and_load(diagnostics, &job);
+    const solder_cuda_kernel *rows = module ? dlsym(module, name) : NULL;
+    if (rows) {
+        add_rows(set, rows);
+    } else if (module) {
+        report_error(diagnostics, NOWHERE, "there is no table of CUDA kernels");
+        report_note(diagnostics, NOWHERE,
+                    "define extern \"C\" const solder_cuda_kernel %s[], and end it with {}", name);
+    }
+    return rows != NULL;
+}
+
+static bool add_user_table(Diagnostics *diagnostics, const Generated *rules, const char *path,
+                           KernelSet *set)
+{
+    CompileJob job = job_of(set->arena, &rules->header, NULL);
+    APPEND(set->arena, &job.files, path);
+    return add_table(diagnostics, job, USER_TABLE, set);
+}
+
+bool add_cuda_kernels(Diagnostics *diagnostics, const KernelSources *sources, KernelSet *set)
+{
+    Arena *arena = set->arena;
+    const Generated *rules = kernel_set_rules(diagnostics, set);
+    const GeneratedCuda *cuda = rules ? generate_cuda(diagnostics, rules) : NULL;
+    return cuda &&
+           (!sources->user_file || add_user_table(diagnostics, rules, sources->user_file, set)) &&
+           add_table(diagnostics, job_of(arena, &rules->header, &cuda->kernels),
+                     arena_format(arena, "%s_cuda_kernels", rules->prefix), set) &&
+           add_table(diagnostics, job_of(arena, NULL, &cuda->ops),
+                     arena_format(arena, "%s_cuda_ops", rules->prefix), set);
+}

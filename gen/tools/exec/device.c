@@ -1,0 +1,14 @@
+#include "gen/tools/exec/device.h"
+
+#include "gen/tools/exec/cpu/kernels.h"
+#include "gen/tools/exec/cuda/kernels.h"
+
+const Device DEVICES[] = {
+    {.name = "cpu", .plugin = CPU_PLUGIN, .add_kernels = add_cpu_kernels},
+    {.name = "cuda",
+     .plugin = "solder-exec-cuda.so",
+     .unbuilt = "this solder was built without a CUDA toolkit; put nvcc on PATH, and run make",
+     .processor = "the GPU",
+     .add_kernels = add_cuda_kernels},
+    {0},
+};
