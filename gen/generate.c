@@ -1,10 +1,10 @@
 #include "gen/generate.h"
 
-#include "gen/emit/matchers.h"
 #include "gen/kernel/compose.h"
 #include "gen/kernel/cpu.h"
 #include "gen/kernel/cuda.h"
 #include "gen/kernel/schedule.h"
+#include "gen/match/emit/matchers.h"
 
 static void verify(Diagnostics *diagnostics, const Rule *rule, const IrFunction *function)
 {

@@ -2,9 +2,9 @@
 #ifndef GEN_GENERATE_H
 #define GEN_GENERATE_H
 
-#include "gen/emit/writer.h"
 #include "gen/kernel/ir.h"
-#include "gen/lower/site.h"
+#include "gen/match/lower/site.h"
+#include "gen/text/writer.h"
 
 #define DEFAULT_PREFIX "fusion"
 

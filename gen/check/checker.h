@@ -4,7 +4,7 @@
 
 #include "gen/check/rule.h"
 #include "gen/expr/typing.h"
-#include "gen/ir/names.h"
+#include "gen/text/names.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef GEN_CHECK_LOAD_H
 #define GEN_CHECK_LOAD_H
 
-#include "gen/check/table.h"
+#include "gen/table/table.h"
 
 typedef LIST(const char *) PathList;
 

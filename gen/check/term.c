@@ -1,6 +1,6 @@
 /* What the names in a rule's expressions mean. */
 #include "gen/check/checker.h"
-#include "gen/check/formula.h"
+#include "gen/table/formula.h"
 
 typedef struct {
     Checker *c;

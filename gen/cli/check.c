@@ -1,8 +1,8 @@
 #include "gen/tools/check/check.h"
 
 #include "gen/cli/cli.h"
+#include "gen/examples/example.h"
 #include "gen/generate.h"
-#include "gen/tests/example.h"
 #include "gen/tools/home.h"
 #include "gen/tools/phrases.h"
 

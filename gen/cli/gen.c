@@ -1,5 +1,5 @@
 #include "gen/cli/cli.h"
-#include "gen/tests/suite.h"
+#include "gen/examples/suite.h"
 #include "gen/tools/files.h"
 #include "gen/tools/home.h"
 #include "gen/tools/standalone/standalone.h"

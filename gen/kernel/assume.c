@@ -1,6 +1,6 @@
 /* What a kernel takes for granted. The domain guard refuses a match for which it is not so. */
-#include "gen/check/formula.h"
 #include "gen/kernel/composer.h"
+#include "gen/table/formula.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Refuses bindings that promise what a generated kernel cannot keep. */
-#include "gen/check/settings.h"
 #include "gen/kernel/composer.h"
+#include "gen/table/settings.h"
 
 #include <string.h>
 

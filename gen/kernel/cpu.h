@@ -2,9 +2,9 @@
 #ifndef GEN_KERNEL_CPU_H
 #define GEN_KERNEL_CPU_H
 
-#include "gen/emit/writer.h"
-#include "gen/ir/ir.h"
 #include "gen/kernel/ir.h"
+#include "gen/match/ir/ir.h"
+#include "gen/text/writer.h"
 
 typedef struct {
     const KernelIr *ir;

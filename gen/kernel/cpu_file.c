@@ -1,7 +1,7 @@
 /* The text of PREFIX_kernels.c. */
-#include "gen/emit/function.h"
 #include "gen/kernel/cpu.h"
 #include "gen/kernel/frame.h"
+#include "gen/match/emit/function.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* The text of PREFIX_kernels.cu and PREFIX_ops.cu. */
-#include "gen/emit/dialect.h"
-#include "gen/emit/function.h"
 #include "gen/kernel/cuda.h"
+#include "gen/match/emit/dialect.h"
+#include "gen/match/emit/function.h"
 
 static void emit_arguments(Writer *writer, const CudaKernel *kernel)
 {

@@ -1,7 +1,7 @@
 /* The start of a CPU kernel, or of a CUDA kernel's launcher, which alone looks at shapes and
  * strides. */
-#include "gen/emit/dialect.h"
 #include "gen/kernel/frame.h"
+#include "gen/match/emit/dialect.h"
 
 /* A call that gives the array; `element` matters for a list. */
 static const char *array_text(Arena *arena, const Array *array, const char *element)

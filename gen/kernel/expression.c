@@ -1,7 +1,7 @@
 /* Nodes as C: floats where they are uniform, and vectors elsewhere. */
-#include "gen/emit/dialect.h"
 #include "gen/kernel/frame.h"
 #include "gen/kernel/node.h"
+#include "gen/match/emit/dialect.h"
 
 #include <string.h>
 

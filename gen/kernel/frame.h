@@ -3,9 +3,9 @@
 #ifndef GEN_KERNEL_FRAME_H
 #define GEN_KERNEL_FRAME_H
 
-#include "gen/emit/writer.h"
-#include "gen/ir/ir.h"
 #include "gen/kernel/ir.h"
+#include "gen/match/ir/ir.h"
+#include "gen/text/writer.h"
 
 typedef struct KernelFrame KernelFrame;
 

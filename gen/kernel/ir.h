@@ -67,7 +67,7 @@ typedef enum {
     NODE_SIZE,       /* of `array`, along axis `number` */
     NODE_LOAD,       /* through `port` */
     NODE_OPERATOR,   /* `text`, as C spells it, of one or two operands */
-    NODE_FUNCTION,   /* `text`, a FUNCTION_SCALAR of gen/check/formula.h */
+    NODE_FUNCTION,   /* `text`, a FUNCTION_SCALAR of gen/table/formula.h */
     NODE_SELECT,     /* operands[0] ? operands[1] : operands[2] */
     NODE_ROUND,      /* operands[0], as a tensor of type operands[1] would hold it */
     NODE_SUM,        /* of operands[0] along a row */

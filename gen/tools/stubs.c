@@ -1,6 +1,6 @@
 #include "gen/tools/stubs.h"
 
-#include "gen/emit/extern.h"
+#include "gen/match/emit/extern.h"
 
 static void write_stub(Writer *writer, const OpTable *table, const Extern *function)
 {

@@ -1,6 +1,6 @@
 #include "gen/tools/test.h"
 
-#include "gen/tests/suite.h"
+#include "gen/examples/suite.h"
 #include "gen/tools/home.h"
 #include "gen/tools/module.h"
 

@@ -2,8 +2,8 @@
 #ifndef GEN_TOOLS_TEST_H
 #define GEN_TOOLS_TEST_H
 
+#include "gen/examples/example.h"
 #include "gen/generate.h"
-#include "gen/tests/example.h"
 
 /* Returns the path of the compiled tests, or NULL after reporting every fault. The program takes
  * the options in runtime/testing/README.md. */

@@ -21,8 +21,8 @@ static const struct {
     const char *file, *allowed, *barred;
 } CASES[] = {
     {"grammar/a.c", "\"grammar/a.h\"", "\"gen/generate.h\""},
-    {"gen/emit/a.c", "\"gen/ir/a.h\"", "<solder/base.h>"},
-    {"gen/emit/a.c", "\"grammar/a.h\"", "\"gen/tools/a.h\""},
+    {"gen/match/emit/a.c", "\"gen/match/ir/a.h\"", "<solder/base.h>"},
+    {"gen/match/emit/a.c", "\"grammar/a.h\"", "\"gen/tools/a.h\""},
     {"gen/tools/a.c", "\"runtime/graph/a.h\"", "\"gen/cli/cli.h\""},
     {"runtime/verify/a.c", "\"runtime/graph/a.h\"", "\"runtime/plan/a.h\""},
     {"runtime/verify/a.c", "\"runtime/verify/a.h\"", "\"runtime/verify/../plan/a.h\""},

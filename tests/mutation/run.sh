@@ -29,7 +29,7 @@ patch() {
 # The language suite tests generated code, so a mutant of the compiler must write that again.
 generate_language() {
     "${link[@]}" -o "$work/boot" "$work/mutant.o" "${boot_objects[@]}" "${libraries[@]}"
-    "$work/boot" gen tests/gen/language/language.solder -I rules --prefix language -o "$work"
+    "$work/boot" gen tests/gen/match/language/language.solder -I rules --prefix language -o "$work"
     "${compile[@]}" -DSOLDER_TRACE -c "$work/language.c" -o "$work/language.o"
 }
 
@@ -40,10 +40,10 @@ build() {
     for source in "$2"/*.c; do
         objects+=("$BUILD/obj/${source%.c}.o")
     done
-    if [[ $2 == tests/gen/language && $1 == gen/* ]]; then
+    if [[ $2 == tests/gen/match/language && $1 == gen/* ]]; then
         generate_language
         objects+=("$work/language.o")
-    elif [[ $2 == tests/gen/language ]]; then
+    elif [[ $2 == tests/gen/match/language ]]; then
         objects+=("$BUILD/obj/$2/language.o")
     fi
     "${link[@]}" -o "$work/run" "${objects[@]}" "${libraries[@]}"

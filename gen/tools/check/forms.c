@@ -1,6 +1,6 @@
 #include "gen/tools/check/forms.h"
 
-#include "gen/check/formula.h"
+#include "gen/table/formula.h"
 
 enum { MOST_SETTLEMENTS = 2048 };
 

@@ -1,5 +1,5 @@
 /* Names that are defined and never used. */
-#include "gen/ir/names.h"
+#include "gen/text/names.h"
 #include "gen/tools/check/check.h"
 #include "grammar/walk.h"
 

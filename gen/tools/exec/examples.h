@@ -3,8 +3,8 @@
 #ifndef GEN_TOOLS_EXEC_EXAMPLES_H
 #define GEN_TOOLS_EXEC_EXAMPLES_H
 
+#include "gen/examples/example.h"
 #include "gen/generate.h"
-#include "gen/tests/example.h"
 #include "gen/tools/exec/device.h"
 
 typedef struct {

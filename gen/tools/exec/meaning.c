@@ -1,7 +1,7 @@
 #include "gen/tools/exec/meaning.h"
 
-#include "gen/emit/matchers.h"
 #include "gen/generate.h"
+#include "gen/match/emit/matchers.h"
 #include "gen/tools/home.h"
 
 #include <ctype.h>

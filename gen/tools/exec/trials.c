@@ -1,6 +1,6 @@
 #include "gen/tools/exec/trials.h"
 
-#include "gen/tests/extent.h"
+#include "gen/examples/extent.h"
 #include "gen/tools/cache.h"
 #include "gen/tools/exec/variation.h"
 #include "runtime/graph/plan.h"

@@ -3,7 +3,7 @@
 #ifndef GEN_TOOLS_EXEC_TRIALS_H
 #define GEN_TOOLS_EXEC_TRIALS_H
 
-#include "gen/tests/example.h"
+#include "gen/examples/example.h"
 #include "gen/tools/exec/kernels.h"
 
 typedef struct {

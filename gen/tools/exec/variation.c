@@ -1,6 +1,6 @@
 #include "gen/tools/exec/variation.h"
 
-#include "gen/tests/extent.h"
+#include "gen/examples/extent.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef GEN_TOOLS_EXEC_VARIATION_H
 #define GEN_TOOLS_EXEC_VARIATION_H
 
-#include "gen/tests/graph.h"
+#include "gen/examples/graph.h"
 
 #include <solder/graph.h>
 

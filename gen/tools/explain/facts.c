@@ -1,5 +1,5 @@
 /* The values that a condition read. */
-#include "gen/ir/names.h"
+#include "gen/text/names.h"
 #include "gen/tools/explain/scene.h"
 
 #include <inttypes.h>

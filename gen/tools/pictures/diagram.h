@@ -2,7 +2,7 @@
 #ifndef GEN_TOOLS_PICTURES_DIAGRAM_H
 #define GEN_TOOLS_PICTURES_DIAGRAM_H
 
-#include "gen/emit/writer.h"
+#include "gen/text/writer.h"
 
 typedef enum {
     BOX_STORED,  /* a covered node whose value the group stores */

@@ -2,7 +2,7 @@
 #ifndef GEN_TOOLS_PICTURES_MARKUP_H
 #define GEN_TOOLS_PICTURES_MARKUP_H
 
-#include "gen/emit/writer.h"
+#include "gen/text/writer.h"
 
 /* Markup as it is. A user's text must go through escaped() first. */
 void write_markup(Writer *writer, const char *format, ...) PRINTF_LIKE(2, 3);

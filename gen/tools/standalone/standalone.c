@@ -1,6 +1,6 @@
 #include "gen/tools/standalone/standalone.h"
 
-#include "gen/emit/writer.h"
+#include "gen/text/writer.h"
 #include "gen/tools/cache.h"
 #include "gen/tools/home.h"
 #include "gen/tools/standalone/declarations.h"

@@ -2,7 +2,7 @@
 #ifndef GEN_TOOLS_SUGGEST_DRAFT_H
 #define GEN_TOOLS_SUGGEST_DRAFT_H
 
-#include "gen/ir/names.h"
+#include "gen/text/names.h"
 #include "gen/tools/suggest/motif.h"
 
 typedef struct {

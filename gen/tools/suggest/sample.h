@@ -2,7 +2,7 @@
 #ifndef GEN_TOOLS_SUGGEST_SAMPLE_H
 #define GEN_TOOLS_SUGGEST_SAMPLE_H
 
-#include "gen/check/table.h"
+#include "gen/table/table.h"
 #include "gen/tools/phrases.h"
 
 /* Compute nodes. */

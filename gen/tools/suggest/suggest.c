@@ -1,7 +1,7 @@
 #include "gen/tools/suggest/suggest.h"
 
-#include "gen/tests/example.h"
-#include "gen/tests/extent.h"
+#include "gen/examples/example.h"
+#include "gen/examples/extent.h"
 #include "gen/tools/suggest/draft.h"
 #include "gen/tools/suggest/proof.h"
 #include "grammar/format.h"

@@ -1,4 +1,4 @@
-#include "gen/emit/writer.h"
+#include "gen/text/writer.h"
 #include "tests/support/rules.h"
 #include "tests/support/test.h"
 

@@ -1,5 +1,5 @@
-#include "gen/check/table.h"
-#include "gen/emit/dialect.h"
+#include "gen/table/table.h"
+#include "gen/match/emit/dialect.h"
 #include "tests/support/scratch.h"
 #include "tests/support/test.h"
 

@@ -1,0 +1,324 @@
+#include "gen/examples/graph.h"
+
+#include "gen/examples/extent.h"
+#include "gen/examples/release.h"
+#include "gen/examples/shape.h"
+#include "gen/table/settings.h"
+
+#include <string.h>
+
+enum { FAULTY = -2, NO_ADDRESS = -1, ALIGNMENT = 64 };
+
+typedef struct {
+    Scope scope;
+    TestGraph *graph;
+    const LeafChanges *changes;
+} Builder;
+
+/* These return a tensor's id, or FAULTY after a report. */
+static int32_t build(Builder *b, const Pattern *pattern);
+
+static TestTensor *new_tensor(const Builder *b, const Pattern *pattern)
+{
+    TestTensor *tensor = NEW(b->scope.diagnostics->arena, TestTensor);
+    *tensor = (TestTensor){
+        .span = pattern->span, .base = (int32_t)b->graph->tensors.count, .address = NO_ADDRESS};
+    return tensor;
+}
+
+static int32_t add_tensor(const Builder *b, TestTensor *tensor)
+{
+    if (b->graph->tensors.count == MAX_TEST_TENSORS) {
+        report_error(b->scope.diagnostics, tensor->span,
+                     "a test has at most %d tensors; load a larger graph from a file",
+                     MAX_TEST_TENSORS);
+        return FAULTY;
+    }
+    APPEND(b->scope.diagnostics->arena, &b->graph->tensors, tensor);
+    return (int32_t)b->graph->tensors.count - 1;
+}
+
+static const TensorType *find_leaf_type(const Builder *b, Name name)
+{
+    const OpTable *table = b->scope.table;
+    const TensorType *type = table_find_type(table, name.text);
+    if (type)
+        return type;
+    Spelling spelling = {.word = name.text};
+    for (size_t i = 0; i < table->types.count; i++)
+        spelling_consider(&spelling, table->types.at[i].name.text);
+    report_error(b->scope.diagnostics, name.span, "the %s table has no type '%s'", table->name.text,
+                 name.text);
+    report_spelling(b->scope.diagnostics, &spelling);
+    return NULL;
+}
+
+static int32_t build_leaf(const Builder *b, const Pattern *pattern, const char *name)
+{
+    const char *role = pattern->names.at[0].text;
+    const Datum ne = evaluate_list(&b->scope, &pattern->values, pattern->span);
+    TestTensor *leaf = new_tensor(b, pattern);
+    leaf->name = name;
+    leaf->role = !strcmp(role, "input")  ? ROLE_INPUT
+                 : strcmp(role, "state") ? ROLE_WEIGHT
+                                         : ROLE_STATE;
+    leaf->type = find_leaf_type(b, pattern->names.at[1]);
+    if (!ne.known || !leaf->type)
+        return FAULTY;
+    set_sizes(leaf, &ne);
+    if (b->changes)
+        b->changes->adjust(b->changes->context, leaf);
+    if (leaf->nb[0] == 0)
+        pack_strides(leaf, 0);
+    return check_window(b->scope.diagnostics, b->graph, leaf) ? add_tensor(b, leaf) : FAULTY;
+}
+
+static int32_t find_tensor(const Builder *b, Name name)
+{
+    const Term *term = look_up(&b->scope, name);
+    if (term && term->kind != TERM_TENSOR)
+        report_error(b->scope.diagnostics, name.span, "'%s' is not a tensor of this test",
+                     name.text);
+    return term && term->kind == TERM_TENSOR ? (int32_t)term->index : FAULTY;
+}
+
+/* A view for `slice` and `flat`, which so far shows all of its operand. */
+static TestTensor *start_window(Builder *b, const Pattern *pattern)
+{
+    const OpTable *table = b->scope.table;
+    const int32_t operand = build(b, pattern->operands.at[0]);
+    if (operand == FAULTY)
+        return NULL;
+    TestTensor *view = new_tensor(b, pattern);
+    share_window(view, b->graph->tensors.at[operand]);
+    APPEND(b->scope.diagnostics->arena, &view->src, operand);
+    for (size_t i = 0; i < table->ops.count && !view->op; i++)
+        if (table->ops.at[i].kind == OP_FREE_VIEW)
+            view->op = &table->ops.at[i];
+    if (!view->op)
+        report_error(b->scope.diagnostics, pattern->span, "the op table has no free view");
+    return view->op ? view : NULL;
+}
+
+static int32_t build_slice(Builder *b, const Pattern *pattern)
+{
+    TestTensor *view = start_window(b, pattern);
+    const Datum values = evaluate_list(&b->scope, &pattern->values, pattern->span);
+    if (!view || !values.known)
+        return FAULTY;
+    const int64_t axis = values.list[0];
+    const int64_t from = values.list[1];
+    const int64_t count = values.list[2];
+    const int64_t block = axis == 0 ? view->type->block_elements : 1;
+    if (values.length != 3 || axis < 0 || axis >= TEST_RANK || from < 0 || count < 0 ||
+        count > view->ne[axis] - from || from % block != 0) {
+        report_error(b->scope.diagnostics, pattern->span,
+                     "expected slice(x, axis, from, n), in whole blocks inside %s",
+                     describe_shape(b->scope.diagnostics->arena, view));
+        return FAULTY;
+    }
+    view->offset += element_count(view) ? from / block * view->nb[axis] : 0;
+    view->ne[axis] = count;
+    return check_window(b->scope.diagnostics, b->graph, view) ? add_tensor(b, view) : FAULTY;
+}
+
+static int32_t build_flat(Builder *b, const Pattern *pattern)
+{
+    TestTensor *view = start_window(b, pattern);
+    if (!view)
+        return FAULTY;
+    if (!is_contiguous(view) || element_count(view) == 0) {
+        report_error(b->scope.diagnostics, pattern->span,
+                     "flat needs a contiguous operand that is not empty");
+        return FAULTY;
+    }
+    const Datum ne = {.list = {view->ne[0] * view->ne[1], view->ne[2], view->ne[3]}, .length = 3};
+    set_sizes(view, &ne);
+    pack_strides(view, 0);
+    return add_tensor(b, view);
+}
+
+static const Op *find_op(const Builder *b, Name name)
+{
+    const OpTable *table = b->scope.table;
+    const Op *op = table_find_op(table, name.text);
+    if (op)
+        return op;
+    Spelling spelling = {.word = name.text};
+    for (size_t i = 0; i < table->ops.count; i++)
+        spelling_consider(&spelling, table->ops.at[i].name.text);
+    report_error(b->scope.diagnostics, name.span, "the %s table has no op '%s'", table->name.text,
+                 name.text);
+    if (spelling.best)
+        report_spelling(b->scope.diagnostics, &spelling);
+    else
+        report_note(b->scope.diagnostics, NOWHERE, "a test spells out its ops; it uses no pattern");
+    return NULL;
+}
+
+static bool is_blank(const Pattern *pattern)
+{
+    return pattern->kind == PATTERN_NAME && !strcmp(pattern->names.at[0].text, "_");
+}
+
+/* A destination that is left out is the node itself, as in a cast. */
+static bool complete_operands(const Builder *b, TestTensor *node)
+{
+    const Op *op = node->op;
+    if (node->src.count > op->operands.count) {
+        report_error(b->scope.diagnostics, node->span, "too many operands: %s takes %zu",
+                     op->name.text, op->operands.count);
+        return false;
+    }
+    for (size_t i = 0; i < op->operands.count; i++) {
+        const Operand *operand = &op->operands.at[i];
+        if (i == node->src.count)
+            APPEND(b->scope.diagnostics->arena, &node->src, NO_TENSOR);
+        if (node->src.at[i] == NO_TENSOR && operand->destination && !op->partial)
+            node->src.at[i] = node->base;
+        if (node->src.at[i] == NO_TENSOR && !operand->optional)
+            report_error(b->scope.diagnostics, node->span, "%s lacks its operand '%s'",
+                         op->name.text, operand->name.text);
+        if (node->src.at[i] == FAULTY || (node->src.at[i] == NO_TENSOR && !operand->optional))
+            return false;
+    }
+    return true;
+}
+
+static int32_t build_node(Builder *b, const Pattern *call, bool in_place)
+{
+    TestTensor *node = new_tensor(b, call);
+    node->op = find_op(b, call->names.at[0]);
+    for (size_t i = 0; i < call->operands.count; i++) {
+        const Pattern *operand = call->operands.at[i];
+        const int32_t id = is_blank(operand) ? NO_TENSOR : build(b, operand);
+        APPEND(b->scope.diagnostics->arena, &node->src, id);
+    }
+    node->base = (int32_t)b->graph->tensors.count;
+    if (!node->op || !complete_operands(b, node) ||
+        !shape_node(&b->scope, b->graph, node, &call->settings, in_place))
+        return FAULTY;
+    return add_tensor(b, node);
+}
+
+static bool is_plain(const Pattern *pattern, PatternKind kind)
+{
+    return pattern->kind == kind && pattern->names.count == 1 && pattern->repeat == REPEAT_ONCE;
+}
+
+static bool is_flat(const Builder *b, const Pattern *pattern)
+{
+    return is_plain(pattern, PATTERN_CALL) && !strcmp(pattern->names.at[0].text, "flat") &&
+           pattern->operands.count == 1 && pattern->settings.count == 0 &&
+           !table_find_op(b->scope.table, "flat");
+}
+
+static int32_t build(Builder *b, const Pattern *pattern)
+{
+    if (pattern->kind == PATTERN_LEAF)
+        return build_leaf(b, pattern, NULL);
+    if (is_plain(pattern, PATTERN_NAME))
+        return find_tensor(b, pattern->names.at[0]);
+    if (is_plain(pattern, PATTERN_SLICE) && !strcmp(pattern->names.at[0].text, "slice"))
+        return build_slice(b, pattern);
+    if (is_flat(b, pattern))
+        return build_flat(b, pattern);
+    if (is_plain(pattern, PATTERN_CALL))
+        return build_node(b, pattern, false);
+    if (pattern->kind == PATTERN_INPLACE && is_plain(pattern->operands.at[0], PATTERN_CALL))
+        return build_node(b, pattern->operands.at[0], true);
+    report_error(b->scope.diagnostics, pattern->span, "this form belongs in a rule, not a test");
+    report_note(b->scope.diagnostics, NOWHERE, "a test is one definite graph: write out its steps");
+    return FAULTY;
+}
+
+static void define(Builder *b, const Statement *step)
+{
+    const char *name = step->name.text;
+    const Pattern *pattern = step->patterns.at[0];
+    const int32_t id =
+        pattern->kind == PATTERN_LEAF ? build_leaf(b, pattern, name) : build(b, pattern);
+    if (find_symbol(&b->scope, name)) {
+        report_error(b->scope.diagnostics, step->name.span, "'%s' is defined twice", name);
+        report_note(b->scope.diagnostics, NOWHERE, "a name means one value: give this one another");
+        return;
+    }
+    if (id != FAULTY) {
+        TestTensor *tensor = b->graph->tensors.at[id];
+        tensor->name = tensor->name ? tensor->name : name;
+    }
+    APPEND(b->scope.diagnostics->arena, &b->scope.symbols, (Symbol){name, id});
+}
+
+static void mark_output(Builder *b, const Pattern *pattern)
+{
+    const int32_t id = build(b, pattern);
+    if (id != FAULTY)
+        b->graph->tensors.at[id]->output = true;
+}
+
+static void place(const Builder *b, const Setting *setting)
+{
+    Diagnostics *diagnostics = b->scope.diagnostics;
+    const int32_t id = find_tensor(b, setting->name);
+    const Datum address = evaluate(&b->scope, setting->value, SORT_INT);
+    if (id == FAULTY || !address.known)
+        return;
+    TestTensor *tensor = b->graph->tensors.at[id];
+    if (tensor->base != id) {
+        report_error(diagnostics, setting->name.span, "'%s' has no storage of its own to place",
+                     setting->name.text);
+        report_note(diagnostics, b->graph->tensors.at[tensor->base]->span, "place this instead");
+    } else if (tensor->address != NO_ADDRESS)
+        report_error(diagnostics, setting->name.span, "'%s' is placed twice", setting->name.text);
+    else if (address.integer < 0 || address.integer > MAX_TEST_BYTES)
+        report_error(diagnostics, setting->value->span, "an address is from 0 to 2^40");
+    else
+        tensor->address = address.integer;
+    b->graph->placed = true;
+}
+
+static void place_the_rest(const TestGraph *graph)
+{
+    int64_t end = 0;
+    for (size_t i = 0; i < graph->tensors.count; i++) {
+        const TestTensor *tensor = graph->tensors.at[i];
+        if (tensor->address != NO_ADDRESS && tensor->address + byte_span(tensor) > end)
+            end = tensor->address + byte_span(tensor);
+    }
+    for (size_t i = 0; i < graph->tensors.count; i++) {
+        TestTensor *tensor = graph->tensors.at[i];
+        if (tensor->address == NO_ADDRESS && (size_t)tensor->base == i) {
+            tensor->address = (end + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+            end = tensor->address + byte_span(tensor);
+        }
+    }
+}
+
+const TestGraph *build_test_graph(Diagnostics *diagnostics, const OpTable *table, const Item *test,
+                                  const LeafChanges *changes)
+{
+    const size_t errors = diagnostics->errors;
+    Builder b = {.scope = {.diagnostics = diagnostics, .table = table},
+                 .graph = NEW(diagnostics->arena, TestGraph),
+                 .changes = changes};
+    b.scope.graph = b.graph;
+    b.graph->release = test_release(diagnostics, table, test);
+    b.graph->states_release = stated_release(test) != NULL;
+    for (size_t i = 0; i < test->body.count; i++) {
+        const Statement *statement = test->body.at[i];
+        if (statement->kind == STATEMENT_STEP)
+            define(&b, statement);
+        for (size_t j = 0; statement->kind == STATEMENT_OUTPUT && j < statement->patterns.count;
+             j++)
+            mark_output(&b, statement->patterns.at[j]);
+        for (size_t j = 0; statement->kind == STATEMENT_PLACE && j < statement->settings.count; j++)
+            place(&b, &statement->settings.at[j]);
+        if (b.graph->tensors.count == MAX_TEST_TENSORS && diagnostics->errors > errors)
+            break;
+    }
+    if (diagnostics->errors > errors)
+        return NULL;
+    place_the_rest(b.graph);
+    return b.graph;
+}

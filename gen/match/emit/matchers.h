@@ -1,0 +1,20 @@
+/* Writes the two files that a set of rules becomes. */
+#ifndef GEN_MATCH_EMIT_MATCHERS_H
+#define GEN_MATCH_EMIT_MATCHERS_H
+
+#include "gen/match/lower/lower.h"
+#include "gen/text/writer.h"
+
+/* The SOLDER_ABI of <solder/tables.h> that these files are written for. */
+enum { GENERATED_ABI = 1 };
+
+typedef LIST(const LoweredRule *) LoweredList;
+
+/* PREFIX.h: for the host, with its kernels' numbers and arguments. */
+void emit_header(Writer *writer, const Program *program, const char *prefix);
+
+/* PREFIX.c: the op table and the matchers. Returns where each rule's code is, below its quote. */
+const Stretch *emit_matchers(Writer *writer, const OpTable *table, const LoweredList *rules,
+                             const char *prefix, bool line_directives);
+
+#endif

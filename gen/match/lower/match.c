@@ -1,0 +1,94 @@
+/* A rule's `match` function: the search, then the conditions, then the offer. */
+#include "gen/match/lower/frame.h"
+
+/* What the search has yet to locate is SOLDER_NONE. */
+static const Code *define_form(Frame *frame)
+{
+    const LoweredRule *lowered = frame->lowered;
+    const Code *fields = NULL;
+    bool has_lists = false;
+    for (size_t i = 0; i < lowered->slots.count; i++) {
+        const Slot *slot = &lowered->slots.at[i];
+        const Code *id = slot->length ? CODE(frame, "{0}") : id_of(frame, slot->value);
+        has_lists |= slot->length > 0;
+        fields = ir_join(frame->f, fields, ", ", id ? id : CODE(frame, "SOLDER_NONE"));
+    }
+    const char *type = arena_format(frame->arena, "%s%s", has_lists ? "" : "const ", lowered->form);
+    const Code *form = ir_define(frame->f, type, "form", CODE(frame, "{$}", fields));
+    for (size_t i = 0; i < lowered->slots.count; i++) {
+        const Slot *slot = &lowered->slots.at[i];
+        const Spelled *list = &frame->values[slot->value->index];
+        if (slot->length)
+            ir_do(frame->f,
+                  CODE(frame, "solder_store_list($.%s, %d, $)", form, slot->name, slot->length,
+                       list->array ? CODE(frame, "$, $", list->array, list->length)
+                                   : CODE(frame, "NULL, 0")));
+    }
+    return form;
+}
+
+Instruction *miss_if(Frame *frame, const Code *failed, const Code *tensor, Site site)
+{
+    Instruction *check = ir_if(frame->f, failed);
+    check->span = site.span;
+    const Code *miss = CODE(frame, "$, %d, $", frame->handle, add_site(frame, site), tensor);
+    ir_do(frame->f, frame->traced
+                        ? CODE(frame, "solder_trace_form($, &$)", miss, define_form(frame))
+                        : CODE(frame, "SOLDER_MISS($)", miss));
+    ir_do(frame->f, CODE(frame, "%s", ir_backtrack(frame->arena, frame->f->current)));
+    ir_end(frame->f);
+    return check;
+}
+
+/* A step that is used from outside its block is there when its user is, so the block must agree. */
+static void check_all_or_none(Frame *frame, const Value *value, const Code *block)
+{
+    Logic *logic = frame->rule->logic;
+    const bool may_stray = !logic_implies(logic, value->present, value->region->present);
+    const bool may_lack = !logic_implies(logic, value->region->present, value->present);
+    const bool is_top = value_ends_region(value);
+    if (!may_stray && !(may_lack && is_top))
+        return;
+    const char *claim = arena_format(frame->arena, "%s is there %s its optional block is",
+                                     value->name, is_top ? "exactly when" : "only when");
+    miss_if(frame, CODE(frame, is_top ? "($) != ($)" : "$ && !($)", if_there(frame, value), block),
+            id_of(frame, value),
+            (Site){.span = value->region->span, .claim = claim, .value = value});
+}
+
+/* Where a `when` has no `else`, the rule does not match. */
+static void check_has_variant(Frame *frame, const Code *anchor)
+{
+    const Code *earlier_fail = NULL;
+    for (size_t i = 0; i < frame->rule->variants.count; i++) {
+        const Variant *variant = frame->rule->variants.at[i];
+        const Code *taken = variant_condition(frame, variant);
+        if (variant->commands.count == 0) {
+            const Site site = {
+                .kind = SITE_CONDITION, .span = variant->span, .claim = "a variant applies"};
+            miss_if(frame, both(frame, earlier_fail, taken), anchor, site)->comment = site.claim;
+        } else if (taken) {
+            earlier_fail = both(frame, earlier_fail, CODE(frame, "!($)", taken));
+        }
+    }
+}
+
+bool lower_match(Frame *frame)
+{
+    const Rule *rule = frame->rule;
+    const Code *anchor = ir_parameter(frame->f, "solder_id", "anchor");
+    frame->blocks = arena_alloc(frame->arena, rule->regions.count, sizeof *frame->blocks);
+    frame->checked = arena_alloc(frame->arena, rule->conditions.count, sizeof *frame->checked);
+    if (!lower_search(frame, anchor))
+        return false;
+    for (size_t i = 0; i < rule->values.count; i++)
+        if (rule->values.at[i]->region)
+            check_all_or_none(frame, rule->values.at[i],
+                              frame->blocks[rule->values.at[i]->region->index]);
+    lower_conditions(frame, true);
+    check_has_variant(frame, anchor);
+    ir_do(frame->f, CODE(frame, "solder_offer($, &$)", frame->handle, define_form(frame)));
+    if (frame->f->current->owner)
+        ir_do(frame->f, CODE(frame, "%s", ir_backtrack(frame->arena, frame->f->current)));
+    return true;
+}

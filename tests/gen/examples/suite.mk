@@ -1,0 +1,1 @@
+$(eval $(call suite,gen/examples,$(LIBGEN) $(LIBGRAMMAR),$$(JANSSON_LIBS)))

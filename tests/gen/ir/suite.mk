@@ -1,1 +1,0 @@
-$(eval $(call suite,gen/ir,$(LIBGEN) $(LIBGRAMMAR),))

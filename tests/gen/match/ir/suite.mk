@@ -1,0 +1,1 @@
+$(eval $(call suite,gen/match/ir,$(LIBGEN) $(LIBGRAMMAR),))

@@ -1,1 +1,0 @@
-$(eval $(call suite,gen/tests,$(LIBGEN) $(LIBGRAMMAR),$$(JANSSON_LIBS)))
