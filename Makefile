@@ -40,7 +40,7 @@ all:
 # `make -j setup test` must not start compiling before the packages are there.
 AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
 
-# When make has started over, as runtime/ggml/ggml.mk can make it, this has just been done.
+# When make has started over, as runtime/host/ggml/ggml.mk can make it, this has just been done.
 setup:
 	@[ -n "$(MAKE_RESTARTS)" ] || { .ci/setup && .ci/setup-ggml; }
 
@@ -69,10 +69,10 @@ $(BUILD)/%.a: $(BUILD)/c-files
 	@rm -f $@
 	$(AR) rcs $@ $(filter %.o,$^)
 
-include runtime/ggml/ggml.mk
+include runtime/host/ggml/ggml.mk
 include $(wildcard runtime/build.mk grammar/build.mk gen/build.mk rules/build.mk)
-include rules/kernels/build.mk runtime/cuda/build.mk runtime/ggml/backend/build.mk
-include runtime/ggml/exec/build.mk runtime/preload/build.mk
+include rules/kernels/build.mk runtime/device/cuda/build.mk runtime/host/ggml/build.mk
+include gen/tools/exec/build.mk gen/tools/preload/build.mk
 include .package/build.mk tests/build.mk .ci/lint.mk
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -8,30 +8,34 @@ SOLDER   := $(BUILD)/solder
 # $(call objects_under,FOLDER): for each C file in it, at any depth.
 objects_under = $(call objects,$(filter $(1)/%,$(C_FILES)))
 
+# What lies in a folder named `plugin` is built into a module that is loaded, and not linked.
+PLUGIN_SOURCES := $(foreach file,$(filter gen/%,$(C_FILES)),$(if $(findstring /plugin/,$(file)),$(file)))
+
 TOOL_OBJECTS := $(call objects_under,gen/tools)
 CLI_OBJECTS  := $(call objects_under,gen/cli)
 
 $(LIBGEN): $(filter-out $(TOOL_OBJECTS) $(CLI_OBJECTS),$(call objects_under,gen))
-$(LIBTOOLS): $(TOOL_OBJECTS) $(call objects,$(BUILD)/gen/page_style.c)
+$(LIBTOOLS): $(filter-out $(call objects,$(PLUGIN_SOURCES)),$(TOOL_OBJECTS)) \
+             $(call objects,$(BUILD)/gen/page_style.c)
 
-$(BUILD)/gen/page_style.c: gen/tools/pictures/page.css
+$(BUILD)/gen/page_style.c: gen/tools/plan/pictures/page.css
 	@mkdir -p $(@D)
 	{ echo 'const unsigned char PAGE_STYLE[] = {'; od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g'; \
 	  echo '0};'; } >$@
 
-$(BUILD)/obj/gen/tools/compile.o: INCLUDES += -DSANITIZER_FLAGS='"$(SANITIZE)"'
+$(BUILD)/obj/gen/tools/compile/compile.o: INCLUDES += -DSANITIZER_FLAGS='"$(SANITIZE)"'
 TIDY_FLAGS += -DSANITIZER_FLAGS='""'
 
-$(BUILD)/obj/gen/tools/supervise/%.o: INCLUDES += -D_GNU_SOURCE
-$(BUILD)/tidy/gen/tools/supervise/%.ok: TIDY_FLAGS += -D_GNU_SOURCE
+$(BUILD)/obj/gen/tools/preload/%.o: INCLUDES += -D_GNU_SOURCE
+$(BUILD)/tidy/gen/tools/preload/%.ok: TIDY_FLAGS += -D_GNU_SOURCE
 
-$(BUILD)/obj/gen/tools/test.o: INCLUDES += -DTESTING_LIBRARIES='"$(JANSSON_LIBS) $(CHECK_LIBS)"'
+$(BUILD)/obj/gen/tools/test/program.o: INCLUDES += -DTESTING_LIBRARIES='"$(JANSSON_LIBS) $(CHECK_LIBS)"'
 TIDY_FLAGS += -DTESTING_LIBRARIES='""'
 
 # The first stage needs nothing of the runtime. rules/build.mk runs it.
 BOOT_OBJECTS := $(call objects,$(patsubst %,gen/cli/%.c,main cli options boot gen) \
-                               $(patsubst %,gen/tools/%.c,files home stubs cache)) \
-                $(call objects_under,gen/tools/standalone)
+                               $(patsubst %,gen/tools/%.c,system/files system/home compile/stubs compile/cache)) \
+                $(call objects_under,gen/tools/gen)
 $(BOOT): $(BOOT_OBJECTS) $(LIBGEN) $(LIBGRAMMAR)
 	$(LINK) -lm
 
@@ -43,8 +47,8 @@ $(SOLDER): $(filter-out %/boot.o,$(CLI_OBJECTS)) $(RULE_LIBRARY) $(LIBTOOLS) $(L
 	    -Wl,--whole-archive $(LIBSOLDER) -Wl,--no-whole-archive \
 	    '-Wl,--export-dynamic-symbol=solder_*' $(JANSSON_LIBS) -pthread -ldl -lm
 
-# The build folder is laid out as an install prefix is; see gen/tools/home.h. A folder that adds a
-# library for generated programs says `$(SOLDER): | $(BUILD)/lib/NAME.a`.
+# The build folder is laid out as an install prefix is; see gen/tools/system/home.h. A folder that
+# adds a library for generated programs says `$(SOLDER): | $(BUILD)/lib/NAME.a`.
 $(SOLDER): | $(patsubst runtime/%,$(BUILD)/%,$(wildcard runtime/include/solder/*.h)) \
              $(patsubst $(BUILD)/%,$(BUILD)/lib/%,$(LIBSOLDER) $(LIBSOLDER_JSON) $(LIBSOLDER_TESTING))
 
@@ -53,7 +57,7 @@ $(BUILD)/include/%.h: runtime/include/%.h
 	@cp $< $@
 
 # What `gen --standalone` merges.
-STANDALONE_SOURCES := $(wildcard $(patsubst %,runtime/%/*.[ch],base graph plan ggml/backend))
+STANDALONE_SOURCES := $(wildcard $(patsubst %,runtime/%/*.[ch],base graph plan host/ggml))
 $(BUILD)/src/solder: $(STANDALONE_SOURCES) $(addsuffix .,$(sort $(dir $(STANDALONE_SOURCES))))
 	@rm -rf $@ && mkdir -p $@ && cp --parents $(STANDALONE_SOURCES) $@
 $(SOLDER): | $(BUILD)/src/solder

@@ -1,6 +1,6 @@
 #include "gen/cli/cli.h"
-#include "gen/tools/files.h"
-#include "gen/tools/wrap.h"
+#include "gen/tools/preload/wrap.h"
+#include "gen/tools/system/files.h"
 #include "grammar/text.h"
 
 #include <errno.h>

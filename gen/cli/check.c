@@ -3,8 +3,8 @@
 #include "gen/cli/cli.h"
 #include "gen/examples/example.h"
 #include "gen/generate.h"
-#include "gen/tools/home.h"
-#include "gen/tools/phrases.h"
+#include "gen/tools/plan/phrases.h"
+#include "gen/tools/system/home.h"
 
 static int run(Cli *cli)
 {

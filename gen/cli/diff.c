@@ -1,4 +1,4 @@
-#include "gen/tools/diff.h"
+#include "gen/tools/diff/diff.h"
 
 #include "gen/cli/planning.h"
 

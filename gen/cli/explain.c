@@ -1,6 +1,6 @@
 #include "gen/cli/kernels.h"
 #include "gen/tools/explain/answer.h"
-#include "gen/tools/phrases.h"
+#include "gen/tools/plan/phrases.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 #include "gen/cli/cli.h"
-#include "gen/tools/files.h"
+#include "gen/tools/system/files.h"
 #include "grammar/format.h"
 
 #include <string.h>

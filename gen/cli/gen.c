@@ -1,9 +1,9 @@
 #include "gen/cli/cli.h"
 #include "gen/examples/suite.h"
-#include "gen/tools/files.h"
-#include "gen/tools/home.h"
-#include "gen/tools/standalone/standalone.h"
-#include "gen/tools/stubs.h"
+#include "gen/tools/compile/stubs.h"
+#include "gen/tools/gen/standalone.h"
+#include "gen/tools/system/files.h"
+#include "gen/tools/system/home.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "gen/cli/planning.h"
 
-#include "gen/tools/home.h"
+#include "gen/tools/system/home.h"
 #include "grammar/text.h"
 
 #include <errno.h>

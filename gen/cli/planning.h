@@ -4,7 +4,7 @@
 #define GEN_CLI_PLANNING_H
 
 #include "gen/cli/cli.h"
-#include "gen/tools/module.h"
+#include "gen/tools/compile/module.h"
 
 /* Zero it, and let the options below fill it in. */
 typedef struct {

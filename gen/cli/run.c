@@ -1,7 +1,7 @@
 #include "gen/cli/kernels.h"
 #include "gen/tools/exec/launch.h"
-#include "gen/tools/home.h"
-#include "gen/tools/wrap.h"
+#include "gen/tools/preload/wrap.h"
+#include "gen/tools/system/home.h"
 #include "grammar/text.h"
 
 #include <string.h>

@@ -1,9 +1,9 @@
-#include "gen/tools/test.h"
+#include "gen/tools/test/program.h"
 
 #include "gen/cli/kernels.h"
-#include "gen/tools/exec/examples.h"
-#include "gen/tools/home.h"
-#include "gen/tools/process.h"
+#include "gen/tools/system/home.h"
+#include "gen/tools/system/process.h"
+#include "gen/tools/test/examples.h"
 
 /* The test program takes the options that were given here, but for the first four. */
 static WordList command_line(Arena *arena, const char *program, const Option *options)

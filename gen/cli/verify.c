@@ -1,5 +1,5 @@
 #include "gen/cli/planning.h"
-#include "gen/tools/summary.h"
+#include "gen/tools/plan/summary.h"
 
 static int run(Cli *cli)
 {

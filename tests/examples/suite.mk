@@ -1,5 +1,5 @@
 # Each example is built as its first lines say, with the project's warnings and nothing else of it.
-# The suites gen/standalone and runtime/ggml/backend run them.
+# The suites gen/tools/gen and runtime/host/ggml run them.
 
 EXAMPLES := $(BUILD)/examples
 
@@ -17,8 +17,8 @@ endef
 $(eval $(call example,own_ir,calc,,-lm))
 $(eval $(call example,ggml,my,--with-ggml,$$(GGML_CFLAGS) $$(GGML_LIBS)))
 
-test-gen-standalone: $(EXAMPLES)/own_ir/main
+test-gen-tools-gen: $(EXAMPLES)/own_ir/main
 ifdef HAVE_GGML
 $(EXAMPLES)/ggml/main: $(BUILD)/test-ggml-linked
-test-runtime-ggml-backend: $(EXAMPLES)/ggml/main
+test-runtime-host-ggml: $(EXAMPLES)/ggml/main
 endif

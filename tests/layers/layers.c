@@ -23,9 +23,12 @@ static const struct {
     {"grammar/a.c", "\"grammar/a.h\"", "\"gen/generate.h\""},
     {"gen/match/emit/a.c", "\"gen/match/ir/a.h\"", "<solder/base.h>"},
     {"gen/match/emit/a.c", "\"grammar/a.h\"", "\"gen/tools/a.h\""},
-    {"gen/tools/a.c", "\"runtime/graph/a.h\"", "\"gen/cli/cli.h\""},
+    {"gen/tools/plan/a.c", "\"runtime/graph/a.h\"", "\"gen/cli/cli.h\""},
     {"runtime/verify/a.c", "\"runtime/graph/a.h\"", "\"runtime/plan/a.h\""},
     {"runtime/verify/a.c", "\"runtime/verify/a.h\"", "\"runtime/verify/../plan/a.h\""},
+    {"gen/tools/run/plugin/a.c", "\"rules/kernels/a.h\"", "\"gen/check/a.h\""},
+    {"gen/table/a.c", "\"gen/expr/a.h\"", "\"gen/check/a.h\""},
+    {"runtime/host/ggml/a.c", "<ggml.h>", "\"rules/kernels/a.h\""},
     {"runtime/plan/a.c", "<solder/plan.h>", "<jansson.h>"},
     {"rules/kernels/a.c", "<ggml.h>", "\"runtime/base/a.h\""},
 };

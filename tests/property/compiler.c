@@ -1,6 +1,6 @@
 #include "tests/property/compiler.h"
 
-#include "gen/tools/module.h"
+#include "gen/tools/compile/module.h"
 #include "tests/support/scratch.h"
 #include "tests/support/test.h"
 

@@ -1,8 +1,8 @@
 #include "gen/tools/exec/ggml.h"
 
 #include "gen/tools/exec/launch.h"
-#include "gen/tools/home.h"
-#include "gen/tools/process.h"
+#include "gen/tools/system/home.h"
+#include "gen/tools/system/process.h"
 
 #include <dirent.h>
 #include <stdlib.h>

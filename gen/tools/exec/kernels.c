@@ -1,6 +1,6 @@
 #include "gen/tools/exec/kernels.h"
 
-#include "gen/tools/home.h"
+#include "gen/tools/system/home.h"
 
 #include <errno.h>
 #include <string.h>

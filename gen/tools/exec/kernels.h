@@ -4,8 +4,8 @@
 
 #include "gen/generate.h"
 #include "gen/tools/exec/meaning.h"
-#include "gen/tools/process.h"
-#include "runtime/ggml/exec/exec.h"
+#include "gen/tools/exec/plugin/exec.h"
+#include "gen/tools/system/process.h"
 
 #include <solder/planner.h>
 

@@ -1,6 +1,6 @@
 #include "gen/tools/exec/launch.h"
 
-#include "gen/tools/home.h"
+#include "gen/tools/system/home.h"
 
 #include <dirent.h>
 #include <dlfcn.h>

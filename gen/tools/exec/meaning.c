@@ -2,7 +2,7 @@
 
 #include "gen/generate.h"
 #include "gen/match/emit/matchers.h"
-#include "gen/tools/home.h"
+#include "gen/tools/system/home.h"
 
 #include <ctype.h>
 #include <string.h>

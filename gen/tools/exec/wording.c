@@ -1,6 +1,6 @@
 #include "gen/tools/exec/wording.h"
 
-#include "gen/tools/phrases.h"
+#include "gen/tools/plan/phrases.h"
 
 #include <inttypes.h>
 

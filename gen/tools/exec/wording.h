@@ -2,8 +2,8 @@
 #ifndef GEN_TOOLS_EXEC_WORDING_H
 #define GEN_TOOLS_EXEC_WORDING_H
 
+#include "gen/tools/exec/plugin/exec.h"
 #include "grammar/arena.h"
-#include "runtime/ggml/exec/exec.h"
 
 /* "group 3 (rule rms_mul, nodes 3, 5)", for the group of a command. */
 const char *describe_group(Arena *arena, const solder_plan *plan, size_t command);

@@ -1,6 +1,6 @@
 /* An answer, for programs. gen/cli/README.md lists the keys. */
 #include "gen/tools/explain/answer.h"
-#include "gen/tools/phrases.h"
+#include "gen/tools/plan/phrases.h"
 #include "runtime/json/writer.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 /* An answer, for people. */
 #include "gen/tools/explain/answer.h"
-#include "gen/tools/phrases.h"
+#include "gen/tools/plan/phrases.h"
 #include "grammar/text.h"
 
 typedef struct {

@@ -3,7 +3,7 @@
 #define GEN_TOOLS_EXPLAIN_REASON_H
 
 #include "gen/generate.h"
-#include "gen/tools/outcomes.h"
+#include "gen/tools/plan/outcomes.h"
 
 /* The texts hold the graph's own names, so print them as text. */
 typedef struct {

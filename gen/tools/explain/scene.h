@@ -3,7 +3,7 @@
 #define GEN_TOOLS_EXPLAIN_SCENE_H
 
 #include "gen/tools/explain/reason.h"
-#include "gen/tools/phrases.h"
+#include "gen/tools/plan/phrases.h"
 
 typedef struct {
     Arena *arena;

@@ -1,6 +1,6 @@
 #include "gen/tools/suggest/proof.h"
 
-#include "gen/tools/module.h"
+#include "gen/tools/compile/module.h"
 
 #include <string.h>
 

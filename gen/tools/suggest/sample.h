@@ -3,7 +3,7 @@
 #define GEN_TOOLS_SUGGEST_SAMPLE_H
 
 #include "gen/table/table.h"
-#include "gen/tools/phrases.h"
+#include "gen/tools/plan/phrases.h"
 
 /* Compute nodes. */
 typedef struct {

@@ -1,7 +1,7 @@
 $(BUILD)/obj/tests/bench/cache/%.o: INCLUDES += $(GGML_CFLAGS)
 
 $(BUILD)/bench/cache: $(call objects,tests/bench/cache/cache.c tests/bench/plan/count.c \
-                          tests/runtime/ggml/backend/rebuild.c) \
+                          tests/runtime/host/ggml/rebuild.c) \
                       $(RULE_LIBRARY) $(LIBSOLDER_GGML) $(LIBSOLDER_JSON) $(LIBSOLDER)
 	@mkdir -p $(@D)
 	$(LINK) $(JANSSON_LIBS) $(GGML_LIBS)

@@ -1,6 +1,6 @@
 /* What solder_ggml_plan() costs on a real graph, for each way that it can go. */
 #include "tests/bench/plan/count.h"
-#include "tests/runtime/ggml/backend/rebuild.h"
+#include "tests/runtime/host/ggml/rebuild.h"
 
 #include <math.h>
 #include <solder/ggml.h>

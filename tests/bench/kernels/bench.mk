@@ -9,7 +9,7 @@ ifdef HAVE_GGML
 bench-kernels: $(BENCH_KERNELS)
 	@mkdir -p $(BUILD)/bench
 	@$(filter-out -MMD -MP,$(COMPILE)) $(GGML_CFLAGS) -o $(BUILD)/bench/kernels \
-	    $(wildcard tests/bench/kernels/*.c runtime/ggml/backend/*.c) $^ $(GGML_LIBS) -pthread
+	    $(wildcard tests/bench/kernels/*.c runtime/host/ggml/*.c) $^ $(GGML_LIBS) -pthread
 	@$(BUILD)/bench/kernels $(or $(THREADS),0) $(CASES)
 else
 bench-kernels:

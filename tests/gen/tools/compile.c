@@ -1,4 +1,4 @@
-#include "gen/tools/compile.h"
+#include "gen/tools/compile/compile.h"
 
 #include "tests/support/scratch.h"
 #include "tests/support/test.h"

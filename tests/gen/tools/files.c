@@ -1,4 +1,4 @@
-#include "gen/tools/files.h"
+#include "gen/tools/system/files.h"
 
 #include "tests/support/scratch.h"
 #include "tests/support/test.h"

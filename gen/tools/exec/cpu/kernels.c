@@ -1,9 +1,9 @@
 #include "gen/tools/exec/cpu/kernels.h"
 
-#include "gen/tools/compile.h"
+#include "gen/tools/compile/compile.h"
+#include "gen/tools/compile/module.h"
 #include "gen/tools/exec/cpu/library.h"
-#include "gen/tools/home.h"
-#include "gen/tools/module.h"
+#include "gen/tools/system/home.h"
 
 #include <dlfcn.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "gen/tools/exec/cuda/kernels.h"
 
-#include "gen/tools/module.h"
+#include "gen/tools/compile/module.h"
 
 #include <dlfcn.h>
 #include <solder/cuda.h>

@@ -2,7 +2,7 @@
 #ifndef GEN_TOOLS_EXEC_CUDA_KERNELS_H
 #define GEN_TOOLS_EXEC_CUDA_KERNELS_H
 
-#include "gen/tools/compile.h"
+#include "gen/tools/compile/compile.h"
 #include "gen/tools/exec/kernels.h"
 
 /* $NVCC, for modules from .cu files for the GPU at hand. */

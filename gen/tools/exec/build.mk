@@ -1,0 +1,33 @@
+# The module that `solder exec` and `solder test` load, so that the command itself needs no ggml.
+# It links none either: the command chooses one, and loads that first.
+
+EXEC_MODULE  := $(MODULES)/solder-exec.so
+EXEC_SHARED  := $(call objects,$(wildcard gen/tools/exec/plugin/*.c))
+EXEC_OBJECTS := $(EXEC_SHARED) $(call objects_under,gen/tools/exec/plugin/cpu)
+
+$(BUILD)/obj/gen/tools/exec/plugin/%.o: INCLUDES += $(GGML_CFLAGS) -fvisibility=hidden
+$(EXEC_OBJECTS): | $(BUILD)/rules/fusion.h
+
+$(EXEC_MODULE): $(EXEC_OBJECTS) $(LIBKERNELS) $(LIBSOLDER_GGML) $(LIBSOLDER)
+	@mkdir -p $(@D)
+	$(LINK) -shared -Wl,--exclude-libs,ALL -pthread -lm
+
+ifdef HAVE_GGML
+$(SOLDER): | $(EXEC_MODULE) $(BUILD)/other-ggmls-linked
+endif
+
+# The same for `--device cuda`. The kernels that the command compiles find libsolder-cuda in it.
+GPU_MODULE  := $(MODULES)/solder-exec-cuda.so
+GPU_OBJECTS := $(call objects_under,gen/tools/exec/plugin/cuda)
+
+$(GPU_OBJECTS): INCLUDES += $(CUDA_CFLAGS)
+
+$(GPU_MODULE): $(EXEC_SHARED) $(GPU_OBJECTS) $(CUDA_OBJECTS) $(LIBSOLDER_GGML) $(LIBSOLDER)
+	@mkdir -p $(@D)
+	$(LINK) -shared -Wl,--exclude-libs,ALL $(CUDA_LIBS) -pthread -lm
+
+ifndef HAVE_CUDA
+NOT_TIDIED += gen/tools/exec/plugin/cuda/mirror.c
+else ifdef HAVE_GGML
+$(SOLDER): | $(GPU_MODULE)
+endif

@@ -1,0 +1,47 @@
+/* What pictures ask of a plan: which node feeds which, and what each group stores. */
+#ifndef GEN_TOOLS_PLAN_PICTURES_ATLAS_H
+#define GEN_TOOLS_PLAN_PICTURES_ATLAS_H
+
+#include "grammar/arena.h"
+
+#include <solder/tables.h>
+
+/* `reader` takes `tensor`, whose bytes `source`, a compute node or a leaf, gave their value. */
+typedef struct {
+    solder_id source, tensor, reader;
+} Read;
+typedef LIST(Read) ReadList;
+
+typedef struct {
+    ReadList inputs;  /* what it reads */
+    ReadList readers; /* what reads its value, in graph order */
+    size_t group;     /* of a compute node */
+    bool stored;      /* some command writes its value, or a part */
+    bool output;      /* it, or a view of it */
+} NodeFacts;
+
+typedef struct {
+    Arena *arena;
+    const solder_plan *plan;
+    const solder_graph *graph;
+    const solder_tensor *tensors;
+    NodeFacts *nodes; /* by id */
+} Atlas;
+
+const Atlas *atlas_new(Arena *arena, const solder_plan *plan);
+
+/* Whether a tensor is a compute node of that group. */
+bool atlas_covers(const Atlas *atlas, size_t group, solder_id tensor);
+
+/* These three are clipped to one short line, and not escaped. */
+const char *atlas_op(const Atlas *atlas, solder_id tensor);    /* "rms_norm" */
+const char *atlas_shape(const Atlas *atlas, solder_id tensor); /* "f32[128, 16]" */
+const char *atlas_name(const Atlas *atlas, solder_id tensor);  /* "#9 norm-0" */
+
+/* Hashes of what repeats from layer to layer: not names, ids or the types of weights. */
+uint64_t atlas_group_likeness(const Atlas *atlas, size_t group);
+
+/* The same, and also the types and shapes of all that the group reads, and where from. */
+uint64_t atlas_group_identity(const Atlas *atlas, size_t group);
+
+#endif

@@ -1,0 +1,12 @@
+/* One group of a plan, with what feeds it and what reads it. */
+#ifndef GEN_TOOLS_PLAN_PICTURES_NEIGHBORHOOD_H
+#define GEN_TOOLS_PLAN_PICTURES_NEIGHBORHOOD_H
+
+#include "gen/check/rule.h"
+#include "gen/tools/plan/pictures/atlas.h"
+#include "gen/tools/plan/pictures/diagram.h"
+
+/* `fire` tells of a group of `rule`, whose names label the boxes. The result is not laid out. */
+Diagram neighborhood_of(const Atlas *atlas, const Rule *rule, const solder_event *fire);
+
+#endif

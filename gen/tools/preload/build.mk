@@ -1,0 +1,36 @@
+# What `solder capture` and `solder run` load into a program. Nothing here links ggml, since the
+# program brings its own.
+
+PRELOAD        := $(MODULES)/libsolder-preload.so
+CAPTURE_MODULE := $(MODULES)/solder-capture.so
+RUN_MODULE     := $(MODULES)/solder-run.so
+
+PRELOADED_SOURCES := $(filter-out gen/tools/exec/%,$(PLUGIN_SOURCES))
+HOST_CHECK        := $(call objects,gen/tools/preload/plugin/host.c)
+
+$(call objects,$(PRELOADED_SOURCES)): INCLUDES += -D_GNU_SOURCE $(GGML_CFLAGS)
+$(PRELOADED_SOURCES:%=$(BUILD)/tidy/%.ok): TIDY_FLAGS += -D_GNU_SOURCE
+
+# A sanitizer's runtime must come first in a process, which it cannot in one that was built without.
+$(PRELOAD) $(call objects,gen/tools/preload/plugin/hooks.c): private SANITIZE :=
+$(PRELOAD): $(call objects,gen/tools/preload/plugin/hooks.c)
+	@mkdir -p $(@D)
+	$(LINK) -shared -pthread -ldl
+
+# The program may have a Solder of its own, whose symbols a module must not take.
+$(CAPTURE_MODULE): $(call objects_under,gen/tools/capture/plugin) $(HOST_CHECK) $(RULE_LIBRARY) \
+                   $(LIBSOLDER_GGML) $(LIBSOLDER_JSON) $(LIBSOLDER)
+	@mkdir -p $(@D)
+	$(LINK) -shared -Wl,-Bsymbolic $(JANSSON_LIBS) -pthread -lm
+
+# A user's compiled rules and kernels take the runtime from this one, so it holds it all.
+$(RUN_MODULE): $(call objects_under,gen/tools/run/plugin) $(HOST_CHECK) \
+               $(call objects,gen/tools/exec/cpu/library.c) $(RULE_LIBRARY) $(LIBKERNELS) \
+               $(LIBSOLDER_GGML) $(LIBSOLDER)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -o $@ $(filter-out $(LIBSOLDER),$^) -shared \
+	    -Wl,-Bsymbolic,--whole-archive $(LIBSOLDER) -Wl,--no-whole-archive -pthread -ldl -lm
+
+ifdef HAVE_GGML
+$(SOLDER): | $(PRELOAD) $(CAPTURE_MODULE) $(RUN_MODULE)
+endif

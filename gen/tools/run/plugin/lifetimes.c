@@ -1,0 +1,109 @@
+/* A storage stays alive, in the graph's order, until every node that the plan runs no later than
+ * its last use has been given its bytes. Whatever takes its bytes then follows it in both orders.
+ */
+#include "gen/tools/run/plugin/lifetimes.h"
+
+#include "runtime/graph/plan.h"
+#include "runtime/host/ggml/fusion.h"
+
+#include <stdlib.h>
+
+/* Ids follow the graph's order. A storage is named by the tensor that owns it. */
+typedef struct {
+    solder_id storage;
+    solder_id last_use;
+    solder_id needed_until; /* or SOLDER_NONE */
+} Lifetime;
+
+typedef struct {
+    const Census *census;
+    const solder_plan *plan;
+    const solder_tensor *tensors;
+    Lifetime *lifetimes; /* by id */
+} Survey;
+
+static void find_last_uses(const Survey *s)
+{
+    for (solder_id id = 0; id < (solder_id)s->census->members.count; id++) {
+        const Member *member = &s->census->members.at[id];
+        s->lifetimes[id] = (Lifetime){id, SOLDER_NONE, SOLDER_NONE};
+        for (int32_t i = 0; i < member->slots; i++)
+            if (member->src[i] != SOLDER_NONE)
+                s->lifetimes[s->tensors[member->src[i]].base].last_use = id;
+    }
+}
+
+static void need(const Survey *s, solder_id tensor, solder_id until)
+{
+    if (tensor != SOLDER_NONE)
+        s->lifetimes[s->tensors[tensor].base].needed_until = until;
+}
+
+/* A node in its own place needs no more than ggml gives it. A kernel holds all its bindings at
+ * once, so none may make way for another. */
+static void find_needs(const Survey *s)
+{
+    const solder_plan *plan = s->plan;
+    solder_id furthest = SOLDER_NONE;
+    for (uint32_t c = 0; c < plan->commands.count; c++) {
+        const solder_command *command = &plan->commands.at[c];
+        const solder_id node = solder_command_node_id(command);
+        furthest = node > furthest ? node : furthest;
+        if (command->kernel == SOLDER_KERNEL_NODE && node == furthest)
+            continue;
+        for (uint32_t i = 0; i < command->bindings.count; i++) {
+            const solder_binding *binding = &plan->bindings.at[command->bindings.first + i];
+            need(s,
+                 binding->tensor != SOLDER_NONE ? binding->tensor
+                                                : plan->scratch.at[binding->scratch].encodes,
+                 furthest);
+        }
+    }
+}
+
+/* The allocator never frees a result that nothing reads, and would once something did. */
+static bool ends_too_soon(const Survey *s, const Lifetime *lifetime)
+{
+    return lifetime->last_use != SOLDER_NONE && lifetime->needed_until >= lifetime->last_use &&
+           !s->census->members.at[lifetime->storage].tensor->data;
+}
+
+static int compare_ends(const void *left, const void *right)
+{
+    const Lifetime *a = left, *b = right;
+    return a->needed_until != b->needed_until ? a->needed_until - b->needed_until
+                                              : a->storage - b->storage;
+}
+
+static void list_keeps(const Survey *s, Pool *pool, Keeps *keeps)
+{
+    const Member *members = s->census->members.at;
+    uint32_t count = 0;
+    for (uint32_t id = 0; id < s->census->members.count; id++)
+        if (ends_too_soon(s, &s->lifetimes[id]))
+            s->lifetimes[count++] = s->lifetimes[id];
+    if (!RESERVE(pool, keeps, count))
+        return;
+    qsort(s->lifetimes, count, sizeof *s->lifetimes, compare_ends);
+    for (const Lifetime *each = s->lifetimes; each < s->lifetimes + count; each++)
+        keeps->at[keeps->count++] =
+            (solder_ggml_keep){members[each->storage].tensor, members[each->needed_until].tensor};
+}
+
+void solder_list_lifetimes(solder_ggml *fusion, struct ggml_cgraph *graph, Pool *pool, Keeps *keeps)
+{
+    Pool own = solder_pool(NULL);
+    Census census;
+    Planned planned;
+    if (solder_fusion_plan(fusion, graph, false, &own, &census, &planned) == SOLDER_OK) {
+        const Survey s = {&census, planned.plan, planned.graph->tensors.at,
+                          solder_pool_alloc(&own, census.members.count, sizeof(Lifetime))};
+        if (s.lifetimes) {
+            find_last_uses(&s);
+            find_needs(&s);
+            list_keeps(&s, pool, keeps);
+        }
+    }
+    solder_planned_release(&planned);
+    solder_pool_release(&own);
+}

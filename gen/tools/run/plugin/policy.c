@@ -1,0 +1,31 @@
+#include "gen/tools/run/plugin/policy.h"
+
+#include <ggml-backend.h>
+#include <string.h>
+
+static bool is_plain(const struct ggml_tensor *tensor)
+{
+    const struct ggml_tensor *owner = tensor->view_src ? tensor->view_src : tensor;
+    return !owner->extra && (!owner->buffer || ggml_backend_buffer_is_host(owner->buffer));
+}
+
+bool solder_has_plain_operands(const struct ggml_tensor *node)
+{
+    for (size_t i = 0; i < GGML_MAX_SRC; i++)
+        if (node->src[i] && !is_plain(node->src[i]))
+            return false;
+    return true;
+}
+
+/* By name, since the program's ggml may number its ops otherwise. */
+static bool is_op(const struct ggml_tensor *node, const char *name)
+{
+    return strcmp(ggml_op_name(node->op), name) == 0;
+}
+
+bool solder_is_faster_in_ggml(const struct ggml_tensor *node)
+{
+    if (is_op(node, "MUL_MAT"))
+        return ggml_nrows(node) > 1;
+    return is_op(node, "MUL_MAT_ID") && node->ne[2] > 1;
+}

@@ -1,0 +1,14 @@
+/* Which nodes a fused kernel may take from ggml's CPU backend. */
+#ifndef GEN_TOOLS_RUN_PLUGIN_POLICY_H
+#define GEN_TOOLS_RUN_PLUGIN_POLICY_H
+
+#include <ggml.h>
+
+/* Whether each operand's bytes are what its type and strides say. ggml repacks some weights as it
+ * loads them, and only its own products can read those. */
+bool solder_has_plain_operands(const struct ggml_tensor *node);
+
+/* Whether ggml computes the node faster, at its size, than a fused kernel would. */
+bool solder_is_faster_in_ggml(const struct ggml_tensor *node);
+
+#endif

@@ -1,0 +1,272 @@
+#include "gen/tools/test/examples.h"
+
+#include "gen/tools/compile/module.h"
+#include "gen/tools/exec/ggml.h"
+#include "gen/tools/exec/launch.h"
+#include "gen/tools/exec/wording.h"
+#include "gen/tools/test/trials.h"
+#include "gen/tools/test/variation.h"
+#include "grammar/text.h"
+
+#include <string.h>
+
+/* Not a divisor of the usual sizes, so blocks come out uneven. */
+enum { THREADS = 3 };
+
+typedef struct {
+    Arena *arena;
+    Diagnostics *diagnostics;
+    const ExampleRun *run;
+    const solder_rules *rules;
+    const Ggml **chosen; /* for each example; NULL for one that is not to be run */
+    bool noted;          /* which rules lack a kernel */
+
+    /* Each ggml has a process of its own, which sets these. */
+    const Ggml *ggml;
+    const ExecModule *module;
+    KernelSet kernels;
+    TrialMaker maker;
+    WordList *words;
+} Comparison;
+
+static void add_note(Arena *arena, WordList *words, const char *note)
+{
+    APPEND(arena, words, "");
+    APPEND(arena, words, note);
+    APPEND(arena, words, "");
+}
+
+static void add_result(const Comparison *c, size_t example, const char *name, const char *failure)
+{
+    APPEND(c->arena, c->words, arena_format(c->arena, "%zu", example));
+    APPEND(c->arena, c->words, name);
+    APPEND(c->arena, c->words, failure);
+}
+
+/* A variation may be one that no program could give to ggml, and then there is nothing to match. */
+static bool is_beyond_ggml(const ExecReport *report)
+{
+    return report->verdict == VERDICT_REFUSED ||
+           (report->verdict == VERDICT_CRASHED && report->stage <= STAGE_REFERENCE);
+}
+
+static const char *place_of(Arena *arena, const Expectation *expectation)
+{
+    return arena_format(arena, "%s:%u", expectation->span.source->path,
+                        span_position(expectation->span).line);
+}
+
+static void sum_up(const Comparison *c, size_t example, const Expectation *expectation,
+                   const TrialList *trials, const ExecReport *reports)
+{
+    const char *rule = expectation->rule;
+    const char *place = place_of(c->arena, expectation);
+    size_t compared = 0;
+    for (size_t i = 0; i < trials->count; i++) {
+        const Trial *trial = &trials->at[i];
+        if (is_beyond_ggml(&reports[i]))
+            continue;
+        compared++;
+        if (reports[i].verdict != VERDICT_AGREES) {
+            add_result(c, example, arena_format(c->arena, "%s agrees with ggml", rule),
+                       arena_format(c->arena, "%s: %s, %s", place, trial->name,
+                                    describe_fault(c->arena, trial->plan, &reports[i])));
+            return;
+        }
+    }
+    if (compared > 0)
+        add_result(c, example,
+                   arena_format(c->arena, "%s agrees with ggml on %zu graph%s", rule, compared,
+                                plural(compared)),
+                   "");
+    else
+        add_note(c->arena, c->words,
+                 arena_format(c->arena, "%s: %s was not compared: %s", place, rule,
+                              describe_fault(c->arena, trials->at[0].plan, &reports[0])));
+}
+
+/* A variation may set an attribute that this ggml would not read. The first trial is as written. */
+static void drop_other_meanings(const Ggml *ggml, TrialList *trials)
+{
+    size_t kept = 1;
+    for (size_t i = 1; i < trials->count; i++)
+        if (ggml_shares_meaning(ggml, trials->at[i].graph))
+            trials->at[kept++] = trials->at[i];
+        else
+            destroy_trials(&(TrialList){&trials->at[i], 1});
+    trials->count = kept;
+}
+
+static void compare_rule(Comparison *c, size_t example, const Expectation *expectation)
+{
+    TrialList trials = make_trials(&c->maker, &c->run->examples->at[example], expectation->rule);
+    if (trials.count == 0 && kernel_set_has_declined(&c->kernels, expectation->rule))
+        add_note(c->arena, c->words,
+                 arena_format(c->arena, "%s: %s was not compared: its kernel declines the match",
+                              place_of(c->arena, expectation), expectation->rule));
+    if (trials.count == 0)
+        return;
+    ExecRequest *requests = arena_alloc(c->arena, trials.count, sizeof *requests);
+    ExecReport *reports = arena_alloc(c->arena, trials.count, sizeof *reports);
+    drop_other_meanings(c->ggml, &trials);
+    for (size_t i = 0; i < trials.count; i++)
+        requests[i] = (ExecRequest){trials.at[i].plan, c->kernels.provider, THREADS, .seed = i + 1};
+    exec_launch(c->module, requests, reports, trials.count, NULL);
+    sum_up(c, example, expectation, &trials, reports);
+    destroy_trials(&trials);
+}
+
+static bool expects_a_fusion(const Expectation *expectation)
+{
+    return expectation->kind == EXPECT_FIRES || expectation->kind == EXPECT_COUNT;
+}
+
+static void compare_all(Comparison *c)
+{
+    c->maker = (TrialMaker){c->arena, c->run->generated->program, c->rules, &c->kernels,
+                            .written_only = c->run->written_only};
+    for (size_t i = 0; i < c->run->examples->count; i++) {
+        const Example *example = &c->run->examples->at[i];
+        for (size_t j = 0; c->chosen[i] == c->ggml && j < example->expectations.count; j++)
+            if (expects_a_fusion(&example->expectations.at[j]))
+                compare_rule(c, i, &example->expectations.at[j]);
+    }
+}
+
+/* Notes the rules that lack a kernel, and returns whether any rule has one. */
+static bool note_missing_kernels(Comparison *c)
+{
+    const Program *program = c->run->generated->program;
+    WordList lacking = {0};
+    bool any = false;
+    for (size_t i = 0; i < program->rules.count; i++) {
+        const Rule *rule = program->rules.at[i];
+        bool all = true;
+        for (size_t v = 0; v < rule->variants.count; v++)
+            for (size_t k = 0; k < rule->variants.at[v]->commands.count; k++) {
+                const bool served =
+                    kernel_set_serves(&c->kernels, rule->syntax->name.text,
+                                      rule->variants.at[v]->commands.at[k]->name.text);
+                all &= served;
+                any |= served;
+            }
+        if (!all)
+            APPEND(c->arena, &lacking, rule->syntax->name.text);
+    }
+    if (lacking.count > 0 && !c->noted)
+        add_note(c->arena, c->words,
+                 arena_format(c->arena, "no kernel, so tested for matching only: %s",
+                              join_words(c->arena, lacking.at, lacking.count)));
+    return any;
+}
+
+/* It runs in a child, so it prints its own diagnostics. */
+static bool compare_on_one_ggml(void *context, WordList *words)
+{
+    Comparison *c = context;
+    const ExampleRun *run = c->run;
+    Diagnostics diagnostics = {.arena = c->arena};
+    const char *why_not;
+    c->words = words;
+    c->module = exec_module_load(c->arena, run->device, c->ggml->prefix, &why_not);
+    const KernelSources sources = {c->module, run->generated, run->kernel_file, c->ggml->prefix,
+                                   .hurried = true};
+    if (!c->module)
+        report_error(&diagnostics, NOWHERE, "%s", why_not);
+    const bool opened =
+        c->module && kernel_set_open(&diagnostics, run->device->add_kernels, &sources, &c->kernels);
+    diagnostics_print(&diagnostics, stderr, run->color);
+    if (opened && note_missing_kernels(c))
+        compare_all(c);
+    if (!opened)
+        APPEND(c->arena, words, ""); /* which tells this from a crash */
+    return opened;
+}
+
+static bool is_to_be_run(const ExampleRun *run, const Example *example)
+{
+    if (!example->graph || (run->filter && !strstr(example->syntax->name.text, run->filter)))
+        return false;
+    for (size_t i = 0; i < example->expectations.count; i++)
+        if (expects_a_fusion(&example->expectations.at[i]))
+            return true;
+    return false;
+}
+
+static const Ggml *choose_for(const Comparison *c, const GgmlList *ggmls, const Example *example)
+{
+    solder_graph *graph = test_graph_to_runtime(example->graph, c->run->generated->program->table,
+                                                solder_rules_dialect(c->rules));
+    if (!graph)
+        return NULL;
+    const char *why_not;
+    const Ggml *ggml = choose_ggml(c->arena, ggmls, graph, &why_not);
+    const Span span = example->syntax->span;
+    if (!ggml)
+        add_note(c->arena, c->words,
+                 arena_format(c->arena, "%s:%u: tested for matching only: %s", span.source->path,
+                              span_position(span).line, why_not));
+    solder_graph_destroy(graph);
+    return ggml;
+}
+
+static bool is_chosen(const Comparison *c, const Ggml *ggml)
+{
+    for (size_t i = 0; i < c->run->examples->count; i++)
+        if (c->chosen[i] == ggml)
+            return true;
+    return false;
+}
+
+/* The first is used even for no example, so that faults in a user's kernels are always found. */
+static bool compare_on_each(Comparison *c, const GgmlList *ggmls)
+{
+    const ExampleList *examples = c->run->examples;
+    c->chosen = arena_alloc(c->arena, examples->count, sizeof *c->chosen);
+    for (size_t i = 0; i < examples->count; i++)
+        if (is_to_be_run(c->run, &examples->at[i]))
+            c->chosen[i] = choose_for(c, ggmls, &examples->at[i]);
+
+    for (size_t i = 0; i < ggmls->count; i++, c->noted = true) {
+        c->ggml = &ggmls->at[i];
+        const size_t known = c->words->count;
+        if ((i > 0 && !is_chosen(c, c->ggml)) ||
+            call_in_child(c->arena, compare_on_one_ggml, c, c->words))
+            continue;
+        if (c->words->count == known)
+            report_error(c->diagnostics, NOWHERE, "the comparison with %s crashed",
+                         describe_ggml(c->arena, c->ggml));
+        return false;
+    }
+    return true;
+}
+
+bool compare_examples(Diagnostics *diagnostics, const ExampleRun *run, WordList *words)
+{
+    Comparison c = {diagnostics->arena, diagnostics, run, .words = words};
+    APPEND(c.arena, words, "--compared");
+    const char *why_not = "only rules on ggml's ops can be run";
+    GgmlList ggmls = {0};
+    if (strcmp(run->generated->program->table->name.text, "ggml") == 0)
+        ggmls = find_ggmls(diagnostics, run->ggml, &why_not);
+    if (ggmls.count == 0) {
+        const bool must_run = run->kernel_file || run->ggml || run->device != CPU_DEVICE;
+        if (must_run)
+            report_error(diagnostics, NOWHERE, "%s", why_not);
+        else
+            add_note(c.arena, words,
+                     arena_format(c.arena, "tested for matching only: %s", why_not));
+        return !must_run;
+    }
+
+    CompileJob job = {.product = PRODUCT_MODULE};
+    append_words(c.arena, &job.flags, "-O0");
+    job_add_rules(c.arena, &job, run->generated);
+    RuleModule rules;
+    if (!rule_module_load(diagnostics, &job, run->generated, &rules))
+        return false;
+    c.rules = rules.rules;
+    const bool compared = compare_on_each(&c, &ggmls);
+    rule_module_unload(&rules);
+    return compared;
+}

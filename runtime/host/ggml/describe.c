@@ -1,0 +1,193 @@
+#include "runtime/host/ggml/describe.h"
+
+#include "runtime/base/error.h"
+#include "runtime/graph/graph.h"
+#include "runtime/host/ggml/spaces.h"
+
+typedef struct {
+    Describer *describer;
+    struct ggml_cgraph *source;
+    const Census *census;
+    solder_graph *graph;
+    Pool pool;
+    Spaces spaces;
+    solder_error *error;
+} Description;
+
+solder_status solder_describer_init(Describer *describer, const solder_dialect *dialect,
+                                    const solder_ggml_options *options, solder_error *error)
+{
+    *describer = (Describer){.dialect = dialect, .options = options};
+    return solder_abi_probe(&describer->abi, error);
+}
+
+static uint16_t recall(const solder_dialect *dialect, KnownName *known, const char *name,
+                       uint16_t (*find)(const solder_dialect *, const char *))
+{
+    KnownName *place = &known[(uint64_t)(uintptr_t)name * 0x9e3779b97f4a7c15U >> 56];
+    if (place->name != name)
+        *place = (KnownName){name, find(dialect, name)};
+    return place->number;
+}
+
+solder_op solder_op_of_node(Describer *describer, const struct ggml_tensor *node)
+{
+    return recall(describer->dialect, describer->ops, ggml_op_desc(node), solder_dialect_find_op);
+}
+
+static bool is_view_op(const Describer *describer, solder_op op)
+{
+    return solder_dialect_op(describer->dialect, op)->flags & SOLDER_OP_IS_VIEW;
+}
+
+/* Nothing reads it, so it is in the graph for the host's sake, whether flagged or not. */
+static bool is_last_result(const Description *d, solder_id id)
+{
+    const Member *member = &d->census->members.at[id];
+    const Member *owner =
+        member->base == SOLDER_NONE ? member : &d->census->members.at[member->base];
+    return member->uses == (member->src[1] == id) && !ggml_is_empty(member->tensor) &&
+           owner->node != NOT_A_NODE && owner->tensor->op != GGML_OP_NONE;
+}
+
+/* In the whole graph, of which this may be a slice. Negative if nobody knows. */
+static int32_t count_all_uses(const Description *d, const Member *member)
+{
+    const solder_ggml_options *options = d->describer->options;
+    if (options->use_count)
+        return options->use_count(options->host, d->source, member->node);
+    return d->census->sliced ? USES_UNKNOWN : member->uses;
+}
+
+static uint32_t node_flags(const Description *d, solder_id id, solder_op op)
+{
+    const solder_ggml_options *options = d->describer->options;
+    const Member *member = &d->census->members.at[id];
+    const bool runs = solder_abi_runs(&d->describer->abi, member->tensor);
+    const bool is_view = is_view_op(d->describer, op);
+    const int32_t uses = count_all_uses(d, member);
+    uint32_t flags = runs || is_view ? 0 : SOLDER_SKIP;
+    if ((uses >= 0 && uses != member->uses) || (runs && is_last_result(d, id)))
+        flags |= SOLDER_OUTPUT;
+    if (runs && !is_view &&
+        (uses < 0 || (options->reserved && options->reserved(options->host, member->tensor))))
+        flags |= SOLDER_RESERVED;
+    return flags;
+}
+
+static void describe_node(const Description *d, solder_id id, solder_tensor_info *info)
+{
+    const Member *member = &d->census->members.at[id];
+    info->op = solder_op_of_node(d->describer, member->tensor);
+    info->op_name = ggml_op_desc(member->tensor);
+    info->flags |= node_flags(d, id, info->op);
+    info->src = member->src;
+    info->src_count = GGML_MAX_SRC;
+    info->params = member->tensor->op_params;
+    info->param_count = GGML_MAX_OP_PARAMS / sizeof(int32_t);
+    while (info->param_count > 0 && info->params[info->param_count - 1] == 0)
+        info->param_count--;
+}
+
+static void describe_address(Description *d, const struct ggml_tensor *tensor,
+                             solder_tensor_info *info)
+{
+    const Space *space = solder_space_of(&d->spaces, tensor);
+    info->flags |= SOLDER_PLACED;
+    info->buffer = space->number;
+    info->address = (int64_t)((uintptr_t)tensor->data - space->start);
+    if (tensor->buffer)
+        info->padded_bytes = (int64_t)ggml_backend_buffer_get_alloc_size(tensor->buffer, tensor);
+}
+
+/* An op whose operands are not as the table says is another op under an old name. */
+static solder_status add_or_disown(Description *d, solder_tensor_info *info)
+{
+    const solder_status status = solder_graph_add(d->graph, info, d->error);
+    if (status != SOLDER_INVALID || info->op < SOLDER_OP_FIRST ||
+        is_view_op(d->describer, info->op))
+        return status;
+    info->op = SOLDER_OP_UNKNOWN;
+    return solder_graph_add(d->graph, info, NULL) == SOLDER_OK ? SOLDER_OK : status;
+}
+
+static solder_status describe_member(Description *d, solder_id id)
+{
+    Describer *describer = d->describer;
+    const Member *member = &d->census->members.at[id];
+    struct ggml_tensor *tensor = member->tensor;
+    const char *type_name = ggml_type_name(tensor->type);
+    int64_t nb[GGML_MAX_DIMS];
+    for (size_t i = 0; i < GGML_MAX_DIMS; i++)
+        nb[i] = (int64_t)tensor->nb[i];
+    solder_tensor_info info = {
+        .size = sizeof info,
+        .type = recall(describer->dialect, describer->types, type_name, solder_dialect_find_type),
+        .flags = (tensor->flags & describer->abi.input_flag ? SOLDER_INPUT : 0U) |
+                 (tensor->flags & describer->abi.output_flag ? SOLDER_OUTPUT : 0U) |
+                 (member->base != SOLDER_NONE ? SOLDER_VIEW : 0U),
+        .rank = GGML_MAX_DIMS,
+        .ne = tensor->ne,
+        .nb = nb,
+        .base = member->base,
+        .offset = solder_view_offset(tensor),
+        .name = tensor->name,
+        .host = tensor,
+    };
+    if (info.type == SOLDER_TYPE_UNKNOWN) {
+        info.type_name = type_name;
+        info.block_elements = ggml_blck_size(tensor->type);
+        info.block_bytes = (int64_t)ggml_type_size(tensor->type);
+    }
+    if (member->node != NOT_A_NODE && tensor->op != GGML_OP_NONE)
+        describe_node(d, id, &info);
+    if (!tensor->view_src && tensor->data)
+        describe_address(d, tensor, &info);
+    return add_or_disown(d, &info);
+}
+
+solder_status solder_describe(Describer *describer, struct ggml_cgraph *graph, const Census *census,
+                              const char *name, solder_graph **described, solder_error *error)
+{
+    const solder_allocator *allocator = describer->options->allocator;
+    Description d = {describer, graph, census, .pool = solder_pool(allocator), .error = error};
+    d.graph = solder_graph_create(describer->dialect, name, describer->abi.release, allocator);
+    solder_status status = d.graph && solder_spaces_find(&d.spaces, &d.pool, census)
+                               ? SOLDER_OK
+                               : solder_fail_memory(error);
+    for (uint32_t id = 0; id < census->members.count && status == SOLDER_OK; id++)
+        status = describe_member(&d, (solder_id)id);
+    solder_pool_release(&d.pool);
+    if (status != SOLDER_OK)
+        solder_graph_destroy(d.graph);
+    *described = status == SOLDER_OK ? d.graph : NULL;
+    return status;
+}
+
+solder_graph *solder_describe_blindly(Describer *describer, struct ggml_cgraph *graph)
+{
+    const solder_dialect *dialect = describer->dialect;
+    solder_graph *chain = solder_graph_create(dialect, "", 0, describer->options->allocator);
+    solder_id previous = SOLDER_NONE;
+    for (int i = 0; chain && i < ggml_graph_n_nodes(graph); i++) {
+        struct ggml_tensor *node = ggml_graph_node(graph, i);
+        if (node->op == GGML_OP_NONE || !solder_abi_runs(&describer->abi, node) ||
+            ggml_is_empty(node) || is_view_op(describer, solder_op_of_node(describer, node)))
+            continue;
+        const solder_tensor_info info = {.size = sizeof info,
+                                         .op = SOLDER_OP_UNKNOWN,
+                                         .rank = 1,
+                                         .ne = &dialect->types[0].block_elements,
+                                         .src = &previous,
+                                         .src_count = 1,
+                                         .name = node->name,
+                                         .op_name = ggml_op_desc(node),
+                                         .host = node};
+        if (solder_graph_add(chain, &info, NULL) != SOLDER_OK) {
+            solder_graph_destroy(chain);
+            return NULL;
+        }
+        previous++;
+    }
+    return chain;
+}

@@ -1,0 +1,40 @@
+/* From ggml's tensors to a solder_graph. Ops and types are found by name, since ggml renumbers
+ * them from one release to the next. */
+#ifndef SOLDER_HOST_GGML_DESCRIBE_H
+#define SOLDER_HOST_GGML_DESCRIBE_H
+
+#include "runtime/host/ggml/abi.h"
+#include "runtime/host/ggml/census.h"
+
+#include <solder/ggml.h>
+
+enum { REMEMBERED_NAMES = 256 };
+
+/* ggml's names are string constants, so their addresses tell them apart. */
+typedef struct {
+    const char *name;
+    uint16_t number;
+} KnownName;
+
+typedef struct {
+    const solder_dialect *dialect;
+    const solder_ggml_options *options;
+    GgmlAbi abi;
+    KnownName ops[REMEMBERED_NAMES], types[REMEMBERED_NAMES];
+} Describer;
+
+/* Fails as solder_abi_probe() does. */
+solder_status solder_describer_init(Describer *describer, const solder_dialect *dialect,
+                                    const solder_ggml_options *options, solder_error *error);
+
+solder_op solder_op_of_node(Describer *describer, const struct ggml_tensor *node);
+
+/* Each tensor gets its id in the census, and its address if it has one. */
+solder_status solder_describe(Describer *describer, struct ggml_cgraph *graph, const Census *census,
+                              const char *name, solder_graph **described, solder_error *error);
+
+/* A chain of unknown ops, one for each node that computes. It exists whatever is wrong with the
+ * graph; NULL means that memory ran out. */
+solder_graph *solder_describe_blindly(Describer *describer, struct ggml_cgraph *graph);
+
+#endif

@@ -1,0 +1,114 @@
+#include "runtime/host/ggml/fusion.h"
+
+#include "runtime/base/error.h"
+#include "runtime/base/sized.h"
+#include "runtime/graph/graph.h"
+
+solder_status solder_ggml_create(const solder_rules *rules, const solder_ggml_options *options,
+                                 solder_ggml **fusion, solder_error *error)
+{
+    static const solder_ggml_options defaults = {.size = sizeof defaults};
+    *fusion = NULL;
+    options = options ? options : &defaults;
+    solder_ggml_options widened;
+    options = SOLDER_WIDEN(solder_ggml_options, options, limit, &widened);
+    if (!options)
+        return solder_fail(error, SOLDER_INVALID, "solder_ggml_options.size is not set");
+
+    Pool pool = solder_pool(options->allocator);
+    solder_ggml *created = solder_pool_alloc(&pool, 1, sizeof *created);
+    if (!created)
+        return solder_fail_memory(error);
+    *created = (solder_ggml){.pool = pool, .options = *options};
+    created->options.allocator = &created->pool.allocator;
+    solder_status status =
+        solder_planner_create(rules, options->allocator, &created->planner, error);
+    if (status == SOLDER_OK)
+        status = solder_describer_init(&created->describer, solder_rules_dialect(rules),
+                                       &created->options, error);
+    if (status != SOLDER_OK) {
+        solder_ggml_destroy(created);
+        return status;
+    }
+    *fusion = created;
+    return SOLDER_OK;
+}
+
+void solder_ggml_destroy(solder_ggml *fusion)
+{
+    if (!fusion)
+        return;
+    solder_ggml_forget(fusion);
+    solder_planner_destroy(fusion->planner);
+    solder_pool_release(&fusion->pool);
+}
+
+bool solder_ggml_enable(solder_ggml *fusion, const char *rule, bool enabled)
+{
+    solder_ggml_forget(fusion);
+    return solder_planner_enable(fusion->planner, rule, enabled);
+}
+
+const solder_error *solder_ggml_error(const solder_ggml *fusion)
+{
+    return &fusion->error;
+}
+
+bool solder_is_idle(solder_ggml *fusion, const struct ggml_tensor *node)
+{
+    const solder_op op = solder_op_of_node(&fusion->describer, node);
+    return node->op == GGML_OP_NONE ||
+           solder_dialect_op(fusion->describer.dialect, op)->flags & SOLDER_OP_IS_VIEW;
+}
+
+static solder_status count_and_describe(solder_ggml *fusion, struct ggml_cgraph *graph,
+                                        const char *name, Pool *pool, Census *census,
+                                        solder_graph **described)
+{
+    *described = NULL;
+    solder_status status =
+        solder_census_take(census, pool, graph, fusion->has_lodgers, &fusion->error);
+    if (status == SOLDER_OK)
+        status =
+            solder_describe(&fusion->describer, graph, census, name, described, &fusion->error);
+    if (status == SOLDER_OK)
+        fusion->error = (solder_error){SOLDER_OK, ""};
+    return status;
+}
+
+solder_status solder_ggml_describe(solder_ggml *fusion, struct ggml_cgraph *graph, const char *name,
+                                   solder_graph **described)
+{
+    Pool pool = solder_pool(fusion->options.allocator);
+    Census census;
+    const solder_status status = count_and_describe(fusion, graph, name, &pool, &census, described);
+    solder_pool_release(&pool);
+    return status;
+}
+
+solder_status solder_fusion_plan(solder_ggml *fusion, struct ggml_cgraph *graph, bool placed,
+                                 Pool *pool, Census *census, Planned *planned)
+{
+    const solder_plan_options options = {.size = sizeof options,
+                                         .placed = placed,
+                                         .limited = fusion->options.limited,
+                                         .limit = fusion->options.limit,
+                                         .host = fusion->options.host,
+                                         .observe = fusion->options.observe,
+                                         .observer = fusion->options.host,
+                                         .provider = fusion->options.provider};
+    planned->plan = NULL;
+    const solder_status status =
+        count_and_describe(fusion, graph, "ggml", pool, census, &planned->graph);
+    if (status != SOLDER_OK)
+        return status;
+    return solder_planner_plan(fusion->planner, planned->graph, &options, &planned->plan,
+                               &fusion->error);
+}
+
+void solder_planned_release(Planned *planned)
+{
+    solder_plan_destroy(planned->plan);
+    solder_graph_destroy(planned->graph);
+    *planned = (Planned){0};
+}

@@ -1,0 +1,59 @@
+/* Whether a graph is the one that a plan was made for. Nothing is hashed, so there is no collision
+ * to fear, and nothing is allocated. */
+#ifndef SOLDER_HOST_GGML_LIKENESS_H
+#define SOLDER_HOST_GGML_LIKENESS_H
+
+#include "runtime/host/ggml/census.h"
+
+#include <ggml-backend.h>
+#include <solder/ggml.h>
+
+/* A tensor as it was. Its former self may have been freed since. */
+typedef struct {
+    struct ggml_tensor *tensor;
+    struct ggml_tensor copy;
+    struct ggml_tensor *candidate; /* its counterpart in the graph under comparison */
+    uint32_t region;               /* if it owns a storage */
+    int64_t offset;                /* if it is a view */
+} Portrait;
+
+/* One of the host's buffers. */
+typedef struct {
+    solder_id witness; /* a tensor in it */
+    ggml_backend_buffer_type_t type;
+    bool is_host;
+    uintptr_t start, end; /* of the bytes of its tensors */
+    ggml_backend_buffer_t candidate;
+    uintptr_t shift; /* from each former address to the candidate's */
+} Region;
+
+/* A node whose readers in other slices bear on the plan. */
+typedef struct {
+    int32_t node;
+    int32_t use_count;
+} Watch;
+
+typedef struct {
+    Census census;
+    Portrait *portraits; /* by id */
+    struct ggml_tensor **nodes;
+    VECTOR(Region) regions;
+    VECTOR(Watch) watches;
+    bool is_view; /* of another graph */
+} Likeness;
+
+/* Completes a likeness whose census is taken. `plan` has the census's ids, or is NULL. Returns
+ * false if memory runs out. */
+bool solder_likeness_take(Likeness *likeness, Pool *pool, const solder_ggml_options *options,
+                          struct ggml_cgraph *graph, const solder_plan *plan);
+
+/* The same tensors, unchanged. */
+bool solder_likeness_is(const Likeness *likeness, const solder_ggml_options *options,
+                        struct ggml_cgraph *graph);
+
+/* Any tensors with the same structure, params, flags and aliasing. If so, the likeness becomes
+ * theirs. */
+bool solder_likeness_follow(Likeness *likeness, const solder_ggml_options *options,
+                            struct ggml_cgraph *graph);
+
+#endif

@@ -1,0 +1,35 @@
+/* Keeping tensors alive where no node may be added: they lodge in the spare operand slots of the
+ * nodes that follow their group, from the last slot down. The group's own last node will not do,
+ * since the allocator may put a node in place of any tensor that only it still names. */
+#include "runtime/graph/graph.h"
+#include "runtime/host/ggml/fusion.h"
+
+/* An empty slot stays between a node's operands and its lodgers, to tell them apart. */
+static size_t first_spare_slot(Describer *describer, const struct ggml_tensor *node)
+{
+    const solder_op_info *op =
+        solder_dialect_op(describer->dialect, solder_op_of_node(describer, node));
+    if (op->flags & SOLDER_OP_IS_OPAQUE || node->op == GGML_OP_NONE)
+        return GGML_MAX_SRC;
+    size_t used = GGML_MAX_SRC;
+    while (used > op->operand_count && !node->src[used - 1])
+        used--;
+    return used + 1;
+}
+
+void solder_ggml_pin_in_place(solder_ggml *fusion, struct ggml_cgraph *graph)
+{
+    const solder_ggml_keep *keeps = fusion->keeps.at;
+    uint32_t due = 0, lodged = 0;
+    fusion->has_lodgers = true;
+    for (int i = 0; i < ggml_graph_n_nodes(graph); i++) {
+        struct ggml_tensor *node = ggml_graph_node(graph, i);
+        for (int32_t slot = solder_slots_before_lodgers(node); slot < GGML_MAX_SRC; slot++)
+            node->src[slot] = NULL;
+        const size_t first = first_spare_slot(&fusion->describer, node);
+        for (size_t slot = GGML_MAX_SRC; lodged < due && slot > first;)
+            node->src[--slot] = keeps[lodged++].tensor;
+        while (due < fusion->keeps.count && keeps[due].until == node)
+            due++;
+    }
+}

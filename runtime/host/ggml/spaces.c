@@ -1,0 +1,105 @@
+#include "runtime/host/ggml/spaces.h"
+
+#include <stdlib.h>
+
+/* Tensors without a buffer share a space if they lie this near, as those of one context do. Their
+ * space starts where their addresses in it keep their alignment. */
+enum { NEARBY_BYTES = 4096, KEPT_ALIGNMENT = 64 };
+
+typedef VECTOR(ggml_backend_buffer_t) Buffers;
+
+static Space space_of_buffer(ggml_backend_buffer_t buffer)
+{
+    const uintptr_t start = (uintptr_t)ggml_backend_buffer_get_base(buffer);
+    return (Space){ggml_backend_buffer_is_host(buffer) ? NULL : buffer, start,
+                   start + ggml_backend_buffer_get_size(buffer), SOLDER_NONE};
+}
+
+/* The first spaces are those of `buffers`, in their order. */
+static bool list_buffers(Spaces *spaces, Pool *pool, const Census *census, Buffers *buffers)
+{
+    for (uint32_t id = 0; id < census->members.count; id++) {
+        const struct ggml_tensor *tensor = census->members.at[id].tensor;
+        if (!tensor->buffer || !tensor->data || tensor->view_src)
+            continue;
+        uint32_t i = 0;
+        while (i < buffers->count && buffers->at[i] != tensor->buffer)
+            i++;
+        if (i == buffers->count && (!PUSH(pool, buffers, tensor->buffer) ||
+                                    !PUSH(pool, &spaces->sorted, space_of_buffer(tensor->buffer))))
+            return false;
+    }
+    return true;
+}
+
+static bool list_strays(Spaces *spaces, Pool *pool, const Census *census, const Buffers *buffers)
+{
+    for (uint32_t id = 0; id < census->members.count; id++) {
+        const struct ggml_tensor *tensor = census->members.at[id].tensor;
+        if (!tensor->data || tensor->view_src)
+            continue;
+        uint32_t i = 0;
+        while (tensor->buffer && buffers->at[i] != tensor->buffer)
+            i++;
+        const Space *home = tensor->buffer ? &spaces->sorted.at[i] : NULL;
+        const uintptr_t start = (uintptr_t)tensor->data;
+        if (home && start >= home->start && start < home->end)
+            continue;
+        const Space stray = {home ? home->device : NULL, start - start % KEPT_ALIGNMENT,
+                             start + ggml_nbytes(tensor) + NEARBY_BYTES, SOLDER_NONE};
+        if (!PUSH(pool, &spaces->sorted, stray))
+            return false;
+    }
+    return true;
+}
+
+static int compare_spaces(const void *left, const void *right)
+{
+    const Space *a = left, *b = right;
+    if (a->device != b->device)
+        return (uintptr_t)a->device < (uintptr_t)b->device ? -1 : 1;
+    return (a->start > b->start) - (a->start < b->start);
+}
+
+static void join_overlapping(Spaces *spaces)
+{
+    Space *all = spaces->sorted.at, *last = all;
+    qsort(all, spaces->sorted.count, sizeof *all, compare_spaces);
+    for (const Space *next = all + 1; next < all + spaces->sorted.count; next++) {
+        if (next->device != last->device || next->start >= last->end)
+            *++last = *next;
+        else if (next->end > last->end)
+            last->end = next->end;
+    }
+    spaces->sorted.count = (uint32_t)(last - all) + 1;
+}
+
+bool solder_spaces_find(Spaces *spaces, Pool *pool, const Census *census)
+{
+    Buffers buffers = {0};
+    *spaces = (Spaces){0};
+    if (!list_buffers(spaces, pool, census, &buffers) ||
+        !list_strays(spaces, pool, census, &buffers))
+        return false;
+    if (spaces->sorted.count > 0)
+        join_overlapping(spaces);
+    return true;
+}
+
+const Space *solder_space_of(Spaces *spaces, const struct ggml_tensor *tensor)
+{
+    Space *all = spaces->sorted.at;
+    const bool has_devices = all[spaces->sorted.count - 1].device != NULL;
+    const bool on_device =
+        has_devices && tensor->buffer && !ggml_backend_buffer_is_host(tensor->buffer);
+    const Space sought = {.device = on_device ? tensor->buffer : NULL,
+                          .start = (uintptr_t)tensor->data};
+    uint32_t low = 0;
+    for (uint32_t high = spaces->sorted.count; high - low > 1;) {
+        const uint32_t middle = (low + high) / 2;
+        *(compare_spaces(&all[middle], &sought) <= 0 ? &low : &high) = middle;
+    }
+    if (all[low].number == SOLDER_NONE)
+        all[low].number = spaces->numbered++;
+    return &all[low];
+}

@@ -1,3 +1,0 @@
-$(eval $(call ggml_suite,gen/exec,$(LIBGRAMMAR),))
-
-test-gen-exec: $(SOLDER)

@@ -1,3 +1,0 @@
-$(eval $(call suite,gen/standalone,$(LIBTOOLS) $(LIBGRAMMAR)))
-
-test-gen-standalone: $(SOLDER)

@@ -1,0 +1,8 @@
+# GGML_PREFIX may name a ggml that has no llama.cpp beside it.
+ifneq ($(wildcard $(TEST_GGML)/include/llama.h),)
+GGML_SUITES += gen-tools-preload-llama
+$(eval $(call suite,gen/tools/preload/llama,$(LIBGRAMMAR),-lm))
+test-gen-tools-preload-llama: $(SOLDER) $(RANDOM_MODEL) $(LOGITS)
+else
+SKIPPED_SUITES += gen-tools-preload-llama
+endif

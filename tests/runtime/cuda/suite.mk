@@ -1,4 +1,0 @@
-# The parts of libsolder-cuda that need neither a GPU nor a toolkit. tests/cuda has the rest.
-$(eval $(call suite,runtime/cuda,$(call objects,$(patsubst %,runtime/cuda/%.c,choose lanes layout node table)) \
-                                 $(RULE_LIBRARY) $(LIBSOLDER_JSON) $(LIBSOLDER) $(LIBGRAMMAR), \
-                                 $$(JANSSON_LIBS) -lm))

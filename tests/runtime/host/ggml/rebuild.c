@@ -1,0 +1,87 @@
+#include "tests/runtime/host/ggml/rebuild.h"
+
+#include <ggml-backend.h>
+#include <solder/json.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+solder_graph *read_graph_file(const char *path, const solder_dialect *dialect)
+{
+    solder_graph *graph = NULL;
+    FILE *file = fopen(path, "rb");
+    if (file) {
+        solder_json_read_graph(file, dialect, NULL, &graph, NULL);
+        fclose(file);
+    }
+    return graph;
+}
+
+static enum ggml_type find_type(const char *name)
+{
+    enum ggml_type type = GGML_TYPE_F32;
+    while (!ggml_type_name(type) || strcmp(ggml_type_name(type), name) != 0)
+        type++;
+    return type;
+}
+
+/* For an activation, the params already say which. */
+static void set_op(struct ggml_tensor *tensor, const char *name)
+{
+    for (tensor->op = GGML_OP_NONE; tensor->op < GGML_OP_COUNT; tensor->op++)
+        if (strcasecmp(ggml_op_name(tensor->op), name) == 0)
+            return;
+    tensor->op = GGML_OP_UNARY;
+    if (strcasecmp(ggml_op_desc(tensor), name) != 0)
+        tensor->op = GGML_OP_GLU;
+}
+
+static void copy_tensor(struct ggml_tensor **made, solder_id id, const solder_tensor_info *info)
+{
+    struct ggml_tensor *tensor = made[id];
+    for (size_t i = 0; i < GGML_MAX_DIMS; i++) {
+        tensor->ne[i] = info->ne[i];
+        tensor->nb[i] = (size_t)info->nb[i];
+    }
+    for (size_t i = 0; i < info->param_count; i++)
+        tensor->op_params[i] = info->params[i];
+    for (size_t i = 0; i < info->src_count; i++)
+        tensor->src[i] = info->src[i] == SOLDER_NONE ? NULL : made[info->src[i]];
+    set_op(tensor, info->op_name);
+    ggml_set_name(tensor, info->name);
+    tensor->flags = (info->flags & SOLDER_INPUT ? GGML_TENSOR_FLAG_INPUT : 0) |
+                    (info->flags & SOLDER_OUTPUT ? GGML_TENSOR_FLAG_OUTPUT : 0);
+    if (info->flags & SOLDER_VIEW) {
+        tensor->view_src = made[info->base];
+        tensor->view_offs = (size_t)info->offset;
+    } else if (info->op == SOLDER_OP_LEAF && !(info->flags & SOLDER_INPUT)) {
+        const uintptr_t address = ((uintptr_t)(info->buffer + 1) << 40) + (uintptr_t)info->address;
+        memcpy(&tensor->data, &address, sizeof address);
+    }
+}
+
+Rebuilt rebuild_in_ggml(const solder_graph *source)
+{
+    const size_t count = solder_graph_count(source);
+    const size_t bytes = ggml_graph_overhead_custom(count, false) + count * ggml_tensor_overhead();
+    Rebuilt rebuilt = {.context = ggml_init((struct ggml_init_params){bytes, NULL, true}),
+                       .allocator = ggml_gallocr_new(ggml_backend_cpu_buffer_type())};
+    rebuilt.graph = ggml_new_graph_custom(rebuilt.context, count, false);
+    struct ggml_tensor **made = calloc(count, sizeof *made);
+    for (solder_id id = 0; id < (solder_id)count; id++) {
+        solder_tensor_info info = {.size = sizeof info};
+        solder_graph_get(source, id, &info);
+        const char *type = solder_dialect_type_name(solder_graph_dialect(source), info.type);
+        made[id] = ggml_new_tensor_1d(rebuilt.context, find_type(type), 0);
+        copy_tensor(made, id, &info);
+        ggml_build_forward_expand(rebuilt.graph, made[id]);
+    }
+    free(made);
+    return rebuilt;
+}
+
+void rebuilt_free(Rebuilt *rebuilt)
+{
+    ggml_gallocr_free(rebuilt->allocator);
+    ggml_free(rebuilt->context);
+}

@@ -1,0 +1,137 @@
+#include "tests/runtime/host/ggml/fixture.h"
+
+/* The first product comes before another reader of x, and the second after it. */
+typedef struct {
+    Model model;
+    Tensor *x, *gate, *stranger, *up, *y;
+} Lanes;
+
+static Lanes lanes_apart(void)
+{
+    Lanes l = {.model = model_new()};
+    struct ggml_context *context = l.model.context;
+    Tensor *weights = ggml_new_tensor_2d(context, GGML_TYPE_F32, WIDTH, WIDTH);
+    ggml_set_output(weights);
+    l.x = ggml_sqr(context, new_input(&l.model));
+    l.gate = ggml_mul_mat(context, weights, l.x);
+    l.stranger = ggml_neg(context, ggml_reshape_2d(context, l.x, 8, 8));
+    l.up = ggml_mul_mat(context, weights, l.x);
+    l.y = ggml_swiglu_split(context, l.gate, l.up);
+    expand(&l.model, l.gate);
+    expand(&l.model, l.stranger);
+    expand(&l.model, l.y);
+    return l;
+}
+
+TEST(a_groups_nodes_come_together_and_its_inputs_are_kept)
+{
+    Host host;
+    host_open(&host, NO_USE_COUNTS);
+    Model model = model_new();
+    add_block(&model);
+    Tensor *stranger = ggml_sqr(model.context, ggml_reshape_2d(model.context, model.w, 8, 8));
+    expand(&model, model.norm);
+    expand(&model, stranger);
+    expand(&model, model.last);
+    ck_assert_int_eq(solder_ggml_reorder(host.fusion, model.graph), SOLDER_OK);
+
+    const Tensor *expected[] = {model.sum,    model.norm, stranger->src[0],
+                                model.scaled, stranger,   model.last};
+    for (size_t i = 0; i < COUNT_OF(expected); i++)
+        ck_assert_ptr_eq(ggml_graph_node(model.graph, (int)i), expected[i]);
+    size_t count;
+    const solder_ggml_keep *keeps = solder_ggml_keep_alive(host.fusion, &count);
+    ck_assert_uint_eq(count, 3);
+    ck_assert(keeps[0].tensor == model.a && keeps[1].tensor == model.b);
+    ck_assert(keeps[2].tensor == model.sum && keeps[2].until == model.scaled);
+    model_free(&model);
+    host_close(&host);
+}
+END_TEST
+
+TEST(with_nothing_to_fuse_the_order_stays)
+{
+    Host host;
+    host_open(&host, NO_USE_COUNTS);
+    Lanes l = lanes_apart();
+    struct ggml_cgraph *before = ggml_graph_dup(l.model.context, l.model.graph, false);
+    const size_t bytes = (size_t)ggml_graph_n_nodes(before) * sizeof(Tensor *);
+    solder_ggml_enable(host.fusion, "gate_up", false);
+    ck_assert_int_eq(solder_ggml_reorder(host.fusion, l.model.graph), SOLDER_OK);
+    ck_assert_mem_eq(ggml_graph_nodes(l.model.graph), ggml_graph_nodes(before), bytes);
+    solder_ggml_enable(host.fusion, "gate_up", true);
+    ck_assert_int_eq(solder_ggml_reorder(host.fusion, l.model.graph), SOLDER_OK);
+    ck_assert_mem_ne(ggml_graph_nodes(l.model.graph), ggml_graph_nodes(before), bytes);
+    model_free(&l.model);
+    host_close(&host);
+}
+END_TEST
+
+TEST_EACH(pins_keep_the_allocator_from_breaking_a_group, 2)
+{
+    Host host;
+    host_open(&host, NO_USE_COUNTS);
+    Model model = model_new();
+    add_block(&model);
+    expand(&model, model.last);
+    ck_assert_int_eq(solder_ggml_reorder(host.fusion, model.graph), SOLDER_OK);
+    struct ggml_context *pins;
+    struct ggml_cgraph *pinned = solder_ggml_pin(host.fusion, model.graph, &pins);
+    ggml_gallocr_t allocator = ggml_gallocr_new(ggml_backend_cpu_buffer_type());
+    ck_assert(ggml_gallocr_alloc_graph(allocator, _i ? pinned : model.graph));
+    ck_assert_str_eq(planned_kernels(&host, model.graph),
+                     _i ? "add_rms_mul neg" : "add rms_norm mul neg");
+    ggml_gallocr_free(allocator);
+    ggml_free(pins);
+    model_free(&model);
+    host_close(&host);
+}
+END_TEST
+
+TEST(pins_in_place_are_no_operands_and_no_uses)
+{
+    Host host;
+    host_open(&host, NO_USE_COUNTS);
+    for (int turn = 0; turn < 2; turn++) {
+        Model model = model_new();
+        add_block(&model);
+        expand(&model, model.last);
+        for (int again = 0; again < 2; again++) {
+            ck_assert_int_eq(solder_ggml_reorder(host.fusion, model.graph), SOLDER_OK);
+            solder_ggml_pin_in_place(host.fusion, model.graph);
+        }
+        const Tensor *expected[GGML_MAX_SRC] = {model.scaled, [6] = model.sum, model.w, model.b,
+                                                model.a};
+        for (size_t i = 0; i < GGML_MAX_SRC; i++)
+            ck_assert_ptr_eq(model.last->src[i], expected[i]);
+
+        ggml_gallocr_t allocator = ggml_gallocr_new(ggml_backend_cpu_buffer_type());
+        ck_assert(ggml_gallocr_alloc_graph(allocator, model.graph));
+        const size_t calls = host.ledger.calls;
+        const solder_plan *plan = solder_ggml_plan(host.fusion, model.graph);
+        ck_assert_int_eq(host.ledger.calls == calls, turn == 1);
+        ck_assert_uint_eq(solder_command_binding_count(solder_plan_at(plan, 1)), 2);
+        ck_assert_str_eq(planned_kernels(&host, model.graph), "add_rms_mul neg");
+        ggml_gallocr_free(allocator);
+        model_free(&model);
+    }
+    host_close(&host);
+}
+END_TEST
+
+TEST(a_failed_allocation_leaves_the_graph_as_it_was)
+{
+    Lanes l = lanes_apart();
+    solder_status status = SOLDER_NO_MEMORY;
+    for (size_t nth = 1; status != SOLDER_OK; nth++) {
+        Host host;
+        host_open(&host, NO_USE_COUNTS);
+        host.ledger.fail_at = host.ledger.calls + nth;
+        status = solder_ggml_reorder(host.fusion, l.model.graph);
+        ck_assert(status == SOLDER_NO_MEMORY || (status == SOLDER_OK && nth > 5));
+        ck_assert_int_eq(ggml_graph_node(l.model.graph, -1) == l.y, status != SOLDER_OK);
+        host_close(&host);
+    }
+    model_free(&l.model);
+}
+END_TEST
