@@ -49,7 +49,7 @@ $(SOLDER): $(filter-out %/boot.o,$(CLI_OBJECTS)) $(RULE_LIBRARY) $(LIBTOOLS) $(L
 
 # The build folder is laid out as an install prefix is; see gen/tools/system/home.h. A folder that
 # adds a library for generated programs says `$(SOLDER): | $(BUILD)/lib/NAME.a`.
-$(SOLDER): | $(patsubst runtime/%,$(BUILD)/%,$(wildcard runtime/include/solder/*.h)) \
+$(SOLDER): | $(patsubst runtime/%,$(BUILD)/%,$(wildcard runtime/include/solder/*.h runtime/include/solder/*/*.h)) \
              $(patsubst $(BUILD)/%,$(BUILD)/lib/%,$(LIBSOLDER) $(LIBSOLDER_JSON) $(LIBSOLDER_TESTING))
 
 $(BUILD)/include/%.h: runtime/include/%.h

@@ -1,10 +1,8 @@
 #include "gen/generate.h"
 
 #include "gen/kernel/compose.h"
-#include "gen/kernel/cpu.h"
-#include "gen/kernel/cuda.h"
-#include "gen/kernel/schedule.h"
 #include "gen/match/emit/matchers.h"
+#include "gen/target/c/files.h"
 
 static void verify(Diagnostics *diagnostics, const Rule *rule, const IrFunction *function)
 {
@@ -33,29 +31,16 @@ static LoweredList lower_rules(Diagnostics *diagnostics, const Program *program,
     return rules;
 }
 
-static KernelList compose_kernels(Diagnostics *diagnostics, const Program *program)
+static KernelList compose_kernels(Diagnostics *diagnostics, const Program *program, const char *prefix)
 {
+    Arena *arena = diagnostics->arena;
     KernelList kernels = {0};
     for (size_t i = 0; i < program->kernels.count; i++) {
         const Kernel *kernel = program->kernels.at[i];
         KernelIr *ir =
             kernel->command->generated ? compose_kernel(diagnostics, program->table, kernel) : NULL;
-        if (!ir)
-            continue;
-        schedule_kernel(diagnostics->arena, ir);
-        APPEND(diagnostics->arena, &kernels, ir);
-    }
-    return kernels;
-}
-
-static CpuKernelList lower_kernels(Diagnostics *diagnostics, const KernelList *irs,
-                                   const char *prefix)
-{
-    CpuKernelList kernels = {0};
-    for (size_t i = 0; i < irs->count; i++) {
-        const CpuKernel kernel = lower_cpu_kernel(diagnostics->arena, irs->at[i], prefix);
-        verify(diagnostics, kernel.ir->kernel->rule, kernel.compute);
-        APPEND(diagnostics->arena, &kernels, kernel);
+        if (ir)
+            APPEND(arena, &kernels, kernel_interface(arena, place_nodes(arena, ir), prefix));
     }
     return kernels;
 }
@@ -67,16 +52,15 @@ const Generated *generate(Diagnostics *diagnostics, const Library *library,
     const char *prefix = options->prefix ? options->prefix : DEFAULT_PREFIX;
     const size_t errors = diagnostics->errors;
     const Program *program = check_rules(diagnostics, library);
-    const KernelList irs = compose_kernels(diagnostics, program);
-    const CpuKernelList kernels = lower_kernels(diagnostics, &irs, prefix);
+    const KernelList irs = compose_kernels(diagnostics, program, prefix);
+    Writer cpu = {.arena = arena};
+    const Stretch *kernel_code = write_c_kernels(diagnostics, &cpu, program->table, &irs, prefix);
     const LoweredList rules = lower_rules(diagnostics, program, prefix, options->traced);
     if (diagnostics->errors > errors)
         return NULL;
 
     Writer header = {.arena = arena};
     Writer source = {.arena = arena};
-    Writer cpu = {.arena = arena};
-    const Stretch *kernel_code = emit_cpu_kernels(&cpu, program->table, &kernels, prefix);
     emit_header(&header, program, prefix);
     const Stretch *rule_code =
         emit_matchers(&source, program->table, &rules, prefix, options->line_directives);
@@ -96,38 +80,4 @@ const Generated *generate(Diagnostics *diagnostics, const Library *library,
                     .kernel_code = kernel_code,
                     .sites = sites};
     return generated;
-}
-
-static void add_cuda_kernel(Diagnostics *diagnostics, CudaKernelList *kernels, const KernelIr *ir,
-                            const SingleOp *single, const char *prefix)
-{
-    CudaKernel kernel = lower_cuda_launcher(diagnostics->arena, ir, single, prefix);
-    lower_cuda_computation(diagnostics->arena, &kernel, prefix);
-    verify(diagnostics, ir->kernel->rule, kernel.launch);
-    verify(diagnostics, ir->kernel->rule, kernel.compute);
-    APPEND(diagnostics->arena, kernels, kernel);
-}
-
-const GeneratedCuda *generate_cuda(Diagnostics *diagnostics, const Generated *generated)
-{
-    Arena *arena = diagnostics->arena;
-    const char *prefix = generated->prefix;
-    const OpTable *table = generated->program->table;
-    const size_t errors = diagnostics->errors;
-    const SingleOpList singles = compose_single_ops(arena, table);
-    CudaKernelList of_rules = {0}, of_ops = {0};
-    for (size_t i = 0; i < generated->kernel_irs.count; i++)
-        add_cuda_kernel(diagnostics, &of_rules, generated->kernel_irs.at[i], NULL, prefix);
-    for (size_t i = 0; i < singles.count; i++)
-        add_cuda_kernel(diagnostics, &of_ops, singles.at[i].ir, &singles.at[i], prefix);
-    if (diagnostics->errors > errors)
-        return NULL;
-
-    Writer kernels = {.arena = arena}, ops = {.arena = arena};
-    emit_cuda_kernels(&kernels, table, &of_rules, prefix);
-    emit_cuda_ops(&ops, table, &of_ops, prefix);
-    GeneratedCuda *cuda = NEW(arena, GeneratedCuda);
-    *cuda = (GeneratedCuda){{arena_format(arena, "%s_kernels.cu", prefix), writer_text(&kernels)},
-                            {arena_format(arena, "%s_ops.cu", prefix), writer_text(&ops)}};
-    return cuda;
 }

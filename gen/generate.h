@@ -2,9 +2,9 @@
 #ifndef GEN_GENERATE_H
 #define GEN_GENERATE_H
 
-#include "gen/kernel/ir.h"
-#include "gen/match/lower/site.h"
 #include "gen/text/writer.h"
+#include "gen/kernel/interface.h"
+#include "gen/match/lower/site.h"
 
 #define DEFAULT_PREFIX "fusion"
 
@@ -18,6 +18,7 @@ typedef struct {
     const char *name; /* without a folder */
     const char *text;
 } GeneratedFile;
+typedef LIST(GeneratedFile) GeneratedFileList;
 
 typedef struct {
     const char *prefix;
@@ -41,14 +42,5 @@ typedef struct {
  * where the result may be int64_t instead. */
 const Generated *generate(Diagnostics *diagnostics, const Library *library,
                           const GenerateOptions *options);
-
-/* The kernels for <solder/cuda.h>. Each file defines a table of solder_cuda_kernel. */
-typedef struct {
-    GeneratedFile kernels; /* PREFIX_kernels.cu: PREFIX_cuda_kernels[], for each `generate` */
-    GeneratedFile ops;     /* PREFIX_ops.cu: PREFIX_cuda_ops[], for each op that has a formula */
-} GeneratedCuda;
-
-/* Returns NULL after reporting a fault. */
-const GeneratedCuda *generate_cuda(Diagnostics *diagnostics, const Generated *generated);
 
 #endif

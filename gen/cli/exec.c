@@ -119,6 +119,7 @@ static int run(Cli *cli)
         PLANNING_OPTIONS(planning),
         KERNELS_OPTION(&request.kernels.user_file),
         DEVICE_OPTION(cli, &request.kernels.device_name),
+        SPECIALIZE_OPTION(&request.kernels.specialized),
         GGML_OPTION(&request.kernels.ggml_prefix),
         {"threads", "N", "run on N threads; one on each core by default",
          .count = &request.threads},

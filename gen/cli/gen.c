@@ -1,9 +1,10 @@
 #include "gen/cli/cli.h"
+#include "gen/target/target.h"
 #include "gen/examples/suite.h"
-#include "gen/tools/compile/stubs.h"
-#include "gen/tools/gen/standalone.h"
 #include "gen/tools/system/files.h"
 #include "gen/tools/system/home.h"
+#include "gen/tools/gen/standalone.h"
+#include "gen/tools/compile/stubs.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -14,7 +15,8 @@ typedef struct {
     PathList paths, folders;
     const char *output;
     GenerateOptions settings;
-    bool cuda, standalone, with_ggml, stubs, tests, check;
+    const Target *target;
+    bool standalone, with_ggml, stubs, tests, check;
 } Request;
 
 /* It starts file names as well as C names. */
@@ -62,16 +64,24 @@ static bool add_sources(Cli *cli, const Request *request, const Generated *gener
         return false;
     add_file(cli, request, files, pair.header);
     add_file(cli, request, files, pair.source);
-    if (request->cuda) {
-        const GeneratedCuda *cuda = generate_cuda(cli->diagnostics, generated);
-        if (!cuda)
-            return false;
-        add_file(cli, request, files, cuda->kernels);
-        add_file(cli, request, files, cuda->ops);
-    } else if (!request->standalone) {
-        add_file(cli, request, files, generated->kernels);
-    }
+    GeneratedFileList kernels = {0};
+    if (!request->standalone && !request->target->write_files(cli->diagnostics, generated, &kernels))
+        return false;
+    for (size_t i = 0; i < kernels.count; i++)
+        add_file(cli, request, files, kernels.at[i]);
     return true;
+}
+
+static const Target *find_target(Cli *cli, const char *name)
+{
+    const char *known = TARGETS[0].name;
+    for (const Target *target = TARGETS; target->name; target++) {
+        if (!name || strcmp(target->name, name) == 0)
+            return target;
+        if (target > TARGETS)
+            known = arena_format(cli->arena, "%s%s%s", known, target[1].name ? ", " : " or ", target->name);
+    }
+    usage_error(cli, "--target is %s, not '%s'", known, name);
 }
 
 static Request read_request(Cli *cli)
@@ -107,9 +117,9 @@ static Request read_request(Cli *cli)
         usage_error(cli, "--with-ggml needs --standalone");
     if (request.tests && request.standalone)
         usage_error(cli, "--tests needs the whole runtime, which --standalone leaves out");
-    request.cuda = names_cuda(cli, "target", target);
-    if (request.cuda && request.standalone)
-        usage_error(cli, "--target cuda needs the whole runtime, which --standalone leaves out");
+    request.target = find_target(cli, target);
+    if (request.standalone && !request.target->stands_alone)
+        usage_error(cli, "--target %s needs the whole runtime, which --standalone leaves out", target);
     check_prefix(cli, request.settings.prefix);
     return request;
 }

@@ -6,9 +6,10 @@
 #include "gen/tools/exec/device.h"
 #include "gen/tools/exec/ggml.h"
 
-/* Zero it, and let the options below fill in the first three. */
+/* Zero it, and let the options below fill in the first four. */
 typedef struct {
     const char *user_file, *device_name, *ggml_prefix;
+    bool specialized;
 
     /* Set by kernels_open(). */
     const Ggml *ggml;
@@ -21,6 +22,9 @@ typedef struct {
     {"kernels", "FILE.c", "use these kernels before any other", .text = (into)}
 
 #define DEVICE_OPTION(cli, into) {"device", "NAME", describe_devices(cli), .text = (into)}
+
+#define SPECIALIZE_OPTION(into) \
+    {"specialize", NULL, "on a GPU or in the interpreter, specialize each generated kernel", .flag = (into)}
 
 #define GGML_OPTION(into) \
     {"ggml", "PREFIX", "compare with the ggml that is installed there", .text = (into)}

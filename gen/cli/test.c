@@ -5,12 +5,12 @@
 #include "gen/tools/system/process.h"
 #include "gen/tools/test/examples.h"
 
-/* The test program takes the options that were given here, but for the first four. */
+/* The test program takes the options that were given here, but for the first five. */
 static WordList command_line(Arena *arena, const char *program, const Option *options)
 {
     WordList words = {0};
     APPEND(arena, &words, program);
-    for (const Option *option = options + 4; option->name; option++) {
+    for (const Option *option = options + 5; option->name; option++) {
         const char *text = option->text ? *option->text : NULL;
         if (text || (option->flag && *option->flag))
             APPEND(arena, &words, arena_format(arena, "--%s", option->name));
@@ -24,11 +24,12 @@ static int run(Cli *cli)
 {
     PathList folders = {0};
     const char *filter = NULL, *junit = NULL, *kernels = NULL, *device_name = NULL, *ggml = NULL;
-    bool written_only = false, require_coverage = false, verbose = false, tap = false;
+    bool specialized = false, written_only = false, require_coverage = false, verbose = false, tap = false;
     const Option options[] = {
         INCLUDE_OPTION(&folders),
         KERNELS_OPTION(&kernels),
         DEVICE_OPTION(cli, &device_name),
+        SPECIALIZE_OPTION(&specialized),
         GGML_OPTION(&ggml),
         {"filter", "TEXT", "run only the tests whose names hold this text", .text = &filter},
         {"written-only", NULL, "derive no cases from the tests", .flag = &written_only},
@@ -55,7 +56,7 @@ static int run(Cli *cli)
         return STATUS_FAULTS;
     WordList words = command_line(cli->arena, program, options);
     const ExampleRun comparison = {generated, examples, filter,       kernels,
-                                   ggml,      device,   written_only, wants_color(stderr)};
+                                   ggml,      device, specialized, written_only, wants_color(stderr)};
     flush_diagnostics(cli);
     if (!compare_examples(cli->diagnostics, &comparison, &words))
         return STATUS_FAULTS;

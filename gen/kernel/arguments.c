@@ -46,14 +46,9 @@ static size_t find_scalar(Composer *c, TermKind kind, const Value *value, const 
 Node *scalar_node(Composer *c, TermKind kind, const Value *value, const char *attribute)
 {
     const size_t number = find_scalar(c, kind, value, attribute);
-    const Holds holds = kind == TERM_ATTRIBUTE ? HOLDS_REAL
-                        : kind == TERM_HAS     ? HOLDS_TRUTH
-                        : kind == TERM_TYPE    ? HOLDS_TYPE
-                                               : HOLDS_INTEGER;
-    return node_make(&c->builder, (Node){.kind = NODE_SCALAR,
-                                         .holds = holds,
-                                         .number = number,
-                                         .name = c->command->scalars.at[number].name});
+    const Scalar *scalar = &c->command->scalars.at[number];
+    const Sort sort = kind == TERM_ATTRIBUTE ? SORT_FLOAT : scalar->term->sort;
+    return node_make(&c->builder, (Node){NODE_SCALAR, sort, .number = number, .name = scalar->name});
 }
 
 Node *presence_node(Composer *c, const Value *value)
@@ -117,14 +112,15 @@ static bool same_ports(const Port *a, const Port *b)
     return a->kind == b->kind && a->domain == b->domain && a->outer == b->outer &&
            a->array == b->array && a->is_map == b->is_map && a->frame == b->frame &&
            strcmp(a->axes, b->axes) == 0 && a->axis == b->axis && a->ids == b->ids &&
-           a->last == b->last && a->loop == b->loop;
+           a->skips == b->skips && a->swapped == b->swapped && a->terms == b->terms;
 }
 
 const Port *open_port(Composer *c, Context context, Port wish)
 {
     wish.domain = context.domain;
     wish.outer = context.map;
-    wish.loop = context.map && context.map->loop ? context.map->loop : wish.loop;
+    wish.terms = context.map && context.map->terms ? context.map->terms : wish.terms;
+    wish.skips |= context.map && context.map->skips;
     for (size_t i = 0; i < c->ir->ports.count; i++)
         if (same_ports(c->ir->ports.at[i], &wish))
             return c->ir->ports.at[i];

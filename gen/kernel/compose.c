@@ -107,7 +107,10 @@ KernelIr *compose_kernel(Diagnostics *diagnostics, const OpTable *table, const K
 {
     Arena *arena = diagnostics->arena;
     KernelIr *ir = NEW(arena, KernelIr);
-    *ir = (KernelIr){.kernel = kernel, .command = kernel->command};
+    *ir = (KernelIr){kernel, kernel->command, table, .rows = NEW(arena, Axis),
+                     .columns = NEW(arena, Axis)};
+    *ir->rows = (Axis){.name = "row", .role = AXIS_ROWS};
+    *ir->columns = (Axis){.name = "column", .role = AXIS_COLUMNS, .outer = ir->rows};
     Composer c = {.diagnostics = diagnostics,
                   .arena = arena,
                   .table = table,

@@ -91,9 +91,10 @@ void check_sharing_is_safe(Composer *c);
 Node *compose_value(Composer *c, const Value *value, Context context);
 
 /* The same after rounding, and found by `address`, which names no array yet. */
-Node *fetch_value(Composer *c, const Value *value, Context context, Port address, Rate rate);
+Node *fetch_value(Composer *c, const Value *value, Context context, Port address, const Axis *axis);
 
-Node *load_node(Composer *c, const Port *port, Rate rate);
+/* `axis` is the innermost of the kernel's own along which the element changes. */
+Node *load_node(Composer *c, const Port *port, const Axis *axis);
 
 bool was_composed(const Composer *c, const Value *value, Context context);
 

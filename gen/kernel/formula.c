@@ -17,10 +17,10 @@ static const Array *frame_of(const Application *a)
 }
 
 /* Only an op that reduces is sure to have the kernel's rows as its own. */
-static Rate rate_across_row(const Application *a)
+static const Axis *axis_across_row(const Application *a)
 {
     const bool same_rows = formula_reduces(a->op->formula) && is_plain(a->context, DOMAIN_ELEMENTS);
-    return same_rows ? RATE_ROW : RATE_ELEMENT;
+    return same_rows ? a->c->ir->rows : a->c->ir->columns;
 }
 
 static Node *attribute_node(const Application *a, const Attribute *attribute)
@@ -30,19 +30,24 @@ static Node *attribute_node(const Application *a, const Attribute *attribute)
 
 /* ---- Operands ---- */
 
+static Node *fetch_elements(const Application *a, const Value *value, Port address)
+{
+    return fetch_value(a->c, value, a->context, address, a->c->ir->columns);
+}
+
 static Node *fetch_half(const Application *a, size_t operand)
 {
     Builder *builder = &a->c->builder;
-    Node *swapped = attribute_node(a, a->op->split);
-    Node *last =
-        node_operator(builder, operand == 0 ? "!=" : "==", swapped, node_constant(builder, 0));
-    const Port address = {.kind = ADDRESS_HALF, .frame = frame_of(a), .last = last};
-    Node *half = fetch_value(a->c, step_operand(a->step, 0), a->context, address, RATE_ELEMENT);
+    const Port address = {.kind = ADDRESS_HALF,
+                          .frame = frame_of(a),
+                          .axis = (int)operand,
+                          .swapped = attribute_node(a, a->op->split)->number};
+    Node *half = fetch_elements(a, step_operand(a->step, 0), address);
 
     const Value *own = operand == 1 ? step_operand(a->step, 1) : NULL;
     if (!own)
         return half;
-    Node *whole = fetch_value(a->c, own, a->context, (Port){0}, RATE_ELEMENT);
+    Node *whole = fetch_elements(a, own, (Port){0});
     return node_select(builder, scalar_node(a->c, TERM_HAS, own, NULL), whole, half);
 }
 
@@ -50,7 +55,7 @@ static Node *fetch_per_row(const Application *a, const Value *value)
 {
     assume_one_per_row(a->c, value, a->step);
     note_extent(a->c, a->step, a->step, true);
-    return fetch_value(a->c, value, (Context){DOMAIN_ROWS, NULL}, (Port){0}, RATE_ROW);
+    return fetch_value(a->c, value, (Context){DOMAIN_ROWS, NULL}, (Port){0}, a->c->ir->rows);
 }
 
 Node *fetch_operand(const Application *a, size_t operand)
@@ -64,11 +69,11 @@ Node *fetch_operand(const Application *a, size_t operand)
     if (!value)
         return node_constant(&c->builder, 0);
     if (!operand_repeats(c, a->step, a->op, operand))
-        return fetch_value(c, value, a->context, (Port){0}, RATE_ELEMENT);
+        return fetch_elements(a, value, (Port){0});
     if (c->per_row[value->index] && is_plain(a->context, DOMAIN_ELEMENTS))
         return fetch_per_row(a, value);
     const Port address = {.kind = ADDRESS_AXES, .frame = frame_of(a), .axes = "0123"};
-    return fetch_value(c, value, a->context, address, RATE_ELEMENT);
+    return fetch_elements(a, value, address);
 }
 
 /* ---- at(x, …) ---- */
@@ -105,6 +110,7 @@ static Port address_of(const Application *a, const Term *at)
         } else if (place->kind == TERM_AT && !address.ids) {
             address.ids = open_ids(a, place);
             address.axis = (int)i;
+            address.skips = op_find_trait(a->op, "skips_experts") != NULL;
         } else if (place->kind != TERM_CONSTANT || place->integer != 0) {
             cannot_compose(a->c, a->step, "at(...) may use each coordinate once, one index, and 0");
         }
@@ -129,8 +135,8 @@ static Node *translate_at(const Application *a, const Term *at)
     if (!value)
         return node_constant(&a->c->builder, 0);
     const Port address = address_of(a, at);
-    const Rate rate = address.axes[0] == '-' ? rate_across_row(a) : RATE_ELEMENT;
-    return fetch_value(a->c, value, a->context, address, rate);
+    const Axis *axis = address.axes[0] == '-' ? axis_across_row(a) : a->c->ir->columns;
+    return fetch_value(a->c, value, a->context, address, axis);
 }
 
 /* ---- The rest ---- */
@@ -141,7 +147,7 @@ static Node *size_node(const Application *a, size_t operand, size_t axis)
     if (!value)
         return node_constant(&a->c->builder, 0);
     return node_make(&a->c->builder,
-                     (Node){.kind = NODE_SIZE, .array = shape_array(a->c, value), .number = axis});
+                     (Node){NODE_SIZE, SORT_FLOAT, .array = shape_array(a->c, value), .number = axis});
 }
 
 static const char *why_not_reducible(const Application *a)
@@ -163,15 +169,13 @@ static Node *translate_reduction(const Application *a, const Term *call)
 
     Application along = *a;
     along.context.domain = DOMAIN_ELEMENTS;
-    Node *element = node_as_real(&c->builder, translate(&along, call->operands.at[0]));
+    Node *element = translate(&along, call->operands.at[0]);
     const bool is_peak = call->kind == TERM_ROW_MAX;
     const char *name = arena_format(c->arena, "%s_%s", c->builder.name, is_peak ? "peak" : "sum");
-    Node *total = node_make(
-        &c->builder,
-        (Node){.kind = is_peak ? NODE_PEAK : NODE_SUM, .operands = {element}, .name = name});
+    Node *total = node_reduction(&c->builder, is_peak ? OPERATOR_MAX : OPERATOR_ADD, element, name);
     if (call->kind != TERM_MEAN)
         return total;
-    return node_operator(&c->builder, "/", total, size_node(a, 0, 0));
+    return node_operation(&c->builder, OPERATOR_DIVIDE, total, size_node(a, 0, 0));
 }
 
 static Node *translate_has(const Application *a, const Term *call)
@@ -186,7 +190,7 @@ static Node *translate_has(const Application *a, const Term *call)
 /* Nodes hold whole numbers as reals. */
 static Node *truncated(const Application *a, Node *node)
 {
-    return node_function(&a->c->builder, operator_info(OPERATOR_TRUNC)->spelling, node, NULL);
+    return node_operation(&a->c->builder, OPERATOR_TRUNC, node, NULL);
 }
 
 static Node *translate_operation(const Application *a, const Term *term)
@@ -196,8 +200,7 @@ static Node *translate_operation(const Application *a, const Term *term)
         return cannot_compose(a->c, a->step, "a generated kernel has no '%s'", info->spelling);
     Node *left = translate(a, term->operands.at[0]);
     Node *right = term->operands.count > 1 ? translate(a, term->operands.at[1]) : NULL;
-    Node *node = (operator_is_function(term->op) ? node_function : node_operator)(
-        &a->c->builder, info->spelling, left, right);
+    Node *node = node_operation(&a->c->builder, term->op, left, right);
     return term->op == OPERATOR_DIVIDE && term->sort == SORT_INT ? truncated(a, node) : node;
 }
 
@@ -215,7 +218,7 @@ static Node *translate_coordinate(const Application *a, const Term *term)
     const Port address = {
         .kind = ADDRESS_COORDINATE, .frame = frame_of(a), .axis = axis, .name = term->text};
     return load_node(a->c, open_port(a->c, a->context, address),
-                     axis > 0 ? rate_across_row(a) : RATE_ELEMENT);
+                     axis > 0 ? axis_across_row(a) : a->c->ir->columns);
 }
 
 static Node *translate_choice(const Application *a, const Term *choice)

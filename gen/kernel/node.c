@@ -2,39 +2,25 @@
 
 #include <string.h>
 
-bool node_is_reduction(const Node *node)
-{
-    return node->kind == NODE_SUM || node->kind == NODE_PEAK;
-}
-
-bool node_is_uniform(const Node *node)
-{
-    return node->rate != RATE_ELEMENT || node->kind == NODE_FIRST_TURN;
-}
-
 static bool same_nodes(const Node *a, const Node *b)
 {
-    return a->kind == b->kind && a->holds == b->holds &&
-           memcmp(a->operands, b->operands, sizeof a->operands) == 0 && a->real == b->real &&
-           a->number == b->number && a->op == b->op && a->array == b->array && a->port == b->port &&
-           a->loop == b->loop && a->rate == b->rate && (!a->text || strcmp(a->text, b->text) == 0);
+    return a->kind == b->kind && a->sort == b->sort &&
+           memcmp(a->operands, b->operands, sizeof a->operands) == 0 &&
+           a->operation == b->operation && a->real == b->real && a->number == b->number &&
+           a->array == b->array && a->port == b->port && a->over == b->over && a->axis == b->axis;
 }
 
 static void inherit(Node *node)
 {
-    node->varies_in = node->port ? node->port->loop : node->loop;
     for (size_t i = 0; i < MAX_NODE_OPERANDS && node->operands[i]; i++) {
         const Node *operand = node->operands[i];
-        node->rate = operand->rate > node->rate ? operand->rate : node->rate;
+        node->axis = node_depth(operand) > node_depth(node) ? operand->axis : node->axis;
         node->pass = operand->pass > node->pass ? operand->pass : node->pass;
-        node->varies_in = node->varies_in ? node->varies_in : operand->varies_in;
     }
-    if (node->kind == NODE_FOLD)
-        node->varies_in = NULL;
-    if (node_is_reduction(node)) {
-        node->rate = RATE_ROW;
+    if (node->over)
+        node->axis = node->over->outer;
+    if (node->kind == NODE_REDUCTION)
         node->pass++;
-    }
 }
 
 Node *node_make(Builder *builder, Node wish)
@@ -51,7 +37,7 @@ Node *node_make(Builder *builder, Node wish)
     }
     Node *node = NEW(builder->arena, Node);
     *node = wish;
-    node->guard = node->rate == RATE_CALL ? NULL : builder->guard;
+    node->guard = node->axis ? builder->guard : NULL;
     node->name = wish.name ? wish.name : builder->name;
     node->index = nodes->count;
     APPEND(builder->arena, nodes, node);
@@ -60,26 +46,25 @@ Node *node_make(Builder *builder, Node wish)
 
 Node *node_constant(Builder *builder, float real)
 {
-    return node_make(builder, (Node){.kind = NODE_CONSTANT, .real = real});
+    return node_make(builder, (Node){NODE_CONSTANT, SORT_FLOAT, .real = real});
 }
 
-static Node *operation(Builder *builder, Holds holds, const char *text, Node *left, Node *right)
+static Node *operation(Builder *builder, Operator op, Node *left, Node *right)
 {
-    return node_make(
-        builder,
-        (Node){.kind = NODE_OPERATOR, .holds = holds, .text = text, .operands = {left, right}});
+    const Sort sort = operator_info(op)->gives_truth ? SORT_BOOL : SORT_FLOAT;
+    return node_make(builder, (Node){NODE_OPERATION, sort, {left, right}, .operation = op});
 }
 
 static Node *as_truth(Builder *builder, Node *node)
 {
-    if (node->holds == HOLDS_TRUTH)
+    if (node->sort == SORT_BOOL)
         return node;
-    return operation(builder, HOLDS_TRUTH, "!=", node, node_constant(builder, 0));
+    return operation(builder, OPERATOR_UNEQUAL, node, node_constant(builder, 0));
 }
 
 Node *node_as_real(Builder *builder, Node *node)
 {
-    if (!node || node->holds != HOLDS_TRUTH)
+    if (!node || node->sort != SORT_BOOL)
         return node;
     Node *one = node_constant(builder, 1);
     return node_select(builder, node, one, node_constant(builder, 0));
@@ -92,49 +77,48 @@ Node *node_select(Builder *builder, Node *test, Node *yes, Node *no)
     no = node_as_real(builder, no);
     if (yes == no)
         return yes;
-    return node_make(builder, (Node){.kind = NODE_SELECT, .operands = {test, yes, no}});
+    return node_make(builder, (Node){NODE_SELECT, SORT_FLOAT, .operands = {test, yes, no}});
 }
 
-Node *node_function(Builder *builder, const char *name, Node *left, Node *right)
+/* Logic becomes choices, so a target needs vectors of truths only from comparisons. */
+Node *node_operation(Builder *builder, Operator op, Node *left, Node *right)
 {
-    left = node_as_real(builder, left);
-    right = node_as_real(builder, right);
-    return node_make(builder,
-                     (Node){.kind = NODE_FUNCTION, .text = name, .operands = {left, right}});
-}
-
-/* Logic becomes choices, so a target needs truths of RATE_ELEMENT only from comparisons. */
-Node *node_operator(Builder *builder, const char *text, Node *left, Node *right)
-{
-    if (strcmp(text, "&&") == 0 || strcmp(text, "||") == 0) {
+    if (op == OPERATOR_AND || op == OPERATOR_OR) {
         Node *other = as_truth(builder, right);
-        return text[0] == '&' ? node_select(builder, left, other, node_constant(builder, 0))
-                              : node_select(builder, left, node_constant(builder, 1), other);
+        return op == OPERATOR_AND ? node_select(builder, left, other, node_constant(builder, 0))
+                                  : node_select(builder, left, node_constant(builder, 1), other);
     }
     left = node_as_real(builder, left);
     right = node_as_real(builder, right);
-    if (strcmp(text, "!") == 0)
-        return operation(builder, HOLDS_TRUTH, "==", left, node_constant(builder, 0));
-    if (strcmp(text, "%") == 0) {
-        Node *ratio = operation(builder, HOLDS_REAL, "/", left, right);
-        Node *times = node_function(builder, "trunc", ratio, NULL);
-        return node_operator(builder, "-", left, node_operator(builder, "*", times, right));
-    }
-    return operation(builder, strchr("<>=!", text[0]) ? HOLDS_TRUTH : HOLDS_REAL, text, left,
-                     right);
+    if (op == OPERATOR_NOT)
+        return operation(builder, OPERATOR_EQUAL, left, node_constant(builder, 0));
+    if (op != OPERATOR_REMAINDER)
+        return operation(builder, op, left, right);
+    Node *ratio = operation(builder, OPERATOR_DIVIDE, left, right);
+    Node *times = operation(builder, OPERATOR_TRUNC, ratio, NULL);
+    return operation(builder, OPERATOR_SUBTRACT, left,
+                     operation(builder, OPERATOR_MULTIPLY, times, right));
+}
+
+Node *node_reduction(Builder *builder, Operator op, Node *element, const char *name)
+{
+    Axis *columns = builder->ir->columns;
+    columns->is_reduced = true;
+    return node_make(builder, (Node){NODE_REDUCTION, SORT_FLOAT, {node_as_real(builder, element)},
+                                     .operation = op, .over = columns, .name = name});
 }
 
 Node *guard_and(Builder *builder, Node *a, Node *b)
 {
     if (!a || !b)
         return a ? a : b;
-    return operation(builder, HOLDS_TRUTH, "&&", a, b);
+    return operation(builder, OPERATOR_AND, a, b);
 }
 
 static bool is_alternative_of(const Node *part, const Node *whole)
 {
     return part == whole ||
-           (whole->kind == NODE_OPERATOR && strcmp(whole->text, "||") == 0 &&
+           (whole->kind == NODE_OPERATION && whole->operation == OPERATOR_OR &&
             (part == whole->operands[1] || is_alternative_of(part, whole->operands[0])));
 }
 
@@ -142,5 +126,5 @@ Node *guard_or(Builder *builder, Node *a, Node *b)
 {
     if (!a || !b)
         return NULL;
-    return is_alternative_of(b, a) ? a : operation(builder, HOLDS_TRUTH, "||", a, b);
+    return is_alternative_of(b, a) ? a : operation(builder, OPERATOR_OR, a, b);
 }

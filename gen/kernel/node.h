@@ -11,24 +11,48 @@ typedef struct {
     const char *name; /* for those of them that turn out to need one */
 } Builder;
 
-/* `wish` has its fields up to `loop` filled in, and `rate` if that is more than its operands'. */
+/* `wish` has its fields up to `over` filled in, and `axis` unless its operands tell that. */
 Node *node_make(Builder *builder, Node wish);
 
 Node *node_constant(Builder *builder, float real);
 
 /* These turn truths into numbers and back, as C does. `right` may be NULL. */
-Node *node_operator(Builder *builder, const char *text, Node *left, Node *right);
-Node *node_function(Builder *builder, const char *name, Node *left, Node *right);
+Node *node_operation(Builder *builder, Operator op, Node *left, Node *right);
 Node *node_select(Builder *builder, Node *test, Node *yes, Node *no);
 Node *node_as_real(Builder *builder, Node *node);
+
+/* Along the kernel's columns. */
+Node *node_reduction(Builder *builder, Operator op, Node *element, const char *name);
 
 /* Of guards, for which NULL means always. */
 Node *guard_and(Builder *builder, Node *a, Node *b);
 Node *guard_or(Builder *builder, Node *a, Node *b);
 
-bool node_is_reduction(const Node *node);
+/* How many axes it changes along. */
+static inline int node_depth(const Node *node)
+{
+    return node->axis ? (int)node->axis->role + 1 : 0;
+}
+
+static inline bool node_is_per_element(const Node *node)
+{
+    return node->axis && node->axis->role >= AXIS_COLUMNS;
+}
+
+static inline bool node_is_per_term(const Node *node)
+{
+    return node->axis && node->axis->role == AXIS_TERMS;
+}
+
+static inline bool node_calls_function(const Node *node)
+{
+    return node->kind == NODE_OPERATION && operator_is_function(node->operation);
+}
 
 /* Whether it is the same for all elements that a target computes at once. */
-bool node_is_uniform(const Node *node);
+static inline bool node_is_uniform(const Node *node)
+{
+    return !node_is_per_element(node) || node->kind == NODE_FIRST_TERM;
+}
 
 #endif

@@ -2,20 +2,19 @@
 
 #include "gen/kernel/node.h"
 
-#include <string.h>
-
 typedef struct {
     Arena *arena;
     KernelIr *ir;
+    PassList *passes;
     Lifetime *lives;
     size_t *visited; /* by node: one more than the last pass that has asked for it */
 } Planner;
 
 static Pass *pass_at(Planner *p, size_t number)
 {
-    while (p->ir->passes.count <= number)
-        APPEND(p->arena, &p->ir->passes, (Pass){0});
-    return &p->ir->passes.at[number];
+    while (p->passes->count <= number)
+        APPEND(p->arena, p->passes, (Pass){0});
+    return &p->passes->at[number];
 }
 
 static void add_reductions(Planner *p, Node *node, bool *seen)
@@ -25,7 +24,7 @@ static void add_reductions(Planner *p, Node *node, bool *seen)
     seen[node->index] = true;
     for (size_t i = 0; i < MAX_NODE_OPERANDS && node->operands[i]; i++)
         add_reductions(p, node->operands[i], seen);
-    if (!node_is_reduction(node))
+    if (node->kind != NODE_REDUCTION)
         return;
     Pass *pass = pass_at(p, node->pass - 1);
     APPEND(p->arena, &pass->reductions, node);
@@ -48,8 +47,8 @@ static void add_effects(Planner *p)
 static bool may_be_overwritten(const Planner *p, const Node *load, size_t before)
 {
     for (size_t i = 0; i < before; i++)
-        for (size_t k = 0; k < p->ir->passes.at[i].stores.count; k++)
-            if (store_may_reuse(&p->ir->passes.at[i].stores.at[k], load->port))
+        for (size_t k = 0; k < p->passes->at[i].stores.count; k++)
+            if (store_may_reuse(&p->passes->at[i].stores.at[k], load->port))
                 return true;
     return false;
 }
@@ -57,18 +56,19 @@ static bool may_be_overwritten(const Planner *p, const Node *load, size_t before
 /* Keeping a value costs a store and a load, so a load and one cheap operation are done again. */
 static bool is_worth_keeping(const Planner *p, const Node *node, size_t pass)
 {
-    if (node->varies_in)
+    if (node_is_per_term(node))
         return false;
     if (node->kind == NODE_LOAD)
         return may_be_overwritten(p, node, pass);
-    if (node->holds == HOLDS_TRUTH)
+    if (node->sort == SORT_BOOL)
         return false;
-    if (node->kind != NODE_OPERATOR || strcmp(node->text, "/") == 0)
+    if (node->kind != NODE_OPERATION || node->operation == OPERATOR_DIVIDE ||
+ node_calls_function(node))
         return true;
     const Node *left = node->operands[0], *right = node->operands[1];
-    if (left->rate == RATE_ELEMENT && right && right->rate == RATE_ELEMENT && left != right)
+    if (node_is_per_element(left) && right && node_is_per_element(right) && left != right)
         return true;
-    const Node *varying = left->rate == RATE_ELEMENT || !right ? left : right;
+    const Node *varying = node_is_per_element(left) || !right ? left : right;
     return varying->kind != NODE_LOAD && !p->lives[varying->index].kept;
 }
 
@@ -88,7 +88,7 @@ static Store *find_exact_store(const Pass *pass, const Node *node)
 static void keep(Planner *p, Node *node)
 {
     Lifetime *life = &p->lives[node->index];
-    Pass *pass = &p->ir->passes.at[life->pass];
+    Pass *pass = &p->passes->at[life->pass];
     Store *store = find_exact_store(pass, node);
     life->kept = true;
     if (!store) {
@@ -102,7 +102,7 @@ static void keep(Planner *p, Node *node)
 static void need(Planner *p, Node *node, size_t pass)
 {
     Lifetime *life = &p->lives[node->index];
-    if (node->rate != RATE_ELEMENT || life->kept || p->visited[node->index] == pass + 1)
+    if (!node_is_per_element(node) || life->kept || p->visited[node->index] == pass + 1)
         return;
     p->visited[node->index] = pass + 1;
     if (life->computed && is_worth_keeping(p, node, pass)) {
@@ -131,19 +131,19 @@ static Node *guard_of(Planner *p, const Pass *pass)
     return any;
 }
 
-const Lifetime *plan_passes(Arena *arena, KernelIr *ir)
+const Lifetime *plan_passes(Arena *arena, KernelIr *ir, PassList *passes)
 {
-    Planner p = {arena, ir, arena_alloc(arena, ir->nodes.count, sizeof *p.lives),
+    Planner p = {arena, ir, passes, arena_alloc(arena, ir->nodes.count, sizeof *p.lives),
                  arena_alloc(arena, ir->nodes.count, sizeof *p.visited)};
     add_effects(&p);
-    for (size_t i = 0; i < ir->passes.count; i++) {
-        const Pass *pass = &ir->passes.at[i];
+    for (size_t i = 0; i < passes->count; i++) {
+        const Pass *pass = &passes->at[i];
         for (size_t k = 0; k < pass->stores.count; k++)
             need(&p, pass->stores.at[k].value, i);
         for (size_t k = 0; k < pass->reductions.count; k++)
             need(&p, pass->reductions.at[k]->operands[0], i);
     }
-    for (size_t i = 0; i < ir->passes.count; i++)
-        ir->passes.at[i].guard = guard_of(&p, &ir->passes.at[i]);
+    for (size_t i = 0; i < passes->count; i++)
+        passes->at[i].guard = guard_of(&p, &passes->at[i]);
     return p.lives;
 }

@@ -2,9 +2,9 @@
 #ifndef GEN_KERNEL_PASSES_H
 #define GEN_KERNEL_PASSES_H
 
-#include "gen/kernel/ir.h"
+#include "gen/kernel/placement.h"
 
-/* How a later pass gets a value of RATE_ELEMENT. */
+/* How a later pass gets an element's value. */
 typedef struct {
     bool computed;
     size_t pass;        /* the first that computes it */
@@ -13,6 +13,6 @@ typedef struct {
 } Lifetime;
 
 /* Makes the passes, with their effects and guards. Returns a Lifetime for each node. */
-const Lifetime *plan_passes(Arena *arena, KernelIr *ir);
+const Lifetime *plan_passes(Arena *arena, KernelIr *ir, PassList *passes);
 
 #endif

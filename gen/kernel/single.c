@@ -1,7 +1,6 @@
 #include "gen/kernel/single.h"
 
 #include "gen/kernel/compose.h"
-#include "gen/kernel/schedule.h"
 
 #include <string.h>
 
@@ -72,7 +71,7 @@ static bool stands_alone(const KernelIr *ir)
     return ir->command->assumptions.count == 0;
 }
 
-static const KernelIr *compose_single(Arena *arena, const OpTable *table, const SingleOp *single)
+static KernelIr *compose_single(Arena *arena, const OpTable *table, const SingleOp *single)
 {
     Diagnostics unheard = {.arena = arena};
     const char *text = write_rule(arena, table, single);
@@ -85,12 +84,12 @@ static const KernelIr *compose_single(Arena *arena, const OpTable *table, const 
     KernelIr *ir = unheard.errors ? NULL : compose_kernel(&unheard, table, program->kernels.at[0]);
     if (!ir || !stands_alone(ir))
         return NULL;
-    schedule_kernel(arena, ir);
+    ir->single = single->op;
     number_as_unfused(ir, single->op);
     return ir;
 }
 
-SingleOpList compose_single_ops(Arena *arena, const OpTable *table)
+SingleOpList compose_single_ops(Arena *arena, const OpTable *table, const char *prefix)
 {
     SingleOpList singles = {0};
     for (size_t i = 0; i < table->ops.count; i++) {
@@ -102,9 +101,11 @@ SingleOpList compose_single_ops(Arena *arena, const OpTable *table)
                                find_indices(op->formula, false) | find_indices(op->row, true)};
         for (size_t k = 0; k < op->attributes.count; k++)
             single.slots |= 1U << op->attributes.at[k].slot;
-        single.ir = compose_single(arena, table, &single);
-        if (single.ir)
-            APPEND(arena, &singles, single);
+        KernelIr *ir = compose_single(arena, table, &single);
+        if (!ir)
+            continue;
+        single.kernel = kernel_interface(arena, place_nodes(arena, ir), prefix);
+        APPEND(arena, &singles, single);
     }
     return singles;
 }

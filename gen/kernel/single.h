@@ -3,19 +3,19 @@
 #ifndef GEN_KERNEL_SINGLE_H
 #define GEN_KERNEL_SINGLE_H
 
-#include "gen/kernel/ir.h"
+#include "gen/kernel/interface.h"
 
 typedef struct {
     const Op *op;
     uint32_t slots;   /* a mask of the params that the kernel knows */
     uint32_t indices; /* a mask of the operands that pick rows */
-    /* Scheduled. Its arrays are numbered as an unfused command's bindings are, and its scalars are
+    /* Its arrays are numbered as an unfused command's bindings are, and its scalars are
      * facts about the one step, which that command does not carry. */
-    const KernelIr *ir;
+    const KernelInterface *kernel;
 } SingleOp;
 typedef LIST(SingleOp) SingleOpList;
 
 /* One for each op with a formula, but for any of which `generate` could not write a kernel. */
-SingleOpList compose_single_ops(Arena *arena, const OpTable *table);
+SingleOpList compose_single_ops(Arena *arena, const OpTable *table, const char *prefix);
 
 #endif

@@ -1,12 +1,13 @@
 /* Follows a rule's values from a result down to the kernel's inputs. */
 #include "gen/kernel/composer.h"
 
-Node *load_node(Composer *c, const Port *port, Rate rate)
+#include <solder/graph.h>
+
+Node *load_node(Composer *c, const Port *port, const Axis *axis)
 {
-    return node_make(&c->builder, (Node){.kind = NODE_LOAD,
-                                         .port = port,
-                                         .rate = port->domain == DOMAIN_ROWS ? RATE_ROW : rate,
-                                         .name = port->name});
+    axis = port->terms ? port->terms : port->domain == DOMAIN_ROWS ? c->ir->rows : axis;
+    return node_make(&c->builder,
+                     (Node){NODE_LOAD, SORT_FLOAT, .port = port, .axis = axis, .name = port->name});
 }
 
 static Node *rounded(Composer *c, const Value *value, Node *node)
@@ -17,15 +18,15 @@ static Node *rounded(Composer *c, const Value *value, Node *node)
     Node *type = scalar_node(c, TERM_TYPE, value, NULL);
     const char *name = arena_format(c->arena, "%s_rounded", value->name);
     return node_make(&c->builder,
-                     (Node){.kind = NODE_ROUND, .operands = {node, type}, .name = name});
+                     (Node){NODE_ROUND, SORT_FLOAT, {node, type}, .name = name});
 }
 
-Node *fetch_value(Composer *c, const Value *value, Context context, Port address, Rate rate)
+Node *fetch_value(Composer *c, const Value *value, Context context, Port address, const Axis *axis)
 {
     const Binding *input = find_input(c, value);
     if (input) {
         address.array = bound_array(c, input);
-        return load_node(c, open_port(c, context, address), rate);
+        return load_node(c, open_port(c, context, address), axis);
     }
     if (address.kind != ADDRESS_IN_ORDER) {
         address.array = shape_array(c, value);
@@ -78,9 +79,9 @@ static Node *compose_op(Composer *c, const Value *step, const Op *op, Context co
 static Node *is_op(Composer *c, const Value *step, const Op *op)
 {
     Node *matched = scalar_node(c, TERM_OP, step, NULL);
-    Node *number =
-        node_make(&c->builder, (Node){.kind = NODE_OP, .holds = HOLDS_INTEGER, .op = op});
-    return node_operator(&c->builder, "==", matched, number);
+    const float place = (float)(SOLDER_OP_FIRST + (op - c->table->ops.at));
+    Node *number = node_make(&c->builder, (Node){NODE_CONSTANT, SORT_OP, .real = place, .op = op});
+    return node_operation(&c->builder, OPERATOR_EQUAL, matched, number);
 }
 
 static Node *compose_ops(Composer *c, const Value *step, size_t first, Context context)
@@ -99,60 +100,52 @@ static Node *compose_ops(Composer *c, const Value *step, size_t first, Context c
 
 /* ---- Chains ---- */
 
-static Node *loop_node(Composer *c, NodeKind kind, const Loop *loop)
+static Node *apply_to_term(Composer *c, const Value *chain, Context context, const Axis *terms,
+                           Node *term)
 {
-    return node_make(&c->builder, (Node){.kind = kind, .loop = loop, .rate = RATE_ELEMENT});
+    Node *carried = node_make(&c->builder, (Node){NODE_CARRIED, SORT_FLOAT, .axis = terms});
+    return apply_formula(&(Application){c, chain, chain->ops.at[0], context, {carried, term}});
 }
 
-static Node *take_turn(Composer *c, const Value *chain, Context context, Node *carried, Node *term)
+static Node *fold(Composer *c, const Axis *terms, Node *start, Node *next)
 {
-    const Application turn = {c, chain, chain->ops.at[0], context, {carried, term}};
-    return apply_formula(&turn);
+    return node_make(&c->builder, (Node){NODE_FOLD, SORT_FLOAT, {start, next}, .over = terms});
 }
 
-static Node *fold(Composer *c, const Loop *loop, Node *start, Node *turn)
+/* It has `more` terms than the chain has nodes. */
+static const Axis *new_terms(Composer *c, const Value *chain, int more)
 {
-    return node_make(&c->builder, (Node){.kind = NODE_FOLD,
-                                         .loop = loop,
-                                         .rate = RATE_ELEMENT,
-                                         .operands = {start, turn, loop->turns}});
+    Axis *terms = NEW(c->arena, Axis);
+    *terms = (Axis){"term", AXIS_TERMS, c->ir->columns, .is_reduced = true,
+                    .scalar = scalar_node(c, TERM_LEN, chain, NULL)->number, .more = more,
+                    .most = chain->most + more};
+    return terms;
 }
 
-static Node *fold_list(Composer *c, const Value *chain, Context context, Loop *loop)
+static Node *fold_list(Composer *c, const Value *chain, Context context)
 {
     const Op *op = chain->ops.at[0];
-    *loop = (Loop){scalar_node(c, TERM_LEN, chain, NULL), chain->most};
+    const Axis *terms = new_terms(c, chain, 0);
     Node *start = fetch_operand(&(Application){c, chain, op, context, {NULL}}, 0);
-    Port address = {.loop = loop};
+    Port address = {.terms = terms};
     if (operand_repeats(c, chain, op, 1))
         address = (Port){
-            .kind = ADDRESS_AXES, .frame = shape_array(c, chain), .axes = "0123", .loop = loop};
-    Node *term = fetch_value(c, chain_list(chain), context, address, RATE_ELEMENT);
-    return fold(c, loop, start,
-                take_turn(c, chain, context, loop_node(c, NODE_CARRIED, loop), term));
+            .kind = ADDRESS_AXES, .frame = shape_array(c, chain), .axes = "0123", .terms = terms};
+    Node *term = fetch_value(c, chain_list(chain), context, address, terms);
+    return fold(c, terms, start, apply_to_term(c, chain, context, terms, term));
 }
 
-/* The first slice is a turn like the others, so that its arithmetic is written only once. */
-static Node *fold_slices(Composer *c, const Value *chain, Context context, Loop *loop)
+/* The first slice is a term like the others, so that its arithmetic is written only once. */
+static Node *fold_slices(Composer *c, const Value *chain, Context context)
 {
     Builder *builder = &c->builder;
-    Node *one =
-        node_make(builder, (Node){.kind = NODE_CONSTANT, .holds = HOLDS_INTEGER, .real = 1});
-    Node *turns =
-        node_make(builder, (Node){.kind = NODE_OPERATOR,
-                                  .holds = HOLDS_INTEGER,
-                                  .text = "+",
-                                  .operands = {scalar_node(c, TERM_LEN, chain, NULL), one},
-                                  .name = "slices"});
-    *loop = (Loop){turns, chain->most + 1};
-    const Port address = {.kind = ADDRESS_SLICE, .axis = chain->axis, .loop = loop};
-    Node *term = fetch_value(c, step_operand(chain, 0), context, address, RATE_ELEMENT);
-    Node *later = take_turn(c, chain, context, loop_node(c, NODE_CARRIED, loop), term);
-    Node *first = node_make(
-        builder,
-        (Node){.kind = NODE_FIRST_TURN, .holds = HOLDS_TRUTH, .loop = loop, .rate = RATE_ELEMENT});
-    Node *turn = node_select(builder, first, term, later);
-    return fold(c, loop, node_constant(builder, 0), turn);
+    const Axis *terms = new_terms(c, chain, 1);
+    const Port address = {.kind = ADDRESS_SLICE, .axis = chain->axis, .terms = terms};
+    Node *term = fetch_value(c, step_operand(chain, 0), context, address, terms);
+    Node *later = apply_to_term(c, chain, context, terms, term);
+    Node *first = node_make(builder, (Node){NODE_FIRST_TERM, SORT_BOOL, .axis = terms});
+    Node *next = node_select(builder, first, term, later);
+    return fold(c, terms, node_constant(builder, 0), next);
 }
 
 static Node *compose_chain(Composer *c, const Value *chain, Context context)
@@ -162,10 +155,9 @@ static Node *compose_chain(Composer *c, const Value *chain, Context context)
         return cannot_compose(c, chain, "a chain needs an element-wise op with two operands");
     if (context.domain == DOMAIN_ROWS)
         return cannot_compose(c, chain, "its terms have only one element for each row");
-    if (context.map && context.map->loop)
+    if (context.map && context.map->terms)
         return cannot_compose(c, chain, "it is a chain inside the slices of another");
-    return (chain->window == WINDOW_SLICE ? fold_slices : fold_list)(c, chain, context,
-                                                                     NEW(c->arena, Loop));
+    return (chain->window == WINDOW_SLICE ? fold_slices : fold_list)(c, chain, context);
 }
 
 /* ---- Any value ---- */
@@ -203,7 +195,7 @@ bool was_composed(const Composer *c, const Value *value, Context context)
 Node *compose_value(Composer *c, const Value *value, Context context)
 {
     if (find_input(c, value))
-        return fetch_value(c, value, context, (Port){0}, RATE_ELEMENT);
+        return fetch_value(c, value, context, (Port){0}, c->ir->columns);
     Node *node = recall(c, value, context);
     if (node)
         return node;
@@ -217,7 +209,7 @@ Node *compose_value(Composer *c, const Value *value, Context context)
     c->builder.name = value->name;
     node = compose_anew(c, value, context);
     c->builder = outer;
-    if (value->named && !node->is_step && node->kind > NODE_LOAD && !node_is_reduction(node)) {
+    if (value->named && !node->is_step && node->kind > NODE_LOAD && node->kind != NODE_REDUCTION) {
         node->is_step = true;
         node->name = value->name;
     }

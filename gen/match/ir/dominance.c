@@ -1,34 +1,24 @@
-/* Blocks nest, so a definition dominates exactly what follows it in its own block. This shares
- * nothing with the pass that places loads, whose work it checks. */
+/* This shares nothing with the pass that places loads, whose work it checks. */
+#include "gen/match/ir/dominance.h"
+
 #include "gen/match/ir/ir.h"
 
-typedef enum { UNDEFINED, VISIBLE, OUT_OF_SCOPE } State;
-
 typedef struct {
-    State *states; /* by variable */
+    Dominance dominance;
     const Variable *fault;
 } Walk;
 
 static void check_reads(Walk *walk, const Code *code)
 {
     for (size_t i = 0; code && i < code->reads.count; i++)
-        if (walk->states[code->reads.at[i]->index] != VISIBLE && !walk->fault)
+        if (!dominance_sees(&walk->dominance, code->reads.at[i]->index) && !walk->fault)
             walk->fault = code->reads.at[i];
 }
 
 static void enter(Walk *walk, const Variable *variable)
 {
-    if (!variable)
-        return;
-    if (walk->states[variable->index] != UNDEFINED && !walk->fault)
+    if (variable && !dominance_define(&walk->dominance, variable->index) && !walk->fault)
         walk->fault = variable;
-    walk->states[variable->index] = VISIBLE;
-}
-
-static void leave(Walk *walk, const Variable *variable)
-{
-    if (variable)
-        walk->states[variable->index] = OUT_OF_SCOPE;
 }
 
 static void check_block(Walk *walk, const IrBlock *block);
@@ -40,26 +30,27 @@ static void check_instruction(Walk *walk, const Instruction *instruction)
         enter(walk, instruction->variable);
         return;
     }
+    const size_t outside = dominance_mark(&walk->dominance);
     check_reads(walk, instruction->start);
     enter(walk, instruction->variable);
     check_reads(walk, instruction->code);
     check_reads(walk, instruction->step);
     check_block(walk, instruction->body);
     check_block(walk, instruction->otherwise);
-    leave(walk, instruction->variable);
+    dominance_leave(&walk->dominance, outside);
 }
 
 static void check_block(Walk *walk, const IrBlock *block)
 {
+    const size_t outside = dominance_mark(&walk->dominance);
     for (size_t i = 0; block && i < block->instructions.count; i++)
         check_instruction(walk, block->instructions.at[i]);
-    for (size_t i = 0; block && i < block->instructions.count; i++)
-        leave(walk, block->instructions.at[i]->variable);
+    dominance_leave(&walk->dominance, outside);
 }
 
 const Variable *ir_check_dominance(const IrFunction *function)
 {
-    Walk walk = {arena_alloc(function->arena, function->variables.count, sizeof(State)), NULL};
+    Walk walk = {dominance_start(function->arena, function->variables.count), NULL};
     for (size_t i = 0; i < function->parameters.count; i++)
         enter(&walk, function->parameters.at[i]);
     check_block(&walk, function->entry);

@@ -15,6 +15,7 @@ typedef struct {
     const char *user_file;      /* defines a table for the device; may be NULL */
     const char *ggml;           /* the prefix whose headers it gets; NULL for the build's own */
     bool hurried;               /* compiling quickly matters more than running quickly */
+    bool specialized;           /* a GPU's generated kernels are written anew for each match */
 } KernelSources;
 
 typedef struct {

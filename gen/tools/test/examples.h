@@ -14,6 +14,7 @@ typedef struct {
     const char *kernel_file; /* or NULL */
     const char *ggml;        /* the prefix of the only one to use, or NULL */
     const Device *device;
+    bool specialized;
     bool written_only;
     bool color; /* of diagnostics */
 } ExampleRun;

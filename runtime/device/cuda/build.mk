@@ -32,7 +32,7 @@ $(BUILD)/obj/%.cu.o: $(BUILD)/%.cu
 # The command compiles kernels when it needs them, for the GPU at hand.
 $(BUILD)/obj/gen/tools/exec/cuda/kernels.o: INCLUDES += -DCUDA_FLAGS='"$(CUDA_FLAGS)"'
 $(LIBTOOLS): $(call objects,runtime/device/cuda/table.c)
-$(SOLDER): | $(patsubst runtime/%,$(BUILD)/%,$(wildcard runtime/include/solder/*.cuh))
+$(SOLDER): | $(patsubst runtime/%,$(BUILD)/%,$(wildcard runtime/include/solder/*.cuh runtime/include/solder/*/*.cuh))
 
 $(BUILD)/include/%.cuh: runtime/include/%.cuh
 	@mkdir -p $(@D)

@@ -42,6 +42,12 @@ static solder_status upload_windings(const solder_cuda_launch *launch, const sol
     return status;
 }
 
+int32_t *solder_cuda_fault(const solder_cuda_launch *launch, int32_t *command)
+{
+    *command = (int32_t)launch->program->current;
+    return launch->program->fault;
+}
+
 solder_status solder_cuda_start_walk(const solder_cuda_launch *launch, solder_cuda_work work,
                                      void *arguments)
 {
@@ -52,8 +58,7 @@ solder_status solder_cuda_start_walk(const solder_cuda_launch *launch, solder_cu
                            "its %" PRId64 " elements are past the limit of %d", work.extent.count,
                            MOST_CUDA_ELEMENTS);
     Layout layout = solder_cuda_lay_out(&work);
-    layout.grid.fault = launch->program->fault;
-    layout.grid.command = (int32_t)launch->program->current;
+    layout.grid.fault = solder_cuda_fault(launch, &layout.grid.command);
     if (layout.walk == SOLDER_WALK_SCALARS && work.kept > 0) {
         layout.grid.room =
             solder_cuda_temporary(launch, work.kept * (size_t)work.extent.count * sizeof(float));

@@ -84,6 +84,9 @@ typedef struct solder_cuda_work {
 solder_status solder_cuda_start_walk(const solder_cuda_launch *launch, solder_cuda_work work,
                                      void *arguments);
 
+/* Where a kernel reports an index that is out of range, by storing `*command` there. */
+int32_t *solder_cuda_fault(const solder_cuda_launch *launch, int32_t *command);
+
 /* The op table's type for each format up to SOLDER_I64. */
 void solder_cuda_formats(const solder_command *command, solder_type *formats);
 

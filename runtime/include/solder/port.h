@@ -6,19 +6,10 @@
 #ifndef SOLDER_PORT_H
 #define SOLDER_PORT_H
 
+#include <solder/generated/arguments.h>
 #include <solder/kernel.h>
 #include <solder/width.h>
 #include <string.h>
-
-typedef enum solder_format {
-    SOLDER_F32,
-    SOLDER_F16,
-    SOLDER_BF16,
-    SOLDER_I32,
-    SOLDER_I64,
-    SOLDER_POSITION, /* not in memory: each element is its own number */
-    SOLDER_ABSENT    /* reads as zeros, and forgets what is written */
-} solder_format;
 
 /* A tensor, or only a shape. Without `nb` it is dense. One that is absent has sizes of 0. */
 typedef struct solder_array {
@@ -49,6 +40,8 @@ typedef struct solder_port {
 typedef struct solder_place {
     int64_t offset, step, run;
 } solder_place;
+
+enum { SOLDER_SKIPPED = -2 }; /* the offset for an index of -1 */
 
 static inline int64_t solder_least(int64_t a, int64_t b)
 {
@@ -262,7 +255,10 @@ SOLDER_SHARED solder_place solder_seek(const solder_port *port, int64_t position
     const solder_place at = solder_seek(port->ids, position);
     const int64_t id = at.offset < 0 ? -1 : solder_port_integer(port->ids, at.offset);
     place.run = at.step == 0 ? solder_least(place.run, at.run) : 1;
-    place.offset = id >= 0 && id < port->id_count ? place.offset + id * port->id_stride : -1;
+    if (id >= 0 && id < port->id_count)
+        place.offset += id * port->id_stride;
+    else
+        place.offset = id == -1 && at.offset >= 0 ? SOLDER_SKIPPED : -1;
     return place;
 }
 

@@ -38,6 +38,7 @@ typedef struct solder_walk {
     int64_t period;             /* tiles end at its multiples, as some port's runs do; or 0 */
     float *room;                /* what is left of the call's temporary memory */
     int status;
+    bool skips; /* an index of -1 is no fault */
 } solder_walk;
 
 static inline void solder_extend(solder_extent *extent, solder_array shape, bool rows)
@@ -202,7 +203,8 @@ SOLDER_SHARED void solder_gather(solder_walk *walk, const solder_port *port, int
         const solder_place place = solder_seek(port, first + done);
         run = solder_least(place.run, count - done);
         if (place.offset < 0) {
-            walk->status = SOLDER_INVALID;
+            if (!walk->skips || place.offset != SOLDER_SKIPPED)
+                walk->status = SOLDER_INVALID;
             memset(raw + done * bytes, 0, (size_t)(run * bytes));
         } else if (port->format <= SOLDER_BF16) {
             solder_copy_run(raw + done * bytes, bytes, port->data + place.offset, place.step, run,

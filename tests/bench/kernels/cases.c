@@ -105,18 +105,59 @@ static Tensor *experts(const Sketch *s)
     return normed(s, kept(ggml_add(s->nodes, sum, leaf(s, width, tokens, 1))));
 }
 
+/* ---- Short rows, on which the work for each row outweighs that for each element ---- */
+
+static Tensor *short_rows(const Sketch *s)
+{
+    return leaf(s, s->width, WIDTH * s->rows / s->width, 1);
+}
+
+static Tensor *short_norm(const Sketch *s)
+{
+    return normed(s, short_rows(s));
+}
+
+static Tensor *short_sums(const Sketch *s)
+{
+    return ggml_add(s->nodes, ggml_add(s->nodes, short_rows(s), leaf(s, s->width, 1, 1)), short_rows(s));
+}
+
+/* A scale and a bias for each channel of a small image. */
+static Tensor *channels(const Sketch *s)
+{
+    const int64_t count = WIDTH * s->rows / (s->width * s->width);
+    Tensor *scaled = ggml_mul(s->nodes, leaf(s, s->width, s->width, count), leaf(s, 1, 1, count));
+    return ggml_add(s->nodes, scaled, leaf(s, 1, 1, count));
+}
+
+/* A short row, repeated along each long one. */
+static Tensor *tiled_scale(const Sketch *s)
+{
+    return ggml_add(s->nodes, ggml_mul(s->nodes, rows(s), leaf(s, s->width, 1, 1)), leaf(s, WIDTH, 1, 1));
+}
+
 const Case cases[] = {
-    {"rms_scale", rms_scale},
-    {"head_norm", head_norm},
-    {"layer_norm", layer_norm},
-    {"residual_norm", residual_norm},
-    {"sandwich_norm", sandwich_norm},
-    {"gated_norm", gated_norm},
-    {"silu_gate", silu_gate},
-    {"squared_relu", squared_relu},
-    {"soft_cap", soft_cap},
-    {"snake", snake},
-    {"add_chain", add_chain},
-    {"experts", experts},
-    {NULL, NULL},
+    {"rms_scale", rms_scale, 0},
+    {"head_norm", head_norm, 0},
+    {"layer_norm", layer_norm, 0},
+    {"residual_norm", residual_norm, 0},
+    {"sandwich_norm", sandwich_norm, 0},
+    {"gated_norm", gated_norm, 0},
+    {"silu_gate", silu_gate, 0},
+    {"squared_relu", squared_relu, 0},
+    {"soft_cap", soft_cap, 0},
+    {"snake", snake, 0},
+    {"add_chain", add_chain, 0},
+    {"experts", experts, 0},
+    {"norm_3", short_norm, 3},
+    {"norm_8", short_norm, 8},
+    {"norm_20", short_norm, 20},
+    {"norm_40", short_norm, 40},
+    {"norm_64", short_norm, 64},
+    {"norm_72", short_norm, 72},
+    {"sums_3", short_sums, 3},
+    {"sums_20", short_sums, 20},
+    {"channels_4x4", channels, 4},
+    {"tiled_scale_2", tiled_scale, 2},
+    {NULL, NULL, 0},
 };

@@ -65,12 +65,12 @@ static solder_sched *new_sched(int threads)
 typedef struct {
     struct ggml_cgraph *graph;
     struct ggml_cplan plan;
-} Unfused;
+} Stock;
 
-static void run_unfused(void *context)
+static void run_stock(void *context)
 {
-    Unfused *unfused = context;
-    require(ggml_graph_compute(unfused->graph, &unfused->plan) == GGML_STATUS_SUCCESS,
+    Stock *stock = context;
+    require(ggml_graph_compute(stock->graph, &stock->plan) == GGML_STATUS_SUCCESS,
             "ggml failed");
 }
 
@@ -78,10 +78,10 @@ static double time_ggml(struct ggml_cgraph *graph, int threads)
 {
     struct ggml_threadpool_params params = ggml_threadpool_params_default(threads);
     struct ggml_threadpool *pool = ggml_threadpool_new(&params);
-    Unfused unfused = {graph, ggml_graph_plan(graph, threads, pool)};
-    unfused.plan.work_data = malloc(unfused.plan.work_size + 1);
-    const double seconds = seconds_of(run_unfused, &unfused, threads);
-    free(unfused.plan.work_data);
+    Stock stock = {graph, ggml_graph_plan(graph, threads, pool)};
+    stock.plan.work_data = malloc(stock.plan.work_size + 1);
+    const double seconds = seconds_of(run_stock, &stock, threads);
+    free(stock.plan.work_data);
     ggml_threadpool_free(pool);
     return seconds;
 }
@@ -186,7 +186,7 @@ static Result take_turns(struct ggml_cgraph *graph, int threads)
 Result run_contest(const Case *contest, int64_t rows, int threads)
 {
     const struct ggml_init_params params = {.mem_size = 1 << 20, .no_alloc = true};
-    const Sketch sketch = {ggml_init(params), ggml_init(params), rows};
+    const Sketch sketch = {ggml_init(params), ggml_init(params), rows, contest->width};
     struct ggml_cgraph *graph = ggml_new_graph(sketch.nodes);
     struct ggml_tensor *last = contest->build(&sketch);
     ggml_set_output(last);

@@ -1,4 +1,4 @@
-/* The library's generated kernels against ggml's unfused ops, and against memcpy(). */
+/* The library's generated kernels against ggml with its defaults, and against memcpy(). */
 #include "tests/bench/kernels/contest.h"
 
 #include <ggml-cpu.h>
@@ -61,7 +61,6 @@ static void measure_all(char **names, int threads, Score *score)
 /* kernels THREADS [CASE...], where 0 threads means one for each core, up to 8. */
 int main(int argc, char **argv)
 {
-    setenv("GGML_CPU_DISABLE_FUSION", "1", 0);
     ggml_cpu_init();
     const long cores = sysconf(_SC_NPROCESSORS_ONLN),
                asked = argc > 1 ? strtol(argv[1], NULL, 10) : 0;
@@ -85,7 +84,7 @@ int main(int argc, char **argv)
             "kernels: no ratio, since this ggml lacks AVX2; name a native build in GGML_PREFIX\n");
         return 0;
     }
-    printf("The worst row is %.2f; the ratio is the geometric mean.\n", score.worst);
-    printf("kernels: ratio %.2f\n", exp(score.log_sum / score.count));
+    printf("The geometric mean is %.2f; the ratio is the worst row.\n", exp(score.log_sum / score.count));
+    printf("kernels: ratio %.2f\n", score.worst);
     return 0;
 }

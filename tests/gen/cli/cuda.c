@@ -16,21 +16,21 @@ static const char *generate_for_cuda(const char *rules, const char *file)
     return file_text(TEXT("%s/%s", out, file));
 }
 
-TEST(a_generate_rule_becomes_a_kernel_that_opens_each_input_once)
+TEST(a_generate_rule_becomes_a_kernel_that_loads_each_input_once)
 {
     const char *text = generate_for_cuda(GENERATED_NORM, "my_kernels.cu");
-    assert_contains(text, "solder_tensor_port<SOLDER_F32, SOLDER_F16> w_port;");
+    assert_contains(text, "solder_load_vector<SOLDER_F16>(in.w, ");
     assert_contains(text, "{\"scaled\", launch_scaled, NULL}");
-    ck_assert_uint_eq(occurrences(text, "walk.open(in.x_port)"), 1);
-    ck_assert_uint_eq(occurrences(text, "walk.load(x_in)"), 2);
-    ck_assert_uint_eq(occurrences(text, "walk.row_sum("), 1);
+    ck_assert_uint_eq(occurrences(text, "__global__"), 3);
+    ck_assert_uint_eq(occurrences(text, "solder_load_vector<SOLDER_F32>(in.x, "), 2); /* pieces */
+    ck_assert_uint_eq(occurrences(text, "__syncthreads()"), 3);
 }
 END_TEST
 
 TEST(every_op_with_a_formula_has_a_kernel_whatever_the_rules)
 {
     const char *ops = generate_for_cuda(RMS_MUL(""), "my_ops.cu");
-    ck_assert_uint_eq(occurrences(ops, "static SOLDER_KERNEL"),
+    ck_assert_uint_eq(occurrences(ops, "SOLDER_CUDA_LAUNCHER("),
                       occurrences(file_text("rules/ggml.solder"), "formula ="));
     assert_contains(ops, "in rows: i32|i64");
     ck_assert_uint_eq(occurrences(ops, "launch_rope"), 0);
@@ -42,11 +42,12 @@ END_TEST
 TEST(the_authors_names_do_not_clash_with_the_kernels_own)
 {
     const char *text =
-        generate_for_cuda("use ggml\nrule r {\n    grid = neg(walk)\n    more = sqr(grid)\n"
-                          "    generate(in walk, out grid, out more)\n}\n",
+        generate_for_cuda("use ggml\nrule r {\n    grid = neg(call)\n    team = sqr(grid)\n"
+                          "    generate(in call, out grid, out team)\n}\n",
                           "my_kernels.cu");
-    assert_contains(text, "const solder_vec grid_2 =");
-    assert_contains(text, "const solder_vec more_2 =");
+    assert_contains(text, "void *grid_2;");
+    assert_contains(text, "void *call_2;");
+    assert_contains(text, "const solder_vec team_2 =");
 }
 END_TEST
 
@@ -54,7 +55,7 @@ TEST(another_target_or_device_is_wrong_usage)
 {
     assert_fails(SOLDER("gen", CASE_RULES, "-o", scratch_path("out"), "--target", "metal"), 2,
                  "--target is cpu or cuda, not 'metal'");
-    assert_fails(SOLDER("exec", PLAIN, "--device", "gpu"), 2, "--device is cpu or cuda, not 'gpu'");
+    assert_fails(SOLDER("exec", PLAIN, "--device", "gpu"), 2, "--device is cpu, cuda or interpreter, not 'gpu'");
     assert_fails(SOLDER("exec", PLAIN, "--device", "cuda", "--threads", "2"), 2,
                  "cannot go with --device cuda");
 }

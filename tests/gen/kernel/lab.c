@@ -15,6 +15,9 @@ extern const solder_cpu_kernel lab_cpu_kernels[];
 
 int lanes_limit = 16;
 
+typedef enum { COMPILED, GENERAL, SPECIALIZED } Runner;
+static const char *const RUNNER_NAMES[] = {"compiled C", "the general GPU kernel", "the specialized GPU kernel"};
+
 static struct {
     Tensor tensors[MAX_TENSORS];
     solder_id count;
@@ -23,6 +26,9 @@ static struct {
     const solder_cpu_kernel *kernel;
     size_t blocks, workers;
     const char *refusal;
+    Runner runner;
+    Mutation mutation;
+    const char *fault; /* the interpreter's */
 } lab;
 
 /* ---- Building ---- */
@@ -243,10 +249,21 @@ static size_t split(const solder_call *call, size_t workers)
     return lab.blocks = lab.workers ? lab.kernel->split(call, lab.workers) : lab.blocks;
 }
 
+static int interpret(const solder_call *call, size_t block, size_t blocks)
+{
+    (void)block, (void)blocks;
+    lab.fault = interpret_lab_kernel(call, lab.runner == SPECIALIZED, lab.mutation);
+    if (lab.fault && lab.fault != BAD_INDEX && !lab.mutation)
+        ck_abort_msg("%s, %s: %s", lab.kernel->name, RUNNER_NAMES[lab.runner], lab.fault);
+    return lab.fault ? SOLDER_INVALID : 0;
+}
+
 static solder_status run(const solder_plan *plan, Memory *memory, size_t blocks)
 {
     solder_cpu_kernel kernel = *lab.kernel;
     kernel.split = split;
+    if (lab.runner != COMPILED)
+        kernel = (solder_cpu_kernel){kernel.name, .run = interpret};
     lab.blocks = blocks;
     const solder_sched_options options = {.size = sizeof options, .threads = 1};
     const solder_host host = {.size = sizeof host,
@@ -266,20 +283,38 @@ static solder_status run(const solder_plan *plan, Memory *memory, size_t blocks)
     return status;
 }
 
-solder_status run_status(const char *rule)
+static solder_status status_with(const char *rule, Runner runner)
 {
     solder_plan *plan = plan_with(rule);
+    lab.runner = runner;
     Memory memory = fresh_memory();
     const solder_status status = run(plan, &memory, 1);
     release(&memory);
     discard(plan);
+    lab.runner = COMPILED;
     return status;
+}
+
+solder_status run_status(const char *rule)
+{
+    const solder_status status = status_with(rule, COMPILED);
+    ck_assert_int_eq(status_with(rule, GENERAL), status);
+    ck_assert_int_eq(status_with(rule, SPECIALIZED), status);
+    return status;
+}
+
+const char *fault_of_mutant(const char *rule, bool specialized, Mutation mutation)
+{
+    lab.mutation = mutation;
+    status_with(rule, specialized ? SPECIALIZED : GENERAL);
+    lab.mutation = NULL;
+    return lab.fault ? lab.fault : "";
 }
 
 size_t blocks_for(const char *rule, size_t workers)
 {
     lab.workers = workers;
-    ck_assert_int_eq(run_status(rule), SOLDER_OK);
+    ck_assert_int_eq(status_with(rule, COMPILED), SOLDER_OK);
     lab.workers = 0;
     return lab.blocks;
 }
@@ -303,8 +338,8 @@ static void compare(const Memory *expected, const Memory *actual, const Tensor *
             read_element(actual, tensor->in_place_of ? tensor->in_place_of : tensor, i);
         const bool close = isfinite(wanted) && fabs(got - wanted) <= tolerance * (1 + fabs(wanted));
         if (!close && got != wanted && !(isnan(got) && isnan(wanted)))
-            ck_abort_msg("%s, %d lanes, %zu blocks: element %d of tensor %d (%s) is %g, not %g",
-                         lab.kernel->name, lanes_limit, lab.blocks, (int)i, tensor->id,
+            ck_abort_msg("%s, %s, %d lanes, %zu blocks: element %d of tensor %d (%s) is %g, not %g",
+                         lab.kernel->name, RUNNER_NAMES[lab.runner], lanes_limit, lab.blocks, (int)i, tensor->id,
                          tensor->op ? tensor->op : "a leaf", got, wanted);
     }
 }
@@ -335,6 +370,9 @@ void expect_agreement(const char *rule)
         check_run(plan, &expected, 1);
         check_run(plan, &expected, 5);
     }
+    for (lab.runner = GENERAL; lab.runner <= SPECIALIZED; lab.runner++)
+        check_run(plan, &expected, 1);
+    lab.runner = COMPILED;
     release(&expected);
     discard(plan);
     new_graph();

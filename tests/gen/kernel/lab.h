@@ -3,6 +3,8 @@
 #ifndef TESTS_GEN_KERNEL_LAB_H
 #define TESTS_GEN_KERNEL_LAB_H
 
+#include "tests/gen/kernel/interpreted.h"
+
 #include <solder/planner.h>
 
 typedef struct {
@@ -49,15 +51,19 @@ Tensor *output(Tensor *tensor);
 void set_element(Tensor *leaf, int64_t index, double value);
 
 /* The rule must cover all of the graph, and its kernel must give the right bytes in every output
- * and leaf: at each vector width, whole and in blocks. */
+ * and leaf: at each vector width, whole and in blocks, and with its GPU schedule in the interpreter,
+ * both general and specialized. */
 void expect_agreement(const char *rule);
 
 /* For a last tensor too large to evaluate plainly: it must repeat its first elements, none of them
  * zero, at the widest width. */
 void expect_repeats_of_first(const char *rule, int64_t count);
 
-/* The status with which the rule's kernel ends. */
+/* The status with which the rule's kernel ends, on every target alike. */
 solder_status run_status(const char *rule);
+
+/* What the interpreter finds wrong with the rule's GPU kernel after a mutation, or "". */
+const char *fault_of_mutant(const char *rule, bool specialized, Mutation mutation);
 
 /* Into how many blocks the kernel splits for so many workers. */
 size_t blocks_for(const char *rule, size_t workers);

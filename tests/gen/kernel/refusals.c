@@ -71,9 +71,9 @@ END_TEST
 
 TEST(strides_are_loaded_only_for_a_layout_that_has_them)
 {
-    assert_contains(kernel_of("y = neg(x)", "in x, out y"), "solder_open_dense(&x_port");
-    assert_contains(kernel_of("y = neg(x)", "in x: rows, out y"), "solder_open(&x_port");
-    ck_assert(!strstr(kernel_of("y = fill(x)", "in x: rows, out y"), "x_port"));
+    assert_contains(kernel_of("y = neg(x)", "in x, out y"), "/* x */ {SOLDER_DENSE_PORT");
+    assert_contains(kernel_of("y = neg(x)", "in x: rows, out y"), "/* x */ {SOLDER_AXES_PORT");
+    ck_assert(!strstr(kernel_of("y = fill(x)", "in x: rows, out y"), "/* x */ {"));
 }
 END_TEST
 

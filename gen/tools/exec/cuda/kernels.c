@@ -1,5 +1,6 @@
 #include "gen/tools/exec/cuda/kernels.h"
 
+#include "gen/target/cuda/files.h"
 #include "gen/tools/compile/module.h"
 
 #include <dlfcn.h>
@@ -67,11 +68,11 @@ bool add_cuda_kernels(Diagnostics *diagnostics, const KernelSources *sources, Ke
 {
     Arena *arena = set->arena;
     const Generated *rules = kernel_set_rules(diagnostics, set);
-    const GeneratedCuda *cuda = rules ? generate_cuda(diagnostics, rules) : NULL;
-    return cuda &&
+    GeneratedFileList files = {0};
+    return rules && write_cuda_files(diagnostics, rules, &files) &&
            (!sources->user_file || add_user_table(diagnostics, rules, sources->user_file, set)) &&
-           add_table(diagnostics, job_of(arena, &rules->header, &cuda->kernels),
+           add_table(diagnostics, job_of(arena, &rules->header, &files.at[0]),
                      arena_format(arena, "%s_cuda_kernels", rules->prefix), set) &&
-           add_table(diagnostics, job_of(arena, NULL, &cuda->ops),
+           add_table(diagnostics, job_of(arena, NULL, &files.at[1]),
                      arena_format(arena, "%s_cuda_ops", rules->prefix), set);
 }

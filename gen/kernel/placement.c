@@ -1,6 +1,6 @@
 /* A node is defined in the innermost body that holds all its uses, but never in a loop that does
  * not change it. Users come after their operands, so one sweep backwards finds each place. */
-#include "gen/kernel/schedule.h"
+#include "gen/kernel/placement.h"
 
 #include "gen/kernel/node.h"
 #include "gen/kernel/passes.h"
@@ -24,14 +24,13 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
-    KernelIr *ir;
+    PlacedKernel *placed;
     const Lifetime *lives;
     Placement *places;
-    bool *port_needed, *array_needed;
-    Spot uniform; /* stands for the place of every node that is not of RATE_ELEMENT */
-} Scheduler;
+    Spot uniform; /* stands for the place of every node that is not an element's */
+} Placer;
 
-static Spot *new_spot(Scheduler *s, Spot *parent, bool is_loop)
+static Spot *new_spot(Placer *s, Spot *parent, bool is_loop)
 {
     Spot *spot = NEW(s->arena, Spot);
     *spot = (Spot){NEW(s->arena, Body), parent, parent->depth + 1, is_loop || parent->in_loop};
@@ -49,72 +48,43 @@ static Spot *common_spot(Spot *a, Spot *b)
     return a;
 }
 
-static void use(Scheduler *s, const Node *node, Spot *spot, bool pin)
+static void use(Placer *s, const Node *node, Spot *spot, bool pin)
 {
     Placement *place = &s->places[node->index];
-    if (node->rate != RATE_ELEMENT)
+    if (!node_is_per_element(node))
         spot = &s->uniform;
-    while (spot->in_loop && !node->varies_in)
+    while (spot->in_loop && !node_is_per_term(node))
         spot = spot->parent;
     place->spot = place->spot ? common_spot(place->spot, spot) : spot;
     place->uses++;
     place->pinned |= pin;
 }
 
-static void need_array(Scheduler *s, const Array *array)
-{
-    if (array)
-        s->array_needed[array->index] = true;
-}
-
-static void need_port(Scheduler *s, const Port *port)
-{
-    if (!port || s->port_needed[port->index])
-        return;
-    s->port_needed[port->index] = true;
-    need_port(s, port->outer);
-    need_port(s, port->ids);
-    need_array(s, port->frame);
-    if (port->array && port->array->value->kind != VALUE_LIST)
-        need_array(s, port->array);
-    if (port->last)
-        use(s, port->last, &s->uniform, false);
-    if (port->loop)
-        use(s, port->loop->turns, &s->uniform, true);
-}
-
-static bool changes_less_often(const Node *operand, const Node *user)
-{
-    return operand->rate < user->rate || (user->varies_in && !operand->varies_in);
-}
-
-static void use_operands(Scheduler *s, const Node *node)
+static void use_operands(Placer *s, const Node *node)
 {
     Placement *place = &s->places[node->index];
     Spot *spots[MAX_NODE_OPERANDS] = {place->spot, place->spot, place->spot};
     if (node->kind == NODE_FOLD)
         spots[1] = place->inner[0] = new_spot(s, place->spot, true);
-    const bool branches = node->kind == NODE_SELECT && node->rate == RATE_ELEMENT &&
+    const bool branches = node->kind == NODE_SELECT && node_is_per_element(node) &&
                           node_is_uniform(node->operands[0]);
     for (size_t i = 0; i < 2 && branches; i++)
         spots[i + 1] = place->inner[i] = new_spot(s, place->spot, false);
     for (size_t i = 0; i < MAX_NODE_OPERANDS && node->operands[i]; i++)
-        use(s, node->operands[i], spots[i], changes_less_often(node->operands[i], node));
-    need_port(s, node->port);
-    need_array(s, node->array);
+        use(s, node->operands[i], spots[i], node_depth(node->operands[i]) < node_depth(node));
 }
 
-static bool is_fetched(const Scheduler *s, const Node *node, size_t pass)
+static bool is_fetched(const Placer *s, const Node *node, size_t pass)
 {
-    return node->rate == RATE_ELEMENT && s->lives[node->index].kept &&
+    return node_is_per_element(node) && s->lives[node->index].kept &&
            s->lives[node->index].pass < pass;
 }
 
-static void place_all(Scheduler *s, Rate rate, size_t pass)
+static void place_all(Placer *s, bool per_element, size_t pass)
 {
-    for (size_t i = s->ir->nodes.count; i-- > 0;) {
-        const Node *node = s->ir->nodes.at[i];
-        if (node->rate == rate && s->places[i].spot && !node_is_reduction(node) &&
+    for (size_t i = s->placed->ir->nodes.count; i-- > 0;) {
+        const Node *node = s->placed->ir->nodes.at[i];
+        if (node_is_per_element(node) == per_element && s->places[i].spot && node->kind != NODE_REDUCTION &&
             !is_fetched(s, node, pass))
             use_operands(s, node);
     }
@@ -129,13 +99,10 @@ static bool needs_definition(const Node *node, const Placement *place)
 {
     switch (node->kind) {
     case NODE_CONSTANT:
-    case NODE_OP:
-    case NODE_SUM:
-    case NODE_PEAK:
-    case NODE_FIRST_TURN:
+    case NODE_REDUCTION:
+    case NODE_FIRST_TERM:
     case NODE_CARRIED:
         return false;
-    case NODE_SCALAR:
     case NODE_FOLD:
         return true;
     case NODE_LOAD:
@@ -147,10 +114,10 @@ static bool needs_definition(const Node *node, const Placement *place)
     }
 }
 
-static void define(Scheduler *s, const Node *node, Body *body)
+static void define(Placer *s, const Node *node, Body *body)
 {
     Placement *place = &s->places[node->index];
-    place->length = node->operands[0] && !node_is_reduction(node) ? 1 : 0;
+    place->length = node->operands[0] && node->kind != NODE_REDUCTION ? 1 : 0;
     for (size_t i = 0; i < MAX_NODE_OPERANDS && node->operands[i] && place->length > 0; i++)
         place->length += s->places[node->operands[i]->index].length;
     if (!needs_definition(node, place))
@@ -164,9 +131,9 @@ static void define(Scheduler *s, const Node *node, Body *body)
     APPEND(s->arena, &body->definitions, definition);
 }
 
-static void define_in_pass(Scheduler *s, Node *node, size_t number)
+static void define_in_pass(Placer *s, Node *node, size_t number)
 {
-    Pass *pass = &s->ir->passes.at[number];
+    Pass *pass = &s->placed->passes.at[number];
     Body *body = s->places[node->index].spot->body;
     const Port *stored = s->lives[node->index].stored;
     if (!is_fetched(s, node, number)) {
@@ -177,20 +144,18 @@ static void define_in_pass(Scheduler *s, Node *node, size_t number)
     }
     if (stored)
         APPEND(s->arena, &pass->reads, stored);
-    else
-        APPEND(s->arena, &pass->recalled, node);
     APPEND(s->arena, &body->definitions,
            (Definition){.node = node, .reloaded = stored, .recalled = !stored});
 }
 
-static void schedule_pass(Scheduler *s, size_t number)
+static void place_pass(Placer *s, size_t number)
 {
-    Pass *pass = &s->ir->passes.at[number];
-    const NodeList *nodes = &s->ir->nodes;
+    Pass *pass = &s->placed->passes.at[number];
+    const NodeList *nodes = &s->placed->ir->nodes;
     Spot *top = NEW(s->arena, Spot);
     top->body = &pass->body;
     for (size_t i = 0; i < nodes->count; i++)
-        if (nodes->at[i]->rate == RATE_ELEMENT)
+        if (node_is_per_element(nodes->at[i]))
             s->places[i] = (Placement){0};
     for (size_t i = 0; i < pass->stores.count; i++)
         use(s, pass->stores.at[i].value, top, true);
@@ -198,48 +163,40 @@ static void schedule_pass(Scheduler *s, size_t number)
         use(s, pass->kept.at[i], top, true);
     for (size_t i = 0; i < pass->reductions.count; i++)
         use(s, pass->reductions.at[i]->operands[0], top, pass->stores.count > 0);
-    if (pass->guard)
-        use(s, pass->guard, top, false);
 
-    place_all(s, RATE_ELEMENT, number);
+    place_all(s, true, number);
     for (size_t i = 0; i < nodes->count; i++)
-        if (nodes->at[i]->rate == RATE_ELEMENT && s->places[i].spot)
+        if (node_is_per_element(nodes->at[i]) && s->places[i].spot)
             define_in_pass(s, nodes->at[i], number);
 }
 
-static void schedule_uniforms(Scheduler *s)
+static void place_row_values(Placer *s)
 {
-    KernelIr *ir = s->ir;
-    for (size_t i = 0; i < ir->stores.count; i++) {
-        need_port(s, ir->stores.at[i].port);
+    const KernelIr *ir = s->placed->ir;
+    PassList *passes = &s->placed->passes;
+    for (size_t i = 0; i < ir->stores.count; i++)
         if (ir->stores.at[i].port->domain == DOMAIN_ROWS)
             use(s, ir->stores.at[i].value, &s->uniform, false);
-    }
-    place_all(s, RATE_ROW, 0);
-    place_all(s, RATE_CALL, 0);
+    place_all(s, false, 0);
     for (size_t i = 0; i < ir->nodes.count; i++) {
         const Node *node = ir->nodes.at[i];
-        if (node->rate != RATE_ELEMENT && s->places[i].spot)
-            define(s, node,
-                   node->rate == RATE_CALL         ? &ir->entry
-                   : node->pass < ir->passes.count ? &ir->passes.at[node->pass].before
-                                                   : &ir->after);
+        if (node->axis != ir->rows || !s->places[i].spot)
+            continue;
+        if (node->kind == NODE_LOAD)
+            APPEND(s->arena, &s->placed->sampled, node->port);
+        define(s, node,
+               node->pass < passes->count ? &passes->at[node->pass].before : &s->placed->after);
     }
 }
 
-void schedule_kernel(Arena *arena, KernelIr *ir)
+const PlacedKernel *place_nodes(Arena *arena, KernelIr *ir)
 {
-    Scheduler s = {.arena = arena, .ir = ir, .lives = plan_passes(arena, ir)};
+    PlacedKernel *placed = NEW(arena, PlacedKernel);
+    placed->ir = ir;
+    Placer s = {arena, placed, .lives = plan_passes(arena, ir, &placed->passes)};
     s.places = arena_alloc(arena, ir->nodes.count, sizeof *s.places);
-    s.port_needed = arena_alloc(arena, ir->ports.count, sizeof *s.port_needed);
-    s.array_needed = arena_alloc(arena, ir->arrays.count, sizeof *s.array_needed);
-    for (size_t i = 0; i < ir->passes.count; i++)
-        schedule_pass(&s, i);
-    schedule_uniforms(&s);
-    for (size_t i = 0; i < ir->arrays.count; i++)
-        if (s.array_needed[i])
-            APPEND(arena, &ir->loaded, ir->arrays.at[i]);
-    for (size_t i = 0; i < ir->ports.count; i++)
-        if (s.port_needed[i])
-            APPEND(arena, &ir->opened, ir->ports.at[i]);
+    for (size_t i = 0; i < placed->passes.count; i++)
+        place_pass(&s, i);
+    place_row_values(&s);
+    return placed;
 }

@@ -1,0 +1,36 @@
+/* Prints the loop IR in a language of C's family. A target says only where it differs. */
+#ifndef GEN_KERNEL_LOOP_PRINT_H
+#define GEN_KERNEL_LOOP_PRINT_H
+
+#include "gen/text/writer.h"
+#include "gen/kernel/loop/ir.h"
+
+/* The parts of a load or a store, as text. Those that do not apply are NULL. */
+typedef struct {
+    solder_format format;
+    bool is_vector;
+    const char *buffer, *offset, *count;
+    const char *value, *streams;
+} PrintedAccess;
+
+typedef struct {
+    const char *buffer_type;
+    const char *arguments; /* what stands before an argument's name */
+    const char *builtins[BUILTIN_COUNT];
+    const char *shared, *barrier, *wait;
+    const char *unroll;   /* the pragma, which the count follows */
+    const char *reserved; /* names that no variable may take, each between spaces */
+
+    /* The name of an operator that is a function, for operands of this type. */
+    const char *(*function)(Arena *arena, Operator op, LoopType type);
+    const char *(*round)(Arena *arena, const char *value, LoopType type, solder_format format);
+    const char *(*access)(Arena *arena, const PrintedAccess *access);
+} Syntax;
+
+/* The members of the struct of arguments. Without `all` it ends with the last one that varies. */
+void print_arguments(Writer *writer, const Syntax *syntax, const LoopFunction *function, bool all);
+
+/* The function's statements, at the writer's depth. It must have passed loop_verify(). */
+void print_statements(Writer *writer, const Syntax *syntax, const LoopFunction *function);
+
+#endif

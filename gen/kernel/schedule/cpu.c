@@ -1,0 +1,298 @@
+/* The schedule of a CPU: a slab's rows in turn, and each pass along a row in whole vectors and one
+ * partial one. <solder/generated/cpu_driver.h> makes every operand rows of contiguous floats. */
+#include "gen/kernel/node.h"
+#include "gen/kernel/schedule/lower.h"
+
+enum {
+    TILE = 1024, /* elements that are summed before they join the total, so a long row loses little */
+    TINY = 6     /* operations beside which the loop itself takes a good share of the time */
+};
+
+static const LoopRecord SLAB = LOOP_RECORD(solder_cpu_slab);
+static const LoopField ROWS = LOOP_FIELD(solder_cpu_slab, rows, LOOP_I64),
+                       COLUMNS = LOOP_FIELD(solder_cpu_slab, columns, LOOP_I64),
+                       SCRATCH = LOOP_FIELD(solder_cpu_slab, scratch, LOOP_BUFFER),
+                       SCRATCH_STRIDE = LOOP_FIELD(solder_cpu_slab, scratch_stride, LOOP_I64);
+
+static const LoopRecord OPERAND = LOOP_RECORD(solder_cpu_operand);
+static const LoopField DATA = LOOP_FIELD(solder_cpu_operand, data, LOOP_BUFFER),
+                       ROW_STRIDE = LOOP_FIELD(solder_cpu_operand, row_stride, LOOP_I64),
+                       MASK = LOOP_FIELD(solder_cpu_operand, mask, LOOP_I64),
+                       AHEAD = LOOP_FIELD(solder_cpu_operand, ahead, LOOP_I64),
+                       STREAMS = LOOP_FIELD(solder_cpu_operand, streams, LOOP_I64);
+
+/* Copies of an operand's fields, which a store might otherwise be taken to change. */
+typedef struct {
+    LoopExpr row, mask, ahead, streams;
+} Stream;
+
+typedef struct {
+    KernelLowering l;
+    const LoopArgument *slab, **operands;
+    Stream *streams;          /* by port */
+    LoopExpr *scratch, *last; /* by node that is kept: its row, and its partial vector */
+    LoopExpr columns, whole;  /* a row's elements, and those in whole vectors */
+    LoopExpr column, count;   /* the current vector; `count` is NULL if it is whole */
+} CpuLowering;
+
+static LoopExpr slab_field(CpuLowering *c, const LoopField *field)
+{
+    return loop_argument(c->l.f, c->slab, NULL, field, NULL);
+}
+
+static LoopExpr operand_field(CpuLowering *c, const Port *port, const LoopField *field)
+{
+    return loop_argument(c->l.f, c->operands[port->index], c->l.term, field, NULL);
+}
+
+/* ---- Operands ---- */
+
+static LoopExpr row_start(CpuLowering *c, const Port *port, LoopExpr row)
+{
+    return plus(operand_field(c, port, &DATA), times(row, operand_field(c, port, &ROW_STRIDE)));
+}
+
+static void start_stream(CpuLowering *c, const Port *port, LoopExpr row)
+{
+    KernelLowering *l = &c->l;
+    Stream *stream = &c->streams[port->index];
+    const char *name = suffixed(l, port->name, "_row");
+    if (port->terms) {
+        stream->row = loop_variable(l->f, name, SCALAR_OF(LOOP_BUFFER), port->terms->most, NULL);
+        LOOP_REPEAT(term, port->terms->name, lower_term_count(l, port->terms)) {
+            l->term = term.index;
+            loop_assign(loop_element(stream->row, l->term), row_start(c, port, row));
+        }
+        return;
+    }
+    stream->row = loop_let(name, row_start(c, port, row));
+    stream->mask = loop_let_first(suffixed(l, port->name, "_mask"), operand_field(c, port, &MASK));
+    stream->ahead = loop_let_first(suffixed(l, port->name, "_ahead"), operand_field(c, port, &AHEAD));
+    const LoopExpr streams = operand_field(c, port, &STREAMS);
+    stream->streams =
+        loop_let_first(suffixed(l, port->name, "_streams"), unequal(streams, like(streams, 0)));
+}
+
+static LoopExpr current_vector(KernelLowering *l, const Port *port)
+{
+    CpuLowering *c = (CpuLowering *)l;
+    const Stream *stream = &c->streams[port->index];
+    LoopExpr column = c->column;
+    if (port_flags(l, port) & SOLDER_MASKED)
+        column = masked(column, port->terms ? operand_field(c, port, &MASK) : stream->mask);
+    return loop_load(SOLDER_F32, true, loop_element(stream->row, l->term), column, c->count);
+}
+
+static LoopExpr first_of_row(KernelLowering *l, const Port *port)
+{
+    CpuLowering *c = (CpuLowering *)l;
+    return loop_load(SOLDER_F32, false, c->streams[port->index].row, like(c->columns, 0), NULL);
+}
+
+static LoopExpr scratch_vector(CpuLowering *c, const Node *node)
+{
+    return loop_load(SOLDER_F32, true, c->scratch[node->index], c->column, NULL);
+}
+
+/* A partial vector stays in a register, since a load would have to wait for its masked store. */
+static LoopExpr recall(KernelLowering *l, const Definition *kept)
+{
+    CpuLowering *c = (CpuLowering *)l;
+    if (c->count)
+        return c->last[kept->node->index];
+    return kept->reloaded ? current_vector(l, kept->reloaded) : scratch_vector(c, kept->node);
+}
+
+static void leave_for_later(CpuLowering *c, const Pass *pass)
+{
+    KernelLowering *l = &c->l;
+    const NodeList nodes = c->count ? values_for_later(l->f->arena, pass) : pass->kept;
+    for (size_t i = 0; i < nodes.count; i++)
+        if (c->count)
+            loop_assign(c->last[nodes.at[i]->index], lower_value(l, nodes.at[i]));
+        else
+            loop_store(scratch_vector(c, nodes.at[i]), lower_value(l, nodes.at[i]), NULL);
+}
+
+static void store_results(CpuLowering *c, const Pass *pass)
+{
+    leave_for_later(c, pass);
+    for (size_t i = 0; i < pass->stores.count; i++) {
+        const Store *store = &pass->stores.at[i];
+        const LoopExpr streams = c->streams[store->port->index].streams;
+        loop_store(current_vector(&c->l, store->port), lower_value(&c->l, store->value),
+                   c->count || store->reloaded ? NULL : streams);
+    }
+}
+
+/* Memory would be idle while the later passes work on a row that is in the cache, so the last one
+ * fetches what the first will read of the next row. */
+static void prefetch(CpuLowering *c, const Pass *pass)
+{
+    const PassList *passes = &c->l.kernel->placed->passes;
+    const Pass *first = &passes->at[0];
+    if (pass == first || pass != &passes->at[passes->count - 1])
+        return;
+    for (size_t i = 0; i < first->reads.count; i++) {
+        const Stream *stream = &c->streams[first->reads.at[i]->index];
+        if (stream->ahead)
+            loop_prefetch(loop_load(SOLDER_F32, true, stream->row, plus(c->column, stream->ahead), NULL));
+    }
+}
+
+/* ---- Passes ---- */
+
+static bool is_tiny(const KernelIr *ir)
+{
+    int size = 0;
+    for (size_t i = 0; i < ir->nodes.count; i++) {
+        const Node *node = ir->nodes.at[i];
+        if (node_is_per_element(node))
+            size += node_calls_function(node) || node->kind == NODE_FOLD ? TINY : 1;
+    }
+    return size < TINY;
+}
+
+/* One vector for each of a pass's reductions. */
+static LoopExpr *new_accumulators(KernelLowering *l, const Pass *pass, const char *suffix)
+{
+    LoopExpr *vectors = arena_alloc(l->f->arena, pass->reductions.count, sizeof(LoopExpr));
+    for (size_t i = 0; i < pass->reductions.count; i++) {
+        const Node *node = pass->reductions.at[i];
+        vectors[i] = loop_variable(l->f, suffixed(l, node->name, suffix), VECTOR_OF(LOOP_F32), 0,
+                                   lower_neutral(l, node));
+    }
+    return vectors;
+}
+
+/* Two accumulators alternate, so that no iteration waits for the one before. */
+static void sweep_vectors(CpuLowering *c, const Pass *pass, LoopExpr start, LoopExpr end,
+                          const LoopExpr *totals)
+{
+    KernelLowering *l = &c->l;
+    const LoopExpr *older = new_accumulators(l, pass, "_older");
+    const LoopExpr *newer = new_accumulators(l, pass, "_newer");
+    c->count = NULL;
+    c->column = loop_for("column", start, end, loop_builtin(l->f, BUILTIN_LANES),
+                         is_tiny(l->kernel->ir) ? 4 : 0);
+    prefetch(c, pass);
+    lower_elements(l, pass);
+    for (size_t i = 0; i < pass->reductions.count; i++) {
+        const Node *node = pass->reductions.at[i];
+        const LoopExpr next =
+            loop_let(suffixed(l, node->name, "_next"),
+                     loop_apply(node->operation, older[i], lower_vector(l, node->operands[0])));
+        loop_assign(older[i], newer[i]);
+        loop_assign(newer[i], next);
+    }
+    store_results(c, pass);
+    loop_end(l->f);
+    for (size_t i = 0; i < pass->reductions.count; i++) {
+        const Operator op = pass->reductions.at[i]->operation;
+        loop_assign(totals[i], loop_apply(op, totals[i], loop_apply(op, older[i], newer[i])));
+    }
+}
+
+static void sweep_tiles(CpuLowering *c, const Pass *pass, const LoopExpr *totals)
+{
+    const LoopExpr zero = like(c->whole, 0), size = like(c->whole, TILE);
+    if (pass->reductions.count == 0) {
+        sweep_vectors(c, pass, zero, c->whole, totals);
+        return;
+    }
+    const LoopExpr tile = loop_for("tile", zero, c->whole, size, 0);
+    sweep_vectors(c, pass, tile, loop_let("tile_end", least(plus(tile, size), c->whole)), totals);
+    loop_end(c->l.f);
+}
+
+static void sweep_last_vector(CpuLowering *c, const Pass *pass, const LoopExpr *totals)
+{
+    KernelLowering *l = &c->l;
+    loop_if(below(c->whole, c->columns));
+    c->column = c->whole;
+    c->count = loop_let("left", minus(c->columns, c->whole));
+    lower_elements(l, pass);
+    for (size_t i = 0; i < pass->reductions.count; i++) {
+        const Node *node = pass->reductions.at[i];
+        loop_assign(totals[i], loop_apply(node->operation, totals[i],
+                                          lower_contribution(l, node, loop_first_lanes(c->count))));
+    }
+    store_results(c, pass);
+    loop_end(l->f);
+}
+
+static void define_keeping(CpuLowering *c, const Pass *pass)
+{
+    KernelLowering *l = &c->l;
+    const NodeList nodes = values_for_later(l->f->arena, pass);
+    for (size_t i = 0; i < nodes.count; i++)
+        c->last[nodes.at[i]->index] = loop_variable(l->f, suffixed(l, nodes.at[i]->name, "_last"),
+                                                    VECTOR_OF(LOOP_F32), 0, loop_real(l->f, 0));
+    for (size_t i = 0; i < pass->kept.count; i++) {
+        const Node *node = pass->kept.at[i];
+        const Pass *keeper;
+        const LoopExpr number = like(c->columns, find_kept(l->kernel->placed, node, &keeper));
+        c->scratch[node->index] =
+            loop_let_first(suffixed(l, node->name, "_kept"),
+                           plus(slab_field(c, &SCRATCH), times(number, slab_field(c, &SCRATCH_STRIDE))));
+    }
+}
+
+static void lower_pass(CpuLowering *c, const Pass *pass)
+{
+    KernelLowering *l = &c->l;
+    lower_definitions(l, &pass->before);
+    define_keeping(c, pass);
+    const LoopExpr *totals = new_accumulators(l, pass, "_lanes");
+    loop_if(lower_guard(l, pass->guard));
+    sweep_tiles(c, pass, totals);
+    sweep_last_vector(c, pass, totals);
+    loop_end(l->f);
+    for (size_t i = 0; i < pass->reductions.count; i++) {
+        const Node *node = pass->reductions.at[i];
+        l->values[node->index] = loop_let(node->name, loop_across_lanes(node->operation, totals[i]));
+    }
+}
+
+static void lower_row(CpuLowering *c, LoopExpr row)
+{
+    KernelLowering *l = &c->l;
+    const KernelInterface *kernel = l->kernel;
+    for (size_t i = 0; i < kernel->ports.count; i++)
+        if (c->operands[kernel->ports.at[i]->index])
+            start_stream(c, kernel->ports.at[i], row);
+    for (size_t i = 0; i < kernel->placed->passes.count; i++) {
+        start_pass_paragraph(l, i);
+        lower_pass(c, &kernel->placed->passes.at[i]);
+    }
+    lower_definitions(l, &kernel->placed->after);
+    for (size_t i = 0; i < kernel->ir->stores.count; i++) {
+        const Store *store = &kernel->ir->stores.at[i];
+        if (store->port->domain == DOMAIN_ROWS)
+            loop_store(first_of_row(l, store->port), lower_value(l, store->value), NULL);
+    }
+}
+
+LoopFunction *schedule_for_cpu(Arena *arena, const KernelInterface *kernel)
+{
+    LoopFunction *f = loop_function(arena, 0, 0, NULL);
+    const KernelIr *ir = kernel->ir;
+    CpuLowering c = {{f, kernel, current_vector, first_of_row, .recall = recall},
+                     .streams = arena_alloc(arena, ir->ports.count, sizeof(Stream)),
+                     .scratch = arena_alloc(arena, ir->nodes.count, sizeof(LoopExpr)),
+                     .last = arena_alloc(arena, ir->nodes.count, sizeof(LoopExpr))};
+    c.slab = loop_declare(f, (LoopArgument){"slab", .record = &SLAB});
+    c.operands = declare_ports(&c.l, kernel->info.used_instances, &kernel->port_names,
+                               (LoopArgument){.record = &OPERAND});
+    lower_start(&c.l);
+
+    c.columns = loop_let_first("columns", slab_field(&c, &COLUMNS));
+    c.whole = loop_let_first(
+        "whole", masked(c.columns, loop_apply(OPERATOR_NEGATE, loop_builtin(f, BUILTIN_LANES), NULL)));
+    const LoopExpr rows = loop_let_first("rows", slab_field(&c, &ROWS));
+    loop_paragraph(f, "");
+    lower_row(&c, loop_for(ir->rows->name, like(rows, 0), rows, like(rows, 1), 0));
+    loop_end(f);
+    loop_finish(f);
+    return f;
+}

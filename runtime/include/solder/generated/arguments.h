@@ -1,0 +1,77 @@
+/* The records of which a generated kernel's arguments are made. Like all of this folder it is for
+ * generated code, and not for hosts. NVRTC, which has no C library, can compile it. */
+#ifndef SOLDER_GENERATED_ARGUMENTS_H
+#define SOLDER_GENERATED_ARGUMENTS_H
+
+#ifdef __CUDACC_RTC__
+typedef signed char int8_t;
+typedef unsigned char uint8_t;
+typedef unsigned short uint16_t;
+typedef int int32_t;
+typedef unsigned uint32_t;
+typedef long long int64_t;
+typedef unsigned long long uint64_t;
+#else
+#include <stdint.h>
+#endif
+
+typedef enum solder_format {
+    SOLDER_F32,
+    SOLDER_F16,
+    SOLDER_BF16,
+    SOLDER_I32,
+    SOLDER_I64,
+    SOLDER_POSITION, /* not in memory: each element is its own number */
+    SOLDER_ABSENT    /* reads as zeros, and forgets what is written */
+} solder_format;
+
+typedef union solder_scalar {
+    int32_t integer;
+    float real;
+} solder_scalar;
+
+/* ---- On a CPU: a slab, an operand for each port that the kernel uses, and then its scalars ---- */
+
+/* Some rows of the call, or a part of one. */
+typedef struct solder_cpu_slab {
+    int64_t rows, columns;
+    float *scratch; /* for the values that one pass keeps for another */
+    int64_t scratch_stride;
+} solder_cpu_slab;
+
+/* Column c of row r is data[r * row_stride + (c & mask)]. */
+typedef struct solder_cpu_operand {
+    float *data;
+    int64_t row_stride;
+    int64_t mask;    /* 0 where one vector stands for the whole row, and else -1 */
+    int64_t ahead;   /* how far on the data lies that is worth prefetching */
+    int64_t streams; /* whether to write it past the caches */
+} solder_cpu_operand;
+
+/* ---- On a GPU: an address for each port that has data, the launch, the scalars, the grid, and a
+ * layout for each port. A specialized kernel takes only the first three. ---- */
+
+typedef struct solder_gpu_call {
+    float *scratch; /* for kept values that registers cannot hold */
+    int32_t *fault; /* a bad index puts `command` there */
+    int32_t command, unused;
+} solder_gpu_call;
+
+/* A row, or a chunk of it if nothing is reduced, belongs to a team of threads. A team is a power of
+ * two within a subgroup, or else a whole workgroup. */
+typedef struct solder_gpu_grid {
+    int32_t size[4]; /* the columns, and three axes of rows */
+    int32_t team, teams;
+    int32_t span, chunks; /* the columns of a chunk, and the chunks of a row */
+} solder_gpu_grid;
+
+/* In elements. A linear kernel multiplies the first four strides by the grid's coordinates. Any
+ * other finds the coordinates itself, as the `rank` digits of a position. */
+typedef struct solder_gpu_layout {
+    int32_t format;
+    int32_t start; /* of SOLDER_POSITION; for the other formats it is part of the address */
+    int32_t id_count, id_stride;
+    int32_t stride[8], size[8], rank;
+} solder_gpu_layout;
+
+#endif

@@ -1,0 +1,156 @@
+/* Binds a generated kernel to one call: its scalars, its extent and its ports. */
+#ifndef SOLDER_GENERATED_BINDING_H
+#define SOLDER_GENERATED_BINDING_H
+
+#include <solder/generated/kernel_info.h>
+#include <solder/walk.h>
+
+/* `element` picks one of a list. An array that is no list has only the first. */
+static inline solder_array solder_array_of(const solder_kernel_info *info, const solder_call *call,
+                                           int array, int64_t element)
+{
+    const size_t number = (size_t)info->arrays[array].number;
+    if (info->arrays[array].is_shape)
+        return solder_passed_shape(call, number);
+    return solder_bound_array(call, info->formats, number, element);
+}
+
+SOLDER_SHARED solder_scalar solder_node_param(const solder_command *command,
+                                              const solder_scalar_info *param)
+{
+    const solder_graph *graph = solder_plan_graph(solder_command_plan(command));
+    solder_tensor_info node;
+    solder_scalar value = {0};
+    node.size = sizeof node;
+    solder_graph_get(graph, solder_command_node_id(command), &node);
+    const uint32_t release = solder_graph_release(graph);
+    if (release >= param->since && (param->until == 0 || release < param->until))
+        value.integer = (size_t)param->number < node.param_count ? node.params[param->number] : 0;
+    else if (param->source == SOLDER_FLOAT_PARAM)
+        value.real = param->otherwise;
+    else
+        value.integer = (int32_t)param->otherwise;
+    return value;
+}
+
+SOLDER_SHARED solder_scalar solder_scalar_of(const solder_kernel_info *info,
+                                             const solder_call *call, int scalar)
+{
+    const solder_scalar_info *from = &info->scalars[scalar];
+    size_t number = (size_t)from->number, count = 0;
+    solder_scalar value = {0};
+    switch (from->source) {
+    case SOLDER_INT_SCALAR:
+        value.integer = (int32_t)solder_command_int(call->command, number);
+        return value;
+    case SOLDER_FLOAT_SCALAR:
+        value.real = (float)solder_command_float(call->command, number);
+        return value;
+    case SOLDER_TYPE_SCALAR:
+        value.integer = solder_format_of(info->formats, solder_command_int(call->command, number));
+        return value;
+    case SOLDER_ARRAY_SIZE:
+        value.real = (float)solder_array_of(info, call, from->number, 0).ne[from->axis];
+        return value;
+    case SOLDER_HAS_OPERAND:
+        solder_command_find(call->command, number, &count);
+        value.integer = count > 0;
+        return value;
+    default:
+        return solder_node_param(call->command, from);
+    }
+}
+
+SOLDER_SHARED solder_extent solder_extent_of(const solder_kernel_info *info,
+                                             const solder_call *call)
+{
+    solder_extent extent = {0, 0};
+    for (const solder_extent_info *e = info->extents; e < info->extents + info->extent_count; e++)
+        if (e->present < 0 || solder_scalar_of(info, call, e->present).integer)
+            solder_extend(&extent, solder_array_of(info, call, e->array, 0), e->gives_rows);
+    return extent;
+}
+
+/* How many of a port's instances a call has. */
+static inline int solder_instance_count(const solder_port_info *port, const solder_scalar *scalars)
+{
+    return port->terms < 0 ? 1 : scalars[port->terms].integer + port->more_terms;
+}
+
+/* A call, and the memory for what is found out about it. */
+typedef struct solder_bound_kernel {
+    const solder_kernel_info *info;
+    const solder_call *call;
+    solder_scalar *scalars; /* info->scalar_count */
+    solder_port *ports;     /* info->instances */
+    solder_extent extent;
+} solder_bound_kernel;
+
+static inline solder_port *solder_instance(const solder_bound_kernel *kernel, int port, int term)
+{
+    const solder_port_info *ports = kernel->info->ports;
+    return port < 0 ? NULL : &kernel->ports[ports[port].first + (ports[port].terms < 0 ? 0 : term)];
+}
+
+static inline void solder_open_instance(const solder_bound_kernel *kernel,
+                                        const solder_port_info *info, int term)
+{
+    solder_port *port = &kernel->ports[info->first + term];
+    const solder_port *outer = solder_instance(kernel, info->outer, term);
+    const int element = info->flags & SOLDER_LISTED ? term : 0;
+    solder_array array = solder_array_of(kernel->info, kernel->call, info->array, element);
+    if (info->flags & SOLDER_MAPS)
+        array = solder_shape_of(array);
+    const solder_array frame =
+        info->frame < 0 ? array : solder_array_of(kernel->info, kernel->call, info->frame, 0);
+
+    if (info->kind == SOLDER_DENSE_PORT)
+        solder_open_dense(port, &array, outer);
+    else if (info->kind == SOLDER_AXES_PORT)
+        solder_open(port, &array, outer, &frame, info->axes);
+    else if (info->kind == SOLDER_SLICE_PORT)
+        solder_open_slice(port, &array, outer, info->axis, term);
+    else if (info->kind == SOLDER_COORDINATE_PORT)
+        solder_open_coordinate(port, outer, &frame, info->axis);
+    else
+        solder_open_half(port, &array, outer, &frame,
+                         !kernel->scalars[info->scalar].integer == (info->kind == SOLDER_UP_PORT));
+    if (info->ids >= 0)
+        solder_pick(port, &array, info->axis, solder_instance(kernel, info->ids, term));
+}
+
+/* Fills in the scalars, the ports and the extent. It looks at no data. */
+SOLDER_SHARED void solder_bind_kernel(solder_bound_kernel *kernel)
+{
+    const solder_kernel_info *info = kernel->info;
+    kernel->extent = solder_extent_of(info, kernel->call);
+    for (int i = 0; i < info->scalar_count; i++)
+        kernel->scalars[i] = solder_scalar_of(info, kernel->call, i);
+    for (const solder_port_info *port = info->ports; port < info->ports + info->port_count; port++)
+        for (int term = 0; term < solder_instance_count(port, kernel->scalars); term++)
+            solder_open_instance(kernel, port, term);
+}
+
+/* For visiting each instance that a call has. */
+typedef struct solder_visit {
+    const solder_port_info *info;
+    int number, end; /* of the instance, and past the port's last */
+} solder_visit;
+
+static inline bool solder_visit_next(const solder_bound_kernel *kernel, solder_visit *visit)
+{
+    const solder_kernel_info *info = kernel->info;
+    for (visit->number++; visit->number >= visit->end;) {
+        visit->info = visit->info ? visit->info + 1 : info->ports;
+        if (visit->info == info->ports + info->port_count)
+            return false;
+        visit->number = visit->info->first;
+        visit->end = visit->number + solder_instance_count(visit->info, kernel->scalars);
+    }
+    return true;
+}
+
+#define SOLDER_EACH_INSTANCE(visit, kernel) \
+    for (solder_visit visit = {NULL, 0, 0}; solder_visit_next(kernel, &visit);)
+
+#endif

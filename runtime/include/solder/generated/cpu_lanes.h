@@ -1,0 +1,64 @@
+/* What the loops of a generated CPU kernel call. Include it once at each width. */
+#include <solder/generated/arguments.h>
+#include <solder/tile.h>
+
+#ifndef SOLDER_GENERATED_CPU_LANES_H
+#define SOLDER_GENERATED_CPU_LANES_H
+
+#define solder_load_first SOLDER_WIDE(solder_load_first)
+#define solder_store_first SOLDER_WIDE(solder_store_first)
+#define solder_round_one SOLDER_WIDE(solder_round_one)
+#define solder_peak_lanes SOLDER_WIDE(solder_peak_lanes)
+
+/* The address may lie past any object, which pointer arithmetic must not. */
+static inline __attribute__((always_inline)) void solder_prefetch(const float *data, int64_t offset)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    __builtin_prefetch((const void *)((uintptr_t)data + (uintptr_t)offset * sizeof(float)), 0, 2);
+}
+
+#endif
+
+#ifdef SOLDER_LANES
+
+/* Both touch only the first `count` floats, which are fewer than the lanes. The rest read as 0. */
+SOLDER_INLINE solder_vec solder_load_first(const float *from, int64_t count)
+{
+    solder_vec x = {0};
+#if SOLDER_LANES == 16
+    x = __builtin_ia32_loadups512_mask(from, x, (uint16_t)((1U << count) - 1));
+#elif SOLDER_LANES == 8
+    x = __builtin_ia32_maskloadps256((const solder_vec *)(const void *)from,
+                                     solder_first_lanes((int32_t)count));
+#else
+    x = (solder_vec){from[0], count > 1 ? from[1] : 0, count > 2 ? from[2] : 0, 0};
+#endif
+    return x;
+}
+
+SOLDER_INLINE void solder_store_first(float *to, solder_vec x, int64_t count)
+{
+#if SOLDER_LANES == 16
+    __builtin_ia32_storeups512_mask(to, x, (uint16_t)((1U << count) - 1));
+#elif SOLDER_LANES == 8
+    __builtin_ia32_maskstoreps256((solder_vec *)(void *)to, solder_first_lanes((int32_t)count), x);
+#else
+    to[0] = x[0];
+    if (count > 1)
+        to[1] = x[1];
+    if (count > 2)
+        to[2] = x[2];
+#endif
+}
+
+SOLDER_INLINE float solder_round_one(float x, solder_format format)
+{
+    return solder_round_to(solder_splat(x), format)[0];
+}
+
+SOLDER_INLINE float solder_peak_lanes(solder_vec x)
+{
+    return solder_max_lanes(-INFINITY, x);
+}
+
+#endif

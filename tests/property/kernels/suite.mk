@@ -1,0 +1,3 @@
+$(eval $(call ggml_suite,property/kernels,$(LIBGRAMMAR),))
+
+test-property-kernels: $(SOLDER)
