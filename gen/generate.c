@@ -40,7 +40,7 @@ static KernelList compose_kernels(Diagnostics *diagnostics, const Program *progr
         KernelIr *ir =
             kernel->command->generated ? compose_kernel(diagnostics, program->table, kernel) : NULL;
         if (ir)
-            APPEND(arena, &kernels, kernel_interface(arena, place_nodes(arena, ir), prefix));
+            APPEND(arena, &kernels, kernel_interface(arena, place_kernel(arena, ir), prefix));
     }
     return kernels;
 }

@@ -189,7 +189,7 @@ static void place_row_values(Placer *s)
     }
 }
 
-const PlacedKernel *place_nodes(Arena *arena, KernelIr *ir)
+const PlacedKernel *place_kernel(Arena *arena, KernelIr *ir)
 {
     PlacedKernel *placed = NEW(arena, PlacedKernel);
     placed->ir = ir;

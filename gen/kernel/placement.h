@@ -40,6 +40,6 @@ typedef struct {
 } PlacedKernel;
 
 /* It adds the passes' guards to the kernel's nodes. */
-const PlacedKernel *place_nodes(Arena *arena, KernelIr *ir);
+const PlacedKernel *place_kernel(Arena *arena, KernelIr *ir);
 
 #endif

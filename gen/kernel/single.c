@@ -104,7 +104,7 @@ SingleOpList compose_single_ops(Arena *arena, const OpTable *table, const char *
         KernelIr *ir = compose_single(arena, table, &single);
         if (!ir)
             continue;
-        single.kernel = kernel_interface(arena, place_nodes(arena, ir), prefix);
+        single.kernel = kernel_interface(arena, place_kernel(arena, ir), prefix);
         APPEND(arena, &singles, single);
     }
     return singles;
