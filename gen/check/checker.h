@@ -92,6 +92,8 @@ void scope_suggest(const Scope *scope, Spelling *spelling);
 /* Returns NULL after reporting that the name is not that of a value. */
 Value *scope_value(Checker *c, const Scope *scope, Name name);
 
+const Scratch *variant_find_scratch(const Variant *variant, const char *name);
+
 /* Follows a draft's forwarding. */
 Value *resolve(Value *value);
 
@@ -116,8 +118,8 @@ const Term *check_field(Checker *c, Span span, const Value *value, Name field);
 /* The same from its syntax, where `.ne`, `.nb` and `.attrs` give a TERM_LIST. */
 const Term *check_any_field(Checker *c, const Scope *scope, const Expr *field);
 
-/* has(), len(), same_storage(), is_weight() or an extern. */
-const Term *check_call(Checker *c, const Scope *scope, const Expr *call);
+/* has(), len(), same_storage(), is_weight() or an extern, whose arguments `t` types. */
+const Term *check_call(Checker *c, const Typer *t, const Expr *call);
 
 Term *new_fact(Checker *c, TermKind kind, Sort sort, Span span, const Value *value);
 const Term *new_size(Checker *c, Span span, const Value *value, int axis);
@@ -140,6 +142,5 @@ const Value *find_untold_step(Checker *c, const Variant *variant);
 /* An `emit` or a `generate`, after the commands that `variant` has so far. */
 Command *check_command(Checker *c, const Variant *variant, const Statement *statement);
 bool check_binding(Checker *c, const Variant *variant, const Argument *argument, Binding *binding);
-const Scratch *variant_find_scratch(const Variant *variant, const char *name);
 
 #endif

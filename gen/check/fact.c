@@ -280,8 +280,7 @@ static void report_unknown_call(Checker *c, Name name)
                     "declare a function of the host's as: extern %s(tensor) -> bool", name.text);
 }
 
-static bool check_arguments(Checker *c, const Scope *scope, const Expr *call, size_t count,
-                            Term *term)
+static bool check_arguments(Checker *c, const Typer *t, const Expr *call, size_t count, Term *term)
 {
     if (call->operands.count != count) {
         report_error(c->diagnostics, call->span, "%s takes %zu argument%s, not %zu",
@@ -291,14 +290,14 @@ static bool check_arguments(Checker *c, const Scope *scope, const Expr *call, si
     bool fine = true;
     for (size_t i = 0; i < count; i++) {
         const Sort sort = term->callee ? term->callee->parameters.at[i] : SORT_TENSOR;
-        const Term *argument = check_sorted(c, scope, call->operands.at[i], sort);
+        const Term *argument = type_as(t, call->operands.at[i], sort);
         APPEND(c->arena, &term->operands, argument);
         fine &= argument != NULL;
     }
     return fine;
 }
 
-const Term *check_call(Checker *c, const Scope *scope, const Expr *call)
+const Term *check_call(Checker *c, const Typer *t, const Expr *call)
 {
     if (is_release_test(call))
         return release_term(c->arena, call->span, read_release_test(c->diagnostics, call));
@@ -306,7 +305,7 @@ const Term *check_call(Checker *c, const Scope *scope, const Expr *call)
         if (!same_text(builtins[i].name, call->name.text))
             continue;
         Term *term = new_fact(c, builtins[i].kind, SORT_BOOL, call->span, NULL);
-        if (!check_arguments(c, scope, call, builtins[i].tensors, term))
+        if (!check_arguments(c, t, call, builtins[i].tensors, term))
             return NULL;
         if (term->kind == TERM_HAS)
             return check_has(c, call->span, term->operands.at[0]->value);
@@ -320,5 +319,5 @@ const Term *check_call(Checker *c, const Scope *scope, const Expr *call)
     }
     Term *term = new_fact(c, TERM_EXTERN, callee->result, call->span, NULL);
     term->callee = callee;
-    return check_arguments(c, scope, call, callee->parameters.count, term) ? term : NULL;
+    return check_arguments(c, t, call, callee->parameters.count, term) ? term : NULL;
 }

@@ -73,3 +73,11 @@ unsigned check_axes(Checker *c, const ExprList *axes)
     }
     return mask;
 }
+
+const Scratch *variant_find_scratch(const Variant *variant, const char *name)
+{
+    for (size_t i = 0; i < variant->scratch.count; i++)
+        if (same_text(variant->scratch.at[i]->name.text, name))
+            return variant->scratch.at[i];
+    return NULL;
+}

@@ -82,7 +82,7 @@ static const Term *field_in_rule(const Typer *t, const Expr *field)
 static const Term *call_in_rule(const Typer *t, const Expr *call)
 {
     const Lookup *lookup = t->context;
-    return check_call(lookup->c, lookup->scope, call);
+    return check_call(lookup->c, t, call);
 }
 
 static Typer rule_typer(const Lookup *lookup)

@@ -19,14 +19,6 @@ static Variant *fork_variant(Checker *c, const Variant *before, Span span)
     return variant;
 }
 
-const Scratch *variant_find_scratch(const Variant *variant, const char *name)
-{
-    for (size_t i = 0; i < variant->scratch.count; i++)
-        if (same_text(variant->scratch.at[i]->name.text, name))
-            return variant->scratch.at[i];
-    return NULL;
-}
-
 static void check_scratch(Checker *c, Variant *variant, const Statement *statement)
 {
     const Name name = statement->name;

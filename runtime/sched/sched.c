@@ -6,8 +6,6 @@
 #include "runtime/sched/idle.h"
 #include "runtime/sched/worker.h"
 
-#include <inttypes.h>
-
 enum { DEFAULT_WINDOW = 1024 };
 
 static solder_status check_options(const solder_sched_options *options, solder_error *error)
@@ -127,26 +125,6 @@ void solder_sched_destroy(solder_sched *sched)
 size_t solder_sched_threads(const solder_sched *sched)
 {
     return sched->threads;
-}
-
-static bool is_first_to_end(solder_sched *sched, solder_status status)
-{
-    solder_status expected = SOLDER_OK;
-    return atomic_compare_exchange_strong(&sched->status, &expected, status);
-}
-
-void solder_sched_note_failure(solder_sched *sched, const Work *work, int code)
-{
-    if (is_first_to_end(sched, SOLDER_FAILED))
-        solder_fail(&sched->failure, SOLDER_FAILED, "command %" PRIu64 " (%s) failed with code %d",
-                    work->number, work->name, code);
-}
-
-void solder_sched_note_cancel(solder_sched *sched, const Work *work)
-{
-    if (is_first_to_end(sched, SOLDER_CANCELLED))
-        solder_fail(&sched->failure, SOLDER_CANCELLED, "cancelled at command %" PRIu64 " (%s)",
-                    work->number, work->name);
 }
 
 void solder_sched_cancel(solder_sched *sched)

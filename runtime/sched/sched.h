@@ -71,8 +71,4 @@ static inline void solder_sched_begin(solder_sched *sched)
     sched->in_flight = true;
 }
 
-/* Keep the first of the reasons why work did not succeed, for solder_sched_wait(). */
-void solder_sched_note_failure(solder_sched *sched, const Work *work, int code);
-void solder_sched_note_cancel(solder_sched *sched, const Work *work);
-
 #endif

@@ -1,7 +1,10 @@
 #include "runtime/sched/worker.h"
 
+#include "runtime/base/error.h"
 #include "runtime/sched/gate.h"
 #include "runtime/sched/idle.h"
+
+#include <inttypes.h>
 
 static void give_all(Worker *worker, Batch batch)
 {
@@ -53,6 +56,26 @@ static Task *complete(Worker *worker, Task *task)
     return keep_first(worker, batch);
 }
 
+static bool is_first_to_end(solder_sched *sched, solder_status status)
+{
+    solder_status expected = SOLDER_OK;
+    return atomic_compare_exchange_strong(&sched->status, &expected, status);
+}
+
+static void note_failure(solder_sched *sched, const Work *work, int code)
+{
+    if (is_first_to_end(sched, SOLDER_FAILED))
+        solder_fail(&sched->failure, SOLDER_FAILED, "command %" PRIu64 " (%s) failed with code %d",
+                    work->number, work->name, code);
+}
+
+void solder_sched_note_cancel(solder_sched *sched, const Work *work)
+{
+    if (is_first_to_end(sched, SOLDER_CANCELLED))
+        solder_fail(&sched->failure, SOLDER_CANCELLED, "cancelled at command %" PRIu64 " (%s)",
+                    work->number, work->name);
+}
+
 static int call_traced(Worker *worker, const Work *work, uint32_t block)
 {
     const uint64_t start = solder_system_now();
@@ -71,7 +94,7 @@ static bool succeeds(Worker *worker, const Work *work, uint32_t block)
                          ? call_traced(worker, work, block)
                          : work->run(work->context, block, work->blocks, worker->index);
     if (code != 0)
-        solder_sched_note_failure(worker->sched, work, code);
+        note_failure(worker->sched, work, code);
     return code == 0;
 }
 

@@ -1,5 +1,7 @@
 #include "runtime/testing/draft.h"
 
+#include <solder/testing.h>
+
 bool solder_draft_open(Draft *draft, const solder_graph *original, Pool *pool)
 {
     draft->original = original;
@@ -157,4 +159,11 @@ solder_status solder_draft_build(Draft *draft, solder_graph **graph)
         *graph = NULL;
     }
     return status;
+}
+
+int32_t solder_test_float(float value)
+{
+    int32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
 }

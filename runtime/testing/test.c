@@ -74,13 +74,6 @@ void solder_test_set_extern(solder_test *test, const char *name, int64_t answer)
     test->session->exhausted |= !PUSH(&test->pool, &test->answers, (Answer){name, answer});
 }
 
-int32_t solder_test_float(float value)
-{
-    int32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
 void solder_test_plan(solder_test *test, bool placed)
 {
     solder_session *session = test->session;

@@ -22,13 +22,6 @@ Place solder_place_of(const Verifier *v, uint32_t storage)
     return (Place){storage, 0};
 }
 
-Span solder_place_span(const Verifier *v, int32_t binding)
-{
-    const solder_binding *bound = binding_at(v, binding);
-    return bound->scratch == SOLDER_NONE ? span_of(&v->tensors[bound->tensor])
-                                         : (Span){0, v->plan->scratch.at[bound->scratch].bytes};
-}
-
 Touch solder_place_touch(const Verifier *v, int32_t binding)
 {
     const uint32_t storage = storage_of(v, binding);

@@ -42,7 +42,12 @@ static inline uint32_t storage_of(const Verifier *v, int32_t binding)
 Place solder_place_of(const Verifier *v, uint32_t storage);
 
 /* A binding's bytes in its storage. Empty for scratch whose size is not known. */
-Span solder_place_span(const Verifier *v, int32_t binding);
+static inline Span solder_place_span(const Verifier *v, int32_t binding)
+{
+    const solder_binding *bound = binding_at(v, binding);
+    return bound->scratch == SOLDER_NONE ? span_of(&v->tensors[bound->tensor])
+                                         : (Span){0, v->plan->scratch.at[bound->scratch].bytes};
+}
 
 /* A binding that has bytes, as a touch of its space. Its time puts a command's reads first. */
 Touch solder_place_touch(const Verifier *v, int32_t binding);

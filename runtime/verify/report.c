@@ -116,3 +116,12 @@ void solder_report_early_read(Verifier *v, int32_t binding, Span span, int32_t w
                       "reads %s before it is written; command %d computes it and does not store it",
                       value, writer);
 }
+
+bool solder_verify_has_memory(Verifier *v, bool allocated)
+{
+    if (!allocated) {
+        v->status = solder_fail_memory(v->error);
+        v->halted = true;
+    }
+    return allocated;
+}

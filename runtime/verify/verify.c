@@ -7,15 +7,6 @@ static void (*const passes[])(Verifier *) = {
     solder_verify_races,   solder_verify_addresses, solder_verify_overlaps,
 };
 
-bool solder_verify_has_memory(Verifier *v, bool allocated)
-{
-    if (!allocated) {
-        v->status = solder_fail_memory(v->error);
-        v->halted = true;
-    }
-    return allocated;
-}
-
 solder_status solder_verify(const solder_plan *plan, solder_fault_handler *handler, void *context,
                             solder_error *error)
 {

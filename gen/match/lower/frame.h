@@ -59,6 +59,12 @@ const Code *type_code(Frame *frame, const TensorType *type);
 /* Chooses by a node's op among `arms`, one for each of the value's ops. */
 const Code *by_op(Frame *frame, const Value *value, const Code *id, const Code *const *arms);
 
+/* The form as it stands: what the search has yet to locate is SOLDER_NONE. */
+const Code *define_form(Frame *frame);
+
+/* Leaves `match` at a site if `failed`: for the next turn of the innermost loop, or for good. */
+Instruction *miss_if(Frame *frame, const Code *failed, const Code *tensor, Site site);
+
 /* ---- Expressions ---- */
 
 const Code *attribute_code(Frame *frame, const Code *id, const Attribute *attribute);
@@ -73,9 +79,6 @@ const Code *variant_condition(Frame *frame, const Variant *variant);
 const Code *scalar_code(Frame *frame, const Term *term);
 
 /* ---- The two functions ---- */
-
-/* Leaves `match` at a site if `failed`: for the next turn of the innermost loop, or for good. */
-Instruction *miss_if(Frame *frame, const Code *failed, const Code *tensor, Site site);
 
 /* Finds every value from the anchor, and leaves the loops open. Returns false after a fault. */
 bool lower_search(Frame *frame, const Code *anchor);

@@ -1,10 +1,5 @@
 #include "gen/match/lower/frame.h"
 
-const char *kernel_constant(Arena *arena, const char *prefix, const Kernel *kernel)
-{
-    return arena_format(arena, "%s_KERNEL_%s", upper_case(arena, prefix), kernel->constant);
-}
-
 static const char *file_name(Lowering *lowering, const char *role, const Rule *rule)
 {
     Arena *arena = lowering->diagnostics->arena;

@@ -1,45 +1,6 @@
 /* A rule's `match` function: the search, then the conditions, then the offer. */
 #include "gen/match/lower/frame.h"
 
-/* What the search has yet to locate is SOLDER_NONE. */
-static const Code *define_form(Frame *frame)
-{
-    const LoweredRule *lowered = frame->lowered;
-    const Code *fields = NULL;
-    bool has_lists = false;
-    for (size_t i = 0; i < lowered->slots.count; i++) {
-        const Slot *slot = &lowered->slots.at[i];
-        const Code *id = slot->length ? CODE(frame, "{0}") : id_of(frame, slot->value);
-        has_lists |= slot->length > 0;
-        fields = ir_join(frame->f, fields, ", ", id ? id : CODE(frame, "SOLDER_NONE"));
-    }
-    const char *type = arena_format(frame->arena, "%s%s", has_lists ? "" : "const ", lowered->form);
-    const Code *form = ir_define(frame->f, type, "form", CODE(frame, "{$}", fields));
-    for (size_t i = 0; i < lowered->slots.count; i++) {
-        const Slot *slot = &lowered->slots.at[i];
-        const Spelled *list = &frame->values[slot->value->index];
-        if (slot->length)
-            ir_do(frame->f,
-                  CODE(frame, "solder_store_list($.%s, %d, $)", form, slot->name, slot->length,
-                       list->array ? CODE(frame, "$, $", list->array, list->length)
-                                   : CODE(frame, "NULL, 0")));
-    }
-    return form;
-}
-
-Instruction *miss_if(Frame *frame, const Code *failed, const Code *tensor, Site site)
-{
-    Instruction *check = ir_if(frame->f, failed);
-    check->span = site.span;
-    const Code *miss = CODE(frame, "$, %d, $", frame->handle, add_site(frame, site), tensor);
-    ir_do(frame->f, frame->traced
-                        ? CODE(frame, "solder_trace_form($, &$)", miss, define_form(frame))
-                        : CODE(frame, "SOLDER_MISS($)", miss));
-    ir_do(frame->f, CODE(frame, "%s", ir_backtrack(frame->arena, frame->f->current)));
-    ir_end(frame->f);
-    return check;
-}
-
 /* A step that is used from outside its block is there when its user is, so the block must agree. */
 static void check_all_or_none(Frame *frame, const Value *value, const Code *block)
 {

@@ -41,5 +41,5 @@ $(BUILD)/include/%.cuh: runtime/include/%.cuh
 ifdef HAVE_CUDA
 all: $(BUILD)/lib/libsolder-cuda.a
 else
-NOT_TIDIED += $(patsubst %,runtime/device/cuda/%.c,product program record walk)
+NOT_TIDIED += $(patsubst %,runtime/device/cuda/%.c,device launch product program record walk)
 endif

@@ -39,6 +39,8 @@ struct solder_cuda_program {
     Range *tails; /* by command: the nodes that end it */
 };
 
+/* ---- device.c ---- */
+
 /* Unless `code` is cudaSuccess, fills in "cannot DOING: CUDA's words". */
 solder_status solder_cuda_status(cudaError_t code, const char *doing, solder_error *error);
 
@@ -50,6 +52,16 @@ solder_status solder_cuda_blame(const solder_cuda_program *program, size_t comma
 void *solder_cuda_allocate(solder_cuda_program *program, DeviceBlocks *list, size_t bytes,
                            solder_error *error);
 void solder_cuda_free(DeviceBlocks *list);
+
+/* ---- launch.c ---- */
+
+/* Makes the command that is being captured wait for an earlier one. */
+cudaError_t solder_cuda_come_after(solder_cuda_program *program, cudaStream_t stream,
+                                   size_t earlier);
+
+/* The nodes that the stream's next one would wait for. */
+cudaError_t solder_cuda_find_tail(cudaStream_t stream, const cudaGraphNode_t **nodes,
+                                  size_t *count);
 
 /* ---- record.c ---- */
 

@@ -3,8 +3,6 @@
 #include "runtime/base/error.h"
 #include "runtime/device/cuda/program.h"
 
-enum { FIRST_PTX_THAT_WAITS = 90 };
-
 static solder_call call_of(const solder_cuda_program *program, size_t number)
 {
     const solder_command *command = &program->plan->commands.at[number];
@@ -50,16 +48,6 @@ static solder_status launch_current(solder_cuda_program *program, cudaStream_t s
 
 /* ---- Edges ---- */
 
-static cudaError_t come_after(solder_cuda_program *program, cudaStream_t stream, size_t earlier)
-{
-    const Range tail = program->tails[earlier];
-    solder_lanes_follow(&program->clocks[program->current], &program->clocks[earlier]);
-    if (tail.count == 0)
-        return cudaSuccess;
-    return cudaStreamUpdateCaptureDependencies(stream, program->nodes.at + tail.first, NULL,
-                                               tail.count, cudaStreamAddCaptureDependencies);
-}
-
 static solder_status set_edges(solder_cuda_program *program, cudaStream_t stream,
                                solder_error *error)
 {
@@ -72,16 +60,8 @@ static solder_status set_edges(solder_cuda_program *program, cudaStream_t stream
     cudaError_t code = cudaStreamUpdateCaptureDependencies(stream, NULL, NULL, 0,
                                                            cudaStreamSetCaptureDependencies);
     for (size_t i = 0; i < count && code == cudaSuccess; i++)
-        code = come_after(program, stream, deps[i]);
+        code = solder_cuda_come_after(program, stream, deps[i]);
     return solder_cuda_status(code, "set its edges", error);
-}
-
-/* The nodes that the stream's next one would wait for. */
-static cudaError_t find_tail(cudaStream_t stream, const cudaGraphNode_t **nodes, size_t *count)
-{
-    enum cudaStreamCaptureStatus capture;
-    const cudaGraphEdgeData *edges;
-    return cudaStreamGetCaptureInfo(stream, &capture, NULL, NULL, nodes, &edges, count);
 }
 
 static solder_status note_tail(solder_cuda_program *program, cudaStream_t stream,
@@ -89,7 +69,7 @@ static solder_status note_tail(solder_cuda_program *program, cudaStream_t stream
 {
     const cudaGraphNode_t *nodes = NULL;
     size_t count = 0;
-    const cudaError_t code = find_tail(stream, &nodes, &count);
+    const cudaError_t code = solder_cuda_find_tail(stream, &nodes, &count);
     if (code != cudaSuccess)
         return solder_cuda_status(code, "capture it", error);
     program->tails[program->current] = (Range){program->nodes.count, (uint32_t)count};
@@ -97,65 +77,6 @@ static solder_status note_tail(solder_cuda_program *program, cudaStream_t stream
         if (!PUSH(&program->pool, &program->nodes, nodes[i]))
             return solder_fail_memory(error);
     return SOLDER_OK;
-}
-
-/* ---- What launchers call ---- */
-
-void *solder_cuda_temporary(const solder_cuda_launch *launch, size_t bytes)
-{
-    solder_cuda_program *program = launch->program;
-    int64_t wait_for = -1;
-    Lane *lane = program->lanes;
-    if (program->clocks)
-        lane += solder_lanes_take(&program->latest, program->clocks, program->current, &wait_for);
-    if (wait_for >= 0 && solder_cuda_status(come_after(program, launch->stream, (size_t)wait_for),
-                                            "set its edges", launch->error) != SOLDER_OK)
-        return NULL;
-    if (!lane->data || lane->bytes < bytes) {
-        /* Earlier launches keep the old block, so growing by half bounds what is wasted. */
-        const size_t grown = lane->bytes + lane->bytes / 2;
-        lane->bytes = bytes > grown ? bytes : grown;
-        lane->data = solder_cuda_allocate(program, &program->blocks, lane->bytes, launch->error);
-    }
-    return lane->data;
-}
-
-/* A programmatic edge must join two kernels, and the second must have been compiled to wait. */
-static cudaError_t may_start_early(cudaStream_t stream, const void *kernel, bool *early)
-{
-    struct cudaFuncAttributes attributes = {0};
-    const cudaGraphNode_t *nodes = NULL;
-    size_t count = 0;
-    cudaError_t code = cudaFuncGetAttributes(&attributes, kernel);
-    if (code == cudaSuccess)
-        code = find_tail(stream, &nodes, &count);
-    *early = attributes.ptxVersion >= FIRST_PTX_THAT_WAITS;
-    for (size_t i = 0; i < count && code == cudaSuccess; i++) {
-        enum cudaGraphNodeType type = cudaGraphNodeTypeEmpty;
-        code = cudaGraphNodeGetType(nodes[i], &type);
-        *early &= type == cudaGraphNodeTypeKernel;
-    }
-    return code;
-}
-
-solder_status solder_cuda_start(const solder_cuda_launch *launch, const void *kernel,
-                                const uint32_t blocks[3], const uint32_t threads[3],
-                                void **arguments)
-{
-    bool early = false;
-    cudaError_t code = cudaSuccess;
-    if (launch->program->launches_early)
-        code = may_start_early(launch->stream, kernel, &early);
-    cudaLaunchAttribute attribute = {.id = cudaLaunchAttributeProgrammaticStreamSerialization,
-                                     .val.programmaticStreamSerializationAllowed = 1};
-    const cudaLaunchConfig_t config = {.gridDim = {blocks[0], blocks[1], blocks[2]},
-                                       .blockDim = {threads[0], threads[1], threads[2]},
-                                       .stream = launch->stream,
-                                       .attrs = &attribute,
-                                       .numAttrs = early ? 1 : 0};
-    if (code == cudaSuccess)
-        code = cudaLaunchKernelExC(&config, kernel, arguments);
-    return solder_cuda_status(code, "launch it", launch->error);
 }
 
 /* ---- All commands ---- */

@@ -2,7 +2,6 @@
 
 #include "runtime/base/error.h"
 #include "runtime/base/sized.h"
-#include "runtime/graph/graph.h"
 
 solder_status solder_ggml_create(const solder_rules *rules, const solder_ggml_options *options,
                                  solder_ggml **fusion, solder_error *error)
@@ -52,63 +51,4 @@ bool solder_ggml_enable(solder_ggml *fusion, const char *rule, bool enabled)
 const solder_error *solder_ggml_error(const solder_ggml *fusion)
 {
     return &fusion->error;
-}
-
-bool solder_is_idle(solder_ggml *fusion, const struct ggml_tensor *node)
-{
-    const solder_op op = solder_op_of_node(&fusion->describer, node);
-    return node->op == GGML_OP_NONE ||
-           solder_dialect_op(fusion->describer.dialect, op)->flags & SOLDER_OP_IS_VIEW;
-}
-
-static solder_status count_and_describe(solder_ggml *fusion, struct ggml_cgraph *graph,
-                                        const char *name, Pool *pool, Census *census,
-                                        solder_graph **described)
-{
-    *described = NULL;
-    solder_status status =
-        solder_census_take(census, pool, graph, fusion->has_lodgers, &fusion->error);
-    if (status == SOLDER_OK)
-        status =
-            solder_describe(&fusion->describer, graph, census, name, described, &fusion->error);
-    if (status == SOLDER_OK)
-        fusion->error = (solder_error){SOLDER_OK, ""};
-    return status;
-}
-
-solder_status solder_ggml_describe(solder_ggml *fusion, struct ggml_cgraph *graph, const char *name,
-                                   solder_graph **described)
-{
-    Pool pool = solder_pool(fusion->options.allocator);
-    Census census;
-    const solder_status status = count_and_describe(fusion, graph, name, &pool, &census, described);
-    solder_pool_release(&pool);
-    return status;
-}
-
-solder_status solder_fusion_plan(solder_ggml *fusion, struct ggml_cgraph *graph, bool placed,
-                                 Pool *pool, Census *census, Planned *planned)
-{
-    const solder_plan_options options = {.size = sizeof options,
-                                         .placed = placed,
-                                         .limited = fusion->options.limited,
-                                         .limit = fusion->options.limit,
-                                         .host = fusion->options.host,
-                                         .observe = fusion->options.observe,
-                                         .observer = fusion->options.host,
-                                         .provider = fusion->options.provider};
-    planned->plan = NULL;
-    const solder_status status =
-        count_and_describe(fusion, graph, "ggml", pool, census, &planned->graph);
-    if (status != SOLDER_OK)
-        return status;
-    return solder_planner_plan(fusion->planner, planned->graph, &options, &planned->plan,
-                               &fusion->error);
-}
-
-void solder_planned_release(Planned *planned)
-{
-    solder_plan_destroy(planned->plan);
-    solder_graph_destroy(planned->graph);
-    *planned = (Planned){0};
 }

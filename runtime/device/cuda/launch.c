@@ -1,0 +1,82 @@
+/* One launch on a stream: its edges, its temporary memory, and whether it starts early. */
+#include "runtime/device/cuda/program.h"
+
+enum { FIRST_PTX_THAT_WAITS = 90 };
+
+cudaError_t solder_cuda_come_after(solder_cuda_program *program, cudaStream_t stream,
+                                   size_t earlier)
+{
+    const Range tail = program->tails[earlier];
+    solder_lanes_follow(&program->clocks[program->current], &program->clocks[earlier]);
+    if (tail.count == 0)
+        return cudaSuccess;
+    return cudaStreamUpdateCaptureDependencies(stream, program->nodes.at + tail.first, NULL,
+                                               tail.count, cudaStreamAddCaptureDependencies);
+}
+
+cudaError_t solder_cuda_find_tail(cudaStream_t stream, const cudaGraphNode_t **nodes, size_t *count)
+{
+    enum cudaStreamCaptureStatus capture;
+    const cudaGraphEdgeData *edges;
+    return cudaStreamGetCaptureInfo(stream, &capture, NULL, NULL, nodes, &edges, count);
+}
+
+/* ---- What launchers call ---- */
+
+void *solder_cuda_temporary(const solder_cuda_launch *launch, size_t bytes)
+{
+    solder_cuda_program *program = launch->program;
+    int64_t wait_for = -1;
+    Lane *lane = program->lanes;
+    if (program->clocks)
+        lane += solder_lanes_take(&program->latest, program->clocks, program->current, &wait_for);
+    if (wait_for >= 0 &&
+        solder_cuda_status(solder_cuda_come_after(program, launch->stream, (size_t)wait_for),
+                           "set its edges", launch->error) != SOLDER_OK)
+        return NULL;
+    if (!lane->data || lane->bytes < bytes) {
+        /* Earlier launches keep the old block, so growing by half bounds what is wasted. */
+        const size_t grown = lane->bytes + lane->bytes / 2;
+        lane->bytes = bytes > grown ? bytes : grown;
+        lane->data = solder_cuda_allocate(program, &program->blocks, lane->bytes, launch->error);
+    }
+    return lane->data;
+}
+
+/* A programmatic edge must join two kernels, and the second must have been compiled to wait. */
+static cudaError_t may_start_early(cudaStream_t stream, const void *kernel, bool *early)
+{
+    struct cudaFuncAttributes attributes = {0};
+    const cudaGraphNode_t *nodes = NULL;
+    size_t count = 0;
+    cudaError_t code = cudaFuncGetAttributes(&attributes, kernel);
+    if (code == cudaSuccess)
+        code = solder_cuda_find_tail(stream, &nodes, &count);
+    *early = attributes.ptxVersion >= FIRST_PTX_THAT_WAITS;
+    for (size_t i = 0; i < count && code == cudaSuccess; i++) {
+        enum cudaGraphNodeType type = cudaGraphNodeTypeEmpty;
+        code = cudaGraphNodeGetType(nodes[i], &type);
+        *early &= type == cudaGraphNodeTypeKernel;
+    }
+    return code;
+}
+
+solder_status solder_cuda_start(const solder_cuda_launch *launch, const void *kernel,
+                                const uint32_t blocks[3], const uint32_t threads[3],
+                                void **arguments)
+{
+    bool early = false;
+    cudaError_t code = cudaSuccess;
+    if (launch->program->launches_early)
+        code = may_start_early(launch->stream, kernel, &early);
+    cudaLaunchAttribute attribute = {.id = cudaLaunchAttributeProgrammaticStreamSerialization,
+                                     .val.programmaticStreamSerializationAllowed = 1};
+    const cudaLaunchConfig_t config = {.gridDim = {blocks[0], blocks[1], blocks[2]},
+                                       .blockDim = {threads[0], threads[1], threads[2]},
+                                       .stream = launch->stream,
+                                       .attrs = &attribute,
+                                       .numAttrs = early ? 1 : 0};
+    if (code == cudaSuccess)
+        code = cudaLaunchKernelExC(&config, kernel, arguments);
+    return solder_cuda_status(code, "launch it", launch->error);
+}
