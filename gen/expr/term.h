@@ -61,6 +61,14 @@ typedef enum {
     TERM_SUM,        /* of one operand, along a row of the op's first operand */
     TERM_MEAN,       /* likewise */
     TERM_ROW_MAX,    /* likewise */
+    TERM_IN_ROW,     /* of operand `index`, in this row at the column operands[0] */
+    TERM_NTH,        /* of operand `index`, the element whose number is operands[0] */
+    TERM_DOT,        /* a whole formula: each row of operand 0 times a row of operand 1. If
+                      * `integer` is 3, operand 2 picks the matrix */
+
+    /* In block types only. Each reads at the byte operands[0]. */
+    TERM_BITS, /* `integer` bits, from bit operands[1] up; signed if `index` is 1 */
+    TERM_HALF, /* an f16 */
 
     TERM_UNKNOWN /* number `index`, whose value is left to a solver or to the author of a test */
 } TermKind;

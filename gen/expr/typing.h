@@ -5,7 +5,7 @@
 
 #include "gen/expr/term.h"
 
-enum { MAX_TERMS = 2000 };
+enum { MAX_TERMS = 5000 };
 
 /* Everywhere, an integer beside a real is converted to a real. Outside rules, truths and numbers
  * are also converted to each other. */

@@ -56,6 +56,27 @@ Node *presence_node(Composer *c, const Value *value)
     return value_may_be_absent(value) ? scalar_node(c, TERM_HAS, value, NULL) : NULL;
 }
 
+static bool is_size(const Command *command, size_t number, const Value *value, int axis)
+{
+    const Term *term = number < command->scalars.count ? command->scalars.at[number].term : NULL;
+    return term && term->kind == TERM_NE && term->value == value && term->integer == axis;
+}
+
+size_t pass_shape(Composer *c, const Value *value)
+{
+    for (size_t first = 0; first < c->command->scalars.count; first++) {
+        int axis = 0;
+        while (axis < RANK && is_size(c->command, first + (size_t)axis, value, axis))
+            axis++;
+        if (axis == RANK)
+            return first;
+    }
+    for (int axis = 0; axis < RANK; axis++)
+        add_scalar(c, arena_format(c->arena, "%s_ne%d", value->name, axis),
+                   fact_term(c, TERM_NE, SORT_INT, value, axis));
+    return c->command->scalars.count - RANK;
+}
+
 static const Array *add_array(Composer *c, Array wish)
 {
     Array *array = NEW(c->arena, Array);
@@ -70,6 +91,10 @@ const Array *bound_array(Composer *c, const Binding *binding)
     for (size_t i = 0; i < c->ir->arrays.count; i++)
         if (c->ir->arrays.at[i]->binding == binding)
             return c->ir->arrays.at[i];
+    const int slot = find_temporary(c, binding);
+    if (slot >= 0)
+        return add_array(c, (Array){binding->value, binding, c->whole->shapes.at[slot], binding->name,
+                                    .is_temporary = true, .slot = slot});
     return add_array(c, (Array){.value = binding->value,
                                 .binding = binding,
                                 .number = (size_t)(binding - c->command->bindings.at),
@@ -100,11 +125,7 @@ const Array *shape_array(Composer *c, const Value *value)
     for (size_t i = 0; i < c->ir->arrays.count; i++)
         if (!c->ir->arrays.at[i]->binding && c->ir->arrays.at[i]->value == origin)
             return c->ir->arrays.at[i];
-    const size_t first = c->command->scalars.count;
-    for (int axis = 0; axis < RANK; axis++)
-        add_scalar(c, arena_format(c->arena, "%s_ne%d", origin->name, axis),
-                   fact_term(c, TERM_NE, SORT_INT, origin, axis));
-    return add_array(c, (Array){.value = origin, .number = first, .name = origin->name});
+    return add_array(c, (Array){.value = origin, .number = pass_shape(c, origin), .name = origin->name});
 }
 
 static bool same_ports(const Port *a, const Port *b)

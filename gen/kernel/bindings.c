@@ -44,10 +44,27 @@ static void check_types(Composer *c, const Binding *binding)
     }
 }
 
+static bool is_only_weights(const Composer *c, const Binding *binding)
+{
+    bool weights = false;
+    for (size_t i = 0; i < c->command->steps.count && !binding->out && !binding->encoding; i++) {
+        const Value *step = c->command->steps.at[i];
+        for (size_t k = 0; k < step->operands.count; k++) {
+            if (step_operand(step, k) != binding->value)
+                continue;
+            if (k > 0 || !op_is_product(step->ops.at[0]))
+                return false;
+            weights = true;
+        }
+    }
+    return weights;
+}
+
 void check_binding_types(Composer *c)
 {
     for (size_t i = 0; i < c->command->bindings.count; i++)
-        check_types(c, &c->command->bindings.at[i]);
+        if (!is_only_weights(c, &c->command->bindings.at[i]))
+            check_types(c, &c->command->bindings.at[i]);
 }
 
 void check_index_types(Composer *c, const Binding *binding)
@@ -63,14 +80,13 @@ void check_index_types(Composer *c, const Binding *binding)
 static bool keeps_order(const Port *port)
 {
     for (; port; port = port->outer)
-        if (port->kind == ADDRESS_SLICE ||
+        if (port->kind == ADDRESS_SLICE || port->kind == ADDRESS_ANYWHERE ||
             (port->kind == ADDRESS_AXES && strcmp(port->axes, "0123") != 0))
             return false;
     return true;
 }
 
-/* In place, an element must be read only by the position that overwrites it. */
-static bool may_overwrite(const Port *target, const Port *source)
+bool may_overwrite(const Port *target, const Port *source)
 {
     if (target->domain == DOMAIN_ROWS && source->domain == DOMAIN_ELEMENTS)
         return source->kind == ADDRESS_IN_ORDER && !source->outer;
@@ -86,6 +102,13 @@ bool store_may_reuse(const Store *store, const Port *source)
     return false;
 }
 
+void refuse_reuse(Composer *c, const Binding *out, const char *input)
+{
+    refuse(c, out, arena_format(c->arena, "in the place of '%s'", input),
+           "one element's result would overwrite what another has yet to read; take it out of "
+           "'reuses'");
+}
+
 static void check_store(Composer *c, const Store *store)
 {
     const Binding *out = store->port->array->binding;
@@ -95,9 +118,7 @@ static void check_store(Composer *c, const Store *store)
     for (size_t i = 0; i < c->ir->ports.count; i++) {
         const Port *source = c->ir->ports.at[i];
         if (store_may_reuse(store, source) && !may_overwrite(store->port, source))
-            refuse(c, out, arena_format(c->arena, "in the place of '%s'", source->array->name),
-                   "one element's result would overwrite what another has yet to read; take it "
-                   "out of 'reuses'");
+            refuse_reuse(c, out, source->array->name);
     }
 }
 

@@ -1,127 +1,217 @@
+/* Cuts a kernel into stages: at its products, and between results that have no step in common. */
 #include "gen/kernel/compose.h"
 
 #include "gen/kernel/composer.h"
 
-Node *cannot_compose(Composer *c, const Value *step, const char *format, ...)
+#include <string.h>
+
+/* ---- Products ---- */
+
+static const Binding *product_operand(Composer *c, const Value *step, size_t operand, const char *what)
 {
-    if (!c->failed) {
-        va_list arguments;
-        va_start(arguments, format);
-        const char *name = step->named || step->ops.count == 0
-                               ? arena_format(c->arena, "'%s'", step->name)
-                               : arena_format(c->arena, "this %s", value_op_names(c->arena, step));
-        report_error(c->diagnostics, step->span, "Solder cannot write a kernel with %s: %s", name,
-                     arena_vformat(c->arena, format, arguments));
-        va_end(arguments);
-        report_note(c->diagnostics, c->command->span,
-                    "split this into two commands, or write the kernel yourself and 'emit' it");
+    const Value *value = step_operand(step, operand);
+    const Binding *binding = value && command_reads(c->command, value) ? find_input(c, value) : NULL;
+    if (!binding)
+        cannot_compose(c, step, "its %s must be bound with 'in', as the step takes them", what);
+    return binding;
+}
+
+static const char *why_not_sibling(const ComposedKernel *whole, const Value *step)
+{
+    const Value *first = whole->products.count > 0 ? whole->products.at[0].step : step;
+    if (step->kind != VALUE_NODE || step->ops.count > 1)
+        return "a product cannot be a chain, or one of a set of ops";
+    if (!step_operand(step, 1))
+        return "its input needs a name";
+    if (whole->products.count == MAX_PRODUCTS)
+        return "a kernel has at most four products";
+    if (step_operand(step, 1) != step_operand(first, 1) || step_operand(step, 2) != step_operand(first, 2))
+        return "the products of one kernel must have the same input, and the same indices or none";
+    return NULL;
+}
+
+static void add_product(Composer *c, ComposedKernel *whole, const Value *step)
+{
+    const Op *op = step->ops.at[0];
+    const char *obstacle = why_not_sibling(whole, step);
+    if (obstacle) {
+        cannot_compose(c, step, "%s", obstacle);
+        return;
     }
-    c->failed = true;
-    return node_constant(&c->builder, 0);
+    const Product product = {step, product_operand(c, step, 0, "weights"),
+                             op->operands.count > 2 ? product_operand(c, step, 2, "indices") : NULL,
+                             op_find_trait(op, "skips_experts") != NULL};
+    if (product.weights && product.weights->layout == LAYOUT_STRIDED)
+        cannot_compose(c, step, "each row of its weights must be contiguous; bind them as 'rows'");
+    if (product.ids)
+        check_index_types(c, product.ids);
+    APPEND(c->arena, &whole->products, product);
 }
 
-void note_extent(Composer *c, const Value *shape, const Value *step, bool gives_rows)
+static void add_temporary(Composer *c, ComposedKernel *whole, const Value *value, bool out)
 {
-    if (gives_rows)
-        assume_same_rows(c, c->origins[step->index] == c->origins[shape->index] ? step : shape);
-    for (size_t i = 0; i < c->ir->extents.count; i++) {
-        const Extent *old = &c->ir->extents.at[i];
-        if (old->gives_rows >= gives_rows &&
-            (!old->present || old->present == presence_node(c, step)))
-            return;
+    Binding *binding = &c->temporaries[whole->shapes.count];
+    *binding = (Binding){value->name, value->span, out, .value = value};
+    APPEND(c->arena, &binding->types, table_default_type(c->table));
+    APPEND(c->arena, &whole->shapes, pass_shape(c, value));
+}
+
+static void find_products(Composer *c, ComposedKernel *whole)
+{
+    for (size_t i = 0; i < c->command->steps.count && !c->failed; i++)
+        if (op_is_product(c->command->steps.at[i]->ops.at[0]))
+            add_product(c, whole, c->command->steps.at[i]);
+    if (c->failed || whole->products.count == 0)
+        return;
+    add_temporary(c, whole, step_operand(whole->products.at[0].step, 1), true);
+    for (size_t i = 0; i < whole->products.count; i++)
+        add_temporary(c, whole, whole->products.at[i].step, false);
+}
+
+/* ---- Which outs share a stage ---- */
+
+typedef struct {
+    const Binding *out;
+    bool *needs;  /* by value: from the out down to the inputs and the products */
+    size_t stage; /* the number of the first out that is in it */
+} Result;
+typedef LIST(Result) ResultList;
+
+static void mark_needs(const Composer *c, const Value *value, bool *needs)
+{
+    if (!value || needs[value->index])
+        return;
+    needs[value->index] = true;
+    for (size_t i = 0; i < value->operands.count && !find_input(c, value); i++)
+        mark_needs(c, step_operand(value, i), needs);
+}
+
+static bool needs_product(const Composer *c, const Result *result)
+{
+    for (size_t i = 0; i < c->whole->products.count; i++)
+        if (result->needs[c->whole->products.at[i].step->index])
+            return true;
+    return false;
+}
+
+static bool reuses(const Binding *out, const Binding *input)
+{
+    for (size_t i = 0; input && i < out->reuses.count; i++)
+        if (strcmp(out->reuses.at[i], input->name) == 0)
+            return true;
+    return false;
+}
+
+/* A step is computed once, and an input is not overwritten by one stage while another reads it. */
+static bool belong_together(const Composer *c, const Result *a, const Result *b)
+{
+    if (needs_product(c, a) != needs_product(c, b))
+        return false;
+    for (size_t i = 0; i < c->rule->values.count; i++) {
+        const Value *value = c->rule->values.at[i];
+        const Binding *input = find_input(c, value);
+        if (a->needs[i] && b->needs[i] && !input && value_is_covered(value))
+            return true;
+        if ((a->needs[i] && reuses(b->out, input)) || (b->needs[i] && reuses(a->out, input)))
+            return true;
     }
-    const Extent extent = {shape_array(c, shape), presence_node(c, step), gives_rows};
-    APPEND(c->arena, &c->ir->extents, extent);
+    return false;
 }
 
-static void add_store(Composer *c, const Binding *out, const Port *port, Node *node)
+static void add_result(const Composer *c, ResultList *results, const Binding *out)
 {
-    const Store store = {.port = port, .value = node, .guard = presence_node(c, out->value)};
-    APPEND(c->arena, &c->ir->stores, store);
-}
-
-static void store_rows(Composer *c, const Binding *out, const Value *step)
-{
-    const Application application = {c, step, step->ops.at[0], {DOMAIN_ELEMENTS, NULL}, {NULL}};
-    const Value *source = step_operand(step, 0);
-    if (!was_composed(c, source, application.context))
-        assume_same_count(c, source);
-    c->builder.guard = presence_node(c, step);
-    c->builder.name = step->name;
-    Node *node = apply_formula(&application);
-    note_extent(c, source, step, false);
-    add_store(c, out, open_row_target(&application, bound_array(c, out)), node);
-}
-
-/* Whether the kernel computes it, but only for another value that repeats or rearranges it. */
-static bool is_only_mapped(const Composer *c, const Value *value)
-{
-    bool mapped = false;
-    for (size_t i = 0; i < c->composed.count; i++) {
-        if (c->composed.at[i].value != value)
+    Result result = {out, arena_alloc(c->arena, c->rule->values.count, sizeof(bool)), results->count};
+    mark_needs(c, out->value, result.needs);
+    APPEND(c->arena, results, result);
+    const Result *last = &results->at[results->count - 1];
+    for (const Result *other = results->at; other < last; other++) {
+        if (!belong_together(c, other, last))
             continue;
-        if (!c->composed.at[i].context.map)
-            return false;
-        mapped = true;
+        const size_t a = other->stage, b = last->stage;
+        for (size_t i = 0; i < results->count; i++)
+            if (results->at[i].stage == a || results->at[i].stage == b)
+                results->at[i].stage = a < b ? a : b;
     }
-    return mapped;
 }
 
-static void store_in_order(Composer *c, const Binding *out, const Value *step)
+static ResultList find_results(const Composer *c)
 {
-    const Context rows = {DOMAIN_ROWS, NULL}, elements = {DOMAIN_ELEMENTS, NULL};
-    const bool per_row = c->per_row[step->index] || was_composed(c, step, rows);
-    const Context context = per_row ? rows : elements;
-    if (is_only_mapped(c, step))
-        cannot_compose(c, step,
-                       "it is repeated, gathered, halved or sliced, so it cannot be an 'out' too");
-    if (!per_row && !was_composed(c, step, context))
-        assume_same_count(c, out->value);
-    Node *node = compose_value(c, out->value, context);
-    if (!per_row)
-        note_extent(c, out->value, out->value, false);
-    add_store(c, out, open_port(c, context, (Port){.array = bound_array(c, out)}), node);
+    ResultList results = {0};
+    if (c->whole->products.count > 0)
+        add_result(c, &results, &c->temporaries[INPUT_SLOT]);
+    for (size_t i = 0; i < c->command->bindings.count; i++)
+        if (c->command->bindings.at[i].out)
+            add_result(c, &results, &c->command->bindings.at[i]);
+    return results;
 }
 
-static void store(Composer *c, const Binding *out)
+/* ---- Stages ---- */
+
+/* Every workgroup of a product reads all of its input, for as long as any of them runs. */
+static bool is_read_throughout(const Composer *c, const ResultList *results, const Binding *input)
 {
-    const Value *value = out->value;
-    if (value->kind == VALUE_NODE && value->ops.count == 1 && value->ops.at[0]->row)
-        store_rows(c, out, value);
-    else
-        store_in_order(c, out, value_beneath_views(value));
+    bool read = false;
+    for (size_t i = 0; i < c->whole->products.count; i++)
+        read |= input == c->whole->products.at[i].weights || input == c->whole->products.at[i].ids;
+    for (size_t i = 0; i < results->count && c->whole->products.count > 0; i++)
+        read |= results->at[i].stage == 0 && results->at[i].needs[input->value->index];
+    return read;
 }
 
-/* Results come before their operands, so an intermediate is stored as its users compute it. */
-static void store_all(Composer *c)
+static void check_reuses(Composer *c, const ResultList *results, const Result *result)
 {
-    for (size_t index = c->rule->values.count; index-- > 0;)
-        for (size_t i = 0; i < c->command->bindings.count && !c->failed; i++) {
-            const Binding *binding = &c->command->bindings.at[i];
-            if (binding->out && value_beneath_views(binding->value)->index == index)
-                store(c, binding);
-        }
+    for (size_t i = 0; i < c->command->bindings.count; i++) {
+        const Binding *input = &c->command->bindings.at[i];
+        if (input->out || !reuses(result->out, input))
+            continue;
+        bool unsafe = is_read_throughout(c, results, input);
+        for (size_t k = 0; k < results->count; k++)
+            unsafe |= results->at[k].stage != result->stage && results->at[k].needs[input->value->index];
+        if (unsafe)
+            refuse_reuse(c, result->out, input->name);
+    }
 }
 
-KernelIr *compose_kernel(Diagnostics *diagnostics, const OpTable *table, const Kernel *kernel)
+static void start_stage(Composer *c, const Kernel *kernel)
 {
-    Arena *arena = diagnostics->arena;
-    KernelIr *ir = NEW(arena, KernelIr);
-    *ir = (KernelIr){kernel, kernel->command, table, .rows = NEW(arena, Axis),
-                     .columns = NEW(arena, Axis)};
+    KernelIr *ir = c->ir = NEW(c->arena, KernelIr);
+    *ir = (KernelIr){kernel, kernel->command, c->table, .rows = NEW(c->arena, Axis),
+                     .columns = NEW(c->arena, Axis)};
     *ir->rows = (Axis){.name = "row", .role = AXIS_ROWS};
     *ir->columns = (Axis){.name = "column", .role = AXIS_COLUMNS, .outer = ir->rows};
-    Composer c = {.diagnostics = diagnostics,
-                  .arena = arena,
-                  .table = table,
-                  .rule = kernel->rule,
-                  .command = kernel->command,
-                  .ir = ir,
-                  .builder = {.arena = arena, .ir = ir}};
+    c->builder = (Builder){.arena = c->arena, .ir = ir};
+    c->composed.count = c->same_count.count = c->same_rows.count = 0;
+}
+
+static void compose_stages(Composer *c, ComposedKernel *whole, const Kernel *kernel)
+{
+    const ResultList results = find_results(c);
+    for (size_t stage = 0; stage < results.count && !c->failed; stage++) {
+        BindingList outs = {0};
+        for (size_t i = 0; i < results.count; i++)
+            if (results.at[i].stage == stage)
+                APPEND(c->arena, &outs, results.at[i].out);
+        check_reuses(c, &results, &results.at[stage]);
+        if (outs.count == 0)
+            continue;
+        start_stage(c, kernel);
+        compose_stage(c, &outs);
+        APPEND(c->arena, &whole->stages, c->ir);
+    }
+}
+
+const ComposedKernel *compose_kernel(Diagnostics *diagnostics, const OpTable *table, const Kernel *kernel)
+{
+    Arena *arena = diagnostics->arena;
+    ComposedKernel *whole = NEW(arena, ComposedKernel);
+    Composer c = {diagnostics, arena, table, kernel->rule, kernel->command, .whole = whole,
+                  .temporaries = arena_alloc(arena, 1 + MAX_PRODUCTS, sizeof(Binding))};
+    start_stage(&c, kernel);
     check_binding_types(&c);
+    find_products(&c, whole);
+    if (c.failed)
+        return NULL;
     study_shapes(&c);
-    store_all(&c);
-    if (!c.failed)
-        check_sharing_is_safe(&c);
-    return c.failed ? NULL : ir;
+    compose_stages(&c, whole, kernel);
+    return c.failed ? NULL : whole;
 }

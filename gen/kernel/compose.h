@@ -1,12 +1,11 @@
-/* Composes the formulas of a `generate` command's steps into one graph of nodes. */
+/* From a rule's `generate` to the tensor IR. */
 #ifndef GEN_KERNEL_COMPOSE_H
 #define GEN_KERNEL_COMPOSE_H
 
 #include "gen/kernel/ir.h"
 
-/* Returns the kernel without its order, or NULL after reporting why there can be none. It adds to
- * the command the scalars that the kernel needs and the assumptions that it makes, so it must run
- * before the rule is lowered. */
-KernelIr *compose_kernel(Diagnostics *diagnostics, const OpTable *table, const Kernel *kernel);
+/* It adds to the command the scalars that the kernel needs and the assumptions that it makes, so
+ * the rule's matcher must be lowered afterwards. Returns NULL after reporting why it cannot. */
+const ComposedKernel *compose_kernel(Diagnostics *diagnostics, const OpTable *table, const Kernel *kernel);
 
 #endif

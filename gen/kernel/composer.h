@@ -17,6 +17,7 @@ typedef struct {
 } Composed;
 
 typedef LIST(const Value *) ConstValueList;
+typedef LIST(const Binding *) BindingList;
 
 typedef struct {
     Diagnostics *diagnostics;
@@ -31,9 +32,15 @@ typedef struct {
     LIST(Composed) composed;
     ConstValueList same_count, same_rows; /* the kernel takes each list to agree */
     bool failed;
+
+    const ComposedKernel *whole;
+    Binding *temporaries; /* by slot: stand-ins, so that a stage treats them as any tensor */
 } Composer;
 
-/* ---- compose.c ---- */
+/* ---- stores.c ---- */
+
+/* Composes the stores of these outs as the stage c->ir. */
+void compose_stage(Composer *c, const BindingList *outs);
 
 /* Reports the first reason for which a kernel cannot be written, and returns a stand-in. */
 Node *cannot_compose(Composer *c, const Value *step, const char *format, ...) PRINTF_LIKE(3, 4);
@@ -44,6 +51,7 @@ void note_extent(Composer *c, const Value *shape, const Value *step, bool gives_
 /* ---- facts.c: what the rule says of its values ---- */
 
 const Binding *find_input(const Composer *c, const Value *value);
+int find_temporary(const Composer *c, const Binding *binding); /* its slot, or -1 */
 const Value *step_operand(const Value *step, size_t operand); /* NULL if it is left out */
 bool op_yields_rows(const Op *op); /* one element for each row of operand 0 */
 
@@ -66,6 +74,9 @@ Node *presence_node(Composer *c, const Value *value); /* NULL for always */
 const Array *bound_array(Composer *c, const Binding *binding);
 const Array *shape_array(Composer *c, const Value *value);
 
+/* Adds RANK scalars, unless the command has them, and returns the number of the first. */
+size_t pass_shape(Composer *c, const Value *value);
+
 /* `wish` has its kind, its array and what that kind needs filled in. */
 const Port *open_port(Composer *c, Context context, Port wish);
 
@@ -84,6 +95,7 @@ bool type_is_float(const TensorType *type);
 void check_binding_types(Composer *c);
 void check_index_types(Composer *c, const Binding *binding);
 void check_sharing_is_safe(Composer *c);
+void refuse_reuse(Composer *c, const Binding *out, const char *input);
 
 /* ---- values.c ---- */
 

@@ -8,7 +8,18 @@ const Binding *find_input(const Composer *c, const Value *value)
         if (!binding->out && binding->value == value)
             return binding;
     }
+    for (size_t i = 0; i < c->whole->products.count; i++)
+        if (c->whole->products.at[i].step == value)
+            return &c->temporaries[i + 1];
     return NULL;
+}
+
+int find_temporary(const Composer *c, const Binding *binding)
+{
+    for (size_t slot = 0; slot < c->whole->shapes.count; slot++)
+        if (binding == &c->temporaries[slot])
+            return (int)slot;
+    return -1;
 }
 
 const Value *step_operand(const Value *step, size_t operand)

@@ -89,7 +89,7 @@ static const Port *open_ids(const Application *a, const Term *at)
     }
     const Value *ids = step_operand(a->step, at->index);
     const Binding *binding = ids ? find_input(c, ids) : NULL;
-    if (!binding) {
+    if (!binding || find_temporary(c, binding) >= 0) {
         cannot_compose(c, a->step, "its indices must be bound with 'in', as the step takes them");
         return NULL;
     }
@@ -137,6 +137,35 @@ static Node *translate_at(const Application *a, const Term *at)
     const Port address = address_of(a, at);
     const Axis *axis = address.axes[0] == '-' ? axis_across_row(a) : a->c->ir->columns;
     return fetch_value(a->c, value, a->context, address, axis);
+}
+
+/* ---- in_row(x, …) and nth(x, …) ---- */
+
+static Node *translate_in_row(const Application *a, const Term *call)
+{
+    Composer *c = a->c;
+    note_extent(c, step_operand(a->step, 0), a->step, true);
+    Node *value = fetch_operand(a, call->index);
+    Node *column = node_as_real(&c->builder, translate(a, call->operands.at[0]));
+    return node_make(&c->builder, (Node){NODE_SHUFFLE, SORT_FLOAT, {value, column}, .axis = c->ir->columns,
+                                         .name = arena_format(c->arena, "%s_partner", c->builder.name)});
+}
+
+static Node *translate_nth(const Application *a, const Term *call)
+{
+    Composer *c = a->c;
+    const Value *value = step_operand(a->step, call->index);
+    if (!value)
+        return node_constant(&c->builder, 0);
+    const Binding *input = find_input(c, value);
+    if (!input || input->layout != LAYOUT_CONTIGUOUS || find_temporary(c, input) >= 0)
+        return cannot_compose(c, a->step, "its '%s' must be bound with 'in', and contiguous",
+                              a->op->operands.at[call->index].name.text);
+    const Port *port = open_port(c, (Context){DOMAIN_ELEMENTS, NULL},
+                                 (Port){.kind = ADDRESS_ANYWHERE, .array = bound_array(c, input)});
+    Node *number = node_as_real(&c->builder, translate(a, call->operands.at[0]));
+    return node_make(&c->builder, (Node){NODE_LOOKUP, SORT_FLOAT, {number}, .port = port,
+                                         .axis = c->ir->columns, .name = port->name});
 }
 
 /* ---- The rest ---- */
@@ -254,6 +283,10 @@ static Node *translate(const Application *a, const Term *term)
         return fetch_operand(a, term->index);
     case TERM_AT:
         return translate_at(a, term);
+    case TERM_IN_ROW:
+        return translate_in_row(a, term);
+    case TERM_NTH:
+        return translate_nth(a, term);
     default:
         return translate_reduction(a, term);
     }

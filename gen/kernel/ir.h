@@ -29,13 +29,16 @@ typedef struct Axis {
 
 /* ---- Where elements are ---- */
 
-/* A binding's tensor, or else only a shape, which the command passes as RANK scalars. */
+/* A binding's tensor, or a temporary that passes between stages, or else only a shape, which the
+ * command passes as RANK scalars. */
 typedef struct {
     const Value *value;
     const Binding *binding; /* or NULL */
     size_t number;          /* of the binding, or of the first scalar */
     const char *name;
-    size_t index; /* in KernelIr.arrays */
+    size_t index;      /* in KernelIr.arrays */
+    bool is_temporary; /* then `number` is that of its shape's first scalar, and it has a */
+    int slot;
 } Array;
 
 /* What a position counts: the kernel's elements, or its rows. */
@@ -46,6 +49,7 @@ typedef enum {
     ADDRESS_AXES,  /* its axis axes[k] follows the frame's axis k, and `ids` picks along `axis` */
     ADDRESS_HALF,  /* half `axis` of each row, or the other if the scalar `swapped` is set */
     ADDRESS_SLICE, /* the slice along `axis` that the term selects */
+    ADDRESS_ANYWHERE, /* the element that a NODE_LOOKUP asks for, whatever the position */
     ADDRESS_COORDINATE /* no array: the element is the frame's coordinate along `axis` */
 } AddressKind;
 
@@ -75,6 +79,8 @@ typedef enum {
     NODE_SCALAR,    /* the command's scalar `number` */
     NODE_SIZE,      /* of `array`, along axis `number` */
     NODE_LOAD,      /* through `port` */
+    NODE_LOOKUP,    /* the element of `port` whose number is operands[0], or 0 if there is none */
+    NODE_SHUFFLE,   /* operands[0] in this row's column operands[1], or 0 if there is none */
     NODE_OPERATION, /* `operation`, of one or two operands */
     NODE_SELECT,    /* operands[0] ? operands[1] : operands[2] */
     NODE_ROUND,     /* operands[0], as a tensor of type operands[1] would hold it */
@@ -115,16 +121,20 @@ typedef struct {
 
 bool binds_only_f32(const Binding *binding);
 
+/* In place, an element must be read only by the position that overwrites it. */
+bool may_overwrite(const Port *target, const Port *source);
+
 /* Whether the store's binding may be the very bytes that a port reads. */
 bool store_may_reuse(const Store *store, const Port *source);
 
-/* A shape with as many elements as the kernel computes. At least one is there in every call. */
+/* A shape with as many elements as the stage computes. */
 typedef struct {
     const Array *shape;
     const Node *present; /* a NODE_SCALAR, or NULL for always */
     bool gives_rows;     /* its rows are those that are reduced */
 } Extent;
 
+/* One stage: a single trip over one set of elements. */
 typedef struct {
     const Kernel *kernel;
     const Command *command;
@@ -137,5 +147,25 @@ typedef struct {
     LIST(Store) stores;
     LIST(Extent) extents;
 } KernelIr;
+
+/* ---- A whole kernel ---- */
+
+enum { MAX_PRODUCTS = 4, INPUT_SLOT = 0 };
+
+/* It reduces along the columns of its weights and of the temporary in INPUT_SLOT. Product n gives
+ * the temporary in slot n + 1. */
+typedef struct {
+    const Value *step;
+    const Binding *weights, *ids; /* `ids` may be NULL */
+    bool skips;                   /* an index of -1 gives zeros */
+} Product;
+
+/* With products, the first stage gives their input and the others may read their results. Apart
+ * from that, no stage depends on another. */
+typedef struct {
+    LIST(KernelIr *) stages;
+    LIST(Product) products;
+    LIST(size_t) shapes; /* by slot: the first scalar of the temporary's */
+} ComposedKernel;
 
 #endif

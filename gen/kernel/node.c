@@ -19,7 +19,8 @@ static void inherit(Node *node)
     }
     if (node->over)
         node->axis = node->over->outer;
-    if (node->kind == NODE_REDUCTION)
+    if (node->kind == NODE_REDUCTION ||
+        (node->kind == NODE_SHUFFLE && node->pass == node->operands[0]->pass))
         node->pass++;
 }
 
@@ -96,8 +97,11 @@ Node *node_operation(Builder *builder, Operator op, Node *left, Node *right)
         return operation(builder, op, left, right);
     Node *ratio = operation(builder, OPERATOR_DIVIDE, left, right);
     Node *times = operation(builder, OPERATOR_TRUNC, ratio, NULL);
-    return operation(builder, OPERATOR_SUBTRACT, left,
-                     operation(builder, OPERATOR_MULTIPLY, times, right));
+    Node *rest = operation(builder, OPERATOR_SUBTRACT, left, operation(builder, OPERATOR_MULTIPLY, times, right));
+
+    /* A GPU's quick division may leave a whole quotient just short. */
+    Node *is_whole = operation(builder, OPERATOR_EQUAL, rest, right);
+    return node_select(builder, is_whole, node_constant(builder, 0), rest);
 }
 
 Node *node_reduction(Builder *builder, Operator op, Node *element, const char *name)

@@ -44,6 +44,12 @@ static inline bool node_is_per_term(const Node *node)
     return node->axis && node->axis->role == AXIS_TERMS;
 }
 
+/* The first operand that is needed where the node is. An earlier pass deals with those before. */
+static inline size_t node_first_operand(const Node *node)
+{
+    return node->kind == NODE_REDUCTION || node->kind == NODE_SHUFFLE ? 1 : 0;
+}
+
 static inline bool node_calls_function(const Node *node)
 {
     return node->kind == NODE_OPERATION && operator_is_function(node->operation);

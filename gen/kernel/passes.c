@@ -24,10 +24,11 @@ static void add_reductions(Planner *p, Node *node, bool *seen)
     seen[node->index] = true;
     for (size_t i = 0; i < MAX_NODE_OPERANDS && node->operands[i]; i++)
         add_reductions(p, node->operands[i], seen);
-    if (node->kind != NODE_REDUCTION)
+    if (node_first_operand(node) == 0)
         return;
-    Pass *pass = pass_at(p, node->pass - 1);
-    APPEND(p->arena, &pass->reductions, node);
+    Pass *pass = pass_at(p, node->operands[0]->pass);
+    NodeList *list = node->kind == NODE_REDUCTION ? &pass->reductions : &pass->shuffles;
+    APPEND(p->arena, list, node);
 }
 
 /* Each effect happens as early as it can, while its operands are at hand. */
@@ -78,7 +79,7 @@ static Store *find_exact_store(const Pass *pass, const Node *node)
     for (size_t i = 0; i < pass->stores.count; i++) {
         Store *store = &pass->stores.at[i];
         const Binding *out = store->port->array->binding;
-        if (store->value == node && !store->guard && !out->if_needed && binds_only_f32(out) &&
+        if (store->value == node && !store->guard && !out->if_needed && binds_only_f32(out) && !store->port->array->is_temporary &&
             store->port->kind == ADDRESS_IN_ORDER)
             return store;
     }
@@ -111,7 +112,7 @@ static void need(Planner *p, Node *node, size_t pass)
     }
     if (!life->computed)
         *life = (Lifetime){.computed = true, .pass = pass};
-    for (size_t i = 0; i < MAX_NODE_OPERANDS && node->operands[i]; i++)
+    for (size_t i = node_first_operand(node); i < MAX_NODE_OPERANDS && node->operands[i]; i++)
         need(p, node->operands[i], pass);
 }
 
@@ -122,6 +123,8 @@ static Node *guard_of(Planner *p, const Pass *pass)
         APPEND(p->arena, &guards, pass->stores.at[i].guard);
     for (size_t i = 0; i < pass->reductions.count; i++)
         APPEND(p->arena, &guards, pass->reductions.at[i]->guard);
+    for (size_t i = 0; i < pass->shuffles.count; i++)
+        APPEND(p->arena, &guards, pass->shuffles.at[i]->guard);
     for (size_t i = 0; i < pass->kept.count; i++)
         APPEND(p->arena, &guards, pass->kept.at[i]->guard);
     Builder builder = {.arena = p->arena, .ir = p->ir, .name = "needed"};
@@ -142,6 +145,8 @@ const Lifetime *plan_passes(Arena *arena, KernelIr *ir, PassList *passes)
             need(&p, pass->stores.at[k].value, i);
         for (size_t k = 0; k < pass->reductions.count; k++)
             need(&p, pass->reductions.at[k]->operands[0], i);
+        for (size_t k = 0; k < pass->shuffles.count; k++)
+            need(&p, pass->shuffles.at[k]->operands[0], i);
     }
     for (size_t i = 0; i < passes->count; i++)
         passes->at[i].guard = guard_of(&p, &passes->at[i]);

@@ -70,7 +70,9 @@ static void use_operands(Placer *s, const Node *node)
                           node_is_uniform(node->operands[0]);
     for (size_t i = 0; i < 2 && branches; i++)
         spots[i + 1] = place->inner[i] = new_spot(s, place->spot, false);
-    for (size_t i = 0; i < MAX_NODE_OPERANDS && node->operands[i]; i++)
+    if (node->kind == NODE_LOOKUP)
+        APPEND(s->arena, &s->placed->looked_up, node->port);
+    for (size_t i = node_first_operand(node); i < MAX_NODE_OPERANDS && node->operands[i]; i++)
         use(s, node->operands[i], spots[i], node_depth(node->operands[i]) < node_depth(node));
 }
 
@@ -84,8 +86,7 @@ static void place_all(Placer *s, bool per_element, size_t pass)
 {
     for (size_t i = s->placed->ir->nodes.count; i-- > 0;) {
         const Node *node = s->placed->ir->nodes.at[i];
-        if (node_is_per_element(node) == per_element && s->places[i].spot && node->kind != NODE_REDUCTION &&
-            !is_fetched(s, node, pass))
+        if (node_is_per_element(node) == per_element && s->places[i].spot && !is_fetched(s, node, pass))
             use_operands(s, node);
     }
 }
@@ -104,6 +105,8 @@ static bool needs_definition(const Node *node, const Placement *place)
     case NODE_CARRIED:
         return false;
     case NODE_FOLD:
+    case NODE_LOOKUP:
+    case NODE_SHUFFLE:
         return true;
     case NODE_LOAD:
         return place->uses > 1 || place->spot->depth == 0 || place->pinned;
@@ -163,6 +166,8 @@ static void place_pass(Placer *s, size_t number)
         use(s, pass->kept.at[i], top, true);
     for (size_t i = 0; i < pass->reductions.count; i++)
         use(s, pass->reductions.at[i]->operands[0], top, pass->stores.count > 0);
+    for (size_t i = 0; i < pass->shuffles.count; i++)
+        use(s, pass->shuffles.at[i]->operands[0], top, true);
 
     place_all(s, true, number);
     for (size_t i = 0; i < nodes->count; i++)

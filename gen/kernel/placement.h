@@ -28,6 +28,7 @@ typedef struct {
     PortList reads;
     LIST(Store) stores;
     NodeList reductions;
+    NodeList shuffles; /* it computes the rows in which they look */
     NodeList kept; /* for later passes */
 } Pass;
 typedef LIST(Pass) PassList;
@@ -37,6 +38,7 @@ typedef struct {
     PassList passes;
     Body after;       /* for the stores of DOMAIN_ROWS, which end a row */
     PortList sampled; /* those of which one element is read for each row */
+    PortList looked_up;
 } PlacedKernel;
 
 /* It adds the passes' guards to the kernel's nodes. */

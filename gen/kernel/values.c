@@ -70,6 +70,8 @@ static Node *compose_either(Composer *c, const Value *either, Context context)
 
 static Node *compose_op(Composer *c, const Value *step, const Op *op, Context context)
 {
+    if (op_is_product(op))
+        return cannot_compose(c, step, "a product cannot be one of a set of ops");
     if (op->row)
         return cannot_compose(c, step,
                               "it writes only some rows, so it can be stored but not used");

@@ -1,4 +1,5 @@
 /* From a table's items to an OpTable. */
+#include "gen/table/blocks.h"
 #include "gen/table/op.h"
 #include "gen/table/settings.h"
 
@@ -64,14 +65,15 @@ static void read_dialect(Diagnostics *diagnostics, OpTable *table, const Item *i
 
 static void add_type(Diagnostics *diagnostics, OpTable *table, const Item *item)
 {
-    static const char *const known[] = {"block", "bytes", "since", "until", NULL};
+    static const char *const known[] = {"block", "bytes", "since", "until", BLOCK_SETTINGS, NULL};
     const Expr *block = setting_value(diagnostics, &item->settings, "block");
     const Expr *bytes = required_setting(diagnostics, &item->settings, "bytes", item->name);
-    const TensorType type = {.name = item->name,
+    TensorType type = {.name = item->name,
                              .block_elements = read_integer(diagnostics, block, 1, MAX_BLOCK),
                              .block_bytes = read_integer(diagnostics, bytes, 1, MAX_BLOCK),
                              .releases = read_since_until(diagnostics, &item->settings)};
     check_setting_names(diagnostics, &item->settings, known);
+    type.layout = check_block_layout(diagnostics, &type, item);
     APPEND(diagnostics->arena, &table->types, type);
 }
 

@@ -254,7 +254,8 @@ static const Term *write_out(const Typer *t, const Expr *call, const Term *term)
 {
     if (term->kind == TERM_ELEMENT)
         return type_as(t, call->operands.at[0], SORT_FLOAT);
-    if (term->kind == TERM_NE || term->kind == TERM_HAS || term->kind == TERM_AT) {
+    if (term->kind == TERM_NE || term->kind == TERM_HAS || term->kind == TERM_AT ||
+ term->kind == TERM_IN_ROW || term->kind == TERM_NTH) {
         report_error(t->diagnostics, call->span,
                      "%s cannot be called, since it reads more than one element of its operand",
                      call->name.text);
@@ -285,8 +286,44 @@ static const Op *find_callee(const Typer *t, const Expr *call)
     return is_plain && find_setting(&op->syntax->settings, "formula") ? op : NULL;
 }
 
+/* in_row(x, column) and nth(x, number) */
+static const Term *check_lookup(const Typer *t, const Expr *call, TermKind kind)
+{
+    if (!check_argument_count(t, call, 2, 2))
+        return NULL;
+    const int operand = find_operand(t, call->operands.at[0]);
+    const Term *place = type_as(t, call->operands.at[1], SORT_FLOAT);
+    if (operand > 0 && kind == TERM_IN_ROW)
+        report_error(t->diagnostics, call->operands.at[0]->span, "in_row reads the first operand");
+    Term term = {kind, SORT_FLOAT, call->span, .index = (size_t)operand, .text = call->name.text};
+    APPEND(t->diagnostics->arena, &term.operands, place);
+    return operand >= 0 && place ? new_term(t->diagnostics->arena, term) : NULL;
+}
+
+static const Term *check_dot(const Typer *t, const Expr *call)
+{
+    const Op *op = scope_of(t)->op;
+    bool fits = call == find_setting(&op->syntax->settings, "formula")->value &&
+                call->operands.count == op->operands.count && op->operands.count <= 3;
+    for (size_t i = 0; i < call->operands.count && fits; i++)
+        fits = find_operand(t, call->operands.at[i]) == (int)i && !op->operands.at[i].optional;
+    if (fits)
+        return new_term(t->diagnostics->arena,
+                        (Term){TERM_DOT, SORT_FLOAT, call->span, .integer = (int64_t)call->operands.count});
+    report_error(t->diagnostics, call->span,
+                 "dot(...) is a whole formula, and names all operands in order: the weights, the "
+                 "input, and any indices that pick a matrix");
+    return NULL;
+}
+
 static const Term *call_in_op(const Typer *t, const Expr *call)
 {
+    /* These came after a table could have ops of their names, which take one operand. */
+    const char *name = t->typing != TYPING_SHAPE && call->operands.count > 1 ? call->name.text : "";
+    if (strcmp(name, "in_row") == 0 || strcmp(name, "nth") == 0)
+        return check_lookup(t, call, strcmp(name, "nth") == 0 ? TERM_NTH : TERM_IN_ROW);
+    if (strcmp(name, "dot") == 0 && find_setting(&scope_of(t)->op->syntax->settings, "formula"))
+        return check_dot(t, call);
     const Op *callee = find_callee(t, call);
     if (callee)
         return callee->formula ? write_out(t, call, callee->formula) : NULL;

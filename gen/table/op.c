@@ -150,19 +150,10 @@ static OpKind read_kind(Diagnostics *diagnostics, const Op *op)
     return strcmp(word, "fixed") ? OP_FREE_VIEW : OP_FIXED_VIEW;
 }
 
-static ExprList elements_of(Diagnostics *diagnostics, const Expr *list)
-{
-    if (list && list->kind == EXPR_LIST)
-        return list->operands;
-    if (list)
-        report_error(diagnostics, list->span, "expected a list in square brackets");
-    return (ExprList){0};
-}
-
 static uint32_t read_ignored_slots(Diagnostics *diagnostics, const Op *op)
 {
     const Expr *list = setting_value(diagnostics, &op->syntax->settings, "ignore");
-    const ExprList slots = elements_of(diagnostics, list);
+    const ExprList slots = setting_elements(diagnostics, list);
     uint32_t mask = op_is_view(op) ? UINT32_MAX : 0;
     for (size_t i = 0; i < slots.count; i++) {
         const unsigned slot = (unsigned)read_integer(diagnostics, slots.at[i], 0, LAST_SLOT);
@@ -235,7 +226,7 @@ static void read_shapes(const OpScope *scope, Op *op)
     Diagnostics *diagnostics = scope->diagnostics;
     const SettingList *settings = &op->syntax->settings;
     const Expr *ne = setting_value(diagnostics, settings, "ne");
-    const ExprList needs = elements_of(diagnostics, setting_value(diagnostics, settings, "needs"));
+    const ExprList needs = setting_elements(diagnostics, setting_value(diagnostics, settings, "needs"));
     op->ne = ne && ne->kind == EXPR_WILDCARD
                  ? new_term(diagnostics->arena, (Term){TERM_UNKNOWN, SORT_LIST, .span = ne->span})
                  : check_shape(scope, ne, SORT_LIST);

@@ -128,3 +128,12 @@ bool read_truth(Diagnostics *diagnostics, const Expr *value)
         report_error(diagnostics, value->span, "expected true or false");
     return strcmp(word, "true") == 0;
 }
+
+ExprList setting_elements(Diagnostics *diagnostics, const Expr *list)
+{
+    if (list && list->kind == EXPR_LIST)
+        return list->operands;
+    if (list)
+        report_error(diagnostics, list->span, "expected a list in square brackets");
+    return (ExprList){0};
+}

@@ -30,5 +30,6 @@ const Expr *required_setting(Diagnostics *diagnostics, const SettingList *settin
 int64_t read_integer(Diagnostics *diagnostics, const Expr *value, int64_t least, int64_t most);
 double read_real(Diagnostics *diagnostics, const Expr *value);
 bool read_truth(Diagnostics *diagnostics, const Expr *value);
+ExprList setting_elements(Diagnostics *diagnostics, const Expr *list);
 
 #endif

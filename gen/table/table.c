@@ -34,7 +34,12 @@ bool is_recent(const OpTable *table, Releases releases)
 bool formula_reduces(const Term *formula)
 {
     return term_contains(formula, TERM_SUM) || term_contains(formula, TERM_MEAN) ||
-           term_contains(formula, TERM_ROW_MAX);
+           term_contains(formula, TERM_ROW_MAX) || term_contains(formula, TERM_IN_ROW);
+}
+
+bool op_is_product(const Op *op)
+{
+    return op->formula && op->formula->kind == TERM_DOT;
 }
 
 const Op *table_find_op(const OpTable *table, const char *name)

@@ -4,10 +4,13 @@
 
 #include "gen/table/release.h"
 
+typedef struct BlockLayout BlockLayout;
+
 typedef struct {
     Name name;
     int64_t block_elements, block_bytes;
     Releases releases;
+    const BlockLayout *layout; /* or NULL */
 } TensorType;
 
 typedef struct {
@@ -97,7 +100,10 @@ typedef struct {
 
 bool op_is_view(const Op *op);
 
-/* Whether it has a sum, a mean or a maximum along a row. */
+/* Whether its formula is dot(...). */
+bool op_is_product(const Op *op);
+
+/* Whether it needs whole rows: for a sum, a mean, a maximum, or an element of another column. */
 bool formula_reduces(const Term *formula);
 
 /* The operand whose bytes the result always is in a release, or NULL. */
