@@ -9,18 +9,18 @@
 #include <unistd.h>
 
 /* The program may change its working folder. */
-static bool choose_folder(Cli *cli, Board *board, const char *folder)
+static bool choose_folder(Cli *cli, SharedState *shared, const char *folder)
 {
-    if (make_folders(cli->arena, folder, 0777) && realpath(folder, board->folder) &&
+    if (make_folders(cli->arena, folder, 0777) && realpath(folder, shared->folder) &&
         access(folder, W_OK | X_OK) == 0)
         return true;
     report_error(cli->diagnostics, NOWHERE, "cannot write in %s: %s", folder, strerror(errno));
     return false;
 }
 
-static void print_count(const Board *board, const char *folder)
+static void print_count(const SharedState *shared, const char *folder)
 {
-    const unsigned long long saved = board->saved, before = board->saved_before;
+    const unsigned long long saved = shared->saved, before = shared->saved_before;
     fprintf(stderr, "solder: saved %llu graph%s in %s", saved, plural(saved), folder);
     if (before > 0)
         fprintf(stderr, "; %llu %s there already", before, before == 1 ? "was" : "were");
@@ -38,14 +38,14 @@ static int run(Cli *cli)
     if (!folder)
         usage_error(cli, "capture needs a folder to save in: -o DIR");
 
-    SharedBoard shared;
+    SharedMapping mapping;
     const char *module = find_preload_part(cli->diagnostics, "solder-capture.so");
-    if (!module || !board_open(cli->diagnostics, module, 0, &shared) ||
-        !choose_folder(cli, shared.board, folder))
+    if (!module || !shared_state_open(cli->diagnostics, module, 0, &mapping) ||
+        !choose_folder(cli, mapping.shared, folder))
         return STATUS_FAULTS;
-    const Ending ending = run_wrapped(cli->diagnostics, &shared, &command);
-    if (shared.board->reached)
-        print_count(shared.board, folder);
+    const Ending ending = run_wrapped(cli->diagnostics, &mapping, &command);
+    if (mapping.shared->reached)
+        print_count(mapping.shared, folder);
     cli->fatal_signal = ending.signal;
     return ending.status;
 }

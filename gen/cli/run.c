@@ -13,7 +13,7 @@ typedef struct {
 } Request;
 
 /* The program loads the very files that were compiled, loaded and checked here. */
-static bool post_code(Cli *cli, const Request *request, Board *board)
+static bool share_code(Cli *cli, const Request *request, SharedState *shared)
 {
     const Planning *planning = &request->planning;
     KernelSet kernels = {0};
@@ -32,82 +32,82 @@ static bool post_code(Cli *cli, const Request *request, Board *board)
     }
     const solder_rules *rules = planning->module.rules;
     for (size_t i = 0; i < solder_rules_count(rules); i++)
-        board->rules[i].is_the_librarys =
+        shared->rules[i].is_the_librarys =
             kernel_set_is_the_librarys(&kernels, solder_rules_name(rules, i));
-    board_name_file(board->rules_file, planning->module.handle);
-    board_name_file(board->written_file, kernels.written_module);
-    board_name_file(board->kernels_file, kernels.user_module);
+    name_loaded_file(shared->rules_file, planning->module.handle);
+    name_loaded_file(shared->written_file, kernels.written_module);
+    name_loaded_file(shared->kernels_file, kernels.user_module);
     return true;
 }
 
-static void post_settings(Cli *cli, const Request *request, Board *board)
+static void share_settings(Cli *cli, const Request *request, SharedState *shared)
 {
     const Planning *planning = &request->planning;
-    board->verify = request->verify;
-    board->force = request->force;
-    board->limited = planning->limit.given;
-    board->limit = planning->limit.value;
+    shared->verify = request->verify;
+    shared->force = request->force;
+    shared->limited = planning->limit.given;
+    shared->limit = planning->limit.value;
     for (size_t i = 0; i < planning->disabled.count; i++)
-        board->rules[planning_find_rule(cli, planning, planning->disabled.at[i])].disabled = true;
+        shared->rules[planning_find_rule(cli, planning, planning->disabled.at[i])].disabled = true;
 }
 
-static void print_fires(const solder_rules *rules, const Board *board)
+static void print_fires(const solder_rules *rules, const SharedState *shared)
 {
     int width = 0;
     for (size_t i = 0; i < solder_rules_count(rules); i++)
-        if (board->rules[i].fired > 0 && (int)strlen(solder_rules_name(rules, i)) > width)
+        if (shared->rules[i].fired > 0 && (int)strlen(solder_rules_name(rules, i)) > width)
             width = (int)strlen(solder_rules_name(rules, i));
     if (width == 0)
         fputs("solder: no rule fired\n", stderr);
     for (size_t i = 0; i < solder_rules_count(rules); i++)
-        if (board->rules[i].fired > 0)
+        if (shared->rules[i].fired > 0)
             fprintf(stderr, "solder: %-*s  fired %llu\n", width, solder_rules_name(rules, i),
-                    board->rules[i].fired);
+                    shared->rules[i].fired);
     fprintf(stderr, "solder: %llu graph%s on the CPU, %llu compute nodes -> %llu commands%s\n",
-            board->graphs, plural(board->graphs), board->nodes, board->commands,
-            board->verified > 0 && board->faults == 0 ? ", verified" : "");
+            shared->graphs, plural(shared->graphs), shared->nodes, shared->commands,
+            shared->verified > 0 && shared->faults == 0 ? ", verified" : "");
 }
 
-static void warn_of_the_unfused(Cli *cli, const solder_rules *rules, const Board *board)
+static void warn_of_the_unfused(Cli *cli, const solder_rules *rules, const SharedState *shared)
 {
     for (size_t i = 0; i < solder_rules_count(rules); i++)
-        if (board->rules[i].lacks_kernel)
+        if (shared->rules[i].lacks_kernel)
             report_warning(cli->diagnostics, NOWHERE,
                            "the rule %s has no kernel, so it stood aside; --kernels adds one",
                            solder_rules_name(rules, i));
     for (size_t i = 0; i < solder_rules_count(rules); i++)
-        if (board->rules[i].declined)
+        if (shared->rules[i].declined)
             report_warning(cli->diagnostics, NOWHERE,
                            "the kernel of the rule %s declined some matches, which ran unfused",
                            solder_rules_name(rules, i));
-    if (board->uncounted > 0)
+    if (shared->uncounted > 0)
         report_warning(cli->diagnostics, NOWHERE,
                        "%llu graphs had nodes left unfused, since Solder cannot tell who else "
                        "reads them, as in a graph that is cut by hand",
-                       board->uncounted);
-    if (board->watched > 0)
+                       shared->uncounted);
+    if (shared->watched > 0)
         report_warning(cli->diagnostics, NOWHERE,
                        "%llu graphs ran unfused, since the program's eval callback may read any "
                        "tensor",
-                       board->watched);
-    if (board->unplanned > 0)
+                       shared->watched);
+    if (shared->unplanned > 0)
         report_warning(cli->diagnostics, NOWHERE, "%llu graphs ran unfused; in the first, %.500s",
-                       board->unplanned, board->first_failure.message);
+                       shared->unplanned, shared->first_failure.message);
 }
 
 static int run_fused(Cli *cli, const Request *request, const char *module, const PathList *command)
 {
     const solder_rules *rules = request->planning.module.rules;
-    SharedBoard shared;
-    if (!board_open(cli->diagnostics, module, solder_rules_count(rules), &shared) ||
-        !post_code(cli, request, shared.board))
+    SharedMapping mapping;
+    if (!shared_state_open(cli->diagnostics, module, solder_rules_count(rules), &mapping) ||
+        !share_code(cli, request, mapping.shared))
         return STATUS_FAULTS;
-    post_settings(cli, request, shared.board);
+    share_settings(cli, request, mapping.shared);
     flush_diagnostics(cli);
-    const Ending ending = run_wrapped(cli->diagnostics, &shared, command);
-    if (shared.board->reached && (!shared.board->stood_down || shared.board->graphs > 0)) {
-        print_fires(rules, shared.board);
-        warn_of_the_unfused(cli, rules, shared.board);
+    const Ending ending = run_wrapped(cli->diagnostics, &mapping, command);
+    if (mapping.shared->reached && (!mapping.shared->stood_down || mapping.shared->graphs > 0)) {
+        print_fires(rules, mapping.shared);
+        warn_of_the_unfused(cli, rules, mapping.shared);
     }
     cli->fatal_signal = ending.signal;
     return ending.status;

@@ -83,7 +83,7 @@ const Term *look_up(const Scope *scope, Name name)
 typedef struct {
     const Scope *scope;
     const TestTensor *node; /* whose op the term belongs to, or NULL for a term of the test */
-} World;
+} EvalContext;
 
 const TestTensor *test_operand(const TestGraph *graph, const TestTensor *node, size_t index)
 {
@@ -115,22 +115,21 @@ static Datum read_tensor(const OpTable *table, const TestTensor *tensor, const T
 
 static Datum read_fact(const void *context, const Term *fact)
 {
-    const World *world = context;
-    const TestGraph *graph = world->scope->graph;
-    if (!world->node)
-        return read_tensor(world->scope->table, graph->tensors.at[fact->index], fact);
+    const EvalContext *eval = context;
+    const TestGraph *graph = eval->scope->graph;
+    if (!eval->node)
+        return read_tensor(eval->scope->table, graph->tensors.at[fact->index], fact);
     if (fact->kind == TERM_SINCE)
         return integer_datum(graph->release >= fact->integer);
     if (fact->kind != TERM_ATTRIBUTE)
-        return read_tensor(world->scope->table, test_operand(graph, world->node, fact->index),
-                           fact);
-    const double value = world->node->attributes[fact->index];
+        return read_tensor(eval->scope->table, test_operand(graph, eval->node, fact->index), fact);
+    const double value = eval->node->attributes[fact->index];
     return fact->sort == SORT_INT ? integer_datum((int64_t)value) : real_datum(value);
 }
 
 Datum evaluate_for_step(const Scope *scope, const TestTensor *node, const Term *term)
 {
-    const Datum datum = evaluate_term(&(Facts){read_fact, &(World){scope, node}}, term);
+    const Datum datum = evaluate_term(&(Facts){read_fact, &(EvalContext){scope, node}}, term);
     if (datum.fault) {
         report_error(scope->diagnostics, node->span, "cannot shape this step: %s", datum.fault);
         report_note(scope->diagnostics, datum.culprit->span, "in this part of the op table");
@@ -143,7 +142,7 @@ Datum evaluate(const Scope *scope, const Expr *expr, Sort sort)
     const Typer t = test_typer(scope);
     const Term *term = type_as(&t, expr, sort);
     const Datum datum =
-        term ? evaluate_term(&(Facts){read_fact, &(World){scope, NULL}}, term) : (Datum){0};
+        term ? evaluate_term(&(Facts){read_fact, &(EvalContext){scope, NULL}}, term) : (Datum){0};
     if (datum.fault)
         report_error(scope->diagnostics, datum.culprit->span, "%s", datum.fault);
     return datum;

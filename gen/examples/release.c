@@ -12,22 +12,22 @@ typedef struct {
     Arena *arena;
     const OpTable *table;
     LIST(Usage) usages;
-} Survey;
+} ReleaseUsages;
 
-static void note(Survey *s, Name name, Releases releases)
+static void note(ReleaseUsages *s, Name name, Releases releases)
 {
     if (releases_are_limited(releases))
         APPEND(s->arena, &s->usages, (Usage){name, releases});
 }
 
-static void survey_type(Survey *s, Name name)
+static void survey_type(ReleaseUsages *s, Name name)
 {
     const TensorType *type = table_find_type(s->table, name.text);
     if (type)
         note(s, name, type->releases);
 }
 
-static void survey_setting(Survey *s, const Op *op, const Setting *setting)
+static void survey_setting(ReleaseUsages *s, const Op *op, const Setting *setting)
 {
     const Attribute *attribute = op_find_attribute(op, setting->name.text);
     if (attribute)
@@ -44,7 +44,7 @@ static void survey_setting(Survey *s, const Op *op, const Setting *setting)
         survey_type(s, word);
 }
 
-static void survey_call(Survey *s, const Op *op, const Pattern *call)
+static void survey_call(ReleaseUsages *s, const Op *op, const Pattern *call)
 {
     note(s, call->names.at[0], op->releases);
     for (size_t i = 0; i < call->operands.count && i < op->operands.count; i++) {
@@ -56,7 +56,7 @@ static void survey_call(Survey *s, const Op *op, const Pattern *call)
         survey_setting(s, op, &call->settings.at[i]);
 }
 
-static void survey_patterns(Survey *s, const PatternList *patterns)
+static void survey_patterns(ReleaseUsages *s, const PatternList *patterns)
 {
     for (size_t i = 0; i < patterns->count; i++) {
         const Pattern *pattern = patterns->at[i];
@@ -106,7 +106,7 @@ static void report_lack(Diagnostics *diagnostics, const OpTable *table, const Us
 
 uint32_t test_release(Diagnostics *diagnostics, const OpTable *table, const Item *test)
 {
-    Survey s = {.arena = diagnostics->arena, .table = table};
+    ReleaseUsages s = {.arena = diagnostics->arena, .table = table};
     for (size_t i = 0; i < test->body.count; i++)
         survey_patterns(&s, &test->body.at[i]->patterns);
 

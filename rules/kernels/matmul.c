@@ -36,7 +36,7 @@ static const struct ggml_type_traits_cpu *traits_of(const solder_window *weights
     return traits->vec_dot ? traits : NULL;
 }
 
-static size_t lanes_of(const Product *product)
+static size_t matrix_count(const Product *product)
 {
     return product->weights[1] ? 2 : 1;
 }
@@ -61,8 +61,8 @@ static bool splits_columns(const Matmul *matmul, size_t blocks)
 static bool has_dot_products(const Matmul *matmul)
 {
     for (size_t i = 0; i < matmul->count; i++)
-        for (size_t lane = 0; lane < lanes_of(&matmul->products[i]); lane++)
-            if (!traits_of(matmul->products[i].weights[lane]))
+        for (size_t matrix = 0; matrix < matrix_count(&matmul->products[i]); matrix++)
+            if (!traits_of(matmul->products[i].weights[matrix]))
                 return false;
     return true;
 }
@@ -75,7 +75,7 @@ size_t matmul_blocks(const Matmul *matmul, size_t workers)
     const int64_t columns = count_columns(matmul);
     int64_t rows = 0;
     for (size_t i = 0; i < matmul->count; i++)
-        rows += matmul->products[i].rows * (int64_t)lanes_of(&matmul->products[i]);
+        rows += matmul->products[i].rows * (int64_t)matrix_count(&matmul->products[i]);
     const int64_t units =
         splits_columns(matmul, workers) ? columns : matmul->products[0].rows / ROW_GRANULE;
     return blocks_for(units, rows * columns * matmul->x->ne[0] / MULTIPLIED_AT_ONCE, workers);
@@ -85,9 +85,9 @@ size_t matmul_room(const Matmul *matmul)
 {
     size_t bytes = 0;
     for (size_t i = 0; i < matmul->count; i++)
-        for (size_t lane = 0; lane < lanes_of(&matmul->products[i]); lane++) {
+        for (size_t matrix = 0; matrix < matrix_count(&matmul->products[i]); matrix++) {
             const struct ggml_type_traits_cpu *traits =
-                traits_of(matmul->products[i].weights[lane]);
+                traits_of(matmul->products[i].weights[matrix]);
             bytes += traits ? column_bytes(traits->vec_dot_type, matmul->x) : 0;
         }
     return bytes * (size_t)lesser(TILE_COLUMNS, count_columns(matmul));
@@ -170,14 +170,15 @@ static void find_dots(Tile *tile, const solder_window *weights, int64_t row, int
 static void multiply_rows(Tile *tile, const Product *product, int64_t row, int64_t count,
                           int64_t column)
 {
-    float values[MOST_LANES][TILE_ROWS];
+    float values[MOST_MATRICES][TILE_ROWS];
     Dots dots = {.product = (size_t)(product - tile->matmul->products),
                  .row = row,
                  .expert = tile->experts[column - tile->columns.first]};
-    for (size_t lane = 0; lane < lanes_of(product); lane++) {
-        dots.lanes[lane] = (Piece){values[lane], tile->shape, column * product->rows + row, count};
-        find_dots(tile, product->weights[lane], product->first_row[lane] + row, column,
-                  dots.lanes[lane]);
+    for (size_t matrix = 0; matrix < matrix_count(product); matrix++) {
+        dots.by_matrix[matrix] =
+            (Piece){values[matrix], tile->shape, column * product->rows + row, count};
+        find_dots(tile, product->weights[matrix], product->first_row[matrix] + row, column,
+                  dots.by_matrix[matrix]);
     }
     product->finish(product, &dots);
 }

@@ -5,23 +5,23 @@
 
 #include "rules/kernels/piece.h"
 
-enum { MOST_LANES = 2, MOST_PRODUCTS = 3 };
+enum { MOST_MATRICES = 2, MOST_PRODUCTS = 3 };
 
 /* A column with this expert has a product of zero, and no bias. */
 enum { SKIPPED_EXPERT = -1 };
 
 /* Some rows of one column of a result. They start at a multiple of 32. */
 typedef struct {
-    Piece lanes[MOST_LANES];
+    Piece by_matrix[MOST_MATRICES];
     size_t product; /* its place in the Matmul */
     int64_t row;    /* the first */
     int64_t expert; /* 0 without `ids` */
 } Dots;
 
-/* One result. It has two lanes if each of its elements needs a row of two matrices. */
+/* One result. Each of its elements needs a row of one matrix, or of each of two. */
 typedef struct Product {
-    const solder_window *weights[MOST_LANES]; /* the second may be NULL */
-    int64_t first_row[MOST_LANES];
+    const solder_window *weights[MOST_MATRICES]; /* the second may be NULL */
+    int64_t first_row[MOST_MATRICES];
     int64_t rows;
     void (*finish)(const struct Product *product, const Dots *dots);
     const void *context;

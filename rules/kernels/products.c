@@ -26,7 +26,7 @@ static void add_expert_bias(Piece piece, const solder_window *biases, const Dots
 
 static void finish_plain(const Product *product, const Dots *dots)
 {
-    piece_store(dots->lanes[0], product->context);
+    piece_store(dots->by_matrix[0], product->context);
 }
 
 static Matmul describe_product_encoded(const fusion_product_encoded_windows *args)
@@ -47,7 +47,7 @@ static Matmul describe_routed_encoded(const fusion_routed_encoded_windows *args)
 static void finish_product_tail(const Product *product, const Dots *dots)
 {
     const fusion_product_tail_windows *args = product->context;
-    Piece piece = dots->lanes[0];
+    Piece piece = dots->by_matrix[0];
     piece_multiply(piece, args->s);
     if (args->scaled)
         loops()->affine(piece.values, piece.values, args->factor, 0, piece.count);
@@ -68,7 +68,7 @@ static Matmul describe_product_tail(const fusion_product_tail_windows *args)
 static void finish_routed_tail(const Product *product, const Dots *dots)
 {
     const fusion_routed_tail_windows *args = product->context;
-    const Piece piece = dots->lanes[0];
+    const Piece piece = dots->by_matrix[0];
     piece_multiply(piece, args->expert_s);
     add_expert_bias(piece, args->expert_bias, dots);
     piece_multiply(piece, args->s);
@@ -102,7 +102,7 @@ typedef struct {
     float alpha, limit; /* of those ops that have them */
 } Glu;
 
-static void clamp_lanes(Piece gate, Piece up, float limit)
+static void clamp_gate_and_up(Piece gate, Piece up, float limit)
 {
     for (int64_t i = 0; i < gate.count; i++) {
         const float below = up.values[i] < limit ? up.values[i] : limit;
@@ -111,12 +111,12 @@ static void clamp_lanes(Piece gate, Piece up, float limit)
     }
 }
 
-/* Leaves the result in the gate's lane, and returns that. */
+/* Leaves the result in the gate's piece, and returns that. */
 static Piece apply_glu(Glu glu, const Dots *dots)
 {
-    const Piece gate = dots->lanes[0], up = dots->lanes[1];
+    const Piece gate = dots->by_matrix[0], up = dots->by_matrix[1];
     if (glu.op == FUSION_OP_SWIGLU_OAI || glu.op == FUSION_OP_SWIGLU_CLAMP)
-        clamp_lanes(gate, up, glu.limit);
+        clamp_gate_and_up(gate, up, glu.limit);
     if (glu.op == FUSION_OP_SWIGLU_OAI) {
         loops()->affine(up.values, up.values, 1, 1, up.count);
         loops()->multiply(up.values, up.values, gate.values, up.count);
@@ -127,17 +127,17 @@ static Piece apply_glu(Glu glu, const Dots *dots)
     return gate;
 }
 
-static Product two_lanes(const solder_window *gate, const solder_window *up, Finish *finish,
-                         const void *context)
+static Product two_matrices(const solder_window *gate, const solder_window *up, Finish *finish,
+                            const void *context)
 {
     return (Product){{gate, up}, .rows = gate->ne[1], .finish = finish, .context = context};
 }
 
-/* The lanes are the two halves of one matrix. */
-static Product packed_lanes(const solder_window *weights, bool swapped, Finish *finish,
-                            const void *context)
+/* The gate's and up's weights are the two halves of one matrix. */
+static Product packed_halves(const solder_window *weights, bool swapped, Finish *finish,
+                             const void *context)
 {
-    Product product = two_lanes(weights, weights, finish, context);
+    Product product = two_matrices(weights, weights, finish, context);
     product.rows /= 2;
     product.first_row[swapped ? 0 : 1] = product.rows;
     return product;
@@ -146,16 +146,16 @@ static Product packed_lanes(const solder_window *weights, bool swapped, Finish *
 static void finish_gate_up(const Product *product, const Dots *dots)
 {
     const fusion_gate_up_windows *args = product->context;
-    piece_multiply(dots->lanes[0], args->sg);
-    piece_multiply(dots->lanes[1], args->su);
-    piece_add(dots->lanes[0], args->bg);
-    piece_add(dots->lanes[1], args->bu);
+    piece_multiply(dots->by_matrix[0], args->sg);
+    piece_multiply(dots->by_matrix[1], args->su);
+    piece_add(dots->by_matrix[0], args->bg);
+    piece_add(dots->by_matrix[1], args->bu);
     piece_store(apply_glu((Glu){args->glu, args->alpha, args->limit}, dots), args->y);
 }
 
 static Matmul describe_gate_up(const fusion_gate_up_windows *args)
 {
-    return one_product(args->x, NULL, two_lanes(args->wg, args->wu, finish_gate_up, args));
+    return one_product(args->x, NULL, two_matrices(args->wg, args->wu, finish_gate_up, args));
 }
 
 static void finish_gate_up_sibling(const Product *product, const Dots *dots)
@@ -167,7 +167,7 @@ static void finish_gate_up_sibling(const Product *product, const Dots *dots)
 static Matmul describe_gate_up_sibling(const fusion_gate_up_sibling_windows *args)
 {
     Matmul matmul =
-        one_product(args->x, NULL, two_lanes(args->wg, args->wu, finish_gate_up_sibling, args));
+        one_product(args->x, NULL, two_matrices(args->wg, args->wu, finish_gate_up_sibling, args));
     if (args->w)
         matmul.products[matmul.count++] = product_of(args->w, finish_plain, args->other);
     return matmul;
@@ -177,10 +177,10 @@ static void finish_packed_gate_up(const Product *product, const Dots *dots)
 {
     const fusion_packed_gate_up_windows *args = product->context;
     const int64_t *ne = args->y->ne, packed[] = {args->w->ne[1], ne[1], ne[2], ne[3]};
-    for (size_t lane = 0; lane < MOST_LANES; lane++) {
-        Piece piece = dots->lanes[lane];
+    for (size_t matrix = 0; matrix < MOST_MATRICES; matrix++) {
+        Piece piece = dots->by_matrix[matrix];
         piece.shape = packed;
-        piece.first = piece.first / ne[0] * packed[0] + product->first_row[lane] + dots->row;
+        piece.first = piece.first / ne[0] * packed[0] + product->first_row[matrix] + dots->row;
         piece_add(piece, args->b);
     }
     piece_store(apply_glu((Glu){.op = args->glu}, dots), args->y);
@@ -189,7 +189,7 @@ static void finish_packed_gate_up(const Product *product, const Dots *dots)
 static Matmul describe_packed_gate_up(const fusion_packed_gate_up_windows *args)
 {
     return one_product(args->x, NULL,
-                       packed_lanes(args->w, args->swapped, finish_packed_gate_up, args));
+                       packed_halves(args->w, args->swapped, finish_packed_gate_up, args));
 }
 
 static void finish_routed_packed(const Product *product, const Dots *dots)
@@ -201,41 +201,41 @@ static void finish_routed_packed(const Product *product, const Dots *dots)
 static Matmul describe_routed_packed_gate_up(const fusion_routed_packed_gate_up_windows *args)
 {
     return one_product(args->x, args->ids,
-                       packed_lanes(args->w, false, finish_routed_packed, args));
+                       packed_halves(args->w, false, finish_routed_packed, args));
 }
 
 /* Each array has the gate's and then up's. */
-static Piece finish_routed_lanes(const Dots *dots, const solder_window *const *scales,
-                                 const solder_window *const *biases, Glu glu)
+static Piece finish_routed_glu(const Dots *dots, const solder_window *const *scales,
+                               const solder_window *const *biases, Glu glu)
 {
-    for (size_t lane = 0; lane < MOST_LANES; lane++) {
-        piece_multiply(dots->lanes[lane], scales[lane]);
-        add_expert_bias(dots->lanes[lane], biases[lane], dots);
+    for (size_t matrix = 0; matrix < MOST_MATRICES; matrix++) {
+        piece_multiply(dots->by_matrix[matrix], scales[matrix]);
+        add_expert_bias(dots->by_matrix[matrix], biases[matrix], dots);
     }
     return apply_glu(glu, dots);
 }
 
-#define FINISH_ROUTED_LANES(args, dots)                                          \
-    finish_routed_lanes(dots, (const solder_window *[]){(args)->sg, (args)->su}, \
-                        (const solder_window *[]){(args)->bg, (args)->bu},       \
-                        (Glu){(args)->glu, (args)->alpha, (args)->limit})
+#define FINISH_ROUTED_GLU(args, dots)                                          \
+    finish_routed_glu(dots, (const solder_window *[]){(args)->sg, (args)->su}, \
+                      (const solder_window *[]){(args)->bg, (args)->bu},       \
+                      (Glu){(args)->glu, (args)->alpha, (args)->limit})
 
 static void finish_routed_gate_up(const Product *product, const Dots *dots)
 {
     const fusion_routed_gate_up_windows *args = product->context;
-    piece_store(FINISH_ROUTED_LANES(args, dots), args->y);
+    piece_store(FINISH_ROUTED_GLU(args, dots), args->y);
 }
 
 static Matmul describe_routed_gate_up(const fusion_routed_gate_up_windows *args)
 {
     return one_product(args->x, args->ids,
-                       two_lanes(args->wg, args->wu, finish_routed_gate_up, args));
+                       two_matrices(args->wg, args->wu, finish_routed_gate_up, args));
 }
 
 static void finish_routed_decode(const Product *product, const Dots *dots)
 {
     const fusion_routed_gate_up_decode_windows *args = product->context;
-    const Piece result = FINISH_ROUTED_LANES(args, dots);
+    const Piece result = FINISH_ROUTED_GLU(args, dots);
     piece_store(result, args->y);
     piece_store(result, args->y_q8_1);
 }
@@ -243,7 +243,7 @@ static void finish_routed_decode(const Product *product, const Dots *dots)
 static Matmul describe_routed_gate_up_decode(const fusion_routed_gate_up_decode_windows *args)
 {
     return one_product(args->x, args->ids,
-                       two_lanes(args->wg, args->wu, finish_routed_decode, args));
+                       two_matrices(args->wg, args->wu, finish_routed_decode, args));
 }
 
 DEFINE_KERNEL(gate_up, Matmul, matmul)
@@ -260,8 +260,8 @@ static void finish_sibling(const Product *product, const Dots *dots)
     const fusion_sibling_products_windows *args = product->context;
     const solder_window *biases[] = {args->b1, args->b2, args->b3};
     const solder_window *results[] = {args->y1, args->y2, args->y3};
-    piece_add(dots->lanes[0], biases[dots->product]);
-    piece_store(dots->lanes[0], results[dots->product]);
+    piece_add(dots->by_matrix[0], biases[dots->product]);
+    piece_store(dots->by_matrix[0], results[dots->product]);
 }
 
 static Matmul describe_sibling_products(const fusion_sibling_products_windows *args)

@@ -25,10 +25,10 @@ typedef struct {
     solder_id id;
     solder_tensor tensor;
     solder_id src[SOLDER_MAX_OPERANDS];
-} Arrival;
+} NewTensor;
 
 /* Always returns false. */
-SOLDER_PRINTF(2, 3) static bool reject(const Arrival *a, const char *format, ...)
+SOLDER_PRINTF(2, 3) static bool reject(const NewTensor *a, const char *format, ...)
 {
     char cause[256];
     va_list arguments;
@@ -42,7 +42,7 @@ SOLDER_PRINTF(2, 3) static bool reject(const Arrival *a, const char *format, ...
     return false;
 }
 
-static bool read_op(Arrival *a)
+static bool read_op(NewTensor *a)
 {
     const solder_graph *graph = a->graph;
     const solder_op op = a->info->op;
@@ -58,7 +58,7 @@ static bool read_op(Arrival *a)
     return true;
 }
 
-static solder_type_info describe_unknown_type(const Arrival *a)
+static solder_type_info describe_unknown_type(const NewTensor *a)
 {
     const solder_tensor_info *info = a->info;
     if (info->block_elements && info->block_bytes)
@@ -71,7 +71,7 @@ static solder_type_info describe_unknown_type(const Arrival *a)
     return solder_window_infer_type(info->type_name, info->ne, info->nb, info->rank);
 }
 
-static bool read_shape(Arrival *a)
+static bool read_shape(NewTensor *a)
 {
     const solder_dialect *dialect = a->graph->dialect;
     const solder_tensor_info *info = a->info;
@@ -94,7 +94,7 @@ static bool read_shape(Arrival *a)
     return !fault || reject(a, "%s", fault);
 }
 
-static bool read_operand(Arrival *a, uint32_t i)
+static bool read_operand(NewTensor *a, uint32_t i)
 {
     const solder_id src = i < a->info->src_count ? a->info->src[i] : SOLDER_NONE;
     const bool opaque = a->op->flags & SOLDER_OP_IS_OPAQUE;
@@ -114,7 +114,7 @@ static bool read_operand(Arrival *a, uint32_t i)
     return true;
 }
 
-static bool read_operands(Arrival *a)
+static bool read_operands(NewTensor *a)
 {
     size_t given = a->info->src_count;
     while (given > 0 && a->info->src[given - 1] == SOLDER_NONE)
@@ -130,7 +130,7 @@ static bool read_operands(Arrival *a)
     return true;
 }
 
-static bool read_params(Arrival *a)
+static bool read_params(NewTensor *a)
 {
     if (a->info->param_count > SOLDER_MAX_PARAMS)
         return reject(a, "has %zu params; the limit is %d", a->info->param_count,
@@ -140,7 +140,7 @@ static bool read_params(Arrival *a)
     return true;
 }
 
-static bool read_view(Arrival *a)
+static bool read_view(NewTensor *a)
 {
     const solder_tensor_info *info = a->info;
     if (info->base < 0 || info->base >= a->id)
@@ -159,7 +159,7 @@ static bool read_view(Arrival *a)
     return true;
 }
 
-static bool read_storage(Arrival *a)
+static bool read_storage(NewTensor *a)
 {
     if (a->info->flags & SOLDER_VIEW && !read_view(a))
         return false;
@@ -174,7 +174,7 @@ static bool read_storage(Arrival *a)
     return true;
 }
 
-static bool read_address(const Arrival *a)
+static bool read_address(const NewTensor *a)
 {
     const solder_tensor_info *info = a->info;
     if (!(info->flags & SOLDER_PLACED))
@@ -188,7 +188,7 @@ static bool read_address(const Arrival *a)
     return true;
 }
 
-static void classify(Arrival *a)
+static void classify(NewTensor *a)
 {
     solder_tensor *tensor = &a->tensor;
     const bool is_view_op = a->op->flags & SOLDER_OP_IS_VIEW;
@@ -215,7 +215,7 @@ static void note_writes(solder_graph *graph, const solder_tensor *tensor)
 }
 
 /* Returns NULL if memory runs out. */
-static const solder_type_info *keep_type(const Arrival *a)
+static const solder_type_info *keep_type(const NewTensor *a)
 {
     if (a->type != &a->unknown_type)
         return a->type;
@@ -224,7 +224,7 @@ static const solder_type_info *keep_type(const Arrival *a)
     return type.name ? solder_pool_copy(&a->graph->pool, &type, sizeof type) : NULL;
 }
 
-static const char *keep_op_name(const Arrival *a)
+static const char *keep_op_name(const NewTensor *a)
 {
     const solder_tensor_info *info = a->info;
     return a->tensor.op == SOLDER_OP_UNKNOWN && info->op_name
@@ -232,7 +232,7 @@ static const char *keep_op_name(const Arrival *a)
                : solder_dialect_op(a->graph->dialect, info->op)->name;
 }
 
-static bool store(Arrival *a)
+static bool store(NewTensor *a)
 {
     solder_graph *graph = a->graph;
     const solder_tensor_info *info = a->info;
@@ -275,7 +275,7 @@ solder_status solder_graph_add(solder_graph *graph, const solder_tensor_info *in
                            SOLDER_MAX_TENSORS);
 
     const solder_id id = (solder_id)graph->tensors.count;
-    Arrival a = {.graph = graph, .info = info, .error = error, .id = id};
+    NewTensor a = {.graph = graph, .info = info, .error = error, .id = id};
     a.tensor = (solder_tensor){.base = id,
                                .origin = id,
                                .flags = info->flags & HOST_FLAGS,

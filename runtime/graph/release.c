@@ -76,10 +76,10 @@ typedef struct {
     solder_release_range range;
     solder_id at; /* the tensor under review */
     char cause[160];
-} Survey;
+} ReleaseCheck;
 
 /* Returns whether this is the first limit to shut out the wanted release. */
-static bool narrow(Survey *s, solder_releases releases)
+static bool narrow(ReleaseCheck *s, solder_releases releases)
 {
     if (releases.since > s->range.since)
         s->range.since = releases.since;
@@ -91,7 +91,7 @@ static bool narrow(Survey *s, solder_releases releases)
     return true;
 }
 
-static void require(Survey *s, solder_releases releases, const char *kind, const char *name)
+static void require(ReleaseCheck *s, solder_releases releases, const char *kind, const char *name)
 {
     if (!narrow(s, releases))
         return;
@@ -102,7 +102,7 @@ static void require(Survey *s, solder_releases releases, const char *kind, const
 }
 
 /* Only releases on the graph's own side of a boundary agree with it. */
-static void stay_beside(Survey *s, uint32_t boundary, const char *kind, const char *name)
+static void stay_beside(ReleaseCheck *s, uint32_t boundary, const char *kind, const char *name)
 {
     const bool after = s->graph->release >= boundary;
     if (boundary && narrow(s, (solder_releases){after ? boundary : 0, after ? 0 : boundary}))
@@ -110,7 +110,7 @@ static void stay_beside(Survey *s, uint32_t boundary, const char *kind, const ch
                  name, solder_release_text(boundary).text);
 }
 
-static void stay_put(Survey *s, const char *kind, const char *name)
+static void stay_put(ReleaseCheck *s, const char *kind, const char *name)
 {
     const uint32_t own = s->graph->release;
     if (narrow(s, (solder_releases){own, own + 1}))
@@ -118,7 +118,7 @@ static void stay_put(Survey *s, const char *kind, const char *name)
                  name);
 }
 
-static void survey_change(Survey *s, const solder_tensor *node, const solder_change *change)
+static void survey_change(ReleaseCheck *s, const solder_tensor *node, const solder_change *change)
 {
     const bool holds = solder_param_int(node, change->slot) == change->bits;
     if (change->kind == SOLDER_CHANGE_MEANING) {
@@ -133,7 +133,7 @@ static void survey_change(Survey *s, const solder_tensor *node, const solder_cha
     }
 }
 
-static void survey_tensor(Survey *s, const solder_history *history)
+static void survey_tensor(ReleaseCheck *s, const solder_history *history)
 {
     const solder_tensor *tensor = &s->graph->tensors.at[s->at];
     const TensorDetails *details = &s->graph->details.at[s->at];
@@ -167,7 +167,7 @@ static void spell_range(const solder_release_range *range, char *text, size_t si
         snprintf(text, size, "%s or later", since.text);
 }
 
-static solder_status report_mismatch(const Survey *s, solder_error *error)
+static solder_status report_mismatch(const ReleaseCheck *s, solder_error *error)
 {
     const solder_graph *graph = s->graph;
     const solder_id id = s->range.tensor;
@@ -187,9 +187,9 @@ solder_status solder_graph_check_release(const solder_graph *graph, uint32_t rel
                                          solder_release_range *range, solder_error *error)
 {
     const solder_history *history = solder_dialect_history(graph->dialect);
-    Survey s = {.graph = graph,
-                .wanted = release ? release : graph->dialect->release,
-                .range = {.since = history ? history->oldest : 0, .tensor = SOLDER_NONE}};
+    ReleaseCheck s = {.graph = graph,
+                      .wanted = release ? release : graph->dialect->release,
+                      .range = {.since = history ? history->oldest : 0, .tensor = SOLDER_NONE}};
     for (; history && (uint32_t)s.at < graph->tensors.count; s.at++)
         survey_tensor(&s, history);
     if (s.range.until && s.range.until <= s.range.since)

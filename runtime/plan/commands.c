@@ -119,7 +119,7 @@ static bool write_fused(Writer *w, const Accepted *group)
     return true;
 }
 
-static bool write_unit(Writer *w, const Turn *turn)
+static bool write_unit(Writer *w, const OrderedUnit *turn)
 {
     solder_plan *plan = w->plan;
     const Node *nodes = w->selection->trial.units->nodes;

@@ -36,21 +36,21 @@ typedef struct {
     const Lifetimes *lifetimes;
     int64_t peak, bound;
     Layout *best;
-} Search;
+} PackingChoice;
 
-static bool fits(const Search *s, const Layout *layout)
+static bool fits(const PackingChoice *s, const Layout *layout)
 {
     return layout->packing.bytes <= s->bound;
 }
 
-static bool is_better(const Search *s, const Layout *layout)
+static bool is_better(const PackingChoice *s, const Layout *layout)
 {
     if (fits(s, layout) && fits(s, s->best) && layout->order.delay != s->best->order.delay)
         return layout->order.delay < s->best->order.delay;
     return layout->packing.bytes < s->best->packing.bytes;
 }
 
-static bool lay_out(const Search *s, Layout *layout, Packer *pack, int64_t room)
+static bool lay_out(const PackingChoice *s, Layout *layout, Packer *pack, int64_t room)
 {
     Packing *packing = &layout->packing;
     packing->offsets =
@@ -63,7 +63,7 @@ static bool lay_out(const Search *s, Layout *layout, Packer *pack, int64_t room)
 }
 
 /* With more and more room, until reuse delays nothing. */
-static bool try_packer(const Search *s, Packer *pack)
+static bool try_packer(const PackingChoice *s, Packer *pack)
 {
     for (int64_t quarters = 0; quarters <= BOUND_IN_QUARTERS; quarters++) {
         if (fits(s, s->best) && s->best->order.delay == 0)
@@ -85,7 +85,7 @@ static bool try_packer(const Search *s, Packer *pack)
 static bool choose_layout(Layout *best, const solder_plan *plan, const Lifetimes *lifetimes)
 {
     const int64_t peak = peak_of(lifetimes);
-    const Search search = {plan, lifetimes, peak, peak * BOUND_IN_QUARTERS / 4, best};
+    const PackingChoice search = {plan, lifetimes, peak, peak * BOUND_IN_QUARTERS / 4, best};
     return try_packer(&search, solder_memory_pack_forwards) &&
            try_packer(&search, solder_memory_pack_backwards) &&
            (fits(&search, best) || try_packer(&search, solder_memory_pack_by_size));

@@ -11,7 +11,7 @@ typedef struct {
     const solder_plan *plan;
     uint32_t *life_of; /* for each tensor and then each scratch: its life plus 1, or 0 */
     VECTOR(Use) uses;  /* by command */
-} Survey;
+} LifetimeBuilder;
 
 static bool needs_room(const solder_plan *plan, const solder_binding *binding)
 {
@@ -44,7 +44,7 @@ static bool writes_whole(const solder_plan *plan, const solder_binding *binding,
 }
 
 /* Until the users are listed, `users.first` holds the latest. */
-static bool note_binding(Survey *s, uint32_t command, const solder_binding *binding)
+static bool note_binding(LifetimeBuilder *s, uint32_t command, const solder_binding *binding)
 {
     const solder_graph *graph = s->plan->graph;
     uint32_t *slot = binding->tensor == SOLDER_NONE
@@ -65,7 +65,7 @@ static bool note_binding(Survey *s, uint32_t command, const solder_binding *bind
     return true;
 }
 
-static bool note_bindings(Survey *s)
+static bool note_bindings(LifetimeBuilder *s)
 {
     for (uint32_t command = 0; command < s->plan->commands.count; command++) {
         const Range bindings = s->plan->commands.at[command].bindings;
@@ -79,7 +79,7 @@ static bool note_bindings(Survey *s)
 }
 
 /* The host may mark any view of a storage. */
-static void note_host_uses(const Survey *s)
+static void note_host_uses(const LifetimeBuilder *s)
 {
     const solder_graph *graph = s->plan->graph;
     for (uint32_t id = 0; id < graph->tensors.count; id++) {
@@ -92,7 +92,7 @@ static void note_host_uses(const Survey *s)
     }
 }
 
-static bool list_users(const Survey *s)
+static bool list_users(const LifetimeBuilder *s)
 {
     Lifetimes *result = s->result;
     result->users = solder_pool_alloc(s->pool, s->uses.count, sizeof *result->users);
@@ -114,7 +114,7 @@ static void add_event(Lifetimes *result, uint32_t life, bool is_birth)
 }
 
 /* Returns where the next command's uses start. */
-static uint32_t add_command_events(const Survey *s, uint32_t first)
+static uint32_t add_command_events(const LifetimeBuilder *s, uint32_t first)
 {
     Lifetimes *result = s->result;
     const uint32_t command = s->uses.at[first].command;
@@ -132,7 +132,7 @@ static uint32_t add_command_events(const Survey *s, uint32_t first)
     return end;
 }
 
-static bool list_events(const Survey *s)
+static bool list_events(const LifetimeBuilder *s)
 {
     Lifetimes *result = s->result;
     if (!RESERVE(s->pool, &result->events, (size_t)2 * result->lives.count))
@@ -151,7 +151,7 @@ static bool list_events(const Survey *s)
 bool solder_memory_find_lifetimes(Lifetimes *lifetimes, Pool *pool, const solder_plan *plan)
 {
     *lifetimes = (Lifetimes){.commands = plan->commands.count};
-    Survey survey = {.result = lifetimes, .pool = pool, .plan = plan};
+    LifetimeBuilder survey = {.result = lifetimes, .pool = pool, .plan = plan};
     survey.life_of = solder_pool_zeroed(
         pool, (size_t)plan->graph->tensors.count + plan->scratch.count, sizeof *survey.life_of);
     if (!survey.life_of || !note_bindings(&survey))

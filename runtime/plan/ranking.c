@@ -46,7 +46,7 @@ static void list_covers(Candidate *candidate)
 }
 
 /* Drops those that have lost their anchor since they were offered. */
-static Candidate *survivors(const Search *search, Candidate *list)
+static Candidate *survivors(const CandidateSearch *search, Candidate *list)
 {
     Candidate *kept;
     Candidate **tail = &kept;
@@ -91,7 +91,7 @@ static Candidate *sort(Candidate *list)
     return list;
 }
 
-const Candidate *solder_search_take(Search *search, uint32_t size)
+const Candidate *solder_search_take(CandidateSearch *search, uint32_t size)
 {
     for (; search->largest > size; search->largest--) {
         const Candidate *best = sort(survivors(search, search->waiting[search->largest]));

@@ -5,7 +5,7 @@ enum { OPENING_BUDGET = 1 << 16, BUDGET_PER_ANCHOR = 256, PRICE_OF_A_FORM = 8 };
 
 enum { BLOCK_SIZE = 8192, WORD = 64 };
 
-static void report(const Search *s, solder_outcome outcome, int32_t site, solder_id node,
+static void report(const CandidateSearch *s, solder_outcome outcome, int32_t site, solder_id node,
                    const solder_id *form)
 {
     const solder_event event = {.size = sizeof event,
@@ -24,15 +24,15 @@ static void report(const Search *s, solder_outcome outcome, int32_t site, solder
 
 void solder_trace_miss(solder_match *match, int32_t site, solder_id tensor)
 {
-    report((const Search *)match, SOLDER_MISSED, site, tensor, NULL);
+    report((const CandidateSearch *)match, SOLDER_MISSED, site, tensor, NULL);
 }
 
 void solder_trace_form(solder_match *match, int32_t site, solder_id tensor, const void *form)
 {
-    report((const Search *)match, SOLDER_MISSED, site, tensor, form);
+    report((const CandidateSearch *)match, SOLDER_MISSED, site, tensor, form);
 }
 
-static bool make_room(Search *s, size_t bytes)
+static bool make_room(CandidateSearch *s, size_t bytes)
 {
     s->spare = solder_pool_alloc(&s->pool, 1, bytes + BLOCK_SIZE);
     s->spare_size = s->spare ? bytes + BLOCK_SIZE : 0;
@@ -55,7 +55,7 @@ static inline uint32_t count_absent(const solder_id *steps, uint32_t count)
 /* Most forms lose their anchor to a larger one, so this does the least that it can. */
 void solder_offer(solder_match *match, const void *form)
 {
-    Search *s = (Search *)match;
+    CandidateSearch *s = (CandidateSearch *)match;
     const solder_rule *rule = s->rule->rule;
     const uint32_t size = rule->step_count - count_absent(form, rule->step_count);
     const size_t ids = size + rule->slot_count;
@@ -73,7 +73,7 @@ void solder_offer(solder_match *match, const void *form)
     memcpy(candidate->covers + size, form, rule->slot_count * sizeof(solder_id));
 }
 
-bool solder_search_match(Search *search, const RankedRule *rule)
+bool solder_search_match(CandidateSearch *search, const RankedRule *rule)
 {
     search->rule = rule;
     search->match.budget = OPENING_BUDGET;
@@ -93,13 +93,13 @@ bool solder_search_match(Search *search, const RankedRule *rule)
     return !search->out_of_memory;
 }
 
-void solder_search_retire(Search *search, const Candidate *accepted)
+void solder_search_retire(CandidateSearch *search, const Candidate *accepted)
 {
     for (uint32_t i = 0; i < accepted->size && !search->explains; i++)
         search->op[accepted->covers[i]] = search->inner_op[accepted->covers[i]] = SOLDER_OP_LEAF;
 }
 
-const RankedRule *solder_search_next_rule(Search *search)
+const RankedRule *solder_search_next_rule(CandidateSearch *search)
 {
     while (search->next_rule < search->planner->rules->count) {
         const uint32_t place = search->next_rule++;
@@ -126,7 +126,7 @@ static inline bool has_second_reader(const Flow *flow, solder_id node)
 }
 
 /* Back to front, so that each list comes out in graph order. */
-static void index_graph(Search *s, const Flow *flow, uint32_t *first_use, solder_use *uses)
+static void index_graph(CandidateSearch *s, const Flow *flow, uint32_t *first_use, solder_use *uses)
 {
     const solder_tensor *tensors = s->match.scene.tensors;
     uint32_t count = 1;
@@ -150,7 +150,7 @@ static void index_graph(Search *s, const Flow *flow, uint32_t *first_use, solder
     }
 }
 
-static void mark_relevant_rules(Search *s)
+static void mark_relevant_rules(CandidateSearch *s)
 {
     const solder_planner *planner = s->planner;
     for (uint32_t op = SOLDER_OP_FIRST; op < planner->op_count; op++) {
@@ -163,15 +163,16 @@ static void mark_relevant_rules(Search *s)
     }
 }
 
-bool solder_search_open(Search *search, const solder_planner *planner, const solder_scene *scene,
-                        const Flow *flow, const solder_plan_options *options, bool explains)
+bool solder_search_open(CandidateSearch *search, const solder_planner *planner,
+                        const solder_scene *scene, const Flow *flow,
+                        const solder_plan_options *options, bool explains)
 {
     const solder_graph *graph = scene->graph;
     Pool *pool = &search->pool;
-    *search = (Search){.pool = solder_pool(&graph->pool.allocator),
-                       .planner = planner,
-                       .options = options,
-                       .explains = explains};
+    *search = (CandidateSearch){.pool = solder_pool(&graph->pool.allocator),
+                                .planner = planner,
+                                .options = options,
+                                .explains = explains};
     uint32_t *first_use = solder_pool_zeroed(pool, graph->tensors.count, sizeof *first_use);
     solder_use *uses = solder_pool_alloc(pool, (size_t)graph->operand_count + 1, sizeof *uses);
     search->op = solder_pool_alloc(pool, graph->tensors.count, 2 * sizeof *search->op);

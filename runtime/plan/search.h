@@ -36,23 +36,24 @@ typedef struct {
     char *spare;                               /* room for candidates */
     size_t spare_size;
     bool out_of_memory;
-} Search;
+} CandidateSearch;
 
 /* Returns false if memory runs out. Either way the caller releases `search->pool`. */
-bool solder_search_open(Search *search, const solder_planner *planner, const solder_scene *scene,
-                        const Flow *flow, const solder_plan_options *options, bool explains);
+bool solder_search_open(CandidateSearch *search, const solder_planner *planner,
+                        const solder_scene *scene, const Flow *flow,
+                        const solder_plan_options *options, bool explains);
 
 /* Hides a group's nodes from the matchers that have yet to run. */
-void solder_search_retire(Search *search, const Candidate *accepted);
+void solder_search_retire(CandidateSearch *search, const Candidate *accepted);
 
 /* The next enabled rule in rank that has an anchor in the graph, or NULL. */
-const RankedRule *solder_search_next_rule(Search *search);
+const RankedRule *solder_search_next_rule(CandidateSearch *search);
 
 /* Tries a rule at each of its anchors. Returns false if memory runs out. */
-bool solder_search_match(Search *search, const RankedRule *rule);
+bool solder_search_match(CandidateSearch *search, const RankedRule *rule);
 
 /* Removes the largest waiting candidates, if they cover more than `size` nodes, and returns them
  * best first: by node ids, then by rule name, then as they were offered. Else returns NULL. */
-const Candidate *solder_search_take(Search *search, uint32_t size);
+const Candidate *solder_search_take(CandidateSearch *search, uint32_t size);
 
 #endif

@@ -90,7 +90,7 @@ static solder_status try_candidate(Selection *s, const Candidate *candidate, sol
 }
 
 /* No node is retired while refusals are being explained. */
-static bool is_unretired(const Search *search, const Candidate *candidate)
+static bool is_unretired(const CandidateSearch *search, const Candidate *candidate)
 {
     const solder_op *op = search->op;
     for (const solder_id *id = candidate->covers, *end = id + candidate->size; id < end; id++)
@@ -107,7 +107,7 @@ static bool has_room(const Selection *s)
 /* Tries, best first, all the waiting candidates that cover more than `size` nodes. */
 static solder_status try_larger(Selection *s, uint32_t size, solder_error *error)
 {
-    Search *search = &s->search;
+    CandidateSearch *search = &s->search;
     for (const Candidate *next; (next = solder_search_take(search, size));) {
         for (; next && has_room(s); next = next->next) {
             const solder_status status =
@@ -123,7 +123,7 @@ static solder_status try_larger(Selection *s, uint32_t size, solder_error *error
  * groups have taken most of the nodes that it would be tried at. */
 static solder_status try_rules(Selection *s, solder_error *error)
 {
-    Search *search = &s->search;
+    CandidateSearch *search = &s->search;
     int32_t priority = 0;
     for (const RankedRule *next; (next = solder_search_next_rule(search));) {
         const uint32_t size = next->rule->priority == priority ? next->rule->step_count : 0;
@@ -164,7 +164,7 @@ solder_status solder_select(Selection *selection, Units *units, solder_plan *pla
     if (!trial->marks || !reserve(selection))
         return solder_fail_memory(error);
 
-    Search *search = &selection->search;
+    CandidateSearch *search = &selection->search;
     const solder_status status =
         solder_search_open(search, planner, &scene, &units->flow, options, explains)
             ? try_rules(selection, error)

@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     Trial trial;
-    Search search;
+    CandidateSearch search;
     const solder_plan_options *options;
     VECTOR(Accepted) accepted;
     VECTOR(solder_window)

@@ -5,7 +5,7 @@
 enum { GONE = INT32_MAX };
 
 typedef struct {
-    Turn turn;
+    OrderedUnit turn;
     uint32_t missing;
 } Parked;
 
@@ -76,7 +76,7 @@ static bool note_address_waits(Walk *w, solder_id node, uint32_t *missing)
     return true;
 }
 
-static bool list_waits(Walk *w, Turn *turn, uint32_t *missing)
+static bool list_waits(Walk *w, OrderedUnit *turn, uint32_t *missing)
 {
     Units *units = w->units;
     turn->waits.first = w->sequence->waits.count;
@@ -92,7 +92,7 @@ static bool list_waits(Walk *w, Turn *turn, uint32_t *missing)
     return true;
 }
 
-static bool park(Walk *w, Turn turn, uint32_t missing)
+static bool park(Walk *w, OrderedUnit turn, uint32_t missing)
 {
     for (uint32_t i = 0; i < turn.waits.count; i++) {
         uint32_t *awaited = &w->progress[w->sequence->waits.at[turn.waits.first + i]];
@@ -106,7 +106,7 @@ static bool park(Walk *w, Turn turn, uint32_t missing)
 }
 
 /* Lets a unit go, and then all that this frees. */
-static bool release(Walk *w, Turn turn)
+static bool release(Walk *w, OrderedUnit turn)
 {
     for (;; turn = w->parked.at[pop_ready(w)].turn) {
         w->sequence->turns.at[w->sequence->turns.count++] = turn;
@@ -125,7 +125,7 @@ static bool walk(Walk *w)
 {
     const IdVector computing = w->units->computing;
     for (uint32_t i = 0; i < computing.count; i++) {
-        Turn turn = {.unit = computing.at[i]};
+        OrderedUnit turn = {.unit = computing.at[i]};
         uint32_t missing = 0;
         if (w->units->nodes[turn.unit].unit != turn.unit)
             continue;

@@ -38,10 +38,10 @@ void solder_units_contract(Units *units, const solder_id *members, size_t count,
 typedef struct {
     solder_id unit;
     Range waits; /* the units that it directly waits for, each once */
-} Turn;
+} OrderedUnit;
 
 typedef struct {
-    VECTOR(Turn) turns;
+    VECTOR(OrderedUnit) turns;
     IdVector waits;
 } Sequence;
 

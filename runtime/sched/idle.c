@@ -115,22 +115,22 @@ static Block spin_then_doze(Worker *worker, const atomic_bool *stop)
     return (Block){0};
 }
 
-/* A thief whose loot keeps turning out tiny only slows its victim, so it stays away for longer and
- * longer. One block of real work brings it back at once. */
-static void pause_after_petty_theft(Worker *worker, const atomic_bool *stop)
+/* Stealing tiny blocks only slows the worker that had them, so the pause before the next steal
+ * doubles each time. One block of real work ends the pause. */
+static void back_off_after_small_steal(Worker *worker, const atomic_bool *stop)
 {
-    Stint *stint = &worker->stint;
+    LastSteal *last_steal = &worker->last_steal;
     const uint64_t now = solder_system_now();
-    if (now - stint->start > stint->blocks * WORTH_STEALING)
-        stint->pause = 0;
-    else if (stint->pause < LONGEST_PAUSE)
-        stint->pause = stint->pause ? 2 * stint->pause : SHORTEST_PAUSE;
+    if (now - last_steal->start > last_steal->blocks * WORTH_STEALING)
+        last_steal->pause = 0;
+    else if (last_steal->pause < LONGEST_PAUSE)
+        last_steal->pause = last_steal->pause ? 2 * last_steal->pause : SHORTEST_PAUSE;
 
     /* A nap cannot be cut short, so it is only for those whom nobody is about to need. */
-    if (stint->pause >= LONGEST_PAUSE && worker->index > 0 && !atomic_load(&worker->gate))
-        solder_system_nap(stint->pause);
-    while (stint->pause > 0 && !is_set(stop) && !queue_peek(&worker->queue) &&
-           solder_system_now() < now + stint->pause)
+    if (last_steal->pause >= LONGEST_PAUSE && worker->index > 0 && !atomic_load(&worker->gate))
+        solder_system_nap(last_steal->pause);
+    while (last_steal->pause > 0 && !is_set(stop) && !queue_peek(&worker->queue) &&
+           solder_system_now() < now + last_steal->pause)
         rest(worker, 0);
 }
 
@@ -140,7 +140,7 @@ Block solder_idle_search(Worker *worker, const atomic_bool *stop)
     atomic_fetch_add(&sched->searching, 1);
     atomic_store(&worker->state, WORKER_SEARCHING);
 
-    pause_after_petty_theft(worker, stop);
+    back_off_after_small_steal(worker, stop);
     Block block = {0};
     while (!block.task && !is_set(stop))
         block = spin_then_doze(worker, stop);
@@ -149,7 +149,7 @@ Block solder_idle_search(Worker *worker, const atomic_bool *stop)
     atomic_fetch_sub(&sched->searching, 1);
     if (atomic_load(&sched->sleeping) > 0 && any_task_is_ready(sched))
         solder_idle_recruit(sched, 1);
-    worker->stint.start = solder_system_now();
-    worker->stint.blocks = 0;
+    worker->last_steal.start = solder_system_now();
+    worker->last_steal.blocks = 0;
     return block;
 }

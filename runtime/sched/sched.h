@@ -12,19 +12,19 @@
 
 typedef enum { WORKER_BUSY, WORKER_SEARCHING, WORKER_ASLEEP } WorkerState;
 
-/* How the work since a worker's last theft has gone. */
+/* How the work since a worker's last steal has gone. */
 typedef struct {
     uint64_t start;
     uint64_t blocks;
-    uint64_t pause; /* nanoseconds to wait before the next theft */
-} Stint;
+    uint64_t pause; /* nanoseconds to wait before the next steal */
+} LastSteal;
 
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): a cache line for each audience */
 struct Worker {
     /* Its own. */
     solder_sched *sched;
     size_t index;
-    Stint stint;
+    LastSteal last_steal;
     Trace trace;
 
     alignas(CACHE_LINE) Queue queue;

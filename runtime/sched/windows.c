@@ -8,9 +8,9 @@ typedef struct {
     const solder_plan *plan;
     const Storages *host;
     solder_error *error;
-} Search;
+} WindowFinder;
 
-static char *find_storage(const Search *s, solder_id base)
+static char *find_storage(const WindowFinder *s, solder_id base)
 {
     char **storage = &s->windows->storages[base];
     if (*storage)
@@ -22,7 +22,7 @@ static char *find_storage(const Search *s, solder_id base)
     return *storage;
 }
 
-static solder_status bind_tensor(const Search *s, size_t index, const solder_binding *binding,
+static solder_status bind_tensor(const WindowFinder *s, size_t index, const solder_binding *binding,
                                  solder_window *window)
 {
     const solder_graph *graph = s->plan->graph;
@@ -38,8 +38,8 @@ static solder_status bind_tensor(const Search *s, size_t index, const solder_bin
     return SOLDER_OK;
 }
 
-static solder_status bind_scratch(const Search *s, size_t index, const solder_binding *binding,
-                                  solder_window *window)
+static solder_status bind_scratch(const WindowFinder *s, size_t index,
+                                  const solder_binding *binding, solder_window *window)
 {
     const PlanScratch *scratch = &s->plan->scratch.at[binding->scratch];
     if (scratch->offset == NO_OFFSET)
@@ -59,7 +59,7 @@ solder_status solder_windows_find(Windows *windows, const solder_plan *plan,
     windows->storages = solder_pool_zeroed(pool, plan->graph->tensors.count, sizeof(char *));
     if (!windows->at || !windows->storages)
         return solder_fail_memory(error);
-    const Search search = {windows, plan, storages, error};
+    const WindowFinder finder = {windows, plan, storages, error};
     solder_status status = SOLDER_OK;
     for (size_t index = 0; index < plan->commands.count; index++) {
         const Range bindings = plan->commands.at[index].bindings;
@@ -68,7 +68,7 @@ solder_status solder_windows_find(Windows *windows, const solder_plan *plan,
             const solder_binding *binding = &plan->bindings.at[i];
             windows->at[i] = solder_binding_window(plan, binding);
             status = (binding->tensor == SOLDER_NONE ? bind_scratch : bind_tensor)(
-                &search, index, binding, &windows->at[i]);
+                &finder, index, binding, &windows->at[i]);
         }
     }
     return status;

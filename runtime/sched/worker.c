@@ -108,7 +108,7 @@ static Task *run_block(Worker *worker, Block block)
         task_announce(worker, task);
     if (!task_is_stopped(task) && !succeeds(worker, &task->work, block.index))
         task_set_stopped(task, true);
-    worker->stint.blocks++;
+    worker->last_steal.blocks++;
     if (blocks > 1 && !count_down(&task->unfinished, 1, &task->work.blocks))
         return NULL;
     return complete(worker, task);

@@ -38,11 +38,23 @@ static bool starts_with(const char *text, const char *start)
 /* What changes the results or the messages of Solder, ggml, or a tool that a test runs. */
 static bool sways_tests(const char *setting)
 {
-    static const char *const STARTS[] = {
-        "SOLDER_CACHE=", "SOLDER_BOARD=",   "GGML_", "LLAMA_", "OMP_",
-        "KMP_",          "GOMP_",           "VK_",   "LC_",    "LANG",
-        "NO_COLOR=",     "CDPATH=",         "GIT_",  "CMAKE_", "DESTDIR=",
-        "MANOPT=",       "POSIXLY_CORRECT="};
+    static const char *const STARTS[] = {"SOLDER_CACHE=",
+                                         "SOLDER_SHARED_STATE=",
+                                         "GGML_",
+                                         "LLAMA_",
+                                         "OMP_",
+                                         "KMP_",
+                                         "GOMP_",
+                                         "VK_",
+                                         "LC_",
+                                         "LANG",
+                                         "NO_COLOR=",
+                                         "CDPATH=",
+                                         "GIT_",
+                                         "CMAKE_",
+                                         "DESTDIR=",
+                                         "MANOPT=",
+                                         "POSIXLY_CORRECT="};
     for (size_t i = 0; i < COUNT_OF(STARTS); i++)
         if (starts_with(setting, STARTS[i]))
             return true;

@@ -34,7 +34,7 @@ static const Code *open_skip(Frame *frame, const char *part, const Code *present
     return skip;
 }
 
-const Code *alternative_code(Search *s, const Value *either)
+const Code *alternative_code(SearchLowering *s, const Value *either)
 {
     Progress *progress = &s->values[either->index];
     if (!progress->choice) {
@@ -44,7 +44,7 @@ const Code *alternative_code(Search *s, const Value *either)
     return progress->choice;
 }
 
-const Code *region_code(Search *s, const Region *region)
+const Code *region_code(SearchLowering *s, const Region *region)
 {
     if (!region)
         return NULL;
@@ -57,7 +57,7 @@ const Code *region_code(Search *s, const Region *region)
     return s->frame->blocks[region->index];
 }
 
-const Code *use_code(Search *s, Use use)
+const Code *use_code(SearchLowering *s, Use use)
 {
     if (use.user->kind != VALUE_EITHER)
         return presence_code(s, use.user);
@@ -67,7 +67,7 @@ const Code *use_code(Search *s, Use use)
     return both(s->frame, presence_code(s, use.user), CODE(s->frame, "!$", second));
 }
 
-const Code *presence_code(Search *s, const Value *value)
+const Code *presence_code(SearchLowering *s, const Value *value)
 {
     Frame *frame = s->frame;
     Progress *progress = &s->values[value->index];
@@ -207,14 +207,14 @@ static const Code *open_chain(Frame *frame, const Value *value)
     return chain;
 }
 
-bool opens_loop(const Search *s, Use use)
+bool opens_loop(const SearchLowering *s, Use use)
 {
     const ValueKind kind = use.user->kind;
     return !s->values[use.user->index].choice &&
            (kind == VALUE_EITHER || kind == VALUE_VIEWS || kind == VALUE_CHAIN || may_commute(use));
 }
 
-static const Code *open_operands(Search *s, Use use)
+static const Code *open_operands(SearchLowering *s, Use use)
 {
     if (use.user->kind == VALUE_VIEWS)
         return open_views_beneath(s->frame, use.user);
@@ -224,7 +224,7 @@ static const Code *open_operands(Search *s, Use use)
     return known ? deduce_commutation(s->frame, use) : open_commutation(s->frame, use.user);
 }
 
-const Code *operand_of(Search *s, Use use)
+const Code *operand_of(SearchLowering *s, Use use)
 {
     Frame *frame = s->frame;
     const Value *user = use.user;
@@ -244,13 +244,13 @@ const Code *operand_of(Search *s, Use use)
     return CODE(frame, "$[$].src[%d]", frame->t, id, (int)use.operand);
 }
 
-static const Code *wanted_code(Search *s, const Value *value)
+static const Code *wanted_code(SearchLowering *s, const Value *value)
 {
     const Code *present = presence_code(s, value);
     return present ? present : CODE(s->frame, "true");
 }
 
-static const Code *open_views_above(Search *s, const Value *views, const Value *operand)
+static const Code *open_views_above(SearchLowering *s, const Value *views, const Value *operand)
 {
     Frame *frame = s->frame;
     const Code *start =
@@ -265,7 +265,7 @@ static const Code *open_views_above(Search *s, const Value *views, const Value *
 }
 
 /* The `or` that alone decides whether a step is there, if it has yet to choose; else NULL. */
-static const Value *undecided_either(const Search *s, const Value *step)
+static const Value *undecided_either(const SearchLowering *s, const Value *step)
 {
     if (step->root || step->uses.count != 1)
         return NULL;
@@ -275,7 +275,7 @@ static const Value *undecided_either(const Search *s, const Value *step)
 }
 
 /* For an optional step, "no user" is one more turn, which saves it a choice of its own. */
-static const Code *open_users(Search *s, const Value *step, const Value *operand)
+static const Code *open_users(SearchLowering *s, const Value *step, const Value *operand)
 {
     Frame *frame = s->frame;
     const Value *either = undecided_either(s, step);
@@ -295,7 +295,7 @@ static const Code *open_users(Search *s, const Value *step, const Value *operand
     return cursor;
 }
 
-const Code *user_of(Search *s, Use use)
+const Code *user_of(SearchLowering *s, Use use)
 {
     const Value *operand = use.user->operands.at[use.operand].value;
     return CODE(s->frame, "$.at",

@@ -4,13 +4,13 @@
 typedef struct {
     const Scratch *scratch;
     const Code *number;
-} Allotted;
+} ScratchNumber;
 
 typedef struct {
     Frame *frame;
     const Variant *variant;
     BoundList bound;
-    LIST(Allotted) scratch;
+    LIST(ScratchNumber) scratch;
     bool may_fault; /* a scalar or a size can overflow or divide by zero */
 } Listing;
 
@@ -37,7 +37,7 @@ static const Code *scratch_number(Listing *listing, const Scratch *scratch)
         ir_define(frame->f, "const int32_t", fresh_name(frame, "%s", name),
                   CODE(frame, "solder_scratch($, $, $, %d)", frame->handle,
                        type_code(frame, scratch->type), shape, (int)scratch->shape.count));
-    APPEND(frame->arena, &listing->scratch, (Allotted){scratch, number});
+    APPEND(frame->arena, &listing->scratch, (ScratchNumber){scratch, number});
     return number;
 }
 

@@ -4,17 +4,17 @@
 
 #include "gen/match/lower/anchor.h"
 
-static bool is_located(const Search *s, const Value *value)
+static bool is_located(const SearchLowering *s, const Value *value)
 {
     return s->values[value->index].located;
 }
 
-static bool is_settled(const Search *s, Use use)
+static bool is_settled(const SearchLowering *s, Use use)
 {
     return s->values[use.user->index].settled >> use.operand & 1U;
 }
 
-static void settle(Search *s, Use use)
+static void settle(SearchLowering *s, Use use)
 {
     s->values[use.user->index].settled |= 1U << use.operand;
 }
@@ -101,7 +101,7 @@ static void check_required(Frame *frame, const Value *node)
     }
 }
 
-static void check_use(Search *s, Use use)
+static void check_use(SearchLowering *s, Use use)
 {
     Frame *frame = s->frame;
     const Edge *edge = &use.user->operands.at[use.operand];
@@ -118,7 +118,7 @@ static void check_use(Search *s, Use use)
             (Site){.span = edge->span, .claim = claim, .value = use.user});
 }
 
-static void locate(Search *s, const Value *value, const Code *id, bool op_is_known)
+static void locate(SearchLowering *s, const Value *value, const Code *id, bool op_is_known)
 {
     Frame *frame = s->frame;
     Spelled *spelled = &frame->values[value->index];
@@ -141,7 +141,7 @@ static void locate(Search *s, const Value *value, const Code *id, bool op_is_kno
 typedef LIST(Use) UseList;
 
 /* Located uses, of which one is taken whenever the value is there; or none. */
-static UseList covering_uses(const Search *s, const Value *value)
+static UseList covering_uses(const SearchLowering *s, const Value *value)
 {
     Logic *logic = s->frame->rule->logic;
     UseList uses = {0};
@@ -161,7 +161,7 @@ static UseList covering_uses(const Search *s, const Value *value)
 
 /* Most anchors fail at their first operand. Looking at both orders before the first loop lets those
  * return before the function has saved a register. */
-static void glance(Search *s, const Value *step, Use use)
+static void glance(SearchLowering *s, const Value *step, Use use)
 {
     Frame *frame = s->frame;
     if (frame->f->current->depth > 0 || use.user->kind != VALUE_NODE || !opens_loop(s, use) ||
@@ -177,7 +177,7 @@ static void glance(Search *s, const Value *step, Use use)
                                value_op_names(frame->arena, step)));
 }
 
-static void locate_below(Search *s, const Value *value, const UseList *uses)
+static void locate_below(SearchLowering *s, const Value *value, const UseList *uses)
 {
     Frame *frame = s->frame;
     glance(s, value, uses->at[0]);
@@ -204,7 +204,7 @@ static void locate_below(Search *s, const Value *value, const UseList *uses)
  * for a free operand can only multiply what follows, so it waits until there is nothing else. */
 enum { COST_OF_LOOP = 1, COST_OF_FREE = 2, LAST_RESORT = COST_OF_FREE + COST_OF_LOOP };
 
-static bool descend(Search *s, int most)
+static bool descend(SearchLowering *s, int most)
 {
     const ValueList *values = &s->frame->rule->values;
     const Value *best = NULL;
@@ -233,7 +233,7 @@ static bool descend(Search *s, int most)
 /* How dear it is to look for a user from this operand, or -1 if that cannot be done. A free operand
  * such as the positions may have a user in every layer; a step has few. Optional blocks come last.
  */
-static int climb_cost(const Search *s, Use use)
+static int climb_cost(const SearchLowering *s, Use use)
 {
     const Value *user = use.user;
     const Edge *edge = &user->operands.at[use.operand];
@@ -247,7 +247,7 @@ static int climb_cost(const Search *s, Use use)
            4 * (user->region != NULL);
 }
 
-static const Code *join_alternatives(Search *s, Value *either)
+static const Code *join_alternatives(SearchLowering *s, Value *either)
 {
     Frame *frame = s->frame;
     const Code *present = presence_code(s, either);
@@ -268,7 +268,7 @@ static bool has_one_operand(const Value *step)
     return true;
 }
 
-static bool climb(Search *s)
+static bool climb(SearchLowering *s)
 {
     const ValueList *values = &s->frame->rule->values;
     Use best = {0};
@@ -297,7 +297,7 @@ static bool climb(Search *s)
 
 /* ---- The whole search ---- */
 
-static bool check_all_located(const Search *s)
+static bool check_all_located(const SearchLowering *s)
 {
     const Frame *frame = s->frame;
     const Value *lost = NULL;
@@ -327,7 +327,7 @@ bool lower_search(Frame *frame, const Code *anchor)
         report_note(frame->diagnostics, NOWHERE, "at least one step must not be optional");
         return false;
     }
-    Search s = {frame, arena_alloc(frame->arena, rule->values.count, sizeof *s.values)};
+    SearchLowering s = {frame, arena_alloc(frame->arena, rule->values.count, sizeof *s.values)};
     for (size_t i = 0; i < rule->values.count; i++)
         if (rule->values.at[i]->kind == VALUE_LIST) { /* its chain's loop finds it */
             s.values[i].located = true;

@@ -16,27 +16,27 @@ typedef struct {
 typedef struct {
     Frame *frame;
     Progress *values;
-} Search;
+} SearchLowering;
 
 /* Each of these opens the loops that it needs. Those that return a condition return NULL for true.
  */
 
-const Code *presence_code(Search *s, const Value *value);
-const Code *region_code(Search *s, const Region *region);
+const Code *presence_code(SearchLowering *s, const Value *value);
+const Code *region_code(SearchLowering *s, const Region *region);
 
 /* Whether a user is there and takes this operand. */
-const Code *use_code(Search *s, Use use);
+const Code *use_code(SearchLowering *s, Use use);
 
 /* What a located user has as that operand; to be computed only if use_code() holds. */
-const Code *operand_of(Search *s, Use use);
+const Code *operand_of(SearchLowering *s, Use use);
 
 /* 0 or 1: the alternative that a VALUE_EITHER takes. */
-const Code *alternative_code(Search *s, const Value *either);
+const Code *alternative_code(SearchLowering *s, const Value *either);
 
 /* Each candidate for `use.user`, whose operand is located. */
-const Code *user_of(Search *s, Use use);
+const Code *user_of(SearchLowering *s, Use use);
 
 /* Whether operand_of() would have to open a loop. */
-bool opens_loop(const Search *s, Use use);
+bool opens_loop(const SearchLowering *s, Use use);
 
 #endif

@@ -9,7 +9,7 @@ typedef struct {
     Embedding embedding;
     EmbeddingTest test;
     size_t tries;
-} Search;
+} EmbeddingSearch;
 
 static bool shares_an_op(const Value *a, const Value *b)
 {
@@ -60,7 +60,7 @@ static bool land_operands(const Embedding *e, const Value *ours, const Value *th
     return true;
 }
 
-static bool finish(Search *s)
+static bool finish(EmbeddingSearch *s)
 {
     const Embedding *e = &s->embedding;
     for (size_t i = 0; i < e->small->rule->values.count; i++)
@@ -70,7 +70,7 @@ static bool finish(Search *s)
 }
 
 /* Users come first, so only a sink has to be tried everywhere. */
-static bool place(Search *s, size_t left)
+static bool place(EmbeddingSearch *s, size_t left)
 {
     const Embedding *e = &s->embedding;
     const ValueList *values = &e->small->rule->values, *targets = &e->large->rule->values;
@@ -102,11 +102,11 @@ bool find_embedding(Arena *arena, const Form *small, const Form *large, Embeddin
 {
     Arena scratch = {.exhausted = arena->exhausted};
     const size_t count = small->rule->values.count;
-    Search s = {&scratch,
-                {small, large, arena_alloc(&scratch, count, sizeof(Value *)),
-                 arena_alloc(&scratch, count, sizeof(bool))},
-                test,
-                0};
+    EmbeddingSearch s = {&scratch,
+                         {small, large, arena_alloc(&scratch, count, sizeof(Value *)),
+                          arena_alloc(&scratch, count, sizeof(bool))},
+                         test,
+                         0};
     const bool found = place(&s, count);
     arena_release(&scratch);
     return found;

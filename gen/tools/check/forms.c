@@ -50,22 +50,22 @@ typedef struct {
     Arena *arena;
     Form *form;
     Span span;
-} Implier;
+} ClaimCollector;
 
-static const Term *compared(const Implier *im, Term fact, Operator op, const Term *constant)
+static const Term *compared(const ClaimCollector *im, Term fact, Operator op, const Term *constant)
 {
     return new_operation(im->arena, im->span, op, new_term(im->arena, fact), constant);
 }
 
 /* `any`, or else that the fact has this name. */
-static const Term *or_named(const Implier *im, const Term *any, Term fact, Name name)
+static const Term *or_named(const ClaimCollector *im, const Term *any, Term fact, Name name)
 {
     const Term *is = compared(im, fact, OPERATOR_EQUAL,
                               find_table_entry(im->arena, im->form->table, fact.sort, name));
     return any ? new_operation(im->arena, im->span, OPERATOR_OR, any, is) : is;
 }
 
-static void imply(const Implier *im, const Term *term)
+static void imply(const ClaimCollector *im, const Term *term)
 {
     if (term)
         APPEND(im->arena, &im->form->claims,
@@ -87,7 +87,7 @@ static bool is_shown(const Form *form, const Value *value)
     return false;
 }
 
-static void imply_type(Implier *im, const Value *value)
+static void imply_type(ClaimCollector *im, const Value *value)
 {
     const Term type = {.kind = TERM_TYPE, .sort = SORT_TYPE, .value = value};
     if (value_is_covered(value) && !form_mentions(im->form, value, "type") &&
@@ -103,7 +103,7 @@ static void imply_type(Implier *im, const Value *value)
     }
 }
 
-static void imply_defaults(const Implier *im, const Value *step, const Op *op)
+static void imply_defaults(const ClaimCollector *im, const Value *step, const Op *op)
 {
     for (size_t i = 0; i < op->attributes.count; i++) {
         const Attribute *attribute = &op->attributes.at[i];
@@ -120,7 +120,7 @@ static void imply_defaults(const Implier *im, const Value *step, const Op *op)
     }
 }
 
-static void imply_all(Implier im, const Value *value)
+static void imply_all(ClaimCollector im, const Value *value)
 {
     const Term *any = NULL;
     for (size_t i = 0; i < value->ops.count && value->kind != VALUE_VIEWS; i++) {
@@ -149,14 +149,14 @@ typedef struct {
     bool *there;  /* by value */
     bool *second; /* by alternative */
     size_t settlements;
-} Settler;
+} FormEnumerator;
 
-static bool is_open(const Settler *s, const Region *region)
+static bool is_open(const FormEnumerator *s, const Region *region)
 {
     return !region || s->open[region->index];
 }
 
-static void add_form(Settler *s, Meaning meaning, size_t variant)
+static void add_form(FormEnumerator *s, Meaning meaning, size_t variant)
 {
     const Rule *rule = s->forms.rule;
     Form form = {s->table, rule, rule->variants.at[variant], .meaning = meaning};
@@ -165,7 +165,7 @@ static void add_form(Settler *s, Meaning meaning, size_t variant)
         if (!form_has(&form, value))
             continue;
         form.steps += value_is_covered(value);
-        imply_all((Implier){s->arena, &form, value->span}, value);
+        imply_all((ClaimCollector){s->arena, &form, value->span}, value);
     }
     for (size_t i = 0; i < rule->conditions.count; i++)
         if (is_open(s, rule->conditions.at[i].region))
@@ -179,7 +179,7 @@ static void add_form(Settler *s, Meaning meaning, size_t variant)
     APPEND(s->arena, &s->forms.all, form);
 }
 
-static void add_forms(Settler *s)
+static void add_forms(FormEnumerator *s)
 {
     const Rule *rule = s->forms.rule;
     Meaning meaning = arena_alloc(s->arena, rule->values.count, sizeof *meaning);
@@ -195,7 +195,7 @@ static void add_forms(Settler *s)
             add_form(s, meaning, i);
 }
 
-static bool is_wanted(const Settler *s, const Value *value, bool even_if_optional)
+static bool is_wanted(const FormEnumerator *s, const Value *value, bool even_if_optional)
 {
     for (size_t i = 0; i < value->uses.count; i++) {
         const Use use = value->uses.at[i];
@@ -208,7 +208,7 @@ static bool is_wanted(const Settler *s, const Value *value, bool even_if_optiona
 }
 
 /* Users come first, since they decide whether an operand is there. */
-static void settle_values(Settler *s, size_t left)
+static void settle_values(FormEnumerator *s, size_t left)
 {
     if (s->settlements > MOST_SETTLEMENTS)
         return;
@@ -232,7 +232,7 @@ static void settle_values(Settler *s, size_t left)
     }
 }
 
-static void settle_regions(Settler *s, size_t done)
+static void settle_regions(FormEnumerator *s, size_t done)
 {
     const Rule *rule = s->forms.rule;
     if (done == rule->regions.count || s->settlements > MOST_SETTLEMENTS) {
@@ -247,12 +247,12 @@ static void settle_regions(Settler *s, size_t done)
 
 Forms list_forms(Arena *arena, const OpTable *table, const Rule *rule)
 {
-    Settler s = {.arena = arena,
-                 .table = table,
-                 .forms.rule = rule,
-                 .open = arena_alloc(arena, rule->regions.count, sizeof(bool)),
-                 .there = arena_alloc(arena, rule->values.count, sizeof(bool)),
-                 .second = arena_alloc(arena, rule->values.count, sizeof(bool))};
+    FormEnumerator s = {.arena = arena,
+                        .table = table,
+                        .forms.rule = rule,
+                        .open = arena_alloc(arena, rule->regions.count, sizeof(bool)),
+                        .there = arena_alloc(arena, rule->values.count, sizeof(bool)),
+                        .second = arena_alloc(arena, rule->values.count, sizeof(bool))};
     settle_regions(&s, 0);
     s.forms.complete = s.settlements <= MOST_SETTLEMENTS;
     return s.forms;

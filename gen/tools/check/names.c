@@ -16,7 +16,7 @@ typedef struct {
     Names once, twice;
     Names *called;
     LIST(Definition) definitions;
-} Census;
+} NameUses;
 
 static void add_name(Names *names, const char *name)
 {
@@ -24,26 +24,26 @@ static void add_name(Names *names, const char *name)
         names_claim(names, name);
 }
 
-static void count(Census *c, Name name)
+static void count(NameUses *c, Name name)
 {
     if (name.text)
         add_name(names_contain(&c->once, name.text) ? &c->twice : &c->once, name.text);
 }
 
-static void define(Census *c, Name name, const char *what)
+static void define(NameUses *c, Name name, const char *what)
 {
     if (name.text && strcmp(name.text, "_") != 0)
         APPEND(c->arena, &c->definitions, (Definition){name, what});
 }
 
-static void define_sizes(Census *c, const ExprList *sizes)
+static void define_sizes(NameUses *c, const ExprList *sizes)
 {
     for (size_t i = 0; i < sizes->count; i++)
         if (sizes->at[i]->kind == EXPR_NAME)
             define(c, sizes->at[i]->name, "size");
 }
 
-static void count_pattern(Census *c, const Pattern *pattern)
+static void count_pattern(NameUses *c, const Pattern *pattern)
 {
     if (pattern->kind == PATTERN_NAME)
         count(c, pattern->names.at[0]);
@@ -56,7 +56,7 @@ static void count_pattern(Census *c, const Pattern *pattern)
 }
 
 /* A context step needs a name for the syntax's sake. */
-static void count_statement(Census *c, const Statement *statement)
+static void count_statement(NameUses *c, const Statement *statement)
 {
     const StatementKind kind = statement->kind;
     if (kind == STATEMENT_STEP || kind == STATEMENT_SHAPE || kind == STATEMENT_SCRATCH)
@@ -74,9 +74,9 @@ static void count_statement(Census *c, const Statement *statement)
             count(c, statement->arguments.at[i].name);
 }
 
-static bool visit(void *census, SyntaxNode node)
+static bool visit(void *uses, SyntaxNode node)
 {
-    Census *c = census;
+    NameUses *c = uses;
     if (node.statement)
         count_statement(c, node.statement);
     else if (node.expr && node.expr->kind == EXPR_NAME)
@@ -87,7 +87,7 @@ static bool visit(void *census, SyntaxNode node)
 }
 
 /* A pattern's value is its last step. */
-static void count_result(Census *c, const Block *body)
+static void count_result(NameUses *c, const Block *body)
 {
     for (size_t i = body->count; i-- > 0;)
         if (body->at[i]->kind == STATEMENT_STEP) {
@@ -99,7 +99,7 @@ static void count_result(Census *c, const Block *body)
 static void check_item(Diagnostics *diagnostics, const Item *item, Names *called)
 {
     Arena *arena = diagnostics->arena;
-    Census c = {arena, {.arena = arena}, {.arena = arena}, .called = called};
+    NameUses c = {arena, {.arena = arena}, {.arena = arena}, .called = called};
     for (size_t i = 0; i < item->parameters.count; i++) {
         count(&c, item->parameters.at[i].name);
         define(&c, item->parameters.at[i].name, "parameter");

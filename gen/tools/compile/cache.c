@@ -151,7 +151,7 @@ bool cache_store(const char *entry, const char *product)
     return chmod(product, S_IRWXU) == 0 && add_seal(entry, product) && rename(product, entry) == 0;
 }
 
-const char *cache_workshop(Diagnostics *diagnostics, const char *cache)
+const char *cache_work_folder(Diagnostics *diagnostics, const char *cache)
 {
     const char *folder =
         mkdtemp(arena_format(diagnostics->arena, "%s/" OWN_PREFIX "XXXXXX", cache));

@@ -28,15 +28,15 @@ const char *cache_entry(Arena *arena, const char *cache, CacheKey key);
  * leave less, and loading that would be fatal. Asking keeps it from being pruned. */
 bool cache_use(const char *entry);
 
-/* Moves an executable from a workshop to the entry, in one step, whatever was there. On failure
+/* Moves an executable from a work folder to the entry, in one step, whatever was there. On failure
  * returns false and sets errno. */
 bool cache_store(const char *entry, const char *product);
 
 /* Returns a new folder in the cache, for the caller to build in and remove; or NULL after
  * reporting why not. */
-const char *cache_workshop(Diagnostics *diagnostics, const char *cache);
+const char *cache_work_folder(Diagnostics *diagnostics, const char *cache);
 
-/* Removes the entries and abandoned workshops that have not been used for a while. */
+/* Removes the entries and abandoned work folders that have not been used for a while. */
 void cache_prune(Arena *arena, const char *cache);
 
 #endif

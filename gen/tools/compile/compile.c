@@ -34,7 +34,7 @@ typedef struct {
     const Compiler *compiler;
     WordList command; /* the compiler and all flags */
     const char *cache;
-    const char *workshop; /* NULL until something must be written */
+    const char *work_folder; /* NULL until something must be written */
 } Build;
 
 static void append_all(Arena *arena, WordList *words, const WordList *more)
@@ -64,23 +64,23 @@ static bool choose_command(Build *build)
 
 /* ---- Running the compiler ---- */
 
-static const char *in_workshop(const Build *build, const char *name)
+static const char *in_work_folder(const Build *build, const char *name)
 {
-    return arena_format(build->arena, "%s/%s", build->workshop, name);
+    return arena_format(build->arena, "%s/%s", build->work_folder, name);
 }
 
-static bool open_workshop(Build *build)
+static bool open_work_folder(Build *build)
 {
-    if (build->workshop)
+    if (build->work_folder)
         return true;
-    build->workshop = cache_workshop(build->diagnostics, build->cache);
-    if (!build->workshop)
+    build->work_folder = cache_work_folder(build->diagnostics, build->cache);
+    if (!build->work_folder)
         return false;
 
     TextFileList files = {0};
     for (size_t i = 0; i < build->job->texts.count; i++) {
         const TextFile text = build->job->texts.at[i];
-        APPEND(build->arena, &files, (TextFile){in_workshop(build, text.path), text.text});
+        APPEND(build->arena, &files, (TextFile){in_work_folder(build, text.path), text.text});
     }
     return write_files(build->diagnostics, files.at, files.count);
 }
@@ -90,7 +90,7 @@ static bool run_compiler(const Build *build, const WordList *inputs, const char 
     WordList words = {0};
     append_all(build->arena, &words, &build->command);
     APPEND(build->arena, &words, build->compiler->quoted_folder);
-    APPEND(build->arena, &words, build->workshop);
+    APPEND(build->arena, &words, build->work_folder);
     APPEND(build->arena, &words, "-o");
     APPEND(build->arena, &words, output);
     append_all(build->arena, &words, inputs);
@@ -113,21 +113,21 @@ static const char *as_input(Arena *arena, const char *path)
 
 static bool make_entry(Build *build, const char *entry)
 {
-    if (!open_workshop(build))
+    if (!open_work_folder(build))
         return false;
 
     WordList inputs = {0};
     for (size_t i = 0; i < build->job->texts.count; i++) {
         const char *name = build->job->texts.at[i].path, *suffix = strrchr(name, '.');
         if (suffix && strcmp(suffix, build->compiler->suffix) == 0)
-            APPEND(build->arena, &inputs, in_workshop(build, name));
+            APPEND(build->arena, &inputs, in_work_folder(build, name));
     }
     for (size_t i = 0; i < build->job->files.count; i++)
         APPEND(build->arena, &inputs, as_input(build->arena, build->job->files.at[i]));
     append_all(build->arena, &inputs, &build->job->libraries);
     APPEND(build->arena, &inputs, "-lm");
 
-    const char *product = in_workshop(build, "product");
+    const char *product = in_work_folder(build, "product");
     if (!run_compiler(build, &inputs, product))
         return false;
     if (!cache_store(entry, product)) {
@@ -172,13 +172,13 @@ static void add_tree(CacheKey *key, Arena *arena, const char *path)
 /* Only the preprocessor knows which headers a user's file includes. */
 static bool add_preprocessed(CacheKey *key, Build *build, const char *path)
 {
-    if (!open_workshop(build))
+    if (!open_work_folder(build))
         return false;
     WordList inputs = {0};
     append_words(build->arena, &inputs, build->compiler->preprocess);
     APPEND(build->arena, &inputs, as_input(build->arena, path));
 
-    const char *output = in_workshop(build, "preprocessed");
+    const char *output = in_work_folder(build, "preprocessed");
     if (!run_compiler(build, &inputs, output))
         return false;
     key_add_file(key, output);
@@ -220,8 +220,8 @@ const char *compile(Diagnostics *diagnostics, const CompileJob *job)
     if (!build.cache || !choose_command(&build))
         return NULL;
     const char *entry = find_or_make(&build);
-    if (build.workshop)
-        remove_tree(build.workshop);
+    if (build.work_folder)
+        remove_tree(build.work_folder);
     return entry;
 }
 

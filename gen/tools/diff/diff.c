@@ -84,11 +84,11 @@ typedef struct {
     TallyList labels[2];
     size_t counts[2];
     const Group *last[2];
-} Knot;
+} GroupCluster;
 
-static Knot untangle(Arena *arena, const Side *sides, solder_id start)
+static GroupCluster untangle(Arena *arena, const Side *sides, solder_id start)
 {
-    Knot knot = {0};
+    GroupCluster cluster = {0};
     NodeList nodes = {0};
     APPEND(arena, &nodes, start);
     for (size_t next = 0; next < nodes.count; next++)
@@ -97,15 +97,15 @@ static Knot untangle(Arena *arena, const Side *sides, solder_id start)
             if (place == 0 || sides[s].groups[place - 1].seen)
                 continue;
             sides[s].groups[place - 1].seen = true;
-            knot.last[s] = &sides[s].groups[place - 1];
-            knot.counts[s]++;
-            tally(arena, &knot.labels[s], knot.last[s]->label, start, 0);
+            cluster.last[s] = &sides[s].groups[place - 1];
+            cluster.counts[s]++;
+            tally(arena, &cluster.labels[s], cluster.last[s]->label, start, 0);
             size_t count;
             const solder_id *covers = solder_plan_group_covers(sides[s].plan, place - 1, &count);
             for (size_t k = 0; k < count; k++)
                 APPEND(arena, &nodes, covers[k]);
         }
-    return knot;
+    return cluster;
 }
 
 static const char *spell_labels(Arena *arena, const TallyList *labels)
@@ -122,15 +122,15 @@ static const char *spell_labels(Arena *arena, const TallyList *labels)
 }
 
 /* NULL if nothing changed. */
-static const char *spell_change(Arena *arena, const Knot *knot)
+static const char *spell_change(Arena *arena, const GroupCluster *cluster)
 {
-    const Group *before = knot->last[0], *after = knot->last[1];
+    const Group *before = cluster->last[0], *after = cluster->last[1];
     if (!before && !after)
         return NULL;
-    if (!before || !after || knot->counts[0] + knot->counts[1] > 2 ||
+    if (!before || !after || cluster->counts[0] + cluster->counts[1] > 2 ||
         (strcmp(before->label, after->label) != 0 && (before->calls || after->calls)))
-        return arena_format(arena, "%s -> %s", spell_labels(arena, &knot->labels[0]),
-                            spell_labels(arena, &knot->labels[1]));
+        return arena_format(arena, "%s -> %s", spell_labels(arena, &cluster->labels[0]),
+                            spell_labels(arena, &cluster->labels[1]));
     if (!before->calls || !after->calls || strcmp(before->calls, after->calls) == 0)
         return NULL;
     return strcmp(before->kernels, after->kernels) == 0
@@ -176,8 +176,8 @@ void print_difference(FILE *stream, Arena *arena, const char *title, const solde
     const Side sides[] = {index_plan(arena, before), index_plan(arena, after)};
     TallyList changes = {0};
     for (solder_id id = 0; (size_t)id < solder_graph_count(graph); id++) {
-        const Knot knot = untangle(arena, sides, id);
-        const char *change = spell_change(arena, &knot);
+        const GroupCluster cluster = untangle(arena, sides, id);
+        const char *change = spell_change(arena, &cluster);
         if (change)
             tally(arena, &changes, change, id, 0);
     }

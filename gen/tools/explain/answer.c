@@ -16,7 +16,7 @@ solder_id event_place(const solder_event *event)
     return last;
 }
 
-static bool is_moot(const Outcomes *outcomes, const solder_event *event)
+static bool is_superseded(const Outcomes *outcomes, const solder_event *event)
 {
     bool all_taken = true;
     for (size_t i = 0; i < event->cover_count; i++) {
@@ -30,9 +30,9 @@ static void add_event(const Inquiry *inquiry, EntryList *entries, solder_event *
 {
     Arena *arena = inquiry->outcomes->arena;
     const Entry entry = {find_reason(inquiry->generated, inquiry->outcomes, event),
-                         .is_moot = is_moot(inquiry->outcomes, event)};
+                         .is_superseded = is_superseded(inquiry->outcomes, event)};
     size_t i = 0;
-    while (i < entries->count && (entries->at[i].is_moot != entry.is_moot ||
+    while (i < entries->count && (entries->at[i].is_superseded != entry.is_superseded ||
                                   strcmp(entries->at[i].reason.kind, entry.reason.kind) != 0))
         i++;
     if (i == entries->count)
@@ -45,13 +45,13 @@ static int compare(size_t a, size_t b)
     return (a > b) - (a < b);
 }
 
-/* What is moot comes last, and there the loss to a rival is the answer. */
+/* What is superseded comes last, and there the loss to a rival is the answer. */
 static int by_interest(const void *left, const void *right)
 {
     const Entry *a = left, *b = right;
     const solder_event *x = a->events.at[0], *y = b->events.at[0];
     const int order[] = {
-        compare(a->is_moot, b->is_moot),
+        compare(a->is_superseded, b->is_superseded),
         compare(y->guard == SOLDER_GUARD_COVERAGE, x->guard == SOLDER_GUARD_COVERAGE),
         compare(y->cover_count, x->cover_count),
         x->outcome == SOLDER_MISSED ? y->site - x->site : 0,

@@ -5,9 +5,9 @@
 #include "gen/tools/explain/inquiry.h"
 
 typedef struct {
-    Reason reason;    /* of the first event */
-    EventList events; /* all refusals, or all misses */
-    bool is_moot;     /* it lost to a better rule, or others have fused all its nodes anyway */
+    Reason reason;      /* of the first event */
+    EventList events;   /* all refusals, or all misses */
+    bool is_superseded; /* it lost to a better rule, or others have fused all its nodes anyway */
 } Entry;
 typedef LIST(Entry) EntryList;
 

@@ -51,7 +51,7 @@ static const solder_event *smaller_form(const Page *page, const solder_event *ev
     return NULL;
 }
 
-/* Among all the rules, what is moot takes one line. */
+/* Among all the rules, what is superseded takes one line. */
 static void print_entry(const Page *page, const Entry *entry)
 {
     const solder_event *event = entry->events.at[0];
@@ -61,7 +61,7 @@ static void print_entry(const Page *page, const Entry *entry)
     const char *what = missed ? arena_format(page->arena, "missed %s", count)
                               : arena_format(page->arena, "refused %s by %s", count,
                                              solder_guard_name(event->guard));
-    if (entry->is_moot && page->answer->question.rule == ANY_RULE) {
+    if (entry->is_superseded && page->answer->question.rule == ANY_RULE) {
         print_line(page, arena_format(page->arena, "  %s: ", what), reason->text);
         return;
     }
@@ -75,7 +75,7 @@ static void print_entry(const Page *page, const Entry *entry)
     const solder_event *smaller = smaller_form(page, event);
     if (smaller)
         print_line(page, "    note: a smaller form fired there, on ", list_nodes(page, smaller));
-    if (entry->is_moot && event->guard != SOLDER_GUARD_COVERAGE)
+    if (entry->is_superseded && event->guard != SOLDER_GUARD_COVERAGE)
         print_line(page, "    note: ", "other rules have fused all these nodes");
     if (reason->advice)
         print_line(page, "    mend: ", reason->advice);

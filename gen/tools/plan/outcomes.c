@@ -70,7 +70,7 @@ static bool lost_to_a_rival(const solder_event *event)
 }
 
 /* The refusal of the same rule that speaks for this event, or NULL. */
-static solder_event *find_spokesman(const Outcomes *outcomes, const solder_event *event)
+static solder_event *find_representative(const Outcomes *outcomes, const solder_event *event)
 {
     const EventList *nearby = &outcomes->refused_at[event->covers[0]];
     for (size_t i = nearby->count; i-- > 0 && nearby->count - i <= LOOK_BACK;) {
@@ -85,7 +85,7 @@ static solder_event *find_spokesman(const Outcomes *outcomes, const solder_event
 
 bool outcomes_account_for(const Outcomes *outcomes, const solder_event *event)
 {
-    return has_all_nodes(outcomes, event) || find_spokesman(outcomes, event);
+    return has_all_nodes(outcomes, event) || find_representative(outcomes, event);
 }
 
 /* Guards and sites are numbered in the order of their checks, and providers are asked last. */
@@ -101,10 +101,10 @@ static void note_refusal(Outcomes *outcomes, const solder_event *event)
 {
     if (has_all_nodes(outcomes, event))
         return;
-    solder_event *spokesman = find_spokesman(outcomes, event);
-    if (spokesman) {
-        if (event_holds(event, spokesman) && came_nearer(event, spokesman))
-            *spokesman = *event_copy(outcomes->arena, event);
+    solder_event *representative = find_representative(outcomes, event);
+    if (representative) {
+        if (event_holds(event, representative) && came_nearer(event, representative))
+            *representative = *event_copy(outcomes->arena, event);
         return;
     }
     solder_event *copy = event_copy(outcomes->arena, event);

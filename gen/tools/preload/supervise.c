@@ -14,11 +14,11 @@
 typedef struct {
     sigset_t mask;
     struct sigaction on_child;
-} Inheritance;
+} SavedSignals;
 
-static Inheritance take_over_signals(void)
+static SavedSignals take_over_signals(void)
 {
-    Inheritance former;
+    SavedSignals former;
     sigset_t all;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &former.mask);
@@ -26,14 +26,14 @@ static Inheritance take_over_signals(void)
     return former;
 }
 
-_Noreturn static void be_the_program(char *const *arguments, const Inheritance *inheritance,
+_Noreturn static void be_the_program(char *const *arguments, const SavedSignals *saved,
                                      pid_t supervisor, int failure)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != supervisor)
         raise(SIGKILL);
-    sigaction(SIGCHLD, &inheritance->on_child, NULL);
-    sigprocmask(SIG_SETMASK, &inheritance->mask, NULL);
+    sigaction(SIGCHLD, &saved->on_child, NULL);
+    sigprocmask(SIG_SETMASK, &saved->mask, NULL);
     execvp(arguments[0], arguments);
     const int cause = errno;
     _exit(write(failure, &cause, sizeof cause) < 0);
@@ -45,11 +45,11 @@ static int start(char *const *arguments, pid_t *program)
     int failure[2];
     if (pipe2(failure, O_CLOEXEC) != 0)
         return errno;
-    const Inheritance inheritance = take_over_signals();
+    const SavedSignals saved = take_over_signals();
     const pid_t supervisor = getpid();
     *program = fork();
     if (*program == 0)
-        be_the_program(arguments, &inheritance, supervisor, failure[1]);
+        be_the_program(arguments, &saved, supervisor, failure[1]);
     int cause = *program < 0 ? errno : 0;
     close(failure[1]);
     if (read(failure[0], &cause, sizeof cause) > 0)

@@ -28,28 +28,28 @@ const char *find_preload_part(Diagnostics *diagnostics, const char *name)
     return NULL;
 }
 
-bool board_open(Diagnostics *diagnostics, const char *module, size_t rule_count,
-                SharedBoard *shared)
+bool shared_state_open(Diagnostics *diagnostics, const char *module, size_t rule_count,
+                       SharedMapping *mapping)
 {
-    const size_t size = sizeof(Board) + rule_count * sizeof(BoardRule);
+    const size_t size = sizeof(SharedState) + rule_count * sizeof(SharedRule);
     FILE *stream = tmpfile();
     const int file = stream ? fcntl(fileno(stream), F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : -1;
-    Board *board = MAP_FAILED;
+    SharedState *shared = MAP_FAILED;
     if (file >= 0 && (errno = posix_fallocate(file, 0, (off_t)size)) == 0)
-        board = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    if (board == MAP_FAILED) {
+        shared = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    if (shared == MAP_FAILED) {
         report_error(diagnostics, NOWHERE, "cannot make a temporary file: %s", strerror(errno));
     } else {
-        memcpy(board->mark, BOARD_MARK, sizeof board->mark);
-        snprintf(board->module, sizeof board->module, "%s", module);
-        *shared = (SharedBoard){board, file};
+        memcpy(shared->mark, SHARED_STATE_MARK, sizeof shared->mark);
+        snprintf(shared->module, sizeof shared->module, "%s", module);
+        *mapping = (SharedMapping){shared, file};
     }
     if (stream)
         fclose(stream);
-    return board != MAP_FAILED;
+    return shared != MAP_FAILED;
 }
 
-void board_name_file(char path[PATH_MAX], void *handle)
+void name_loaded_file(char path[PATH_MAX], void *handle)
 {
     const struct link_map *object;
     if (handle && dlinfo(handle, RTLD_DI_LINKMAP, &object) == 0 && !realpath(object->l_name, path))
@@ -71,7 +71,7 @@ static bool prepend(Arena *arena, const char *variable, const char *item)
            0;
 }
 
-static bool set_environment(Diagnostics *diagnostics, const SharedBoard *shared)
+static bool set_environment(Diagnostics *diagnostics, const SharedMapping *mapping)
 {
     Arena *arena = diagnostics->arena;
     const char *library = find_preload_part(diagnostics, "libsolder-preload.so");
@@ -84,7 +84,7 @@ static bool set_environment(Diagnostics *diagnostics, const SharedBoard *shared)
     /* AddressSanitizer wants to be loaded first, lest another library take over malloc(). */
     if (prepend(arena, "LD_PRELOAD", library) &&
         prepend(arena, "ASAN_OPTIONS", "verify_asan_link_order=0") &&
-        setenv(BOARD_VARIABLE, name_open_file(arena, shared->file), 1) == 0)
+        setenv(SHARED_STATE_VARIABLE, name_open_file(arena, mapping->file), 1) == 0)
         return true;
     report_error(diagnostics, NOWHERE, "cannot set the environment: %s", strerror(errno));
     return false;
@@ -107,17 +107,17 @@ static Ending run_to_end(Diagnostics *diagnostics, const PathList *command)
     return (Ending){true, .status = WEXITSTATUS(status)};
 }
 
-Ending run_wrapped(Diagnostics *diagnostics, const SharedBoard *shared, const PathList *command)
+Ending run_wrapped(Diagnostics *diagnostics, const SharedMapping *mapping, const PathList *command)
 {
-    if (!set_environment(diagnostics, shared))
+    if (!set_environment(diagnostics, mapping))
         return (Ending){.status = EXIT_FAILURE};
     Ending ending = run_to_end(diagnostics, command);
-    if (ending.started && !shared->board->reached) {
+    if (ending.started && !mapping->shared->reached) {
         report_warning(diagnostics, NOWHERE, "%s never reached ggml", command->at[0]);
         report_note(diagnostics, NOWHERE,
                     "it must compute a graph, and have ggml as shared libraries");
     }
-    if (ending.status == 0 && shared->board->faults > 0)
+    if (ending.status == 0 && mapping->shared->faults > 0)
         ending.status = EXIT_FAILURE;
     return ending;
 }

@@ -3,23 +3,23 @@
 #define GEN_TOOLS_PRELOAD_WRAP_H
 
 #include "gen/check/load.h"
-#include "gen/tools/preload/board.h"
+#include "gen/tools/preload/shared_state.h"
 
 /* The path of one of the libraries that come with the command, or NULL after reporting that it was
  * built without ggml. */
 const char *find_preload_part(Diagnostics *diagnostics, const char *name);
 
 typedef struct {
-    Board *board; /* mapped for as long as this process lasts */
+    SharedState *shared; /* mapped for as long as this process lasts */
     int file;
-} SharedBoard;
+} SharedMapping;
 
 /* Zeroed, but for the module's path. Returns false after reporting a fault. */
-bool board_open(Diagnostics *diagnostics, const char *module, size_t rule_count,
-                SharedBoard *shared);
+bool shared_state_open(Diagnostics *diagnostics, const char *module, size_t rule_count,
+                       SharedMapping *mapping);
 
-/* Fills in one of the board's paths with the file of a dlopen() handle, which may be NULL. */
-void board_name_file(char path[PATH_MAX], void *handle);
+/* Fills in a path of the shared state with the file of a dlopen() handle, or of NULL. */
+void name_loaded_file(char path[PATH_MAX], void *handle);
 
 typedef struct {
     bool started;
@@ -28,6 +28,6 @@ typedef struct {
 } Ending;
 
 /* Runs the program to its end; see supervise(). Warns if it never reached ggml. */
-Ending run_wrapped(Diagnostics *diagnostics, const SharedBoard *shared, const PathList *command);
+Ending run_wrapped(Diagnostics *diagnostics, const SharedMapping *mapping, const PathList *command);
 
 #endif

@@ -10,7 +10,7 @@ typedef struct {
     Arena *arena;
     Sample *sample;
     LIST(Place) places;
-} Miner;
+} MotifFinder;
 
 NodeSet place_nodes(const Place *place)
 {
@@ -160,7 +160,7 @@ static bool fits_one_kernel(const Sample *sample, NodeSet nodes)
     return !product || !needs_rows;
 }
 
-static void record(Miner *m, NodeSet nodes)
+static void record(MotifFinder *m, NodeSet nodes)
 {
     Place place = {.sample = m->sample, .serial = m->places.count};
     if (nodes.count > 1 && add_step(&place, nodes, nodes.at[0]) >= 0 &&
@@ -177,7 +177,7 @@ typedef struct {
     size_t offer_count, next_offer;
 } Growth;
 
-static void grow(Miner *m, Growth growth, solder_id id)
+static void grow(MotifFinder *m, Growth growth, solder_id id)
 {
     const solder_tensor *node = tensor_at(m->sample->graph, id);
     growth.nodes[growth.count++] = id;
@@ -213,7 +213,7 @@ static int by_wiring(const void *left, const void *right)
 
 MotifList find_motifs(Arena *arena, const SampleList *samples)
 {
-    Miner m = {.arena = arena};
+    MotifFinder m = {.arena = arena};
     for (size_t i = 0; i < samples->count; i++) {
         m.sample = samples->at[i];
         for (solder_id id = 0; (size_t)id < solder_graph_count(m.sample->graph); id++)

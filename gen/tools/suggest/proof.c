@@ -9,10 +9,11 @@ typedef struct {
     const solder_rules *rules;
     solder_planner *planner;
     solder_error error;
-} Bench;
+} ProofRun;
 
 /* The compiled rules have their own copy of the op table, with the same numbers. */
-static solder_status copy_graph(Bench *b, const Sample *sample, bool reserves, solder_graph *copy)
+static solder_status copy_graph(ProofRun *b, const Sample *sample, bool reserves,
+                                solder_graph *copy)
 {
     solder_status status = SOLDER_OK;
     for (solder_id id = 0; (size_t)id < solder_graph_count(sample->graph) && status == SOLDER_OK;
@@ -25,7 +26,7 @@ static solder_status copy_graph(Bench *b, const Sample *sample, bool reserves, s
     return status;
 }
 
-static void count_fires(const Bench *b, const Sample *sample, const solder_plan *plan,
+static void count_fires(const ProofRun *b, const Sample *sample, const solder_plan *plan,
                         Yield *yields)
 {
     for (size_t rule = 0; rule < solder_rules_count(b->rules); rule++) {
@@ -44,7 +45,7 @@ static void count_fires(const Bench *b, const Sample *sample, const solder_plan 
     }
 }
 
-static bool plan_sample(Bench *b, const Sample *sample, bool reserves, Yield *yields)
+static bool plan_sample(ProofRun *b, const Sample *sample, bool reserves, Yield *yields)
 {
     solder_graph *copy = solder_graph_create(solder_rules_dialect(b->rules), "",
                                              solder_graph_release(sample->graph), NULL);
@@ -62,7 +63,7 @@ static bool plan_sample(Bench *b, const Sample *sample, bool reserves, Yield *yi
     return planned;
 }
 
-static Yield *plan_samples(Bench *b, const SampleList *samples, bool reserves)
+static Yield *plan_samples(ProofRun *b, const SampleList *samples, bool reserves)
 {
     Yield *yields =
         arena_alloc(b->diagnostics->arena, solder_rules_count(b->rules), sizeof *yields);
@@ -77,7 +78,7 @@ bool yields_more(const Yield *a, const Yield *b)
     return a->commands != b->commands ? a->commands > b->commands : a->bytes > b->bytes;
 }
 
-static size_t count_better(const Bench *b, const Yield *yields, size_t rule)
+static size_t count_better(const ProofRun *b, const Yield *yields, size_t rule)
 {
     size_t better = 0;
     for (size_t other = 0; other < solder_rules_count(b->rules); other++)
@@ -87,7 +88,7 @@ static size_t count_better(const Bench *b, const Yield *yields, size_t rule)
 }
 
 /* Leaving out a rule that fired changes what the others get, so this goes round again. */
-static const Yield *settle(Bench *b, const SampleList *samples, size_t most)
+static const Yield *settle(ProofRun *b, const SampleList *samples, size_t most)
 {
     for (;;) {
         const Yield *beside = plan_samples(b, samples, true);
@@ -115,13 +116,13 @@ const Yield *try_rules(Diagnostics *diagnostics, const Generated *generated,
     RuleModule module;
     if (!rule_module_load(diagnostics, &job, generated, &module))
         return NULL;
-    Bench bench = {diagnostics, .rules = module.rules};
+    ProofRun proof = {diagnostics, .rules = module.rules};
     const Yield *yields = NULL;
-    if (solder_planner_create(module.rules, NULL, &bench.planner, &bench.error) == SOLDER_OK)
-        yields = settle(&bench, samples, most);
+    if (solder_planner_create(module.rules, NULL, &proof.planner, &proof.error) == SOLDER_OK)
+        yields = settle(&proof, samples, most);
     else
-        report_error(diagnostics, NOWHERE, "%s", bench.error.message);
-    solder_planner_destroy(bench.planner);
+        report_error(diagnostics, NOWHERE, "%s", proof.error.message);
+    solder_planner_destroy(proof.planner);
     rule_module_unload(&module);
     return yields;
 }

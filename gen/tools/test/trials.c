@@ -17,7 +17,7 @@ typedef struct {
     const char *rule;
     solder_planner *planner;
     TrialList trials;
-} Search;
+} TrialBuilder;
 
 static void destroy_trial(Trial trial)
 {
@@ -32,31 +32,32 @@ void destroy_trials(TrialList *trials)
     *trials = (TrialList){0};
 }
 
-static bool is_the_rules(const Search *search, const solder_command *command)
+static bool is_the_rules(const TrialBuilder *builder, const solder_command *command)
 {
     const char *rule = solder_command_rule(command);
-    return rule && strcmp(rule, search->rule) == 0;
+    return rule && strcmp(rule, builder->rule) == 0;
 }
 
-static const solder_command *first_command(const Search *search, const solder_plan *plan)
+static const solder_command *first_command(const TrialBuilder *builder, const solder_plan *plan)
 {
     for (size_t i = 0; plan && i < plan->commands.count; i++)
-        if (is_the_rules(search, &plan->commands.at[i]))
+        if (is_the_rules(builder, &plan->commands.at[i]))
             return &plan->commands.at[i];
     return NULL;
 }
 
 /* Its plan is NULL unless the rule fires. */
-static Trial plan_trial(const Search *search, const TestGraph *graph, const char *name, bool placed)
+static Trial plan_trial(const TrialBuilder *builder, const TestGraph *graph, const char *name,
+                        bool placed)
 {
-    const TrialMaker *maker = search->maker;
+    const TrialMaker *maker = builder->maker;
     const solder_plan_options options = {
         .size = sizeof options, .placed = placed, .provider = maker->kernels->provider};
     Trial trial = {name, .graph = test_graph_to_runtime(graph, maker->program->table,
                                                         solder_rules_dialect(maker->rules))};
     if (trial.graph)
-        solder_planner_plan(search->planner, trial.graph, &options, &trial.plan, NULL);
-    if (first_command(search, trial.plan) &&
+        solder_planner_plan(builder->planner, trial.graph, &options, &trial.plan, NULL);
+    if (first_command(builder, trial.plan) &&
         solder_plan_assign_memory(trial.plan, NULL) == SOLDER_OK)
         return trial;
     destroy_trial(trial);
@@ -87,24 +88,24 @@ static bool note_tried(TrialMaker *maker, uint64_t digest)
 }
 
 /* Whether the plan gives a binding of the rule's a type or a layout that it has not had yet. */
-static bool note_bindings(const Search *search, const solder_plan *plan)
+static bool note_bindings(const TrialBuilder *builder, const solder_plan *plan)
 {
     bool is_new = false;
     for (size_t i = 0; i < plan->commands.count; i++) {
         const solder_command *command = &plan->commands.at[i];
-        for (size_t j = 0; is_the_rules(search, command) && j < command->bindings.count; j++) {
+        for (size_t j = 0; is_the_rules(builder, command) && j < command->bindings.count; j++) {
             const solder_binding *binding = solder_command_binding(command, j);
             if (binding->tensor != SOLDER_NONE)
-                is_new |= note_tried(search->maker, digest_binding(command, binding));
+                is_new |= note_tried(builder->maker, digest_binding(command, binding));
         }
     }
     return is_new;
 }
 
-static void keep(Search *search, Trial trial, bool only_if_new)
+static void keep(TrialBuilder *builder, Trial trial, bool only_if_new)
 {
-    if (trial.plan && (note_bindings(search, trial.plan) || !only_if_new))
-        APPEND(search->maker->arena, &search->trials, trial);
+    if (trial.plan && (note_bindings(builder, trial.plan) || !only_if_new))
+        APPEND(builder->maker->arena, &builder->trials, trial);
     else
         destroy_trial(trial);
 }
@@ -118,15 +119,15 @@ static int64_t total_bytes(const TestGraph *graph)
 }
 
 /* Most variations come to nothing, so each is built in memory of its own. */
-static void try_variations(Search *search, VariationList variations, bool only_if_new)
+static void try_variations(TrialBuilder *builder, VariationList variations, bool only_if_new)
 {
-    const TrialMaker *maker = search->maker;
+    const TrialMaker *maker = builder->maker;
     for (size_t i = 0; i < variations.count; i++) {
         Arena passing = {.exhausted = maker->arena->exhausted};
         const TestGraph *graph = apply_variation(&passing, maker->program->table,
-                                                 search->example->syntax, &variations.at[i]);
-        if (graph && total_bytes(graph) <= total_bytes(search->example->graph) + MOST_ADDED_BYTES)
-            keep(search, plan_trial(search, graph, variations.at[i].name, false), only_if_new);
+                                                 builder->example->syntax, &variations.at[i]);
+        if (graph && total_bytes(graph) <= total_bytes(builder->example->graph) + MOST_ADDED_BYTES)
+            keep(builder, plan_trial(builder, graph, variations.at[i].name, false), only_if_new);
         arena_release(&passing);
     }
 }
@@ -146,12 +147,12 @@ static bool only_the_group_reads(const solder_command *command, const TestGraph 
     return readers == 0 && !graph->tensors.at[id]->output;
 }
 
-static void try_in_place(Search *search, const solder_command *command, const solder_binding *out,
-                         const solder_binding *in)
+static void try_in_place(TrialBuilder *builder, const solder_command *command,
+                         const solder_binding *out, const solder_binding *in)
 {
-    const TrialMaker *maker = search->maker;
+    const TrialMaker *maker = builder->maker;
     const TestGraph *graph = apply_variation(maker->arena, maker->program->table,
-                                             search->example->syntax, &(Variation){0});
+                                             builder->example->syntax, &(Variation){0});
     TestTensor *result = graph->tensors.at[out->tensor], *operand = graph->tensors.at[in->tensor];
     if (result->base != out->tensor || operand->base != in->tensor ||
         byte_span(result) != byte_span(operand) ||
@@ -160,10 +161,10 @@ static void try_in_place(Search *search, const solder_command *command, const so
     result->address = operand->address;
     const char *name = arena_format(maker->arena, "with %s in the place of %s",
                                     out->parameter->name, in->parameter->name);
-    keep(search, plan_trial(search, graph, name, true), false);
+    keep(builder, plan_trial(builder, graph, name, true), false);
 }
 
-static void try_reuses(Search *search, const solder_command *command)
+static void try_reuses(TrialBuilder *builder, const solder_command *command)
 {
     for (size_t i = 0; i < command->bindings.count; i++) {
         const solder_binding *out = solder_command_binding(command, i);
@@ -172,35 +173,35 @@ static void try_reuses(Search *search, const solder_command *command)
             for (size_t j = 0; j < command->bindings.count; j++) {
                 const solder_binding *in = solder_command_binding(command, j);
                 if (in->tensor != SOLDER_NONE && strcmp(in->parameter->name, *name) == 0)
-                    try_in_place(search, command, out, in);
+                    try_in_place(builder, command, out, in);
             }
     }
 }
 
-static void search_trials(Search *search)
+static void build_trials(TrialBuilder *builder)
 {
-    const TrialMaker *maker = search->maker;
-    const TestGraph *graph = search->example->graph;
-    keep(search, plan_trial(search, graph, "as written", graph->placed), false);
-    if (search->trials.count == 0 || maker->written_only)
+    const TrialMaker *maker = builder->maker;
+    const TestGraph *graph = builder->example->graph;
+    keep(builder, plan_trial(builder, graph, "as written", graph->placed), false);
+    if (builder->trials.count == 0 || maker->written_only)
         return;
     if (!graph->placed)
-        try_reuses(search, first_command(search, search->trials.at[0].plan));
-    try_variations(search, vary_sizes(maker->arena, graph), false);
-    try_variations(search, vary_leaves(maker->arena, maker->program->table, graph), true);
+        try_reuses(builder, first_command(builder, builder->trials.at[0].plan));
+    try_variations(builder, vary_sizes(maker->arena, graph), false);
+    try_variations(builder, vary_leaves(maker->arena, maker->program->table, graph), true);
 }
 
 TrialList make_trials(TrialMaker *maker, const Example *example, const char *rule)
 {
-    Search search = {maker, example, .rule = rule};
-    if (solder_planner_create(maker->rules, NULL, &search.planner, NULL) != SOLDER_OK)
+    TrialBuilder builder = {maker, example, .rule = rule};
+    if (solder_planner_create(maker->rules, NULL, &builder.planner, NULL) != SOLDER_OK)
         maker->arena->exhausted();
     for (size_t i = 0; i < maker->program->rules.count; i++) {
         const Item *syntax = maker->program->rules.at[i]->syntax;
         if (syntax->span.source != example->syntax->span.source)
-            solder_planner_enable(search.planner, syntax->name.text, false);
+            solder_planner_enable(builder.planner, syntax->name.text, false);
     }
-    search_trials(&search);
-    solder_planner_destroy(search.planner);
-    return search.trials;
+    build_trials(&builder);
+    solder_planner_destroy(builder.planner);
+    return builder.trials;
 }

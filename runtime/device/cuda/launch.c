@@ -7,7 +7,7 @@ cudaError_t solder_cuda_come_after(solder_cuda_program *program, cudaStream_t st
                                    size_t earlier)
 {
     const Range tail = program->tails[earlier];
-    solder_lanes_follow(&program->clocks[program->current], &program->clocks[earlier]);
+    solder_workspaces_follow(&program->clocks[program->current], &program->clocks[earlier]);
     if (tail.count == 0)
         return cudaSuccess;
     return cudaStreamUpdateCaptureDependencies(stream, program->nodes.at + tail.first, NULL,
@@ -27,20 +27,22 @@ void *solder_cuda_temporary(const solder_cuda_launch *launch, size_t bytes)
 {
     solder_cuda_program *program = launch->program;
     int64_t wait_for = -1;
-    Lane *lane = program->lanes;
+    Workspace *workspace = program->workspaces;
     if (program->clocks)
-        lane += solder_lanes_take(&program->latest, program->clocks, program->current, &wait_for);
+        workspace +=
+            solder_workspaces_take(&program->latest, program->clocks, program->current, &wait_for);
     if (wait_for >= 0 &&
         solder_cuda_status(solder_cuda_come_after(program, launch->stream, (size_t)wait_for),
                            "set its edges", launch->error) != SOLDER_OK)
         return NULL;
-    if (!lane->data || lane->bytes < bytes) {
+    if (!workspace->data || workspace->bytes < bytes) {
         /* Earlier launches keep the old block, so growing by half bounds what is wasted. */
-        const size_t grown = lane->bytes + lane->bytes / 2;
-        lane->bytes = bytes > grown ? bytes : grown;
-        lane->data = solder_cuda_allocate(program, &program->blocks, lane->bytes, launch->error);
+        const size_t grown = workspace->bytes + workspace->bytes / 2;
+        workspace->bytes = bytes > grown ? bytes : grown;
+        workspace->data =
+            solder_cuda_allocate(program, &program->blocks, workspace->bytes, launch->error);
     }
-    return lane->data;
+    return workspace->data;
 }
 
 /* A programmatic edge must join two kernels, and the second must have been compiled to wait. */

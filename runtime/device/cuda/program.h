@@ -3,7 +3,7 @@
 #define SOLDER_DEVICE_CUDA_PROGRAM_H
 
 #include "runtime/device/cuda/choose.h"
-#include "runtime/device/cuda/lanes.h"
+#include "runtime/device/cuda/workspaces.h"
 #include "runtime/sched/windows.h"
 
 #include <cublas_v2.h>
@@ -13,7 +13,7 @@
 typedef struct {
     void *data;
     size_t bytes;
-} Lane;
+} Workspace;
 
 typedef VECTOR(void *) DeviceBlocks;
 
@@ -29,12 +29,12 @@ struct solder_cuda_program {
     int32_t *fault;              /* pinned: a command that met a bad index, or SOLDER_NONE */
     DeviceBlocks blocks;         /* all that it has allocated on the device */
     DeviceBlocks constants;      /* and what its launches refer to */
-    Lane lanes[LANE_COUNT];
+    Workspace workspaces[WORKSPACE_COUNT];
 
     /* While commands are launched. */
     uint32_t current;
     bool launches_early; /* the order and the device allow it */
-    LaneClock latest, *clocks;
+    WorkspaceClock latest, *clocks;
     VECTOR(cudaGraphNode_t) nodes;
     Range *tails; /* by command: the nodes that end it */
 };

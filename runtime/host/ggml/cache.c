@@ -2,7 +2,7 @@
 #include "runtime/base/error.h"
 #include "runtime/graph/graph.h"
 #include "runtime/host/ggml/fusion.h"
-#include "runtime/host/ggml/likeness.h"
+#include "runtime/host/ggml/graph_snapshot.h"
 
 #include <solder/memory.h>
 
@@ -14,8 +14,8 @@ struct CachedPlan {
     CachedPlan *next;
     uint64_t uid;
     Planned planned;
-    Likeness likeness;
-    bool comparable;    /* the likeness is complete */
+    GraphSnapshot snapshot;
+    bool comparable;    /* the snapshot is complete */
     solder_error error; /* why the plan is the unfused one */
     void *attachment;
 };
@@ -47,7 +47,7 @@ static void discard_oldest(solder_ggml *fusion)
 {
     CachedPlan **link = &fusion->cache;
     for (int64_t plans = 0, nodes = 0; *link && plans < MOST_KEPT_PLANS; link = &(*link)->next) {
-        nodes += (*link)->likeness.census.node_count;
+        nodes += (*link)->snapshot.index.node_count;
         if (++plans > FEWEST_KEPT_PLANS && nodes > MOST_KEPT_NODES)
             break;
     }
@@ -59,12 +59,12 @@ static void discard_oldest(solder_ggml *fusion)
 static bool adopt_graph(const solder_ggml *fusion, CachedPlan *cached, struct ggml_cgraph *graph)
 {
     if (cached->error.status != SOLDER_OK ||
-        !solder_likeness_follow(&cached->likeness, &fusion->options, graph))
+        !solder_snapshot_follow(&cached->snapshot, &fusion->options, graph))
         return false;
     detach(fusion, cached);
     solder_graph *described = cached->planned.graph;
     for (uint32_t id = 0; id < described->details.count; id++)
-        described->details.at[id].host = cached->likeness.portraits[id].tensor;
+        described->details.at[id].host = cached->snapshot.tensors[id].tensor;
     return true;
 }
 
@@ -76,7 +76,7 @@ static CachedPlan **find_cached(solder_ggml *fusion, struct ggml_cgraph *graph, 
         if ((*link)->comparable && (*link)->uid == uid)
             return link;
     for (link = &fusion->cache; *link; link = &(*link)->next)
-        if ((*link)->comparable && solder_likeness_is(&(*link)->likeness, &fusion->options, graph))
+        if ((*link)->comparable && solder_snapshot_is(&(*link)->snapshot, &fusion->options, graph))
             return link;
     for (link = &fusion->cache; *link; link = &(*link)->next)
         if ((*link)->comparable && adopt_graph(fusion, *link, graph))
@@ -88,16 +88,16 @@ static CachedPlan **find_cached(solder_ggml *fusion, struct ggml_cgraph *graph, 
 
 static solder_status fill_fused(solder_ggml *fusion, struct ggml_cgraph *graph, CachedPlan *cached)
 {
-    const Census *census = &cached->likeness.census;
+    const TensorIndex *index = &cached->snapshot.index;
     solder_status status = solder_fusion_plan(fusion, graph, true, &cached->pool,
-                                              &cached->likeness.census, &cached->planned);
+                                              &cached->snapshot.index, &cached->planned);
     if (status == SOLDER_OK && solder_plan_scratch_count(cached->planned.plan) > 0)
         status = solder_plan_assign_memory(cached->planned.plan, &fusion->error);
 
     /* A fault in the graph will be there next time too, which a want of memory may not. */
-    if (census->complete && status != SOLDER_NO_MEMORY)
+    if (index->complete && status != SOLDER_NO_MEMORY)
         cached->comparable =
-            solder_likeness_take(&cached->likeness, &cached->pool, &fusion->options, graph,
+            solder_snapshot_take(&cached->snapshot, &cached->pool, &fusion->options, graph,
                                  status == SOLDER_OK ? cached->planned.plan : NULL);
     return status;
 }

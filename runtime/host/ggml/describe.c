@@ -7,7 +7,7 @@
 typedef struct {
     Describer *describer;
     struct ggml_cgraph *source;
-    const Census *census;
+    const TensorIndex *index;
     solder_graph *graph;
     Pool pool;
     Spaces spaces;
@@ -43,47 +43,47 @@ static bool is_view_op(const Describer *describer, solder_op op)
 /* Nothing reads it, so it is in the graph for the host's sake, whether flagged or not. */
 static bool is_last_result(const Description *d, solder_id id)
 {
-    const Member *member = &d->census->members.at[id];
-    const Member *owner =
-        member->base == SOLDER_NONE ? member : &d->census->members.at[member->base];
-    return member->uses == (member->src[1] == id) && !ggml_is_empty(member->tensor) &&
+    const IndexedTensor *entry = &d->index->entries.at[id];
+    const IndexedTensor *owner =
+        entry->base == SOLDER_NONE ? entry : &d->index->entries.at[entry->base];
+    return entry->uses == (entry->src[1] == id) && !ggml_is_empty(entry->tensor) &&
            owner->node != NOT_A_NODE && owner->tensor->op != GGML_OP_NONE;
 }
 
 /* In the whole graph, of which this may be a slice. Negative if nobody knows. */
-static int32_t count_all_uses(const Description *d, const Member *member)
+static int32_t count_all_uses(const Description *d, const IndexedTensor *entry)
 {
     const solder_ggml_options *options = d->describer->options;
     if (options->use_count)
-        return options->use_count(options->host, d->source, member->node);
-    return d->census->sliced ? USES_UNKNOWN : member->uses;
+        return options->use_count(options->host, d->source, entry->node);
+    return d->index->sliced ? USES_UNKNOWN : entry->uses;
 }
 
 static uint32_t node_flags(const Description *d, solder_id id, solder_op op)
 {
     const solder_ggml_options *options = d->describer->options;
-    const Member *member = &d->census->members.at[id];
-    const bool runs = solder_abi_runs(&d->describer->abi, member->tensor);
+    const IndexedTensor *entry = &d->index->entries.at[id];
+    const bool runs = solder_abi_runs(&d->describer->abi, entry->tensor);
     const bool is_view = is_view_op(d->describer, op);
-    const int32_t uses = count_all_uses(d, member);
+    const int32_t uses = count_all_uses(d, entry);
     uint32_t flags = runs || is_view ? 0 : SOLDER_SKIP;
-    if ((uses >= 0 && uses != member->uses) || (runs && is_last_result(d, id)))
+    if ((uses >= 0 && uses != entry->uses) || (runs && is_last_result(d, id)))
         flags |= SOLDER_OUTPUT;
     if (runs && !is_view &&
-        (uses < 0 || (options->reserved && options->reserved(options->host, member->tensor))))
+        (uses < 0 || (options->reserved && options->reserved(options->host, entry->tensor))))
         flags |= SOLDER_RESERVED;
     return flags;
 }
 
 static void describe_node(const Description *d, solder_id id, solder_tensor_info *info)
 {
-    const Member *member = &d->census->members.at[id];
-    info->op = solder_op_of_node(d->describer, member->tensor);
-    info->op_name = ggml_op_desc(member->tensor);
+    const IndexedTensor *entry = &d->index->entries.at[id];
+    info->op = solder_op_of_node(d->describer, entry->tensor);
+    info->op_name = ggml_op_desc(entry->tensor);
     info->flags |= node_flags(d, id, info->op);
-    info->src = member->src;
+    info->src = entry->src;
     info->src_count = GGML_MAX_SRC;
-    info->params = member->tensor->op_params;
+    info->params = entry->tensor->op_params;
     info->param_count = GGML_MAX_OP_PARAMS / sizeof(int32_t);
     while (info->param_count > 0 && info->params[info->param_count - 1] == 0)
         info->param_count--;
@@ -114,8 +114,8 @@ static solder_status add_or_disown(Description *d, solder_tensor_info *info)
 static solder_status describe_member(Description *d, solder_id id)
 {
     Describer *describer = d->describer;
-    const Member *member = &d->census->members.at[id];
-    struct ggml_tensor *tensor = member->tensor;
+    const IndexedTensor *entry = &d->index->entries.at[id];
+    struct ggml_tensor *tensor = entry->tensor;
     const char *type_name = ggml_type_name(tensor->type);
     int64_t nb[GGML_MAX_DIMS];
     for (size_t i = 0; i < GGML_MAX_DIMS; i++)
@@ -125,11 +125,11 @@ static solder_status describe_member(Description *d, solder_id id)
         .type = recall(describer->dialect, describer->types, type_name, solder_dialect_find_type),
         .flags = (tensor->flags & describer->abi.input_flag ? SOLDER_INPUT : 0U) |
                  (tensor->flags & describer->abi.output_flag ? SOLDER_OUTPUT : 0U) |
-                 (member->base != SOLDER_NONE ? SOLDER_VIEW : 0U),
+                 (entry->base != SOLDER_NONE ? SOLDER_VIEW : 0U),
         .rank = GGML_MAX_DIMS,
         .ne = tensor->ne,
         .nb = nb,
-        .base = member->base,
+        .base = entry->base,
         .offset = solder_view_offset(tensor),
         .name = tensor->name,
         .host = tensor,
@@ -139,23 +139,24 @@ static solder_status describe_member(Description *d, solder_id id)
         info.block_elements = ggml_blck_size(tensor->type);
         info.block_bytes = (int64_t)ggml_type_size(tensor->type);
     }
-    if (member->node != NOT_A_NODE && tensor->op != GGML_OP_NONE)
+    if (entry->node != NOT_A_NODE && tensor->op != GGML_OP_NONE)
         describe_node(d, id, &info);
     if (!tensor->view_src && tensor->data)
         describe_address(d, tensor, &info);
     return add_or_disown(d, &info);
 }
 
-solder_status solder_describe(Describer *describer, struct ggml_cgraph *graph, const Census *census,
-                              const char *name, solder_graph **described, solder_error *error)
+solder_status solder_describe(Describer *describer, struct ggml_cgraph *graph,
+                              const TensorIndex *index, const char *name, solder_graph **described,
+                              solder_error *error)
 {
     const solder_allocator *allocator = describer->options->allocator;
-    Description d = {describer, graph, census, .pool = solder_pool(allocator), .error = error};
+    Description d = {describer, graph, index, .pool = solder_pool(allocator), .error = error};
     d.graph = solder_graph_create(describer->dialect, name, describer->abi.release, allocator);
-    solder_status status = d.graph && solder_spaces_find(&d.spaces, &d.pool, census)
+    solder_status status = d.graph && solder_spaces_find(&d.spaces, &d.pool, index)
                                ? SOLDER_OK
                                : solder_fail_memory(error);
-    for (uint32_t id = 0; id < census->members.count && status == SOLDER_OK; id++)
+    for (uint32_t id = 0; id < index->entries.count && status == SOLDER_OK; id++)
         status = describe_member(&d, (solder_id)id);
     solder_pool_release(&d.pool);
     if (status != SOLDER_OK)

@@ -4,7 +4,7 @@
 #define SOLDER_HOST_GGML_DESCRIBE_H
 
 #include "runtime/host/ggml/abi.h"
-#include "runtime/host/ggml/census.h"
+#include "runtime/host/ggml/tensor_index.h"
 
 #include <solder/ggml.h>
 
@@ -29,9 +29,10 @@ solder_status solder_describer_init(Describer *describer, const solder_dialect *
 
 solder_op solder_op_of_node(Describer *describer, const struct ggml_tensor *node);
 
-/* Each tensor gets its id in the census, and its address if it has one. */
-solder_status solder_describe(Describer *describer, struct ggml_cgraph *graph, const Census *census,
-                              const char *name, solder_graph **described, solder_error *error);
+/* Each tensor gets its id in the index, and its address if it has one. */
+solder_status solder_describe(Describer *describer, struct ggml_cgraph *graph,
+                              const TensorIndex *index, const char *name, solder_graph **described,
+                              solder_error *error);
 
 /* A chain of unknown ops, one for each node that computes. It exists whatever is wrong with the
  * graph; NULL means that memory ran out. */

@@ -13,8 +13,8 @@ struct solder_ggml {
     Describer describer;
     solder_error error;
     VECTOR(solder_ggml_keep) keeps;
-    bool has_lodgers;  /* graphs may have been through solder_ggml_pin_in_place() */
-    CachedPlan *cache; /* the last one used comes first */
+    bool pins_in_place; /* graphs may have been through solder_ggml_pin_in_place() */
+    CachedPlan *cache;  /* the last one used comes first */
 };
 
 /* Whether a node is a leaf or a view, and so computes nothing. */
@@ -26,10 +26,10 @@ typedef struct {
     solder_plan *plan;
 } Planned;
 
-/* Takes the census in `pool`, and plans. A failure is noted in the fusion's error. Release the
+/* Indexes the tensors in `pool`, and plans. A failure is noted in the fusion's error. Release the
  * result either way. */
 solder_status solder_fusion_plan(solder_ggml *fusion, struct ggml_cgraph *graph, bool placed,
-                                 Pool *pool, Census *census, Planned *planned);
+                                 Pool *pool, TensorIndex *index, Planned *planned);
 void solder_planned_release(Planned *planned);
 
 #endif

@@ -9,16 +9,15 @@ bool solder_is_idle(solder_ggml *fusion, const struct ggml_tensor *node)
            solder_dialect_op(fusion->describer.dialect, op)->flags & SOLDER_OP_IS_VIEW;
 }
 
-static solder_status count_and_describe(solder_ggml *fusion, struct ggml_cgraph *graph,
-                                        const char *name, Pool *pool, Census *census,
+static solder_status index_and_describe(solder_ggml *fusion, struct ggml_cgraph *graph,
+                                        const char *name, Pool *pool, TensorIndex *index,
                                         solder_graph **described)
 {
     *described = NULL;
     solder_status status =
-        solder_census_take(census, pool, graph, fusion->has_lodgers, &fusion->error);
+        solder_index_tensors(index, pool, graph, fusion->pins_in_place, &fusion->error);
     if (status == SOLDER_OK)
-        status =
-            solder_describe(&fusion->describer, graph, census, name, described, &fusion->error);
+        status = solder_describe(&fusion->describer, graph, index, name, described, &fusion->error);
     if (status == SOLDER_OK)
         fusion->error = (solder_error){SOLDER_OK, ""};
     return status;
@@ -28,14 +27,14 @@ solder_status solder_ggml_describe(solder_ggml *fusion, struct ggml_cgraph *grap
                                    solder_graph **described)
 {
     Pool pool = solder_pool(fusion->options.allocator);
-    Census census;
-    const solder_status status = count_and_describe(fusion, graph, name, &pool, &census, described);
+    TensorIndex index;
+    const solder_status status = index_and_describe(fusion, graph, name, &pool, &index, described);
     solder_pool_release(&pool);
     return status;
 }
 
 solder_status solder_fusion_plan(solder_ggml *fusion, struct ggml_cgraph *graph, bool placed,
-                                 Pool *pool, Census *census, Planned *planned)
+                                 Pool *pool, TensorIndex *index, Planned *planned)
 {
     const solder_plan_options options = {.size = sizeof options,
                                          .placed = placed,
@@ -47,7 +46,7 @@ solder_status solder_fusion_plan(solder_ggml *fusion, struct ggml_cgraph *graph,
                                          .provider = fusion->options.provider};
     planned->plan = NULL;
     const solder_status status =
-        count_and_describe(fusion, graph, "ggml", pool, census, &planned->graph);
+        index_and_describe(fusion, graph, "ggml", pool, index, &planned->graph);
     if (status != SOLDER_OK)
         return status;
     return solder_planner_plan(fusion->planner, planned->graph, &options, &planned->plan,

@@ -16,10 +16,10 @@ static Space space_of_buffer(ggml_backend_buffer_t buffer)
 }
 
 /* The first spaces are those of `buffers`, in their order. */
-static bool list_buffers(Spaces *spaces, Pool *pool, const Census *census, Buffers *buffers)
+static bool list_buffers(Spaces *spaces, Pool *pool, const TensorIndex *index, Buffers *buffers)
 {
-    for (uint32_t id = 0; id < census->members.count; id++) {
-        const struct ggml_tensor *tensor = census->members.at[id].tensor;
+    for (uint32_t id = 0; id < index->entries.count; id++) {
+        const struct ggml_tensor *tensor = index->entries.at[id].tensor;
         if (!tensor->buffer || !tensor->data || tensor->view_src)
             continue;
         uint32_t i = 0;
@@ -32,10 +32,11 @@ static bool list_buffers(Spaces *spaces, Pool *pool, const Census *census, Buffe
     return true;
 }
 
-static bool list_strays(Spaces *spaces, Pool *pool, const Census *census, const Buffers *buffers)
+static bool list_strays(Spaces *spaces, Pool *pool, const TensorIndex *index,
+                        const Buffers *buffers)
 {
-    for (uint32_t id = 0; id < census->members.count; id++) {
-        const struct ggml_tensor *tensor = census->members.at[id].tensor;
+    for (uint32_t id = 0; id < index->entries.count; id++) {
+        const struct ggml_tensor *tensor = index->entries.at[id].tensor;
         if (!tensor->data || tensor->view_src)
             continue;
         uint32_t i = 0;
@@ -74,12 +75,11 @@ static void join_overlapping(Spaces *spaces)
     spaces->sorted.count = (uint32_t)(last - all) + 1;
 }
 
-bool solder_spaces_find(Spaces *spaces, Pool *pool, const Census *census)
+bool solder_spaces_find(Spaces *spaces, Pool *pool, const TensorIndex *index)
 {
     Buffers buffers = {0};
     *spaces = (Spaces){0};
-    if (!list_buffers(spaces, pool, census, &buffers) ||
-        !list_strays(spaces, pool, census, &buffers))
+    if (!list_buffers(spaces, pool, index, &buffers) || !list_strays(spaces, pool, index, &buffers))
         return false;
     if (spaces->sorted.count > 0)
         join_overlapping(spaces);

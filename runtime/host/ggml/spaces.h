@@ -4,7 +4,7 @@
 #ifndef SOLDER_HOST_GGML_SPACES_H
 #define SOLDER_HOST_GGML_SPACES_H
 
-#include "runtime/host/ggml/census.h"
+#include "runtime/host/ggml/tensor_index.h"
 
 #include <ggml-backend.h>
 
@@ -20,9 +20,9 @@ typedef struct {
 } Spaces;
 
 /* Returns false if memory runs out. */
-bool solder_spaces_find(Spaces *spaces, Pool *pool, const Census *census);
+bool solder_spaces_find(Spaces *spaces, Pool *pool, const TensorIndex *index);
 
-/* For a tensor of the census that has data and is no view. */
+/* For a tensor of the index that has data and is no view. */
 const Space *solder_space_of(Spaces *spaces, const struct ggml_tensor *tensor);
 
 #endif

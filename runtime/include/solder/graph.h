@@ -55,7 +55,7 @@ solder_release_standing solder_dialect_check_release(const solder_dialect *diale
                                                      uint32_t release, solder_error *why);
 
 /* Whether the host had a way to say that a node does not run. A build between two releases may
- * have it early, so where this is false, heed the flag only if it lets some node run. */
+ * have it early, so where this is false, honor the flag only if it lets some node run. */
 bool solder_dialect_has_skip_flag(const solder_dialect *dialect, uint32_t release);
 
 enum {

@@ -9,7 +9,7 @@ TEST_EACH(the_example_runs_its_kernel, WAYS)
 }
 END_TEST
 
-TEST(the_last_of_the_options_is_heeded)
+TEST(the_last_of_the_options_is_honored)
 {
     ck_assert_str_eq(run_released(OLD_HEADERS, "ggml_options", NULL), "2 commands\n1 commands\n");
 }

@@ -179,7 +179,7 @@ TEST(a_capture_from_before_the_skip_flag_runs_whole)
     solder_graph_destroy(graph);
 }
 
-TEST(skip_is_heeded_where_the_host_can_have_meant_it)
+TEST(skip_is_honored_where_the_host_can_have_meant_it)
 {
     solder_graph *later = graph_of("0.9.6", SKIPPED("0") "," SKIPPED("1"));
     solder_graph *mixed = graph_of("0.9.5", SKIPPED("0") "," NODE("SQR", "'src':[0]"));

@@ -17,7 +17,7 @@ extern const solder_rules fusion_rules;
 
 static struct {
     pthread_mutex_t lock;
-    Board *board;
+    SharedState *shared;
     GgmlAbi abi;
     solder_ggml *fusion;
     Pool pool;
@@ -86,22 +86,22 @@ static bool write_whole(const solder_graph *graph, const char *draft, const char
 
 static void save_as(const solder_graph *graph, unsigned long number, const char *ending)
 {
-    Board *board = capture.board;
+    SharedState *shared = capture.shared;
     char draft[PATH_MAX + 64], path[PATH_MAX + 64];
-    snprintf(draft, sizeof draft, "%s/.%03lu%s", board->folder, number, ending);
-    snprintf(path, sizeof path, "%s/%03lu%s", board->folder, number, ending);
+    snprintf(draft, sizeof draft, "%s/.%03lu%s", shared->folder, number, ending);
+    snprintf(path, sizeof path, "%s/%03lu%s", shared->folder, number, ending);
     if (write_whole(graph, draft, path))
-        board->saved++;
+        shared->saved++;
     else
-        board_fault(board, "cannot write %s: %s", path, strerror(errno));
+        print_fault(shared, "cannot write %s: %s", path, strerror(errno));
 }
 
 static void save(const solder_graph *graph, uint64_t digest)
 {
-    Board *board = capture.board;
-    DIR *folder = opendir(board->folder);
+    SharedState *shared = capture.shared;
+    DIR *folder = opendir(shared->folder);
     if (!folder) {
-        board_fault(board, "cannot open %s: %s", board->folder, strerror(errno));
+        print_fault(shared, "cannot open %s: %s", shared->folder, strerror(errno));
         return;
     }
     char ending[32];
@@ -111,7 +111,7 @@ static void save(const solder_graph *graph, uint64_t digest)
     if (number)
         save_as(graph, number, ending);
     else
-        board->saved_before++;
+        shared->saved_before++;
     closedir(folder);
 }
 
@@ -124,7 +124,7 @@ static void save_if_new(const solder_graph *graph)
     if (PUSH(&capture.pool, &capture.seen, digest))
         save(graph, digest);
     else
-        board_fault(capture.board, "out of memory");
+        print_fault(capture.shared, "out of memory");
 }
 
 /* A scheduler's slices are left out, since its whole graph comes too. */
@@ -138,7 +138,7 @@ static void computed(struct ggml_cgraph *graph)
         SOLDER_OK)
         save_if_new(described);
     else
-        board_fault(capture.board, "cannot save a graph: %s",
+        print_fault(capture.shared, "cannot save a graph: %s",
                     solder_ggml_error(capture.fusion)->message);
     solder_graph_destroy(described);
     pthread_mutex_unlock(&capture.lock);
@@ -149,17 +149,17 @@ static int32_t use_count(void *host, const struct ggml_cgraph *graph, int node)
     return solder_abi_use_count(host, graph, ggml_graph_node((struct ggml_cgraph *)graph, node));
 }
 
-static bool start(Board *board)
+static bool start(SharedState *shared)
 {
     const solder_ggml_options options = {
         .size = sizeof options, .host = &capture.abi, .use_count = use_count};
     solder_error error;
-    if (!solder_accept_ggml(board, solder_rules_dialect(&fusion_rules), &capture.abi))
+    if (!solder_accept_ggml(shared, solder_rules_dialect(&fusion_rules), &capture.abi))
         return false;
-    capture.board = board;
+    capture.shared = shared;
     capture.pool = solder_pool(NULL);
     if (solder_ggml_create(&fusion_rules, &options, &capture.fusion, &error) != SOLDER_OK)
-        board_fault(board, "%s", error.message);
+        print_fault(shared, "%s", error.message);
     return capture.fusion != NULL;
 }
 

@@ -28,13 +28,13 @@ typedef struct {
     Judge judge;
     Engine engine;
     int threads; /* ggml's */
-} Trial;
+} ExecRun;
 
-static void begin(const Trial *trial, ExecStage stage, size_t total)
+static void begin(const ExecRun *exec, ExecStage stage, size_t total)
 {
-    trial->report->done = 0;
-    trial->report->total = total;
-    trial->report->stage = stage;
+    exec->report->done = 0;
+    exec->report->total = total;
+    exec->report->stage = stage;
 }
 
 static double seconds_now(void)
@@ -53,16 +53,16 @@ static int count_ggml_threads(const ExecRequest *request)
     return (int)(request->threads > 0 && request->threads < cores ? request->threads : cores);
 }
 
-static solder_status set_up(Trial *trial)
+static solder_status set_up(ExecRun *exec)
 {
-    const solder_plan *plan = trial->request->plan;
-    solder_error *error = &trial->report->error;
-    const Job job = {trial->request, trial->report, &trial->model, &trial->memory};
-    solder_status status = model_create(&trial->model, solder_plan_graph(plan), job.memory, error);
+    const solder_plan *plan = exec->request->plan;
+    solder_error *error = &exec->report->error;
+    const Job job = {exec->request, exec->report, &exec->model, &exec->memory};
+    solder_status status = model_create(&exec->model, solder_plan_graph(plan), job.memory, error);
     if (status == SOLDER_OK)
-        status = judge_create(&trial->judge, &trial->model, plan, job.memory, error);
+        status = judge_create(&exec->judge, &exec->model, plan, job.memory, error);
     if (status == SOLDER_OK)
-        status = trial->device->open(&job, &trial->self);
+        status = exec->device->open(&job, &exec->self);
     if (status == SOLDER_OK)
         status = memory_allocate(job.memory, error);
     if (status != SOLDER_OK)
@@ -71,9 +71,9 @@ static solder_status set_up(Trial *trial)
         return solder_fail(error, SOLDER_INVALID,
                            "the graph has nothing to compute, so there is nothing to compare");
 
-    model_attach(&trial->model);
-    begin(trial, STAGE_FILLING, (size_t)trial->model.count);
-    return fill_model(&trial->model, trial->request->seed, &trial->pool, trial->report);
+    model_attach(&exec->model);
+    begin(exec, STAGE_FILLING, (size_t)exec->model.count);
+    return fill_model(&exec->model, exec->request->seed, &exec->pool, exec->report);
 }
 
 /* Only products take long enough to be worth threads, whose number changes how attention rounds. */
@@ -82,39 +82,39 @@ static bool is_large_product(const struct ggml_tensor *node)
     return node_is_matmul(node) && ggml_nelements(node) > LARGE_PRODUCT / (node->src[0]->ne[0] + 1);
 }
 
-static solder_status run_reference(Trial *trial)
+static solder_status run_reference(ExecRun *exec)
 {
-    const Model *model = &trial->model;
-    ExecReport *report = trial->report;
-    begin(trial, STAGE_REFERENCE, (size_t)model->count);
-    if (!engine_open(&trial->engine, 1))
+    const Model *model = &exec->model;
+    ExecReport *report = exec->report;
+    begin(exec, STAGE_REFERENCE, (size_t)model->count);
+    if (!engine_open(&exec->engine, 1))
         return solder_fail_memory(&report->error);
     for (solder_id id = 0; id < model->count; id++, report->done++) {
         if (!model_computes(model, id))
             continue;
         struct ggml_tensor *node = &model->tensors[id];
         report->culprit = id;
-        if (!engine_run_node(&trial->engine, node, is_large_product(node) ? trial->threads : 1))
+        if (!engine_run_node(&exec->engine, node, is_large_product(node) ? exec->threads : 1))
             return solder_fail_memory(&report->error);
         if (!values_any_finite(node, node->data) && model->facts[id].flags & SOLDER_OUTPUT)
             return model_refuse(model, id, "ggml finds no finite value of it to compare with",
                                 &report->error);
-        judge_remember(&trial->judge, id);
+        judge_remember(&exec->judge, id);
     }
     report->culprit = SOLDER_NONE;
     return SOLDER_OK;
 }
 
 /* Compares what the world sees after a run: the outputs, and the leaves that the graph writes. */
-static ExecFinding compare_results(const Trial *trial, bool drifted)
+static ExecFinding compare_results(const ExecRun *exec, bool drifted)
 {
-    const Model *model = &trial->model;
+    const Model *model = &exec->model;
     const double tolerance = drifted ? tolerance_of_drift(model) : TOLERANCE_SINGLE;
     ExecFinding worst = NO_FINDING;
     for (solder_id id = 0; id < model->count; id++) {
         const struct ggml_tensor *tensor = &model->tensors[id];
         const bool is_seen = model->facts[id].flags & SOLDER_OUTPUT || model->initial[id];
-        const char *got = is_seen ? trial->device->fetch(trial->self, id) : NULL;
+        const char *got = is_seen ? exec->device->fetch(exec->self, id) : NULL;
         if (!got || (drifted && values_are_integers(tensor)))
             continue;
         const Difference gap = values_compare(tensor, got, tensor->data);
@@ -125,114 +125,114 @@ static ExecFinding compare_results(const Trial *trial, bool drifted)
     return worst;
 }
 
-static solder_status check_plan(Trial *trial)
+static solder_status check_plan(ExecRun *exec)
 {
-    begin(trial, STAGE_CHECKING, solder_plan_count(trial->request->plan));
-    solder_status status = trial->device->load(trial->self);
+    begin(exec, STAGE_CHECKING, solder_plan_count(exec->request->plan));
+    solder_status status = exec->device->load(exec->self);
     if (status == SOLDER_OK)
-        status = trial->device->run(trial->self, &trial->judge);
+        status = exec->device->run(exec->self, &exec->judge);
     if (status == SOLDER_OK) {
-        trial->report->finding = judge_sum_up(&trial->judge);
-        finding_keep_worse(&trial->report->finding, compare_results(trial, false));
+        exec->report->finding = judge_sum_up(&exec->judge);
+        finding_keep_worse(&exec->report->finding, compare_results(exec, false));
     }
     return status;
 }
 
 /* Notes the time of a run that has just ended, and returns whether another is worth while. */
-static bool time_again(const Trial *trial, double start, double *best)
+static bool time_again(const ExecRun *exec, double start, double *best)
 {
     const double seconds = seconds_now() - start;
-    const size_t runs = ++trial->report->done;
+    const size_t runs = ++exec->report->done;
     *best = runs == 1 ? seconds : fmin(*best, seconds);
-    return trial->request->timed && runs < MOST_TIMED_RUNS && (double)runs * *best < ENOUGH_SECONDS;
+    return exec->request->timed && runs < MOST_TIMED_RUNS && (double)runs * *best < ENOUGH_SECONDS;
 }
 
-static solder_status run_plan(Trial *trial)
+static solder_status run_plan(ExecRun *exec)
 {
-    begin(trial, STAGE_RUNNING, MOST_TIMED_RUNS);
+    begin(exec, STAGE_RUNNING, MOST_TIMED_RUNS);
     solder_status status = SOLDER_OK;
     for (bool again = true; again && status == SOLDER_OK;) {
-        status = trial->device->load(trial->self);
+        status = exec->device->load(exec->self);
         const double start = seconds_now();
         if (status == SOLDER_OK)
-            status = trial->device->run(trial->self, NULL);
-        again = time_again(trial, start, &trial->report->plan_seconds);
+            status = exec->device->run(exec->self, NULL);
+        again = time_again(exec, start, &exec->report->plan_seconds);
     }
     if (status == SOLDER_OK)
-        trial->report->drift = compare_results(trial, true);
+        exec->report->drift = compare_results(exec, true);
     return status;
 }
 
 /* The events of the runs so far are dropped, and one more is recorded. */
-static solder_status trace_plan(Trial *trial)
+static solder_status trace_plan(ExecRun *exec)
 {
-    if (!trial->request->trace)
+    if (!exec->request->trace)
         return SOLDER_OK;
     FILE *nowhere = fopen("/dev/null", "w");
     if (!nowhere)
-        return solder_fail(&trial->report->error, SOLDER_FAILED, "cannot open /dev/null");
-    solder_status status = trial->device->write_trace(trial->self, nowhere);
+        return solder_fail(&exec->report->error, SOLDER_FAILED, "cannot open /dev/null");
+    solder_status status = exec->device->write_trace(exec->self, nowhere);
     fclose(nowhere);
     if (status == SOLDER_OK)
-        status = trial->device->load(trial->self);
+        status = exec->device->load(exec->self);
     if (status == SOLDER_OK)
-        status = trial->device->run(trial->self, NULL);
-    return status == SOLDER_OK ? trial->device->write_trace(trial->self, trial->request->trace)
+        status = exec->device->run(exec->self, NULL);
+    return status == SOLDER_OK ? exec->device->write_trace(exec->self, exec->request->trace)
                                : status;
 }
 
 /* It comes last, since it overwrites the reference's values. */
-static solder_status time_reference(Trial *trial)
+static solder_status time_reference(ExecRun *exec)
 {
-    const Model *model = &trial->model;
-    if (!trial->request->timed)
+    const Model *model = &exec->model;
+    if (!exec->request->timed)
         return SOLDER_OK;
-    begin(trial, STAGE_TIMING, MOST_TIMED_RUNS);
-    engine_close(&trial->engine);
-    if (!engine_open(&trial->engine, (size_t)model->count))
-        return solder_fail_memory(&trial->report->error);
+    begin(exec, STAGE_TIMING, MOST_TIMED_RUNS);
+    engine_close(&exec->engine);
+    if (!engine_open(&exec->engine, (size_t)model->count))
+        return solder_fail_memory(&exec->report->error);
     for (solder_id id = 0; id < model->count; id++)
         if (model_computes(model, id))
-            ggml_graph_add_node(trial->engine.graph, &model->tensors[id]);
+            ggml_graph_add_node(exec->engine.graph, &model->tensors[id]);
 
     for (bool again = true; again;) {
         const double start = seconds_now();
-        if (!engine_run(&trial->engine, trial->threads))
-            return solder_fail_memory(&trial->report->error);
-        again = time_again(trial, start, &trial->report->ggml_seconds);
+        if (!engine_run(&exec->engine, exec->threads))
+            return solder_fail_memory(&exec->report->error);
+        again = time_again(exec, start, &exec->report->ggml_seconds);
     }
     return SOLDER_OK;
 }
 
-static ExecVerdict run_stages(Trial *trial)
+static ExecVerdict run_stages(ExecRun *exec)
 {
-    const ExecReport *report = trial->report;
-    if (set_up(trial) != SOLDER_OK || run_reference(trial) != SOLDER_OK)
+    const ExecReport *report = exec->report;
+    if (set_up(exec) != SOLDER_OK || run_reference(exec) != SOLDER_OK)
         return VERDICT_REFUSED;
-    if (check_plan(trial) != SOLDER_OK)
+    if (check_plan(exec) != SOLDER_OK)
         return VERDICT_FAILED;
     if (finding_is_fault(&report->finding))
         return VERDICT_DIFFERS;
-    if (run_plan(trial) != SOLDER_OK || trace_plan(trial) != SOLDER_OK ||
-        time_reference(trial) != SOLDER_OK)
+    if (run_plan(exec) != SOLDER_OK || trace_plan(exec) != SOLDER_OK ||
+        time_reference(exec) != SOLDER_OK)
         return VERDICT_FAILED;
     return finding_is_fault(&report->drift) ? VERDICT_DIFFERS : VERDICT_AGREES;
 }
 
 void exec_on_device(const Executor *device, const ExecRequest *request, ExecReport *report)
 {
-    Trial trial = {request, report, device, .pool = solder_pool(NULL),
-                   .threads = count_ggml_threads(request)};
-    trial.memory.pool = &trial.pool;
+    ExecRun exec = {request, report, device, .pool = solder_pool(NULL),
+                    .threads = count_ggml_threads(request)};
+    exec.memory.pool = &exec.pool;
     report->finding = report->drift = NO_FINDING;
-    report->ggml_threads = (size_t)trial.threads;
+    report->ggml_threads = (size_t)exec.threads;
     crash_watch(report);
 
-    const ExecVerdict verdict = run_stages(&trial);
-    if (trial.self)
-        device->close(trial.self);
-    engine_close(&trial.engine);
-    memory_release(&trial.memory);
-    solder_pool_release(&trial.pool);
+    const ExecVerdict verdict = run_stages(&exec);
+    if (exec.self)
+        device->close(exec.self);
+    engine_close(&exec.engine);
+    memory_release(&exec.memory);
+    solder_pool_release(&exec.pool);
     report->verdict = verdict;
 }

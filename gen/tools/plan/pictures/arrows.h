@@ -6,8 +6,8 @@
 
 typedef enum {
     ARROW_VALUE,
-    ARROW_NEXT_TURN, /* a value too; the only kind that does not lead to a later group */
-    ARROW_ORDER      /* a dependency that carries no value */
+    ARROW_NEXT_ITERATION, /* a value too; the only kind that does not lead to a later group */
+    ARROW_ORDER           /* a dependency that carries no value */
 } ArrowKind;
 
 typedef struct {
@@ -18,6 +18,6 @@ typedef LIST(Arrow) ArrowList;
 
 /* At most one from a group to another. Order that other arrows imply is left out: where addresses
  * are reused, there is so much of it that Graphviz would not finish. */
-ArrowList arrows_of(const Atlas *atlas, const Outline *outline);
+ArrowList arrows_of(const PlanIndex *index, const Outline *outline);
 
 #endif

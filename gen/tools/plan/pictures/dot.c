@@ -15,22 +15,22 @@ static const char *label(Arena *arena, const char *text)
     return writer_text(&doubled);
 }
 
-static void write_row(Writer *writer, const Atlas *atlas, solder_id node)
+static void write_row(Writer *writer, const PlanIndex *index, solder_id node)
 {
-    const char *cells[] = {atlas_op(atlas, node), atlas_shape(atlas, node),
-                           atlas_name(atlas, node)};
-    const bool stored = atlas->nodes[node].stored;
+    const char *cells[] = {plan_index_op(index, node), plan_index_shape(index, node),
+                           plan_index_name(index, node)};
+    const bool stored = index->nodes[node].stored;
     write_raw(writer, "        <tr>");
     for (size_t i = 0; i < sizeof cells / sizeof *cells; i++)
         write_markup(writer, "<td align=\"left\">%s%s%s</td>",
-                     stored ? "" : "<font color=\"#6b7686\"><i>", label(atlas->arena, cells[i]),
+                     stored ? "" : "<font color=\"#6b7686\"><i>", label(index->arena, cells[i]),
                      stored ? "" : "</i></font>");
     write_raw(writer, "</tr>\n");
 }
 
-static void write_group(Writer *writer, const Atlas *atlas, size_t group)
+static void write_group(Writer *writer, const PlanIndex *index, size_t group)
 {
-    const char *rule = solder_plan_group_rule(atlas->plan, group);
+    const char *rule = solder_plan_group_rule(index->plan, group);
     write_markup(writer,
                  "    g%zu [label=<<table cellborder=\"0\" cellspacing=\"0\" cellpadding=\"3\" "
                  "color=\"%s\" bgcolor=\"%s\">\n",
@@ -39,28 +39,28 @@ static void write_group(Writer *writer, const Atlas *atlas, size_t group)
         write_markup(writer,
                      "        <tr><td colspan=\"3\" bgcolor=\"#1f5fbf\"><font color=\"white\">"
                      "<b>%s</b></font></td></tr>\n",
-                     label(atlas->arena, clipped(atlas->arena, rule, TITLE_WIDTH)));
+                     label(index->arena, clipped(index->arena, rule, TITLE_WIDTH)));
     size_t count;
-    const solder_id *covers = solder_plan_group_covers(atlas->plan, group, &count);
+    const solder_id *covers = solder_plan_group_covers(index->plan, group, &count);
     for (size_t i = 0; i < count; i++)
-        write_row(writer, atlas, covers[i]);
+        write_row(writer, index, covers[i]);
     write_raw(writer, "    </table>>]\n");
 }
 
-static void write_passages(Writer *writer, const Atlas *atlas, const PassageList *passages,
+static void write_passages(Writer *writer, const PlanIndex *index, const PassageList *passages,
                            unsigned depth)
 {
     for (size_t i = 0; i < passages->count; i++) {
         const Passage *passage = &passages->at[i];
         if (passage->times == 1) {
-            write_group(writer, atlas, passage->first);
+            write_group(writer, index, passage->first);
             continue;
         }
         write_markup(writer,
                      "    subgraph cluster_%zu_%u {\n    label=<<b>%zu times</b>>; labeljust=l; "
                      "fontsize=16; style=rounded; color=\"#b4690e\"; fontcolor=\"#b4690e\"\n",
                      passage->first, depth, passage->times);
-        write_passages(writer, atlas, &passage->body, depth + 1);
+        write_passages(writer, index, &passage->body, depth + 1);
         write_raw(writer, "    }\n");
     }
 }
@@ -70,7 +70,7 @@ static void write_arrow(Writer *writer, Arrow arrow)
 {
     static const char *const STYLES[] = {
         [ARROW_VALUE] = "",
-        [ARROW_NEXT_TURN] = " [color=\"#b4690e\"]",
+        [ARROW_NEXT_ITERATION] = " [color=\"#b4690e\"]",
         [ARROW_ORDER] = " [style=dashed]",
     };
     const bool back = arrow.from > arrow.to;
@@ -96,11 +96,11 @@ static void write_heading(Writer *writer, const solder_plan *plan)
 const char *plan_as_dot(Arena *arena, const solder_plan *plan)
 {
     Writer writer = {.arena = arena};
-    const Atlas *atlas = atlas_new(arena, plan);
-    const Outline outline = outline_of(atlas);
-    const ArrowList arrows = arrows_of(atlas, &outline);
+    const PlanIndex *index = plan_index_new(arena, plan);
+    const Outline outline = outline_of(index);
+    const ArrowList arrows = arrows_of(index, &outline);
     write_heading(&writer, plan);
-    write_passages(&writer, atlas, &outline.passages, 0);
+    write_passages(&writer, index, &outline.passages, 0);
     for (size_t i = 0; i < arrows.count; i++)
         write_arrow(&writer, arrows.at[i]);
     write_raw(&writer, "}\n");

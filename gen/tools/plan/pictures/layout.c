@@ -11,8 +11,8 @@ static const double COLUMN_WIDTH = 6.7; /* of the 11px monospace text that page.
 typedef struct {
     Box *box;
     double wish; /* for its x */
-} Seat;
-typedef LIST(Seat) Row;
+} BoxPosition;
+typedef LIST(BoxPosition) Row;
 typedef LIST(const Box *) Neighbors;
 
 typedef enum { ABOVE = 1, BELOW = 2, AROUND = ABOVE | BELOW } Side;
@@ -99,7 +99,7 @@ static void make_wishes(const Layout *layout, Row *row, Side side)
 
 static int by_wish(const void *left, const void *right)
 {
-    const Seat *a = left, *b = right;
+    const BoxPosition *a = left, *b = right;
     if (a->wish != b->wish)
         return a->wish < b->wish ? -1 : 1;
     return (a->box > b->box) - (a->box < b->box);
@@ -187,7 +187,7 @@ void diagram_lay_out(Arena *arena, Diagram *diagram)
     const Layout layout = {arena, diagram, arena_alloc(arena, row_count, sizeof(Row)), row_count,
                            arena_alloc(arena, diagram->boxes.count, sizeof(Neighbors))};
     for (size_t i = 0; i < diagram->boxes.count; i++)
-        APPEND(arena, &layout.rows[boxes[i].row], (Seat){.box = &boxes[i]});
+        APPEND(arena, &layout.rows[boxes[i].row], (BoxPosition){.box = &boxes[i]});
     for (size_t i = 0; i < diagram->links.count; i++) {
         const Link link = diagram->links.at[i];
         APPEND(arena, &layout.neighbors[link.from], &boxes[link.to]);

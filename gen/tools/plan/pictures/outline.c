@@ -7,9 +7,9 @@ enum {
 
 typedef struct {
     Arena *arena;
-    const uint64_t *likeness;
+    const uint64_t *hashes;
     size_t *shown_as;
-} Folder;
+} Folding;
 
 typedef struct {
     size_t period, times;
@@ -21,14 +21,14 @@ static size_t hidden_by(Repeat repeat)
 }
 
 /* Of the repeats that start at `from`, the one that hides the most. */
-static Repeat best_repeat(const uint64_t *likeness, size_t from, size_t to)
+static Repeat best_repeat(const uint64_t *hashes, size_t from, size_t to)
 {
     Repeat best = {1, 1};
     for (size_t period = 1; period <= LONGEST_PERIOD; period++) {
         if (from + period + (hidden_by(best) > period ? hidden_by(best) : period) > to)
             break;
         size_t end = from + period;
-        while (end < to && likeness[end] == likeness[end - period])
+        while (end < to && hashes[end] == hashes[end - period])
             end++;
         if (end - from < 2 * period)
             continue;
@@ -39,34 +39,34 @@ static Repeat best_repeat(const uint64_t *likeness, size_t from, size_t to)
     return best;
 }
 
-static PassageList fold(const Folder *folder, size_t from, size_t to)
+static PassageList fold(const Folding *folding, size_t from, size_t to)
 {
     PassageList passages = {0};
     while (from < to) {
-        const Repeat repeat = best_repeat(folder->likeness, from, to);
+        const Repeat repeat = best_repeat(folding->hashes, from, to);
         Passage passage = {.first = from, .times = repeat.times};
-        folder->shown_as[from] = from;
+        folding->shown_as[from] = from;
         if (repeat.times > 1)
-            passage.body = fold(folder, from, from + repeat.period);
+            passage.body = fold(folding, from, from + repeat.period);
         for (size_t i = repeat.period; i < repeat.period * repeat.times; i++)
-            folder->shown_as[from + i] = folder->shown_as[from + i - repeat.period];
-        APPEND(folder->arena, &passages, passage);
+            folding->shown_as[from + i] = folding->shown_as[from + i - repeat.period];
+        APPEND(folding->arena, &passages, passage);
         from += repeat.period * repeat.times;
     }
     return passages;
 }
 
-Outline outline_fold(Arena *arena, const uint64_t *likeness, size_t count)
+Outline outline_fold(Arena *arena, const uint64_t *hashes, size_t count)
 {
-    const Folder folder = {arena, likeness, arena_alloc(arena, count, sizeof(size_t))};
-    return (Outline){fold(&folder, 0, count), folder.shown_as};
+    const Folding folding = {arena, hashes, arena_alloc(arena, count, sizeof(size_t))};
+    return (Outline){fold(&folding, 0, count), folding.shown_as};
 }
 
-Outline outline_of(const Atlas *atlas)
+Outline outline_of(const PlanIndex *index)
 {
-    const size_t count = solder_plan_group_count(atlas->plan);
-    uint64_t *likeness = arena_alloc(atlas->arena, count, sizeof *likeness);
+    const size_t count = solder_plan_group_count(index->plan);
+    uint64_t *hashes = arena_alloc(index->arena, count, sizeof *hashes);
     for (size_t i = 0; i < count; i++)
-        likeness[i] = atlas_group_likeness(atlas, i);
-    return outline_fold(atlas->arena, likeness, count);
+        hashes[i] = group_shape_hash(index, i);
+    return outline_fold(index->arena, hashes, count);
 }

@@ -2,7 +2,7 @@
 #ifndef GEN_TOOLS_PLAN_PICTURES_OUTLINE_H
 #define GEN_TOOLS_PLAN_PICTURES_OUTLINE_H
 
-#include "gen/tools/plan/pictures/atlas.h"
+#include "gen/tools/plan/pictures/plan_index.h"
 
 typedef struct Passage Passage;
 typedef LIST(Passage) PassageList;
@@ -19,9 +19,9 @@ typedef struct {
     size_t *shown_as; /* for each group, the one among the passages that stands for it */
 } Outline;
 
-/* Groups are alike if their `likeness` is equal. */
-Outline outline_fold(Arena *arena, const uint64_t *likeness, size_t count);
+/* Groups are alike if their `hashes` are equal. */
+Outline outline_fold(Arena *arena, const uint64_t *hashes, size_t count);
 
-Outline outline_of(const Atlas *atlas);
+Outline outline_of(const PlanIndex *index);
 
 #endif

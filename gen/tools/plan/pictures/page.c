@@ -18,7 +18,7 @@ typedef struct {
     Writer *writer;
     const Library *library;
     const Generated *generated;
-    const Atlas *atlas;
+    const PlanIndex *index;
     const RuleSurvey *rules;
     size_t rule_count, active_count; /* the active ones fired or were refused */
 } Page;
@@ -27,7 +27,7 @@ typedef struct {
 
 static void write_head(const Page *page)
 {
-    const char *name = solder_graph_name(page->atlas->graph);
+    const char *name = solder_graph_name(page->index->graph);
     name = *name ? ESCAPED(page, clipped(page->writer->arena, name, TITLE_WIDTH)) : "A graph";
     write_markup(page->writer,
                  "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\"/>\n"
@@ -37,8 +37,8 @@ static void write_head(const Page *page)
                  "<title>%s: Solder plan</title>\n<style>\n%s</style>\n</head>\n<body>\n"
                  "<h1>%s</h1>\n<p class=\"note\">Planned by Solder%s%s.</p>\n",
                  name, (const char *)PAGE_STYLE, name,
-                 solder_plan_is_placed(page->atlas->plan) ? " at the host's addresses" : "",
-                 solder_graph_compute_count(page->atlas->graph) ? ", and verified" : "");
+                 solder_plan_is_placed(page->index->plan) ? " at the host's addresses" : "",
+                 solder_graph_compute_count(page->index->graph) ? ", and verified" : "");
 }
 
 static void write_total(const Page *page, size_t count, const char *noun, const char *rest)
@@ -48,18 +48,18 @@ static void write_total(const Page *page, size_t count, const char *noun, const 
 
 static void write_totals(const Page *page)
 {
-    const Atlas *atlas = page->atlas;
-    const size_t tensors = solder_graph_count(atlas->graph);
+    const PlanIndex *index = page->index;
+    const size_t tensors = solder_graph_count(index->graph);
     size_t groups = 0, unstored = 0;
     for (size_t i = 0; i < page->active_count; i++)
         groups += page->rules[i].fired;
     for (size_t id = 0; id < tensors; id++)
-        unstored += (atlas->tensors[id].flags & SOLDER_COMPUTES) && !atlas->nodes[id].stored;
+        unstored += (index->tensors[id].flags & SOLDER_COMPUTES) && !index->nodes[id].stored;
 
     write_raw(page->writer, "<ul class=\"totals\">\n");
     write_total(page, tensors, "tensor", "");
-    write_total(page, solder_graph_compute_count(atlas->graph), "compute node", "");
-    write_total(page, solder_plan_count(atlas->plan), "command", " left");
+    write_total(page, solder_graph_compute_count(index->graph), "compute node", "");
+    write_total(page, solder_plan_count(index->plan), "command", " left");
     write_total(page, groups, "fused group", "");
     write_total(page, unstored, "value", " fused away");
     write_raw(page->writer, "</ul>\n");
@@ -102,14 +102,14 @@ static void write_table(const Page *page)
 static void write_group_name(const Page *page, size_t group)
 {
     size_t count;
-    const solder_id *covers = solder_plan_group_covers(page->atlas->plan, group, &count);
-    const char *rule = solder_plan_group_rule(page->atlas->plan, group);
+    const solder_id *covers = solder_plan_group_covers(page->index->plan, group, &count);
+    const char *rule = solder_plan_group_rule(page->index->plan, group);
     write_markup(page->writer, "<li title=\"%s\">",
-                 ESCAPED(page, atlas_name(page->atlas, covers[count - 1])));
+                 ESCAPED(page, plan_index_name(page->index, covers[count - 1])));
     if (rule)
         write_rule_link(page, rule);
     else
-        write_raw(page->writer, ESCAPED(page, atlas_op(page->atlas, covers[0])));
+        write_raw(page->writer, ESCAPED(page, plan_index_op(page->index, covers[0])));
     write_raw(page->writer, "</li>\n");
 }
 
@@ -133,7 +133,7 @@ static void write_passages(const Page *page, const PassageList *passages)
 
 static void write_outline(const Page *page)
 {
-    const Outline outline = outline_of(page->atlas);
+    const Outline outline = outline_of(page->index);
     write_raw(page->writer,
               "<h2>The plan, in order</h2>\n"
               "<p class=\"note\">Fused groups are links. The rest run unfused.</p>\n");
@@ -144,7 +144,7 @@ static void write_drawing(const Page *page, const Kind *kind)
 {
     Writer *writer = page->writer;
     const Rule *rule = page->generated->program->rules.at[kind->first->rule];
-    Diagram diagram = neighborhood_of(page->atlas, rule, kind->first);
+    Diagram diagram = neighborhood_of(page->index, rule, kind->first);
     diagram_lay_out(writer->arena, &diagram);
     write_markup(writer, "<figure><figcaption><b>%s</b>%s</figcaption><div class=\"scroll\">\n",
                  times(writer->arena, kind->count), kind->count > 1 ? ", first here" : "");
@@ -252,12 +252,12 @@ const char *plan_as_page(const Library *library, const Generated *generated,
                          const Outcomes *outcomes, const solder_plan *plan)
 {
     Writer writer = {.arena = outcomes->arena};
-    const Atlas *atlas = atlas_new(outcomes->arena, plan);
+    const PlanIndex *index = plan_index_new(outcomes->arena, plan);
     Page page = {.writer = &writer,
                  .library = library,
                  .generated = generated,
-                 .atlas = atlas,
-                 .rules = survey_rules(atlas, generated, outcomes),
+                 .index = index,
+                 .rules = survey_rules(index, generated, outcomes),
                  .rule_count = solder_rules_count(outcomes->rules)};
     for (size_t i = 0; i < page.rule_count; i++)
         page.active_count += page.rules[i].fired + page.rules[i].refused > 0;

@@ -3,7 +3,7 @@
 #define GEN_TOOLS_PLAN_PICTURES_SURVEY_H
 
 #include "gen/tools/explain/reason.h"
-#include "gen/tools/plan/pictures/atlas.h"
+#include "gen/tools/plan/pictures/plan_index.h"
 
 typedef struct {
     const solder_event *first;
@@ -21,7 +21,7 @@ typedef struct {
 } RuleSurvey;
 
 /* One for each rule: those that fired most come first, and those that did nothing last. */
-const RuleSurvey *survey_rules(const Atlas *atlas, const Generated *generated,
+const RuleSurvey *survey_rules(const PlanIndex *index, const Generated *generated,
                                const Outcomes *outcomes);
 
 #endif

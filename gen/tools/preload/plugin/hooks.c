@@ -71,49 +71,49 @@ static Function *find_in_ggml(const char *name)
 /* ---- Loading the module ---- */
 
 /* There is none for a process that has outlived the command. */
-static Board *map_board(void)
+static SharedState *map_shared_state(void)
 {
-    const char *path = getenv(BOARD_VARIABLE);
+    const char *path = getenv(SHARED_STATE_VARIABLE);
     const int file = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
     if (file < 0)
         return NULL;
     struct stat status;
-    char mark[sizeof BOARD_MARK];
-    void *board = MAP_FAILED;
+    char mark[sizeof SHARED_STATE_MARK];
+    void *shared = MAP_FAILED;
     if (pread(file, mark, sizeof mark, 0) == sizeof mark &&
-        memcmp(mark, BOARD_MARK, sizeof mark) == 0 && fstat(file, &status) == 0)
-        board = mmap(NULL, (size_t)status.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+        memcmp(mark, SHARED_STATE_MARK, sizeof mark) == 0 && fstat(file, &status) == 0)
+        shared = mmap(NULL, (size_t)status.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     close(file);
-    return board == MAP_FAILED ? NULL : board;
+    return shared == MAP_FAILED ? NULL : shared;
 }
 
 /* The oldest releases cannot even say which they are. */
-static void report_misfit(Board *board, const char *cause)
+static void report_misfit(SharedState *shared, const char *cause)
 {
     char copy[PATH_MAX];
     snprintf(copy, sizeof copy, "%s", cause);
     __typeof__(ggml_version) *version = (__typeof__(ggml_version) *)find_in_ggml("ggml_version");
-    if (!atomic_exchange(&board->stood_down, true))
-        board_fault(board, "cannot work with ggml %.32s, so the program runs without Solder: %s",
+    if (!atomic_exchange(&shared->stood_down, true))
+        print_fault(shared, "cannot work with ggml %.32s, so the program runs without Solder: %s",
                     version ? version() : "from before 0.9", copy);
 }
 
 static void load_module(void)
 {
-    Board *board = map_board();
-    if (!board)
+    SharedState *shared = map_shared_state();
+    if (!shared)
         return;
-    board->reached = true;
+    shared->reached = true;
     find_in_ggml("ggml_backend_sched_new");
     find_in_ggml("ggml_graph_compute");
-    void *handle = dlopen(board->module, RTLD_NOW | RTLD_LOCAL);
+    void *handle = dlopen(shared->module, RTLD_NOW | RTLD_LOCAL);
     const Interceptor *loaded = handle ? dlsym(handle, "solder_interceptor") : NULL;
     if (!loaded) {
-        report_misfit(board, dlerror());
+        report_misfit(shared, dlerror());
         return;
     }
     module = *loaded;
-    if (!module.start(board))
+    if (!module.start(shared))
         module = (Interceptor){0};
 }
 

@@ -6,9 +6,9 @@
 #include "runtime/host/ggml/abi.h"
 
 /* Returns false after reporting why not. Warns of a release that is newer than the op table. */
-bool solder_accept_ggml(Board *board, const solder_dialect *dialect, GgmlAbi *abi);
+bool solder_accept_ggml(SharedState *shared, const solder_dialect *dialect, GgmlAbi *abi);
 
 /* Warns that the program runs untouched, and why. Returns false. */
-bool solder_stand_down(Board *board, const char *reason);
+bool solder_stand_down(SharedState *shared, const char *reason);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef GEN_TOOLS_PRELOAD_PLUGIN_INTERCEPTOR_H
 #define GEN_TOOLS_PRELOAD_PLUGIN_INTERCEPTOR_H
 
-#include "gen/tools/preload/board.h"
+#include "gen/tools/preload/shared_state.h"
 #include "runtime/base/error.h"
 
 #include <ggml-backend.h>
@@ -16,7 +16,7 @@ typedef enum ggml_status CpuCompute(struct ggml_cgraph *graph, struct ggml_cplan
 typedef struct {
     /* Called once, before any other thread gets past a hook. Its own calls to ggml reach the rest.
      * After false, the program runs untouched. */
-    bool (*start)(Board *board);
+    bool (*start)(SharedState *shared);
 
     /* How many tensors a new scheduler should have room for, given what the program asks. */
     size_t (*size_scheduler)(size_t asked);
@@ -41,7 +41,7 @@ typedef struct {
 extern const Interceptor solder_interceptor;
 
 /* Prints an error, and counts it. These libraries are part of the command, so they may print. */
-SOLDER_PRINTF(2, 3) static inline void board_fault(Board *board, const char *format, ...)
+SOLDER_PRINTF(2, 3) static inline void print_fault(SharedState *shared, const char *format, ...)
 {
     enum { MOST_PRINTED = 20 };
     char message[PATH_MAX + sizeof(solder_error)];
@@ -49,7 +49,7 @@ SOLDER_PRINTF(2, 3) static inline void board_fault(Board *board, const char *for
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    if (board->faults++ < MOST_PRINTED)
+    if (shared->faults++ < MOST_PRINTED)
         fprintf(stderr, "solder: error: %s\n", message);
 }
 

@@ -13,12 +13,12 @@ void solder_arrangement_drop(Arrangement *arrangement)
     *arrangement = (Arrangement){0};
 }
 
-static bool counts_hold(const GgmlAbi *abi, struct ggml_cgraph *graph, const Census *census)
+static bool counts_hold(const GgmlAbi *abi, struct ggml_cgraph *graph, const TensorIndex *index)
 {
-    for (int32_t node = 0; node < census->node_count; node++) {
-        const Member *member = &census->members.at[census->nodes[node]];
-        const int32_t counted = solder_abi_use_count(abi, graph, member->tensor);
-        if (counted != USES_UNKNOWN && counted < member->uses)
+    for (int32_t node = 0; node < index->node_count; node++) {
+        const IndexedTensor *entry = &index->entries.at[index->nodes[node]];
+        const int32_t counted = solder_abi_use_count(abi, graph, entry->tensor);
+        if (counted != USES_UNKNOWN && counted < entry->uses)
             return false;
     }
     return true;
@@ -56,11 +56,11 @@ static void list_keeps(Arrangement *arrangement, const Arranger *arranger, Keeps
 static void survey(Arrangement *arrangement, const Arranger *arranger, struct ggml_cgraph *graph,
                    Keeps *keeps)
 {
-    Census census;
+    TensorIndex index;
     arrangement->counts_hold =
-        solder_census_take(&census, &arrangement->pool, graph, false, NULL) == SOLDER_OK &&
-        counts_hold(arranger->abi, graph, &census);
-    if (arranger->fusion && arrangement->counts_hold && census.members.count <= arranger->capacity)
+        solder_index_tensors(&index, &arrangement->pool, graph, false, NULL) == SOLDER_OK &&
+        counts_hold(arranger->abi, graph, &index);
+    if (arranger->fusion && arrangement->counts_hold && index.entries.count <= arranger->capacity)
         list_keeps(arrangement, arranger, keeps);
     if ((size_t)solder_count_pins(keeps->at, keeps->count) >= arranger->capacity / 2)
         keeps->count = 0;

@@ -13,10 +13,10 @@ typedef struct {
 
 struct Launch {
     Pool pool;
-    const Outfit *outfit;
+    const LoadedRules *loaded;
     const solder_plan *plan;
-    VECTOR(BoardRule *) fires; /* one for each fused group */
-    Step *steps;               /* by command */
+    VECTOR(SharedRule *) fires; /* one for each fused group */
+    Step *steps;                /* by command */
     bool knows_readers;
     size_t threads;
     struct ggml_context *context;
@@ -77,7 +77,7 @@ static solder_status prepare_step(Launch *launch, const solder_command *command,
     *step =
         (Step){launch, .call = {sizeof step->call, command, windows, .workers = launch->threads}};
     const solder_provider *provider =
-        solder_provider_find(&launch->outfit->users, &step->call, NULL);
+        solder_provider_find(&launch->loaded->users, &step->call, NULL);
     if (!provider)
         return solder_fail(error, SOLDER_INVALID,
                            "the kernel %s declined a match that it had accepted",
@@ -96,8 +96,8 @@ static struct ggml_tensor *make_custom_node(Launch *launch, Step *step)
                                               run_step, GGML_N_TASKS_MAX, step);
     if (command == launch->plan->commands.at || command[-1].group != command->group)
         launch->fires.at[launch->fires.count++] =
-            solder_outfit_rule(launch->outfit, solder_command_rule(command));
-    node->flags |= launch->outfit->abi.compute_flag;
+            solder_shared_rule(launch->loaded, solder_command_rule(command));
+    node->flags |= launch->loaded->abi.compute_flag;
     return ggml_set_name(node, solder_command_kernel_name(command));
 }
 
@@ -133,7 +133,7 @@ static solder_status prepare(Launch *launch, solder_error *error)
     return launch->temporaries ? SOLDER_OK : solder_fail_memory(error);
 }
 
-Launch *solder_launch_create(const Outfit *outfit, const solder_plan *plan, size_t threads,
+Launch *solder_launch_create(const LoadedRules *loaded, const solder_plan *plan, size_t threads,
                              bool knows_readers, solder_error *error)
 {
     Pool pool = solder_pool(NULL);
@@ -143,7 +143,7 @@ Launch *solder_launch_create(const Outfit *outfit, const solder_plan *plan, size
         return NULL;
     }
     *launch = (Launch){.pool = pool,
-                       .outfit = outfit,
+                       .loaded = loaded,
                        .plan = plan,
                        .knows_readers = knows_readers,
                        .threads = threads};
@@ -171,10 +171,10 @@ size_t solder_launch_threads(const Launch *launch)
 enum ggml_status solder_launch_run(Launch *launch, struct ggml_cgraph *graph,
                                    struct ggml_cplan *cplan, CpuCompute *compute)
 {
-    Board *board = launch->outfit->board;
-    board->uncounted += !launch->knows_readers;
-    board->nodes += launch->plan->covers.count;
-    board->commands += launch->plan->commands.count;
+    SharedState *shared = launch->loaded->shared;
+    shared->uncounted += !launch->knows_readers;
+    shared->nodes += launch->plan->covers.count;
+    shared->commands += launch->plan->commands.count;
     for (uint32_t i = 0; i < launch->fires.count; i++)
         launch->fires.at[i]->fired++;
 
@@ -184,7 +184,7 @@ enum ggml_status solder_launch_run(Launch *launch, struct ggml_cgraph *graph,
     if (!failed)
         return status;
     const struct ggml_tensor *node = solder_command_node(failed->call.command);
-    board_fault(board, "kernel %s failed with code %d at node '%s'",
+    print_fault(shared, "kernel %s failed with code %d at node '%s'",
                 failed->call.command->kernel_name, launch->error_code, node->name);
     return GGML_STATUS_FAILED;
 }

@@ -16,24 +16,24 @@ typedef struct {
 } Lifetime;
 
 typedef struct {
-    const Census *census;
+    const TensorIndex *index;
     const solder_plan *plan;
     const solder_tensor *tensors;
     Lifetime *lifetimes; /* by id */
-} Survey;
+} LifetimeScan;
 
-static void find_last_uses(const Survey *s)
+static void find_last_uses(const LifetimeScan *s)
 {
-    for (solder_id id = 0; id < (solder_id)s->census->members.count; id++) {
-        const Member *member = &s->census->members.at[id];
+    for (solder_id id = 0; id < (solder_id)s->index->entries.count; id++) {
+        const IndexedTensor *entry = &s->index->entries.at[id];
         s->lifetimes[id] = (Lifetime){id, SOLDER_NONE, SOLDER_NONE};
-        for (int32_t i = 0; i < member->slots; i++)
-            if (member->src[i] != SOLDER_NONE)
-                s->lifetimes[s->tensors[member->src[i]].base].last_use = id;
+        for (int32_t i = 0; i < entry->slots; i++)
+            if (entry->src[i] != SOLDER_NONE)
+                s->lifetimes[s->tensors[entry->src[i]].base].last_use = id;
     }
 }
 
-static void need(const Survey *s, solder_id tensor, solder_id until)
+static void need(const LifetimeScan *s, solder_id tensor, solder_id until)
 {
     if (tensor != SOLDER_NONE)
         s->lifetimes[s->tensors[tensor].base].needed_until = until;
@@ -41,7 +41,7 @@ static void need(const Survey *s, solder_id tensor, solder_id until)
 
 /* A node in its own place needs no more than ggml gives it. A kernel holds all its bindings at
  * once, so none may make way for another. */
-static void find_needs(const Survey *s)
+static void find_needs(const LifetimeScan *s)
 {
     const solder_plan *plan = s->plan;
     solder_id furthest = SOLDER_NONE;
@@ -62,10 +62,10 @@ static void find_needs(const Survey *s)
 }
 
 /* The allocator never frees a result that nothing reads, and would once something did. */
-static bool ends_too_soon(const Survey *s, const Lifetime *lifetime)
+static bool ends_too_soon(const LifetimeScan *s, const Lifetime *lifetime)
 {
     return lifetime->last_use != SOLDER_NONE && lifetime->needed_until >= lifetime->last_use &&
-           !s->census->members.at[lifetime->storage].tensor->data;
+           !s->index->entries.at[lifetime->storage].tensor->data;
 }
 
 static int compare_ends(const void *left, const void *right)
@@ -75,11 +75,11 @@ static int compare_ends(const void *left, const void *right)
                                               : a->storage - b->storage;
 }
 
-static void list_keeps(const Survey *s, Pool *pool, Keeps *keeps)
+static void list_keeps(const LifetimeScan *s, Pool *pool, Keeps *keeps)
 {
-    const Member *members = s->census->members.at;
+    const IndexedTensor *entries = s->index->entries.at;
     uint32_t count = 0;
-    for (uint32_t id = 0; id < s->census->members.count; id++)
+    for (uint32_t id = 0; id < s->index->entries.count; id++)
         if (ends_too_soon(s, &s->lifetimes[id]))
             s->lifetimes[count++] = s->lifetimes[id];
     if (!RESERVE(pool, keeps, count))
@@ -87,17 +87,17 @@ static void list_keeps(const Survey *s, Pool *pool, Keeps *keeps)
     qsort(s->lifetimes, count, sizeof *s->lifetimes, compare_ends);
     for (const Lifetime *each = s->lifetimes; each < s->lifetimes + count; each++)
         keeps->at[keeps->count++] =
-            (solder_ggml_keep){members[each->storage].tensor, members[each->needed_until].tensor};
+            (solder_ggml_keep){entries[each->storage].tensor, entries[each->needed_until].tensor};
 }
 
 void solder_list_lifetimes(solder_ggml *fusion, struct ggml_cgraph *graph, Pool *pool, Keeps *keeps)
 {
     Pool own = solder_pool(NULL);
-    Census census;
+    TensorIndex index;
     Planned planned;
-    if (solder_fusion_plan(fusion, graph, false, &own, &census, &planned) == SOLDER_OK) {
-        const Survey s = {&census, planned.plan, planned.graph->tensors.at,
-                          solder_pool_alloc(&own, census.members.count, sizeof(Lifetime))};
+    if (solder_fusion_plan(fusion, graph, false, &own, &index, &planned) == SOLDER_OK) {
+        const LifetimeScan s = {&index, planned.plan, planned.graph->tensors.at,
+                                solder_pool_alloc(&own, index.entries.count, sizeof(Lifetime))};
         if (s.lifetimes) {
             find_last_uses(&s);
             find_needs(&s);

@@ -6,10 +6,10 @@
 /* Each letter is a group. */
 static Outline outline_of_letters(const char *letters)
 {
-    uint64_t *likeness = arena_alloc(test_arena(), strlen(letters), sizeof *likeness);
+    uint64_t *hashes = arena_alloc(test_arena(), strlen(letters), sizeof *hashes);
     for (size_t i = 0; letters[i]; i++)
-        likeness[i] = (unsigned char)letters[i];
-    return outline_fold(test_arena(), likeness, strlen(letters));
+        hashes[i] = (unsigned char)letters[i];
+    return outline_fold(test_arena(), hashes, strlen(letters));
 }
 
 static const char *spelled(const char *letters, const PassageList *passages, bool unfolded)

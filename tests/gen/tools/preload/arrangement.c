@@ -83,9 +83,9 @@ static size_t unplaced_count(const solder_graph *source)
     solder_ggml *fusion = new_arranger(&abi, 0).fusion;
     Rebuilt rebuilt = rebuild_in_ggml(source);
     Pool pool = solder_pool(NULL);
-    Census census;
+    TensorIndex index;
     Planned planned;
-    ck_assert_int_eq(solder_fusion_plan(fusion, rebuilt.graph, false, &pool, &census, &planned),
+    ck_assert_int_eq(solder_fusion_plan(fusion, rebuilt.graph, false, &pool, &index, &planned),
                      SOLDER_OK);
     const size_t count = solder_plan_count(planned.plan);
     solder_planned_release(&planned);

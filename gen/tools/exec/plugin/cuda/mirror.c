@@ -15,63 +15,63 @@ static solder_status copy(char *host, char *device, int64_t bytes, bool to_devic
     return solder_cuda_status(code, to_device ? "copy to the GPU" : "copy from the GPU", error);
 }
 
-static solder_status add_twin(Mirror *mirror, Twin twin, Pool *pool, solder_error *error)
+static solder_status add_twin(Mirror *mirror, MirroredBlock block, Pool *pool, solder_error *error)
 {
-    if (twin.bytes == 0)
+    if (block.bytes == 0)
         return SOLDER_OK;
-    if (!RESERVE(pool, &mirror->twins, 1U))
+    if (!RESERVE(pool, &mirror->blocks, 1U))
         return solder_fail_memory(error);
     const solder_status status = solder_cuda_status(
-        cudaMalloc((void **)&twin.device, (size_t)twin.bytes), "fit the graph on the GPU", error);
+        cudaMalloc((void **)&block.device, (size_t)block.bytes), "fit the graph on the GPU", error);
     if (status != SOLDER_OK)
         return status;
-    mirror->twins.at[mirror->twins.count++] = twin;
-    return copy(twin.host, twin.device, twin.bytes, true, error);
+    mirror->blocks.at[mirror->blocks.count++] = block;
+    return copy(block.host, block.device, block.bytes, true, error);
 }
 
 solder_status mirror_open(Mirror *mirror, const CpuMemory *memory, Pool *pool, solder_error *error)
 {
     const Model *model = memory->model;
-    const Twin arena = {memory->arena, NULL, solder_plan_arena_bytes(memory->plan), true};
+    const MirroredBlock arena = {memory->arena, NULL, solder_plan_arena_bytes(memory->plan), true};
     solder_status status = add_twin(mirror, arena, pool, error);
     for (size_t i = 0; memory->buffers && i < SOLDER_MAX_BUFFERS && status == SOLDER_OK; i++)
-        status =
-            add_twin(mirror, (Twin){memory->buffers[i].data, NULL, memory->buffers[i].bytes, true},
-                     pool, error);
+        status = add_twin(
+            mirror, (MirroredBlock){memory->buffers[i].data, NULL, memory->buffers[i].bytes, true},
+            pool, error);
     for (solder_id id = 0; id < model->count && status == SOLDER_OK; id++)
         if (memory->copies[id] || (model_is_leaf(model, id) && !cpu_memory_is_shared(memory, id)))
             status = add_twin(mirror,
-                              (Twin){cpu_memory_locate(memory, id), NULL, model->facts[id].bytes,
-                                     memory->copies[id] != NULL},
+                              (MirroredBlock){cpu_memory_locate(memory, id), NULL,
+                                              model->facts[id].bytes, memory->copies[id] != NULL},
                               pool, error);
     return status;
 }
 
 void mirror_close(Mirror *mirror)
 {
-    for (size_t i = 0; i < mirror->twins.count; i++)
-        cudaFree(mirror->twins.at[i].device);
+    for (size_t i = 0; i < mirror->blocks.count; i++)
+        cudaFree(mirror->blocks.at[i].device);
 }
 
 solder_status mirror_copy(const Mirror *mirror, bool to_device, solder_error *error)
 {
     solder_status status = SOLDER_OK;
-    for (size_t i = 0; i < mirror->twins.count && status == SOLDER_OK; i++) {
-        const Twin *twin = &mirror->twins.at[i];
-        if (twin->changes)
-            status = copy(twin->host, twin->device, twin->bytes, to_device, error);
+    for (size_t i = 0; i < mirror->blocks.count && status == SOLDER_OK; i++) {
+        const MirroredBlock *block = &mirror->blocks.at[i];
+        if (block->changes)
+            status = copy(block->host, block->device, block->bytes, to_device, error);
     }
     return status;
 }
 
 static char *cross(const Mirror *mirror, const char *byte, bool to_device)
 {
-    for (size_t i = 0; i < mirror->twins.count; i++) {
-        const Twin *twin = &mirror->twins.at[i];
+    for (size_t i = 0; i < mirror->blocks.count; i++) {
+        const MirroredBlock *block = &mirror->blocks.at[i];
         const uintptr_t offset =
-            (uintptr_t)byte - (uintptr_t)(to_device ? twin->host : twin->device);
-        if (offset < (uintptr_t)twin->bytes)
-            return (to_device ? twin->device : twin->host) + offset;
+            (uintptr_t)byte - (uintptr_t)(to_device ? block->host : block->device);
+        if (offset < (uintptr_t)block->bytes)
+            return (to_device ? block->device : block->host) + offset;
     }
     return NULL;
 }

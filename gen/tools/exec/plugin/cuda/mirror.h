@@ -9,11 +9,11 @@ typedef struct {
     char *host, *device;
     int64_t bytes;
     bool changes; /* a run may write it */
-} Twin;
+} MirroredBlock;
 
 /* Zero it. */
 typedef struct {
-    VECTOR(Twin) twins;
+    VECTOR(MirroredBlock) blocks;
 } Mirror;
 
 /* Allocates and fills a twin for every block of `memory`. Close it whatever the result. */

@@ -1,6 +1,6 @@
 /* The tensors of a ggml graph, numbered so that each follows its operands. */
-#ifndef SOLDER_HOST_GGML_CENSUS_H
-#define SOLDER_HOST_GGML_CENSUS_H
+#ifndef SOLDER_HOST_GGML_TENSOR_INDEX_H
+#define SOLDER_HOST_GGML_TENSOR_INDEX_H
 
 #include "runtime/base/pool.h"
 
@@ -14,25 +14,25 @@ enum { NOT_A_NODE = -1, VIEW_SLOT = GGML_MAX_SRC };
 typedef struct {
     struct ggml_tensor *tensor;
     solder_id src[GGML_MAX_SRC];
-    int32_t slots;  /* how many of those count: none for a leaf or a pin, and never a lodger */
+    int32_t slots;  /* how many are operands: none for a leaf or a pin */
     solder_id base; /* SOLDER_NONE unless it is a view */
     int32_t node;   /* its place among the graph's nodes */
     int32_t uses;   /* counted as ggml does: once for each operand, a cast's own among them */
     /* For a leaf, where it was found: a later tensor's operand, or with VIEW_SLOT its base. */
     solder_id finder;
     int32_t slot;
-} Member;
+} IndexedTensor;
 
 typedef struct {
-    VECTOR(Member) members; /* by id */
-    solder_id *nodes;       /* the id of each of the graph's nodes */
+    VECTOR(IndexedTensor) entries; /* by id */
+    solder_id *nodes;              /* the id of each of the graph's nodes */
     int32_t node_count;
     bool sliced;   /* nodes that are not in the graph may read those that are */
     bool complete; /* taking it did not fail */
-} Census;
+} TensorIndex;
 
-/* How many of a node's operand slots come before those of the tensors that lodge in it. */
-static inline int32_t solder_slots_before_lodgers(const struct ggml_tensor *node)
+/* How many of a node's operand slots come before those of the tensors that are pinned in it. */
+static inline int32_t solder_slots_before_pins(const struct ggml_tensor *node)
 {
     int32_t slots = GGML_MAX_SRC;
     while (slots > 0 && node->src[slots - 1])
@@ -50,7 +50,7 @@ static inline int64_t solder_view_offset(const struct ggml_tensor *view)
 }
 
 /* Refuses a graph in which a node comes twice, or after one that has it as an operand. */
-solder_status solder_census_take(Census *census, Pool *pool, struct ggml_cgraph *graph,
-                                 bool has_lodgers, solder_error *error);
+solder_status solder_index_tensors(TensorIndex *index, Pool *pool, struct ggml_cgraph *graph,
+                                   bool pins_in_place, solder_error *error);
 
 #endif

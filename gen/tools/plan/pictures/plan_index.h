@@ -1,6 +1,6 @@
 /* What pictures ask of a plan: which node feeds which, and what each group stores. */
-#ifndef GEN_TOOLS_PLAN_PICTURES_ATLAS_H
-#define GEN_TOOLS_PLAN_PICTURES_ATLAS_H
+#ifndef GEN_TOOLS_PLAN_PICTURES_PLAN_INDEX_H
+#define GEN_TOOLS_PLAN_PICTURES_PLAN_INDEX_H
 
 #include "grammar/arena.h"
 
@@ -26,22 +26,22 @@ typedef struct {
     const solder_graph *graph;
     const solder_tensor *tensors;
     NodeFacts *nodes; /* by id */
-} Atlas;
+} PlanIndex;
 
-const Atlas *atlas_new(Arena *arena, const solder_plan *plan);
+const PlanIndex *plan_index_new(Arena *arena, const solder_plan *plan);
 
 /* Whether a tensor is a compute node of that group. */
-bool atlas_covers(const Atlas *atlas, size_t group, solder_id tensor);
+bool plan_index_covers(const PlanIndex *index, size_t group, solder_id tensor);
 
 /* These three are clipped to one short line, and not escaped. */
-const char *atlas_op(const Atlas *atlas, solder_id tensor);    /* "rms_norm" */
-const char *atlas_shape(const Atlas *atlas, solder_id tensor); /* "f32[128, 16]" */
-const char *atlas_name(const Atlas *atlas, solder_id tensor);  /* "#9 norm-0" */
+const char *plan_index_op(const PlanIndex *index, solder_id tensor);    /* "rms_norm" */
+const char *plan_index_shape(const PlanIndex *index, solder_id tensor); /* "f32[128, 16]" */
+const char *plan_index_name(const PlanIndex *index, solder_id tensor);  /* "#9 norm-0" */
 
 /* Hashes of what repeats from layer to layer: not names, ids or the types of weights. */
-uint64_t atlas_group_likeness(const Atlas *atlas, size_t group);
+uint64_t group_shape_hash(const PlanIndex *index, size_t group);
 
 /* The same, and also the types and shapes of all that the group reads, and where from. */
-uint64_t atlas_group_identity(const Atlas *atlas, size_t group);
+uint64_t group_identity_hash(const PlanIndex *index, size_t group);
 
 #endif

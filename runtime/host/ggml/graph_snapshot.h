@@ -1,9 +1,9 @@
 /* Whether a graph is the one that a plan was made for. Nothing is hashed, so there is no collision
  * to fear, and nothing is allocated. */
-#ifndef SOLDER_HOST_GGML_LIKENESS_H
-#define SOLDER_HOST_GGML_LIKENESS_H
+#ifndef SOLDER_HOST_GGML_GRAPH_SNAPSHOT_H
+#define SOLDER_HOST_GGML_GRAPH_SNAPSHOT_H
 
-#include "runtime/host/ggml/census.h"
+#include "runtime/host/ggml/tensor_index.h"
 
 #include <ggml-backend.h>
 #include <solder/ggml.h>
@@ -15,7 +15,7 @@ typedef struct {
     struct ggml_tensor *candidate; /* its counterpart in the graph under comparison */
     uint32_t region;               /* if it owns a storage */
     int64_t offset;                /* if it is a view */
-} Portrait;
+} TensorSnapshot;
 
 /* One of the host's buffers. */
 typedef struct {
@@ -25,35 +25,35 @@ typedef struct {
     uintptr_t start, end; /* of the bytes of its tensors */
     ggml_backend_buffer_t candidate;
     uintptr_t shift; /* from each former address to the candidate's */
-} Region;
+} BufferSnapshot;
 
 /* A node whose readers in other slices bear on the plan. */
 typedef struct {
     int32_t node;
     int32_t use_count;
-} Watch;
+} WatchedNode;
 
 typedef struct {
-    Census census;
-    Portrait *portraits; /* by id */
+    TensorIndex index;
+    TensorSnapshot *tensors; /* by id */
     struct ggml_tensor **nodes;
-    VECTOR(Region) regions;
-    VECTOR(Watch) watches;
+    VECTOR(BufferSnapshot) regions;
+    VECTOR(WatchedNode) watches;
     bool is_view; /* of another graph */
-} Likeness;
+} GraphSnapshot;
 
-/* Completes a likeness whose census is taken. `plan` has the census's ids, or is NULL. Returns
+/* Completes a snapshot whose index is built. `plan` has the index's ids, or is NULL. Returns
  * false if memory runs out. */
-bool solder_likeness_take(Likeness *likeness, Pool *pool, const solder_ggml_options *options,
+bool solder_snapshot_take(GraphSnapshot *snapshot, Pool *pool, const solder_ggml_options *options,
                           struct ggml_cgraph *graph, const solder_plan *plan);
 
 /* The same tensors, unchanged. */
-bool solder_likeness_is(const Likeness *likeness, const solder_ggml_options *options,
+bool solder_snapshot_is(const GraphSnapshot *snapshot, const solder_ggml_options *options,
                         struct ggml_cgraph *graph);
 
-/* Any tensors with the same structure, params, flags and aliasing. If so, the likeness becomes
+/* Any tensors with the same structure, params, flags and aliasing. If so, the snapshot becomes
  * theirs. */
-bool solder_likeness_follow(Likeness *likeness, const solder_ggml_options *options,
+bool solder_snapshot_follow(GraphSnapshot *snapshot, const solder_ggml_options *options,
                             struct ggml_cgraph *graph);
 
 #endif

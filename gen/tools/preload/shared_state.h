@@ -1,14 +1,14 @@
 /* The memory that `solder capture` and `solder run` share with every process of the program: the
  * settings going in and the counts coming out, which so survive a crash. */
-#ifndef GEN_TOOLS_PRELOAD_BOARD_H
-#define GEN_TOOLS_PRELOAD_BOARD_H
+#ifndef GEN_TOOLS_PRELOAD_SHARED_STATE_H
+#define GEN_TOOLS_PRELOAD_SHARED_STATE_H
 
 #include <limits.h>
 #include <solder/base.h>
 #include <stdatomic.h>
 
-#define BOARD_VARIABLE "SOLDER_BOARD" /* names the file to map */
-#define BOARD_MARK "solder board 2"
+#define SHARED_STATE_VARIABLE "SOLDER_SHARED_STATE" /* names the file to map */
+#define SHARED_STATE_MARK "solder shared state 3"
 
 typedef struct {
     bool disabled;
@@ -16,10 +16,10 @@ typedef struct {
     atomic_bool lacks_kernel;
     atomic_bool declined; /* its kernel, some match */
     atomic_ullong fired;  /* its groups, counted each time that they run */
-} BoardRule;
+} SharedRule;
 
 typedef struct {
-    char mark[sizeof BOARD_MARK];
+    char mark[sizeof SHARED_STATE_MARK];
     char module[PATH_MAX];                  /* defines `solder_interceptor` */
     atomic_bool reached;                    /* some process called ggml */
     atomic_ullong faults;                   /* each has been printed */
@@ -42,7 +42,7 @@ typedef struct {
     solder_error first_failure;
     atomic_ullong nodes, commands;
     atomic_ullong verified;
-    BoardRule rules[]; /* one for each of the module's */
-} Board;
+    SharedRule rules[]; /* one for each of the module's */
+} SharedState;
 
 #endif

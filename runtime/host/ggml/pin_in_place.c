@@ -1,10 +1,11 @@
-/* Keeping tensors alive where no node may be added: they lodge in the spare operand slots of the
+/* Keeping tensors alive where no node may be added: they are put in the spare operand slots of the
  * nodes that follow their group, from the last slot down. The group's own last node will not do,
  * since the allocator may put a node in place of any tensor that only it still names. */
 #include "runtime/graph/graph.h"
 #include "runtime/host/ggml/fusion.h"
 
-/* An empty slot stays between a node's operands and its lodgers, to tell them apart. */
+/* An empty slot stays between a node's operands and the tensors pinned in it, to tell them apart.
+ */
 static size_t first_spare_slot(Describer *describer, const struct ggml_tensor *node)
 {
     const solder_op_info *op =
@@ -20,15 +21,15 @@ static size_t first_spare_slot(Describer *describer, const struct ggml_tensor *n
 void solder_ggml_pin_in_place(solder_ggml *fusion, struct ggml_cgraph *graph)
 {
     const solder_ggml_keep *keeps = fusion->keeps.at;
-    uint32_t due = 0, lodged = 0;
-    fusion->has_lodgers = true;
+    uint32_t due = 0, pinned = 0;
+    fusion->pins_in_place = true;
     for (int i = 0; i < ggml_graph_n_nodes(graph); i++) {
         struct ggml_tensor *node = ggml_graph_node(graph, i);
-        for (int32_t slot = solder_slots_before_lodgers(node); slot < GGML_MAX_SRC; slot++)
+        for (int32_t slot = solder_slots_before_pins(node); slot < GGML_MAX_SRC; slot++)
             node->src[slot] = NULL;
         const size_t first = first_spare_slot(&fusion->describer, node);
-        for (size_t slot = GGML_MAX_SRC; lodged < due && slot > first;)
-            node->src[--slot] = keeps[lodged++].tensor;
+        for (size_t slot = GGML_MAX_SRC; pinned < due && slot > first;)
+            node->src[--slot] = keeps[pinned++].tensor;
         while (due < fusion->keeps.count && keeps[due].until == node)
             due++;
     }

@@ -1,0 +1,26 @@
+/* The rules and kernels that a run uses: the built-in ones, or those that the command compiled. */
+#ifndef GEN_TOOLS_RUN_PLUGIN_LOADED_RULES_H
+#define GEN_TOOLS_RUN_PLUGIN_LOADED_RULES_H
+
+#include "gen/tools/exec/cpu/library.h"
+#include "gen/tools/preload/plugin/host.h"
+
+#include <solder/planner.h>
+
+typedef struct {
+    SharedState *shared;
+    GgmlAbi abi;
+    const solder_rules *rules;
+    solder_provider users; /* starts the chain, which goes on through the next three */
+    solder_provider generated;
+    LibraryProvider library;
+    solder_provider recorder; /* notes in the shared state what all the others have refused */
+} LoadedRules;
+
+/* Returns false after reporting why. `loaded` must not move afterwards. */
+bool solder_load_rules(LoadedRules *loaded, SharedState *shared);
+
+/* `name` is the rule's own string, as a plan gives it. */
+SharedRule *solder_shared_rule(const LoadedRules *loaded, const char *name);
+
+#endif
