@@ -44,7 +44,7 @@ static bool is_free(const Sample *sample, solder_id id)
 {
     const solder_tensor *node = tensor_at(sample->graph, id);
     return node->flags & SOLDER_COMPUTES && node->match_op >= SOLDER_OP_FIRST && !node->writes &&
-           node->src_count <= MOTIF_OPERANDS && !sample->is_fused[id];
+           node->src_count <= MOTIF_OPERANDS && !sample->nodes[id].fused;
 }
 
 /* The node whose value an operand shows whole, if a kernel could keep that in registers. */

@@ -20,7 +20,7 @@ static solder_status copy_graph(ProofRun *b, const Sample *sample, bool reserves
          id++) {
         solder_tensor_info info = {.size = sizeof info};
         solder_graph_get(sample->graph, id, &info);
-        info.flags |= reserves && sample->is_fused[id] ? SOLDER_RESERVED : 0;
+        info.flags |= reserves && sample->nodes[id].fused ? SOLDER_RESERVED : 0;
         status = solder_graph_add(copy, &info, &b->error);
     }
     return status;

@@ -8,22 +8,8 @@ Sample *sample_new(Arena *arena, const OpTable *table, const solder_plan *plan)
     *sample = (Sample){.graph = graph,
                        .table = table,
                        .placed = solder_plan_is_placed(plan),
-                       .is_fused = arena_alloc(arena, tensors, sizeof(bool)),
-                       .reads = arena_alloc(arena, tensors, sizeof(uint32_t)),
+                       .nodes = trace_dataflow(arena, plan),
                        .visited = arena_alloc(arena, tensors, sizeof(uint32_t))};
-    for (size_t group = 0; group < solder_plan_group_count(plan); group++) {
-        size_t count;
-        const solder_id *covers = solder_plan_group_covers(plan, group, &count);
-        for (size_t i = 0; i < count; i++)
-            sample->is_fused[covers[i]] = solder_plan_group_rule(plan, group) != NULL;
-    }
-    for (solder_id id = 0; (size_t)id < tensors; id++) {
-        const solder_tensor *tensor = tensor_at(graph, id);
-        sample->reads[tensor->origin] += (tensor->flags & SOLDER_OUTPUT) != 0;
-        for (uint32_t i = 0; i < tensor->src_count && tensor->flags & SOLDER_COMPUTES; i++)
-            if (tensor->reads >> i & 1U)
-                sample->reads[tensor_at(graph, tensor->src[i])->origin]++;
-    }
     return sample;
 }
 
@@ -45,17 +31,17 @@ static uint32_t reads_within(const Sample *sample, NodeSet nodes, solder_id node
 {
     uint32_t count = 0;
     for (size_t i = 0; i < nodes.count; i++) {
-        const solder_tensor *reader = tensor_at(sample->graph, nodes.at[i]);
-        for (uint32_t k = 0; k < reader->src_count; k++)
-            count +=
-                reader->reads >> k & 1U && tensor_at(sample->graph, reader->src[k])->origin == node;
+        const ReadList *inputs = &sample->nodes[nodes.at[i]].inputs;
+        for (size_t k = 0; k < inputs->count; k++)
+            count += inputs->at[k].source == node;
     }
     return count;
 }
 
 bool is_read_outside(const Sample *sample, NodeSet nodes, solder_id node)
 {
-    return sample->reads[node] > reads_within(sample, nodes, node);
+    const NodeFlow *flow = &sample->nodes[node];
+    return flow->output || flow->readers.count > reads_within(sample, nodes, node);
 }
 
 int64_t bytes_saved(const Sample *sample, NodeSet nodes)
@@ -79,11 +65,9 @@ typedef struct {
 
 static bool leads_back(Walk *walk, solder_id from, bool is_outside)
 {
-    const solder_graph *graph = walk->sample->graph;
-    const solder_tensor *node = tensor_at(graph, from);
-    for (uint32_t i = 0; i < node->src_count; i++) {
-        const solder_id source =
-            node->src[i] == SOLDER_NONE ? SOLDER_NONE : tensor_at(graph, node->src[i])->origin;
+    const ReadList *inputs = &walk->sample->nodes[from].inputs;
+    for (size_t i = 0; i < inputs->count; i++) {
+        const solder_id source = inputs->at[i].source;
         if (source < walk->earliest || walk->sample->visited[source] == walk->sample->searches)
             continue;
         if (find_node(walk->nodes, source) >= 0) {

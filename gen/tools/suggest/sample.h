@@ -3,6 +3,7 @@
 #define GEN_TOOLS_SUGGEST_SAMPLE_H
 
 #include "gen/table/table.h"
+#include "gen/tools/plan/dataflow.h"
 #include "gen/tools/plan/phrases.h"
 
 /* Compute nodes. */
@@ -15,9 +16,8 @@ typedef struct {
     const solder_graph *graph;
     const OpTable *table;
     bool placed;
-    bool *is_fused;    /* by tensor */
-    uint32_t *reads;   /* by node: how many operands, and outputs, show its value */
-    uint32_t *visited; /* by tensor: the latest search to reach it */
+    const NodeFlow *nodes; /* by tensor */
+    uint32_t *visited;     /* by tensor: the latest search to reach it */
     uint32_t searches;
 } Sample;
 typedef LIST(Sample *) SampleList;
@@ -37,7 +37,7 @@ bool is_read_outside(const Sample *sample, NodeSet nodes, solder_id node);
 /* The reads and writes of memory that such a kernel would not make. */
 int64_t bytes_saved(const Sample *sample, NodeSet nodes);
 
-/* Whether edges lead from the nodes out and back in. A long search answers yes. */
+/* Whether values lead from the nodes out and back in. A long search answers yes. */
 bool would_wait_for_itself(Sample *sample, NodeSet nodes);
 
 #endif

@@ -27,7 +27,7 @@ static void add_values(const ArrowBuilder *builder)
 {
     const PlanIndex *index = builder->index;
     for (size_t id = 0; id < solder_graph_count(index->graph); id++) {
-        const NodeFacts *node = &index->nodes[id];
+        const NodeFlow *node = &index->nodes[id];
         for (size_t i = 0; i < node->inputs.count; i++) {
             const solder_id source = node->inputs.at[i].source;
             if (index->tensors[source].flags & SOLDER_COMPUTES)

@@ -85,7 +85,7 @@ static size_t box_of_operand(Sketch *sketch, Read read)
 static void add_covered(Sketch *sketch, solder_id node)
 {
     const PlanIndex *index = sketch->index;
-    const NodeFacts *facts = &index->nodes[node];
+    const NodeFlow *facts = &index->nodes[node];
     size_t operands[SOLDER_MAX_OPERANDS];
     for (size_t i = 0; i < facts->inputs.count; i++)
         operands[i] = box_of_operand(sketch, facts->inputs.at[i]);

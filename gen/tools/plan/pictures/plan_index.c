@@ -2,70 +2,14 @@
 
 #include "gen/tools/plan/phrases.h"
 #include "gen/tools/plan/pictures/markup.h"
-#include "runtime/graph/window.h"
 
 enum { NAME_WIDTH = 26 };
-
-typedef LIST(solder_id) Writers;
-
-/* Edges are not the whole order: attention reads the cache that set_rows has just written. Looking
- * only at the latest writes keeps thousands of writes to one cache from taking quadratic time. */
-static solder_id source_of(const PlanIndex *index, const Writers *writers, solder_id id)
-{
-    enum { LATEST = 256 };
-    const solder_tensor *tensor = &index->tensors[id];
-    const Writers *all = &writers[tensor->base];
-    for (size_t back = 1; back <= all->count && back <= LATEST; back++)
-        if (solder_windows_overlap(&index->tensors[all->at[all->count - back]], tensor))
-            return all->at[all->count - back];
-    return tensor->origin;
-}
-
-static void trace_node(PlanIndex *index, Writers *writers, solder_id id)
-{
-    const solder_tensor *node = &index->tensors[id];
-    for (size_t i = 0; i < node->src_count; i++) {
-        if (!(node->reads >> i & 1))
-            continue;
-        const Read read = {source_of(index, writers, node->src[i]), node->src[i], id};
-        APPEND(index->arena, &index->nodes[id].inputs, read);
-        APPEND(index->arena, &index->nodes[read.source].readers, read);
-    }
-    APPEND(index->arena, &writers[node->base], id);
-}
-
-static void mark_stores(PlanIndex *index, const solder_command *command)
-{
-    for (size_t i = 0; i < solder_command_binding_count(command); i++) {
-        const solder_binding *binding = solder_command_binding(command, i);
-        const solder_id tensor = solder_binding_tensor(binding);
-        if (solder_binding_access(binding) == SOLDER_WRITE && tensor != SOLDER_NONE)
-            index->nodes[index->tensors[tensor].origin].stored = true;
-    }
-}
 
 const PlanIndex *plan_index_new(Arena *arena, const solder_plan *plan)
 {
     const solder_graph *graph = solder_plan_graph(plan);
-    const size_t count = solder_graph_count(graph);
     PlanIndex *index = NEW(arena, PlanIndex);
-    *index = (PlanIndex){arena, plan, graph, graph->tensors.at,
-                         arena_alloc(arena, count, sizeof(NodeFacts))};
-
-    Writers *writers = arena_alloc(arena, count, sizeof *writers);
-    for (solder_id id = 0; (size_t)id < count; id++) {
-        if (index->tensors[id].flags & SOLDER_COMPUTES)
-            trace_node(index, writers, id);
-        if (index->tensors[id].flags & SOLDER_OUTPUT)
-            index->nodes[index->tensors[id].origin].output = true;
-    }
-    for (size_t group = 0, size; group < solder_plan_group_count(plan); group++) {
-        const solder_id *covers = solder_plan_group_covers(plan, group, &size);
-        for (size_t i = 0; i < size; i++)
-            index->nodes[covers[i]].group = group;
-    }
-    for (size_t i = 0; i < solder_plan_count(plan); i++)
-        mark_stores(index, solder_plan_at(plan, i));
+    *index = (PlanIndex){arena, plan, graph, graph->tensors.at, trace_dataflow(arena, plan)};
     return index;
 }
 

@@ -1,31 +1,17 @@
-/* What pictures ask of a plan: which node feeds which, and what each group stores. */
+/* What pictures ask of a plan: its dataflow, short labels, and which groups are alike. */
 #ifndef GEN_TOOLS_PLAN_PICTURES_PLAN_INDEX_H
 #define GEN_TOOLS_PLAN_PICTURES_PLAN_INDEX_H
 
-#include "grammar/arena.h"
+#include "gen/tools/plan/dataflow.h"
 
 #include <solder/tables.h>
-
-/* `reader` takes `tensor`, whose bytes `source`, a compute node or a leaf, gave their value. */
-typedef struct {
-    solder_id source, tensor, reader;
-} Read;
-typedef LIST(Read) ReadList;
-
-typedef struct {
-    ReadList inputs;  /* what it reads */
-    ReadList readers; /* what reads its value, in graph order */
-    size_t group;     /* of a compute node */
-    bool stored;      /* some command writes its value, or a part */
-    bool output;      /* it, or a view of it */
-} NodeFacts;
 
 typedef struct {
     Arena *arena;
     const solder_plan *plan;
     const solder_graph *graph;
     const solder_tensor *tensors;
-    NodeFacts *nodes; /* by id */
+    const NodeFlow *nodes; /* by id */
 } PlanIndex;
 
 const PlanIndex *plan_index_new(Arena *arena, const solder_plan *plan);
