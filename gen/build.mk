@@ -16,7 +16,7 @@ CLI_OBJECTS  := $(call objects_under,gen/cli)
 
 $(LIBGEN): $(filter-out $(TOOL_OBJECTS) $(CLI_OBJECTS),$(call objects_under,gen))
 $(LIBTOOLS): $(filter-out $(call objects,$(PLUGIN_SOURCES)),$(TOOL_OBJECTS)) \
-             $(call objects,$(BUILD)/gen/page_style.c)
+             $(call objects,$(BUILD)/gen/page_style.c runtime/testing/reuse.c)
 
 $(BUILD)/gen/page_style.c: gen/tools/plan/pictures/page.css
 	@mkdir -p $(@D)

@@ -39,6 +39,11 @@ char *arena_vformat(Arena *arena, const char *format, va_list arguments) PRINTF_
     ((list)->at = arena_room(arena, (list)->at, (list)->count, sizeof *(list)->at), \
      (list)->at[(list)->count] = (__VA_ARGS__), (void)(list)->count++)
 
+/* Lists grow in place, so a copy that may grow needs elements of its own. */
+#define APPEND_ALL(arena, to, from)            \
+    for (size_t n = 0; n < (from)->count; n++) \
+    APPEND(arena, to, (from)->at[n])
+
 /* Returns a list's elements, with room for one more. */
 void *arena_room(Arena *arena, void *elements, size_t count, size_t size)
     __attribute__((returns_nonnull));

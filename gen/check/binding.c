@@ -24,8 +24,7 @@ static bool find_aspect(Checker *c, const Qualifier *qualifier, Aspect *aspect)
             return true;
         spelling_consider(&spelling, keywords[i].word);
     }
-    for (size_t i = 0; i < c->table->types.count; i++)
-        spelling_consider(&spelling, c->table->types.at[i].name.text);
+    table_suggest_types(c->table, &spelling);
     report_error(c->diagnostics, word.span, "unknown qualifier or type '%s'", word.text);
     report_spelling(c->diagnostics, &spelling);
     return false;

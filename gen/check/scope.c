@@ -58,8 +58,7 @@ const TensorType *check_type(Checker *c, Name name)
         return type;
     report_error(c->diagnostics, name.span, "unknown type '%s'", name.text);
     Spelling spelling = {.word = name.text};
-    for (size_t i = 0; i < c->table->types.count; i++)
-        spelling_consider(&spelling, c->table->types.at[i].name.text);
+    table_suggest_types(c->table, &spelling);
     report_spelling(c->diagnostics, &spelling);
     return NULL;
 }

@@ -6,8 +6,7 @@ static void report_unknown_op(Checker *c, Name name)
 {
     report_error(c->diagnostics, name.span, "unknown op '%s'", name.text);
     Spelling spelling = {.word = name.text};
-    for (size_t i = 0; i < c->table->ops.count; i++)
-        spelling_consider(&spelling, c->table->ops.at[i].name.text);
+    table_suggest_ops(c->table, &spelling);
     for (size_t i = 0; i < c->unit->visible.count; i++)
         if (c->unit->visible.at[i]->kind == ITEM_PATTERN)
             spelling_consider(&spelling, c->unit->visible.at[i]->name.text);

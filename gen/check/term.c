@@ -38,11 +38,9 @@ static void report_unknown_name(Checker *c, const Scope *scope, Name name, const
         for (size_t i = 0; i < enumeration->constants.count; i++)
             spelling_consider(&spelling, enumeration->constants.at[i].name.text);
     else if (like && like->sort == SORT_TYPE)
-        for (size_t i = 0; i < c->table->types.count; i++)
-            spelling_consider(&spelling, c->table->types.at[i].name.text);
+        table_suggest_types(c->table, &spelling);
     else if (like && like->sort == SORT_OP)
-        for (size_t i = 0; i < c->table->ops.count; i++)
-            spelling_consider(&spelling, c->table->ops.at[i].name.text);
+        table_suggest_ops(c->table, &spelling);
     else if (!scope_find(scope, name.text))
         scope_suggest(scope, &spelling);
     report_spelling(c->diagnostics, &spelling);

@@ -1,11 +1,6 @@
 /* Flattens a rule's `when` statements into a list of variants. */
 #include "gen/check/checker.h"
 
-/* Lists grow in place, so a copy that may grow needs elements of its own. */
-#define APPEND_ALL(arena, to, from)            \
-    for (size_t n = 0; n < (from)->count; n++) \
-    APPEND(arena, to, (from)->at[n])
-
 static void check_branch(Checker *c, Variant *variant, const Block *block, bool nested);
 
 static Variant *fork_variant(Checker *c, const Variant *before, Span span)

@@ -6,12 +6,12 @@
 #include "gen/tools/system/files.h"
 #include "grammar/text.h"
 #include "runtime/plan/memory.h"
+#include "runtime/sched/system.h"
 
 #include <inttypes.h>
 #include <solder/json.h>
 #include <solder/memory.h>
 #include <string.h>
-#include <time.h>
 
 typedef struct {
     Planning planning;
@@ -19,13 +19,6 @@ typedef struct {
     bool json, dot, commands, arena;
     Count repeat;
 } Request;
-
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
 
 /* Returns NULL after reporting why. */
 static solder_plan *make_plan(Cli *cli, const Request *request, const solder_graph *graph,
@@ -46,12 +39,12 @@ static solder_plan *plan_repeatedly(Cli *cli, const Request *request, const sold
                                     double *seconds)
 {
     solder_plan *plan = NULL;
-    const double start = seconds_now();
+    const double start = solder_system_seconds();
     for (size_t i = 0; i < request->repeat.value && (i == 0 || plan); i++) {
         solder_plan_destroy(plan);
         plan = make_plan(cli, request, graph, NULL);
     }
-    *seconds = (seconds_now() - start) / (double)request->repeat.value;
+    *seconds = (solder_system_seconds() - start) / (double)request->repeat.value;
     return plan;
 }
 

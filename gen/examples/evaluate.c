@@ -21,8 +21,7 @@ static void report_unknown(const Scope *scope, Name name)
     Spelling spelling = {.word = name.text};
     for (size_t i = 0; i < scope->symbols.count; i++)
         spelling_consider(&spelling, scope->symbols.at[i].name);
-    for (size_t i = 0; i < table->types.count; i++)
-        spelling_consider(&spelling, table->types.at[i].name.text);
+    table_suggest_types(table, &spelling);
     for (size_t i = 0; i < table->enums.count; i++)
         for (size_t j = 0; j < table->enums.at[i]->constants.count; j++)
             spelling_consider(&spelling, table->enums.at[i]->constants.at[j].name.text);

@@ -45,8 +45,7 @@ static const TensorType *find_leaf_type(const Builder *b, Name name)
     if (type)
         return type;
     Spelling spelling = {.word = name.text};
-    for (size_t i = 0; i < table->types.count; i++)
-        spelling_consider(&spelling, table->types.at[i].name.text);
+    table_suggest_types(table, &spelling);
     report_error(b->scope.diagnostics, name.span, "the %s table has no type '%s'", table->name.text,
                  name.text);
     report_spelling(b->scope.diagnostics, &spelling);
@@ -145,8 +144,7 @@ static const Op *find_op(const Builder *b, Name name)
     if (op)
         return op;
     Spelling spelling = {.word = name.text};
-    for (size_t i = 0; i < table->ops.count; i++)
-        spelling_consider(&spelling, table->ops.at[i].name.text);
+    table_suggest_ops(table, &spelling);
     report_error(b->scope.diagnostics, name.span, "the %s table has no op '%s'", table->name.text,
                  name.text);
     if (spelling.best)

@@ -82,3 +82,15 @@ const Enum *table_find_enum_of(const OpTable *table, const char *constant)
             return table->enums.at[i];
     return NULL;
 }
+
+void table_suggest_ops(const OpTable *table, Spelling *spelling)
+{
+    for (size_t i = 0; i < table->ops.count; i++)
+        spelling_consider(spelling, table->ops.at[i].name.text);
+}
+
+void table_suggest_types(const OpTable *table, Spelling *spelling)
+{
+    for (size_t i = 0; i < table->types.count; i++)
+        spelling_consider(spelling, table->types.at[i].name.text);
+}

@@ -124,4 +124,8 @@ const Attribute *op_find_attribute(const Op *op, const char *name);
 const Trait *op_find_trait(const Op *op, const char *name);
 const EnumConstant *enum_find_constant(const Enum *enumeration, const char *name);
 
+/* Offer each name to a "did you mean". */
+void table_suggest_ops(const OpTable *table, Spelling *spelling);
+void table_suggest_types(const OpTable *table, Spelling *spelling);
+
 #endif

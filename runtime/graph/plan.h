@@ -63,6 +63,15 @@ struct solder_plan {
     int64_t arena_bytes;
 };
 
+/* For a parameter's `reuses` or `overlaps`, which end in NULL or are NULL. */
+static inline bool names_include(const char *const *names, const char *name)
+{
+    for (; names && *names; names++)
+        if (strcmp(*names, name) == 0)
+            return true;
+    return false;
+}
+
 /* Returns a plan with no commands, or NULL if memory runs out. */
 solder_plan *solder_plan_create(const solder_graph *graph, bool placed);
 

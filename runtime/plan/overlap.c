@@ -26,14 +26,6 @@ static inline bool share_bytes(const Trial *trial, const solder_tensor *a, const
            address_of(graph, b) < end_address_of(graph, a);
 }
 
-static bool is_listed(const char *const *names, const char *name)
-{
-    for (; names && *names; names++)
-        if (strcmp(*names, name) == 0)
-            return true;
-    return false;
-}
-
 static bool may_share(const Trial *trial, const Bound *out, const Bound *in)
 {
     const solder_graph *graph = trial->group.scene.graph;
@@ -41,8 +33,8 @@ static bool may_share(const Trial *trial, const Bound *out, const Bound *in)
         return in->internal && in->tensor->origin == out->tensor->origin;
     if (in->command < out->command || in->encoded)
         return true;
-    return is_listed(out->parameter->overlaps, in->parameter->name) ||
-           (is_listed(out->parameter->reuses, in->parameter->name) &&
+    return names_include(out->parameter->overlaps, in->parameter->name) ||
+           (names_include(out->parameter->reuses, in->parameter->name) &&
             address_of(graph, out->tensor) == address_of(graph, in->tensor) &&
             solder_windows_congruent(out->tensor, in->tensor));
 }

@@ -14,6 +14,11 @@ size_t solder_system_cores(void);
 /* Nanoseconds on a clock that never goes back. */
 uint64_t solder_system_now(void);
 
+static inline double solder_system_seconds(void)
+{
+    return (double)solder_system_now() * 1e-9;
+}
+
 /* Gives up the core for at least so many nanoseconds, less than a second. */
 void solder_system_nap(uint64_t nanoseconds);
 

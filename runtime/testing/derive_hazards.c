@@ -1,6 +1,7 @@
 /* Cases in which the rest of the graph gets in a match's way. */
 #include "runtime/graph/window.h"
 #include "runtime/testing/derive.h"
+#include "runtime/testing/reuse.h"
 
 static bool is_written_after(const Subject *s, solder_id node)
 {
@@ -100,32 +101,15 @@ static void derive_cycle(Subject *s)
     solder_draft_reset(&s->draft);
 }
 
-static bool is_listed(const char *const *names, const char *name)
-{
-    while (names && *names && strcmp(*names, name) != 0)
-        names++;
-    return names && *names;
-}
-
 /* Whether an allocator could hand the input's bytes to the result: nothing else binds them, and
  * nothing needs them afterwards. */
-static bool can_give_way(const Subject *s, const Bound *in, solder_id result)
+static bool can_give_way(const Subject *s, const Bound *in)
 {
     const solder_id storage = s->tensors[in->tensor].base;
     for (uint32_t i = 0; i < s->bound.count; i++)
         if (&s->bound.at[i] != in && s->tensors[s->bound.at[i].tensor].base == storage)
             return false;
-    for (uint32_t id = 0; id < s->graph->tensors.count; id++) {
-        const solder_tensor *tensor = &s->tensors[id];
-        if (tensor->base == storage && tensor->flags & (SOLDER_OUTPUT | SOLDER_REWRITTEN))
-            return false;
-        for (uint32_t k = 0; k < tensor->src_count; k++)
-            if (tensor->reads >> k & 1U && s->tensors[tensor->src[k]].base == storage &&
-                id > (uint32_t)s->match->covers[0] && id != (uint32_t)result &&
-                !solder_subject_covers(s, (solder_id)id))
-                return false;
-    }
-    return true;
+    return solder_input_is_spent(s->graph, s->match->covers, s->match->cover_count, in->tensor);
 }
 
 static void place_over(Subject *s, solder_id result, solder_id input, int64_t shift)
@@ -139,8 +123,8 @@ static void derive_overlap(Subject *s, const Bound *out, const Bound *in)
 {
     const solder_tensor *input = &s->tensors[in->tensor];
     const int64_t element = s->graph->dialect->types[input->type].block_bytes;
-    const bool overlaps = is_listed(out->parameter->overlaps, in->parameter->name);
-    const bool reuses = is_listed(out->parameter->reuses, in->parameter->name) &&
+    const bool overlaps = names_include(out->parameter->overlaps, in->parameter->name);
+    const bool reuses = names_include(out->parameter->reuses, in->parameter->name) &&
                         solder_windows_congruent(&s->tensors[out->tensor], input);
     const Demand refused = {.guards = GUARD_BIT(OVERLAP)};
     const Demand fires = {0};
@@ -166,7 +150,7 @@ static void derive_overlaps(Subject *s)
             continue;
         for (const Bound *in = s->bound.at; in < s->bound.at + s->bound.count; in++)
             if (in->command == out->command && in->parameter->access == SOLDER_READ &&
-                s->tensors[in->tensor].bytes > 0 && can_give_way(s, in, result))
+                s->tensors[in->tensor].bytes > 0 && can_give_way(s, in))
                 derive_overlap(s, out, in);
     }
 }

@@ -37,12 +37,6 @@ typedef struct {
     const char *work_folder; /* NULL until something must be written */
 } Build;
 
-static void append_all(Arena *arena, WordList *words, const WordList *more)
-{
-    for (size_t i = 0; i < more->count; i++)
-        APPEND(arena, words, more->at[i]);
-}
-
 static bool choose_command(Build *build)
 {
     const char *chosen = getenv(build->compiler->variable);
@@ -58,7 +52,7 @@ static bool choose_command(Build *build)
                  build->compiler->product_flags[build->job->product]);
     APPEND(build->arena, &build->command, "-I");
     APPEND(build->arena, &build->command, home_path(build->arena, HOME_HEADERS));
-    append_all(build->arena, &build->command, &build->job->flags);
+    APPEND_ALL(build->arena, &build->command, &build->job->flags);
     return true;
 }
 
@@ -88,12 +82,12 @@ static bool open_work_folder(Build *build)
 static bool run_compiler(const Build *build, const WordList *inputs, const char *output)
 {
     WordList words = {0};
-    append_all(build->arena, &words, &build->command);
+    APPEND_ALL(build->arena, &words, &build->command);
     APPEND(build->arena, &words, build->compiler->quoted_folder);
     APPEND(build->arena, &words, build->work_folder);
     APPEND(build->arena, &words, "-o");
     APPEND(build->arena, &words, output);
-    append_all(build->arena, &words, inputs);
+    APPEND_ALL(build->arena, &words, inputs);
 
     const int status = run_process(build->diagnostics, &words, stderr);
     if (status > 0)
@@ -124,7 +118,7 @@ static bool make_entry(Build *build, const char *entry)
     }
     for (size_t i = 0; i < build->job->files.count; i++)
         APPEND(build->arena, &inputs, as_input(build->arena, build->job->files.at[i]));
-    append_all(build->arena, &inputs, &build->job->libraries);
+    APPEND_ALL(build->arena, &inputs, &build->job->libraries);
     APPEND(build->arena, &inputs, "-lm");
 
     const char *product = in_work_folder(build, "product");

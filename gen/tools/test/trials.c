@@ -4,6 +4,7 @@
 #include "gen/tools/compile/cache.h"
 #include "gen/tools/test/variation.h"
 #include "runtime/graph/plan.h"
+#include "runtime/testing/reuse.h"
 
 #include <solder/memory.h>
 #include <string.h>
@@ -132,21 +133,6 @@ static void try_variations(TrialBuilder *builder, VariationList variations, bool
     }
 }
 
-/* A host gives a result an operand's address only if nothing else needs the operand. */
-static bool only_the_group_reads(const solder_command *command, const TestGraph *graph,
-                                 solder_id id)
-{
-    size_t count, readers = 0;
-    const solder_id *covers = solder_plan_group_covers(command->plan, command->group, &count);
-    for (size_t i = 0; i < graph->tensors.count; i++)
-        for (size_t j = 0; j < graph->tensors.at[i]->src.count; j++)
-            readers += graph->tensors.at[i]->src.at[j] == id;
-    for (size_t i = 0; i < count; i++)
-        for (size_t j = 0; j < graph->tensors.at[covers[i]]->src.count; j++)
-            readers -= graph->tensors.at[covers[i]]->src.at[j] == id;
-    return readers == 0 && !graph->tensors.at[id]->output;
-}
-
 static void try_in_place(TrialBuilder *builder, const solder_command *command,
                          const solder_binding *out, const solder_binding *in)
 {
@@ -154,9 +140,11 @@ static void try_in_place(TrialBuilder *builder, const solder_command *command,
     const TestGraph *graph = apply_variation(maker->arena, maker->program->table,
                                              builder->example->syntax, &(Variation){0});
     TestTensor *result = graph->tensors.at[out->tensor], *operand = graph->tensors.at[in->tensor];
+    size_t count;
+    const solder_id *covers = solder_plan_group_covers(command->plan, command->group, &count);
     if (result->base != out->tensor || operand->base != in->tensor ||
         byte_span(result) != byte_span(operand) ||
-        !only_the_group_reads(command, graph, in->tensor))
+        !solder_input_is_spent(command->plan->graph, covers, count, in->tensor))
         return;
     result->address = operand->address;
     const char *name = arena_format(maker->arena, "with %s in the place of %s",
@@ -168,13 +156,12 @@ static void try_reuses(TrialBuilder *builder, const solder_command *command)
 {
     for (size_t i = 0; i < command->bindings.count; i++) {
         const solder_binding *out = solder_command_binding(command, i);
-        const char *const *name = out->tensor == SOLDER_NONE ? NULL : out->parameter->reuses;
-        for (; name && *name; name++)
-            for (size_t j = 0; j < command->bindings.count; j++) {
-                const solder_binding *in = solder_command_binding(command, j);
-                if (in->tensor != SOLDER_NONE && strcmp(in->parameter->name, *name) == 0)
-                    try_in_place(builder, command, out, in);
-            }
+        for (size_t j = 0; out->tensor != SOLDER_NONE && j < command->bindings.count; j++) {
+            const solder_binding *in = solder_command_binding(command, j);
+            if (in->tensor != SOLDER_NONE &&
+                names_include(out->parameter->reuses, in->parameter->name))
+                try_in_place(builder, command, out, in);
+        }
     }
 }
 

@@ -4,8 +4,7 @@
 #include "runtime/graph/graph.h"
 #include "runtime/host/ggml/fusion.h"
 
-/* An empty slot stays between a node's operands and the tensors pinned in it, to tell them apart.
- */
+/* An empty slot stays between a node's operands and the pinned tensors, to tell them apart. */
 static size_t first_spare_slot(Describer *describer, const struct ggml_tensor *node)
 {
     const solder_op_info *op =

@@ -1,5 +1,6 @@
 #include "tests/runtime/memory/fixture.h"
 #include "tests/support/allocator.h"
+#include "tests/support/random.h"
 
 #include <solder/json.h>
 
@@ -149,12 +150,11 @@ END_TEST
 static solder_graph *experts(solder_graph *graph)
 {
     solder_id residual = toy_input(graph, WIDTH, 1);
-    unsigned seed = 1;
+    Random random = {1};
     for (int layer = 0; layer < 40; layer++) {
         solder_id value = residual;
         for (int step = 0; step < 6; step++) {
-            seed = seed * 1103515245U + 12345U;
-            value = sized(graph, (int64_t)(1 + (seed >> 16) % 24) * 128, value, value - step % 2);
+            value = sized(graph, (int64_t)(1 + below(&random, 24)) * 128, value, value - step % 2);
         }
         const solder_id small = sized(graph, 512, value, residual);
         const solder_id large = sized(graph, 4096, sized(graph, 4096, small, small), small);

@@ -9,7 +9,6 @@
 #include "runtime/sched/system.h"
 
 #include <math.h>
-#include <time.h>
 
 /* A short run is repeated, and its best time counts. */
 enum { MOST_TIMED_RUNS = 10 };
@@ -35,13 +34,6 @@ static void begin(const ExecRun *exec, ExecStage stage, size_t total)
     exec->report->done = 0;
     exec->report->total = total;
     exec->report->stage = stage;
-}
-
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
 /* ggml's threads spin at a barrier after each node, so more than the cores would be unfair to it.
@@ -141,7 +133,7 @@ static solder_status check_plan(ExecRun *exec)
 /* Notes the time of a run that has just ended, and returns whether another is worth while. */
 static bool time_again(const ExecRun *exec, double start, double *best)
 {
-    const double seconds = seconds_now() - start;
+    const double seconds = solder_system_seconds() - start;
     const size_t runs = ++exec->report->done;
     *best = runs == 1 ? seconds : fmin(*best, seconds);
     return exec->request->timed && runs < MOST_TIMED_RUNS && (double)runs * *best < ENOUGH_SECONDS;
@@ -153,7 +145,7 @@ static solder_status run_plan(ExecRun *exec)
     solder_status status = SOLDER_OK;
     for (bool again = true; again && status == SOLDER_OK;) {
         status = exec->device->load(exec->self);
-        const double start = seconds_now();
+        const double start = solder_system_seconds();
         if (status == SOLDER_OK)
             status = exec->device->run(exec->self, NULL);
         again = time_again(exec, start, &exec->report->plan_seconds);
@@ -196,7 +188,7 @@ static solder_status time_reference(ExecRun *exec)
             ggml_graph_add_node(exec->engine.graph, &model->tensors[id]);
 
     for (bool again = true; again;) {
-        const double start = seconds_now();
+        const double start = solder_system_seconds();
         if (!engine_run(&exec->engine, exec->threads))
             return solder_fail_memory(&exec->report->error);
         again = time_again(exec, start, &exec->report->ggml_seconds);

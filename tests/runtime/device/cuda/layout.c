@@ -1,5 +1,6 @@
 #include "runtime/device/cuda/layout.h"
 
+#include "tests/support/random.h"
 #include "tests/support/test.h"
 
 static _Alignas(16) char memory[1 << 16];
@@ -96,12 +97,6 @@ TEST_EACH(the_blocks_cover_each_chunk_of_each_row_once, 40)
 }
 END_TEST
 
-static int64_t below(uint32_t *seed, int64_t limit)
-{
-    *seed = *seed * 1664525 + 1013904223;
-    return (*seed >> 8) % limit;
-}
-
 static bool agrees_with_seeking(const solder_port *from, const solder_cuda_port *to,
                                 const uint32_t *size)
 {
@@ -120,23 +115,23 @@ static bool agrees_with_seeking(const solder_port *from, const solder_cuda_port 
 TEST(a_port_that_does_not_wind_finds_what_the_cpu_finds)
 {
     static const char *const orders[] = {"0123", "1023", "0213", "3-01"};
-    uint32_t seed = 1;
+    Random random = {1};
     int winding = 0, rounds = 3000;
     for (int round = 0; round < rounds; round++) {
         int64_t nb[4];
         solder_array frame = {.format = SOLDER_POSITION},
                      array = {memory, nb, .format = SOLDER_F32};
         for (int axis = 0; axis < 4; axis++) {
-            array.ne[axis] = 1 + below(&seed, 4);
-            frame.ne[axis] = array.ne[axis] * (1 + below(&seed, 4) / 3);
-            nb[axis] = axis == 0 ? 4 : nb[axis - 1] * array.ne[axis - 1] + 4 * below(&seed, 2);
+            array.ne[axis] = 1 + below(&random, 4);
+            frame.ne[axis] = array.ne[axis] * (1 + below(&random, 4) / 3);
+            nb[axis] = axis == 0 ? 4 : nb[axis - 1] * array.ne[axis - 1] + 4L * below(&random, 2);
         }
         solder_port map, from;
         solder_cuda_port to;
         if (round % 4 == 1)
             solder_open_slice(&map, &frame, NULL, 1, frame.ne[1] - 1);
         else
-            solder_open(&map, &frame, NULL, &frame, orders[below(&seed, 4)]);
+            solder_open(&map, &frame, NULL, &frame, orders[below(&random, 4)]);
         solder_open(&from, &array, round % 2 ? &map : NULL, &frame, "0123");
         const Layout layout = lay_out(&from, &frame, round % 3 ? 0 : frame.ne[0], &to);
         winding += to.winds;

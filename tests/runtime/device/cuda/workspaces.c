@@ -1,5 +1,6 @@
 #include "runtime/device/cuda/workspaces.h"
 
+#include "tests/support/random.h"
 #include "tests/support/test.h"
 
 enum { COMMANDS = 60 };
@@ -49,13 +50,13 @@ END_TEST
 
 TEST(commands_that_share_a_workspace_are_always_ordered)
 {
-    uint32_t seed = 1;
+    Random random = {1};
     for (int round = 0; round < 200; round++) {
         Workspaces l = {0};
         uint64_t users[WORKSPACE_COUNT] = {0};
         for (uint32_t i = 0; i < COMMANDS; i++) {
             for (int k = 0; k < round % 4 && i > 0; k++)
-                follow(&l, i, ((seed = seed * 1664525 + 1013904223) >> 8) % i);
+                follow(&l, i, unsigned_below(&random, i));
             if (i % 3 == 0)
                 continue;
             const size_t workspace = take(&l, i);
