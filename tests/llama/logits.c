@@ -111,9 +111,8 @@ static bool watch(struct ggml_tensor *tensor, bool ask, void *session)
 
 static bool open_session(Session *s, struct llama_model *model, const char *scenario, int number)
 {
-    *s =
-        (Session){.vocabulary = llama_vocab_n_tokens(llama_model_get_vocab(model)),
-                  .several = strstr(scenario, "several") || strstr(scenario, "contexts")};
+    *s = (Session){.vocabulary = llama_vocab_n_tokens(llama_model_get_vocab(model)),
+                   .several = strstr(scenario, "several") || strstr(scenario, "contexts")};
     struct llama_context_params params = llama_context_default_params();
     params.n_ctx = 256 * SEQUENCES;
     params.n_batch = params.n_ubatch = MOST_TOKENS;

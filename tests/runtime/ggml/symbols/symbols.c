@@ -62,7 +62,10 @@ END_TEST
 /* ---- Numbers ---- */
 
 /* These have not changed since 0.9. Any other op, type or flag is found at run time. */
-#define KEPT(name, value) {#name, name, value}
+#define KEPT(name, value)  \
+    {                      \
+#name, name, value \
+    }
 static const struct {
     const char *name;
     int here, everywhere;

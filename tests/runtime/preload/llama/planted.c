@@ -2,7 +2,7 @@
 
 #include "tests/support/scratch.h"
 
-#define ROPE_RULE                                                                               \
+#define ROPE_RULE \
     "y = rope(x, pos, mode = neox) emit planted(in x: rows, in pos: i32, out y, rope = y.attrs)"
 
 /* Element i of a row, which is in plane k. */
@@ -15,8 +15,8 @@ static const struct {
 } MISTAKES[] = {
     [ROPE_BACKWARDS] = {ROPE_RULE, ROPE_VALUE("-")},
     [ROPE_WITHOUT_YARN] = {ROPE_RULE, ROPE_VALUE("")},
-    [EXPERTS_NOT_NORMALIZED] = {"y = div(x, sum) emit planted(in x: rows, in sum: broadcast, out y)",
-                                "x[i]"},
+    [EXPERTS_NOT_NORMALIZED] =
+        {"y = div(x, sum) emit planted(in x: rows, in sum: broadcast, out y)", "x[i]"},
     [SOFTPLUS_AS_RELU] = {"y = softplus(x) emit planted(in x: rows, out y)", "fmaxf(x[i], 0)"},
     [SILU_AS_RELU] = {"y = silu(x) emit planted(in x: rows, out y)", "fmaxf(x[i], 0)"},
 };
@@ -42,8 +42,8 @@ const char *planted_kernels(Mistake mistake)
              "    for (int64_t l = 0; l < ne[3]; l++)\n"
              "        for (int64_t k = 0; k < ne[2]; k++)\n"
              "            for (int64_t j = 0; j < ne[1]; j++) {\n"
-             "                const char *row = args.x->data;\n"
-             "                const float *x = (const void *)(row + j * nb[1] + k * nb[2] + l * nb[3]);\n"
+             "                const int64_t at = j * nb[1] + k * nb[2] + l * nb[3];\n"
+             "                const float *x = (const void *)((char *)args.x->data + at);\n"
              "                for (int64_t i = 0; i < n; i++)\n"
              "                    *y++ = %s;\n"
              "            }\n"
