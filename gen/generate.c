@@ -37,10 +37,10 @@ static KernelList compose_kernels(Diagnostics *diagnostics, const Program *progr
     KernelList kernels = {0};
     for (size_t i = 0; i < program->kernels.count; i++) {
         const Kernel *kernel = program->kernels.at[i];
-        KernelIr *ir =
+        const ComposedKernel *composed =
             kernel->command->generated ? compose_kernel(diagnostics, program->table, kernel) : NULL;
-        if (ir)
-            APPEND(arena, &kernels, kernel_interface(arena, place_kernel(arena, ir), prefix));
+        if (composed)
+            APPEND(arena, &kernels, finish_kernel(arena, composed, prefix));
     }
     return kernels;
 }

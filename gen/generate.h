@@ -3,7 +3,7 @@
 #define GEN_GENERATE_H
 
 #include "gen/text/writer.h"
-#include "gen/kernel/interface.h"
+#include "gen/kernel/staged.h"
 #include "gen/match/lower/site.h"
 
 #define DEFAULT_PREFIX "fusion"

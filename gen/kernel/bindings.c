@@ -1,13 +1,13 @@
 /* Refuses bindings that promise what a generated kernel cannot keep. */
 #include "gen/kernel/composer.h"
+#include "gen/kernel/staged.h"
 #include "gen/table/settings.h"
 
 #include <string.h>
 
 bool type_is_float(const TensorType *type)
 {
-    static const char *const floats[] = {"f32", "f16", "bf16", NULL};
-    return is_one_of(type->name.text, floats);
+    return float_format_of(type) != SOLDER_ABSENT;
 }
 
 static bool type_is_index(const TensorType *type)

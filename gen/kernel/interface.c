@@ -10,12 +10,12 @@ typedef struct {
     Arena *arena;
     KernelInterface *kernel;
     const KernelIr *ir;
-    Names names;
+    Names *names;
     LIST(solder_scalar_info) scalars;
     unsigned *uses; /* by port: SOLDER_SWEPT, SOLDER_SAMPLED and SOLDER_WRITTEN, or else NAMED */
 } Describer;
 
-enum { USED = SOLDER_SWEPT | SOLDER_SAMPLED, NAMED = 1 << 30 /* as another's map or indices */ };
+enum { USED = SOLDER_SWEPT | SOLDER_SAMPLED | SOLDER_LOOKED_UP, NAMED = 1 << 30 /* as another's map or indices */ };
 
 const char *format_type_name(solder_format format)
 {
@@ -38,7 +38,7 @@ unsigned port_formats(const Port *port)
 
 static const char *claim(Describer *d, const char *name, const char *suffix)
 {
-    return names_claim(&d->names, c_identifier(d->arena, arena_format(d->arena, "%s%s", name, suffix)));
+    return names_claim(d->names, c_identifier(d->arena, arena_format(d->arena, "%s%s", name, suffix)));
 }
 
 /* ---- Scalars ---- */
@@ -145,6 +145,8 @@ static void note_uses(Describer *d)
             note_use(d, placed->passes.at[i].reads.at[k], SOLDER_SWEPT);
     for (size_t i = 0; i < placed->sampled.count; i++)
         note_use(d, placed->sampled.at[i], SOLDER_SAMPLED);
+    for (size_t i = 0; i < placed->looked_up.count; i++)
+        note_use(d, placed->looked_up.at[i], SOLDER_LOOKED_UP);
 }
 
 typedef enum { PORT_USED, PORT_OF_INDICES, PORT_OF_POSITIONS, PORT_IDLE } PortClass;
@@ -178,6 +180,8 @@ static solder_port_kind kind_of(const Port *port)
     case ADDRESS_IN_ORDER:
         return port->array->binding->layout == LAYOUT_CONTIGUOUS ? SOLDER_DENSE_PORT
                                                                  : SOLDER_AXES_PORT;
+    case ADDRESS_ANYWHERE:
+        return SOLDER_DENSE_PORT;
     case ADDRESS_AXES:
         return SOLDER_AXES_PORT;
     case ADDRESS_HALF:
@@ -243,8 +247,11 @@ static void describe_shapes(Describer *d)
     const KernelIr *ir = d->ir;
     solder_kernel_info *info = &d->kernel->info;
     solder_array_info *arrays = arena_alloc(d->arena, ir->arrays.count, sizeof *arrays);
-    for (size_t i = 0; i < ir->arrays.count; i++)
-        arrays[i] = (solder_array_info){!ir->arrays.at[i]->binding, (int)ir->arrays.at[i]->number};
+    for (size_t i = 0; i < ir->arrays.count; i++) {
+        const Array *array = ir->arrays.at[i];
+        const solder_array_kind kind = array->is_temporary ? SOLDER_TEMPORARY : array->binding ? SOLDER_PARAMETER : SOLDER_SHAPE;
+        arrays[i] = (solder_array_info){kind, (int)array->number, array->slot};
+    }
     solder_extent_info *extents = arena_alloc(d->arena, ir->extents.count, sizeof *extents);
     for (size_t i = 0; i < ir->extents.count; i++) {
         const Extent *extent = &ir->extents.at[i];
@@ -279,22 +286,24 @@ static int cost_of(const KernelIr *ir)
     return cost;
 }
 
-const KernelInterface *kernel_interface(Arena *arena, const PlacedKernel *placed,
-                                        const char *prefix)
+KernelInterface *kernel_interface(Names *names, const PlacedKernel *placed, const char *prefix)
 {
-    static const char *const records[] = {"slab", "call", "grid"};
+    Arena *arena = names->arena;
     const KernelIr *ir = placed->ir;
     KernelInterface *kernel = NEW(arena, KernelInterface);
     *kernel = (KernelInterface){placed, ir, ir->kernel->name, prefix,
-                                .info = {type_numbers(arena, ir->table), .cost = cost_of(ir)}};
-    Describer d = {arena, kernel, ir, {.arena = arena},
-                   .uses = arena_alloc(arena, ir->ports.count, sizeof *d.uses)};
-    for (size_t i = 0; i < sizeof records / sizeof *records; i++)
-        names_claim(&d.names, records[i]);
+                                .info = {type_numbers(arena, ir->table), .cost = cost_of(ir),
+                                         .gathers = placed->looked_up.count > 0}};
+    Describer d = {arena, kernel, ir, names, .uses = arena_alloc(arena, ir->ports.count, sizeof *d.uses)};
+    kernel->call_name = claim(&d, "call", "");
+    kernel->grid_name = claim(&d, "grid", "");
     describe_scalars(&d);
     describe_ports(&d);
     describe_shapes(&d);
-    for (size_t i = 0; i < placed->passes.count; i++)
-        kernel->info.kept += (int)placed->passes.at[i].kept.count;
+    for (size_t i = 0; i < placed->passes.count; i++) {
+        const Pass *pass = &placed->passes.at[i];
+        kernel->info.kept += (int)(pass->kept.count + pass->shuffles.count);
+        kernel->info.gathers |= pass->shuffles.count > 0;
+    }
     return kernel;
 }

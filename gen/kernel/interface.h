@@ -1,8 +1,8 @@
-/* What a kernel takes from a command, in the form that every launcher reads. */
+/* What one stage of a kernel takes from a command, in the form that every launcher reads. */
 #ifndef GEN_KERNEL_INTERFACE_H
 #define GEN_KERNEL_INTERFACE_H
 
-#include "gen/text/writer.h"
+#include "gen/text/names.h"
 #include "gen/kernel/placement.h"
 
 #include <solder/generated/kernel_info.h>
@@ -10,18 +10,18 @@
 typedef struct {
     const PlacedKernel *placed;
     const KernelIr *ir;
-    const char *name;   /* the kernel's */
+    const char *name;   /* the kernel's, and a number if it has several stages */
     const char *prefix; /* of the op table's constants */
     solder_kernel_info info;
 
     /* In the order of `info`. The names are C identifiers, and all differ. */
     PortList ports;
     TextList port_names, layout_names, scalar_names;
+    const char *call_name, *grid_name;
 } KernelInterface;
-typedef LIST(const KernelInterface *) KernelList;
 
-const KernelInterface *kernel_interface(Arena *arena, const PlacedKernel *placed,
-                                        const char *prefix);
+/* `names` holds those of the kernel's other stages. */
+KernelInterface *kernel_interface(Names *names, const PlacedKernel *placed, const char *prefix);
 
 /* Places in `info`. The node is a NODE_SCALAR or a NODE_SIZE. */
 int interface_port(const KernelInterface *kernel, const Port *port);
@@ -30,14 +30,6 @@ int interface_term_count(const KernelInterface *kernel, const Axis *terms);
 
 /* The formats that a port's tensor may have, as a mask; SOLDER_ABSENT is not among them. */
 unsigned port_formats(const Port *port);
-
-/* ---- interface_text.c ---- */
-
-/* Defines `formats`, which the tables of write_kernel_info() name. */
-void write_formats(Writer *writer, const OpTable *table, const char *prefix);
-
-/* Defines `info_of_NAME`, as C that is also C++. */
-void write_kernel_info(Writer *writer, const KernelInterface *kernel);
 
 /* The op table's name of a format up to SOLDER_I64. */
 const char *format_type_name(solder_format format);

@@ -71,7 +71,7 @@ static bool stands_alone(const KernelIr *ir)
     return ir->command->assumptions.count == 0;
 }
 
-static KernelIr *compose_single(Arena *arena, const OpTable *table, const SingleOp *single)
+static const ComposedKernel *compose_single(Arena *arena, const OpTable *table, const SingleOp *single)
 {
     Diagnostics unheard = {.arena = arena};
     const char *text = write_rule(arena, table, single);
@@ -81,12 +81,13 @@ static KernelIr *compose_single(Arena *arena, const OpTable *table, const Single
     Library library = {.table = table};
     APPEND(arena, &library.units, unit);
     const Program *program = check_rules(&unheard, &library);
-    KernelIr *ir = unheard.errors ? NULL : compose_kernel(&unheard, table, program->kernels.at[0]);
+    const ComposedKernel *composed = unheard.errors ? NULL : compose_kernel(&unheard, table, program->kernels.at[0]);
+    KernelIr *ir = composed ? composed->stages.at[0] : NULL;
     if (!ir || !stands_alone(ir))
         return NULL;
     ir->single = single->op;
     number_as_unfused(ir, single->op);
-    return ir;
+    return composed;
 }
 
 SingleOpList compose_single_ops(Arena *arena, const OpTable *table, const char *prefix)
@@ -94,17 +95,17 @@ SingleOpList compose_single_ops(Arena *arena, const OpTable *table, const char *
     SingleOpList singles = {0};
     for (size_t i = 0; i < table->ops.count; i++) {
         const Op *op = &table->ops.at[i];
-        if (!op->formula)
+        if (!op->formula || op_is_product(op))
             continue;
         SingleOp single = {op, op->ignored_slots,
                            .indices =
                                find_indices(op->formula, false) | find_indices(op->row, true)};
         for (size_t k = 0; k < op->attributes.count; k++)
             single.slots |= 1U << op->attributes.at[k].slot;
-        KernelIr *ir = compose_single(arena, table, &single);
-        if (!ir)
+        const ComposedKernel *composed = compose_single(arena, table, &single);
+        if (!composed)
             continue;
-        single.kernel = kernel_interface(arena, place_kernel(arena, ir), prefix);
+        single.kernel = finish_kernel(arena, composed, prefix);
         APPEND(arena, &singles, single);
     }
     return singles;

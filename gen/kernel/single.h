@@ -3,7 +3,7 @@
 #ifndef GEN_KERNEL_SINGLE_H
 #define GEN_KERNEL_SINGLE_H
 
-#include "gen/kernel/interface.h"
+#include "gen/kernel/staged.h"
 
 typedef struct {
     const Op *op;
@@ -11,7 +11,7 @@ typedef struct {
     uint32_t indices; /* a mask of the operands that pick rows */
     /* Its arrays are numbered as an unfused command's bindings are, and its scalars are
      * facts about the one step, which that command does not carry. */
-    const KernelInterface *kernel;
+    const StagedKernel *kernel;
 } SingleOp;
 typedef LIST(SingleOp) SingleOpList;
 

@@ -158,6 +158,14 @@ double solder_command_float(const solder_command *command, size_t index)
     return scalar->kind == SCALAR_FLOAT ? scalar->real : 0.0;
 }
 
+bool solder_command_reads_constant(const solder_command *command, size_t index)
+{
+    const solder_tensor *tensors = command->plan->graph->tensors.at;
+    const solder_id id = solder_command_binding(command, index)->tensor;
+    const solder_tensor *base = id == SOLDER_NONE ? NULL : &tensors[tensors[id].base];
+    return base && base->op == SOLDER_OP_LEAF && !(base->flags & SOLDER_REWRITTEN);
+}
+
 const char *solder_binding_name(const solder_binding *binding)
 {
     return binding->parameter->name;

@@ -2,10 +2,10 @@
 
 #include <assert.h>
 
-LoopFunction *loop_function(Arena *arena, int lanes, int most_threads, const void *known)
+LoopFunction *loop_function(Arena *arena, int lanes, int most_threads)
 {
     LoopFunction *f = NEW(arena, LoopFunction);
-    *f = (LoopFunction){.arena = arena, .lanes = lanes, .most_threads = most_threads, .known = known};
+    *f = (LoopFunction){.arena = arena, .lanes = lanes, .most_threads = most_threads};
     APPEND(arena, &f->open, &f->body);
     return f;
 }
@@ -133,6 +133,21 @@ void loop_barrier(LoopFunction *f)
 void loop_wait(LoopFunction *f)
 {
     add(f, (LoopStatement){.action = LOOP_WAIT});
+}
+
+void loop_release(LoopFunction *f)
+{
+    add(f, (LoopStatement){.action = LOOP_RELEASE});
+}
+
+void loop_copy(LoopExpr to, LoopExpr from, LoopExpr bytes, LoopExpr slot, LoopExpr is_first)
+{
+    add(to->function, (LoopStatement){LOOP_COPY, to, from, is_first, bytes, .step = slot});
+}
+
+void loop_await(LoopExpr slot, LoopExpr number)
+{
+    add(slot->function, (LoopStatement){LOOP_AWAIT, .end = number, .step = slot});
 }
 
 /* ---- Blocks ---- */

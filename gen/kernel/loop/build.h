@@ -4,8 +4,7 @@
 
 #include "gen/kernel/loop/expr.h"
 
-/* `known` is as in LoopFunction. */
-LoopFunction *loop_function(Arena *arena, int lanes, int most_threads, const void *known);
+LoopFunction *loop_function(Arena *arena, int lanes, int most_threads);
 
 /* Closes the function, and prunes it. */
 void loop_finish(LoopFunction *f);
@@ -30,6 +29,9 @@ void loop_prefetch(LoopExpr place);
 LoopExpr loop_subgroup(const char *name, Operator op, LoopExpr value, LoopExpr width);
 void loop_barrier(LoopFunction *f);
 void loop_wait(LoopFunction *f);
+void loop_release(LoopFunction *f);
+void loop_copy(LoopExpr to, LoopExpr from, LoopExpr bytes, LoopExpr slot, LoopExpr is_first);
+void loop_await(LoopExpr slot, LoopExpr number);
 
 /* The next statement starts a paragraph, under this comment unless it is empty. */
 void loop_paragraph(LoopFunction *f, const char *comment);

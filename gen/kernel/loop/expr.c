@@ -1,5 +1,6 @@
 #include "gen/kernel/loop/expr.h"
 
+#include <assert.h>
 #include <string.h>
 
 static LoopExpr make(LoopFunction *f, LoopNode wish)
@@ -35,7 +36,7 @@ LoopExpr loop_truth(LoopFunction *f, bool truth)
 const char *format_constant(solder_format format)
 {
     static const char *const names[] = {"SOLDER_F32", "SOLDER_F16",      "SOLDER_BF16",  "SOLDER_I32",
-                                        "SOLDER_I64", "SOLDER_POSITION", "SOLDER_ABSENT"};
+                                        "SOLDER_I64", "SOLDER_POSITION", "SOLDER_ABSENT", "SOLDER_U8", "SOLDER_I8"};
     return names[format];
 }
 
@@ -54,8 +55,8 @@ LoopExpr loop_builtin(LoopFunction *f, LoopBuiltin builtin)
 {
     if (builtin == BUILTIN_LANES && f->lanes > 0)
         return loop_integer(f, LOOP_I32, f->lanes);
-    const LoopType type =
-        builtin == BUILTIN_LANE_NUMBERS ? VECTOR_OF(LOOP_F32) : SCALAR_OF(LOOP_I32);
+    const LoopType type = builtin == BUILTIN_LANE_NUMBERS ? VECTOR_OF(LOOP_F32)
+                                                          : SCALAR_OF(builtin == BUILTIN_SHARED ? LOOP_BUFFER : LOOP_I32);
     return make(f, (LoopNode){LOOP_BUILTIN, type, .builtin = builtin});
 }
 
@@ -85,14 +86,23 @@ size_t loop_argument_stride(const LoopArgument *argument)
     return argument->record ? argument->record->bytes : loop_scalar_bytes(argument->scalar);
 }
 
+static size_t bytes_of(const LoopArgument *argument)
+{
+    return loop_argument_stride(argument) * (size_t)(argument->count ? argument->count : 1);
+}
+
 const LoopArgument *loop_declare(LoopFunction *f, LoopArgument wish)
 {
     LoopArgument *argument = NEW(f->arena, LoopArgument);
     *argument = wish;
+    argument->known = wish.varies ? NULL : f->known;
+    f->known = f->known ? f->known + bytes_of(argument) : NULL;
+    if (argument->known && wish.record)
+        return argument;
     if (f->arguments.count > 0) {
         const LoopArgument *last = f->arguments.at[f->arguments.count - 1];
-        argument->offset =
-            last->offset + loop_argument_stride(last) * (size_t)(last->count ? last->count : 1);
+        const size_t alignment = wish.record ? wish.record->alignment : loop_scalar_bytes(wish.scalar);
+        argument->offset = (last->offset + bytes_of(last) + alignment - 1) / alignment * alignment;
     }
     APPEND(f->arena, &f->arguments, argument);
     return argument;
@@ -101,26 +111,24 @@ const LoopArgument *loop_declare(LoopFunction *f, LoopArgument wish)
 size_t loop_argument_offset(LoopExpr argument, int64_t element, int64_t index)
 {
     const LoopField *field = argument->field;
-    return argument->argument->offset + (size_t)element * loop_argument_stride(argument->argument) +
+    return (size_t)element * loop_argument_stride(argument->argument) +
            (field ? field->offset + (size_t)index * loop_scalar_bytes(field->scalar) : 0);
 }
 
 static LoopExpr known_value(LoopExpr e)
 {
-    LoopFunction *f = e->function;
-    const LoopExpr element = e->operands[0], index = e->operands[1];
-    if (!f->known || e->argument->varies || (element && !loop_is_constant(element)) ||
-        (index && !loop_is_constant(index)))
+    if (!e->argument->known)
         return e;
-    const char *place =
-        f->known + loop_argument_offset(e, element ? element->integer : 0, index ? index->integer : 0);
+    const LoopExpr element = e->operands[0], index = e->operands[1];
+    assert((!element || loop_is_constant(element)) && (!index || loop_is_constant(index)));
+    const size_t offset = loop_argument_offset(e, element ? element->integer : 0, index ? index->integer : 0);
     union {
         solder_scalar narrow;
         int64_t wide;
     } value;
-    memcpy(&value, place, loop_scalar_bytes(e->type.scalar));
+    memcpy(&value, e->argument->known + offset, loop_scalar_bytes(e->type.scalar));
     if (e->type.scalar == LOOP_F32)
-        return loop_real(f, value.narrow.real);
+        return loop_real(e->function, value.narrow.real);
     return like(e, e->type.scalar == LOOP_I64 ? value.wide : value.narrow.integer);
 }
 
@@ -239,6 +247,17 @@ LoopExpr loop_round(LoopExpr e, solder_format format)
     return make(e->function, (LoopNode){LOOP_ROUND, e->type, {e}, .format = format});
 }
 
+LoopExpr loop_intrinsic(LoopIntrinsic intrinsic, LoopExpr a, LoopExpr b, LoopExpr c, LoopExpr d)
+{
+    const LoopType type = intrinsic == INTRINSIC_LOOK_UP ? VECTOR_OF(LOOP_F32) : SCALAR_OF(LOOP_I32);
+    return make(a->function, (LoopNode){LOOP_INTRINSIC, type, {a, b, c, d}, .intrinsic = intrinsic});
+}
+
+LoopExpr loop_lane(LoopExpr vector, int lane)
+{
+    return make(vector->function, (LoopNode){LOOP_LANE, SCALAR_OF(vector->type.scalar), {vector}, .integer = lane});
+}
+
 LoopExpr loop_first_lanes(LoopExpr count)
 {
     return make(count->function, (LoopNode){LOOP_FIRST_LANES, VECTOR_OF(LOOP_BOOL),
@@ -256,7 +275,7 @@ LoopExpr loop_load(solder_format format, bool is_vector, LoopExpr buffer, LoopEx
                    LoopExpr count)
 {
     LoopFunction *f = buffer->function;
-    const LoopScalar scalar = format == SOLDER_I32   ? LOOP_I32
+    const LoopScalar scalar = format == SOLDER_I32 || format >= SOLDER_U8 ? LOOP_I32
                               : format == SOLDER_I64 ? LOOP_I64
                                                      : LOOP_F32;
     const LoopType type = {scalar, is_vector && f->lanes != 1};

@@ -25,14 +25,14 @@ bool loop_is(LoopExpr e, int64_t integer);
 /* `index` is ignored for a variable that is no array. */
 LoopExpr loop_element(LoopExpr variable, LoopExpr index);
 
-/* Adds the next member to the function's arguments. */
+/* Adds the next member to the function's arguments, unless it is a record whose value is known. */
 const LoopArgument *loop_declare(LoopFunction *f, LoopArgument wish);
 
 /* `element` is ignored for an argument that is no array; `field` and `index` may be NULL. */
 LoopExpr loop_argument(LoopFunction *f, const LoopArgument *argument, LoopExpr element,
                        const LoopField *field, LoopExpr index);
 
-/* Where in the struct of arguments such an expression lies, given the values of its indices. */
+/* Where in its argument such an expression lies, given the values of its indices. */
 size_t loop_argument_offset(LoopExpr argument, int64_t element, int64_t index);
 
 /* `b` is NULL for an operator with one operand. */
@@ -40,10 +40,12 @@ LoopExpr loop_apply(Operator op, LoopExpr a, LoopExpr b);
 LoopExpr loop_select(LoopExpr test, LoopExpr yes, LoopExpr no);
 LoopExpr loop_convert(LoopExpr e, LoopType type);
 LoopExpr loop_round(LoopExpr e, solder_format format);
+LoopExpr loop_intrinsic(LoopIntrinsic intrinsic, LoopExpr a, LoopExpr b, LoopExpr c, LoopExpr d);
+LoopExpr loop_lane(LoopExpr vector, int lane);
 LoopExpr loop_first_lanes(LoopExpr count);
 LoopExpr loop_across_lanes(Operator op, LoopExpr e);
 
-/* Floats of any format arrive as f32, and indices as they are. `count` may be NULL. */
+/* Floats of any format arrive as f32, and integers as I32 or I64. `count` may be NULL. */
 LoopExpr loop_load(solder_format format, bool is_vector, LoopExpr buffer, LoopExpr offset,
                    LoopExpr count);
 
@@ -68,6 +70,10 @@ LOOP_SHORTHAND(equal, OPERATOR_EQUAL)
 LOOP_SHORTHAND(unequal, OPERATOR_UNEQUAL)
 LOOP_SHORTHAND(both, OPERATOR_AND)
 LOOP_SHORTHAND(least, OPERATOR_MIN)
+LOOP_SHORTHAND(greatest, OPERATOR_MAX)
 LOOP_SHORTHAND(masked, OPERATOR_BIT_AND)
+LOOP_SHORTHAND(joined, OPERATOR_BIT_OR)
+LOOP_SHORTHAND(shifted_up, OPERATOR_SHIFT_LEFT)
+LOOP_SHORTHAND(shifted_down, OPERATOR_SHIFT_RIGHT)
 
 #endif

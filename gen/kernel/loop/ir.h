@@ -20,7 +20,7 @@ typedef enum {
     LOOP_I32,
     LOOP_I64,
     LOOP_F32,
-    LOOP_BUFFER, /* memory outside the kernel; on a CPU an integer added to it moves it by floats */
+    LOOP_BUFFER, /* an integer added to it moves it by bytes, or on a CPU by floats */
     LOOP_SCALARS
 } LoopScalar;
 
@@ -37,7 +37,7 @@ typedef struct {
 /* A struct of <solder/generated/arguments.h>, and one of its members. */
 typedef struct {
     const char *name;
-    size_t bytes;
+    size_t bytes, alignment;
 } LoopRecord;
 
 typedef struct {
@@ -53,6 +53,7 @@ typedef struct {
     int count;     /* above 0 for an array */
     size_t offset; /* in the struct */
     bool varies;   /* between the calls that one specialized kernel serves */
+    const char *known; /* its value, if the function is specialized for that */
 } LoopArgument;
 typedef LIST(const LoopArgument *) LoopArgumentList;
 
@@ -78,8 +79,17 @@ typedef enum {
     BUILTIN_GROUP_X,
     BUILTIN_GROUP_Y,
     BUILTIN_GROUP_Z,
+    BUILTIN_SHARED, /* a buffer of the function's `shared_bytes` */
     BUILTIN_COUNT
 } LoopBuiltin;
+
+/* A word is an I32 that holds four bytes. */
+typedef enum {
+    INTRINSIC_DOT_BYTES,  /* operands[2], plus the products of the signed bytes of two words */
+    INTRINSIC_PICK_BYTES, /* four of the eight bytes of two words, by the digits of operands[2] in base 16 */
+    INTRINSIC_PACK_BYTES, /* four floats, each rounded to the nearest signed byte */
+    INTRINSIC_LOOK_UP     /* on a CPU: a buffer's elements by a vector of numbers, a count and a format */
+} LoopIntrinsic;
 
 typedef enum {
     LOOP_CONSTANT,  /* integer or real; `name` is what a header calls it, or NULL */
@@ -91,11 +101,13 @@ typedef enum {
     LOOP_CONVERT,   /* to another scalar, or from a scalar to a vector of it */
     LOOP_ROUND,     /* to what `format` can hold */
     LOOP_LOAD,      /* of `format`, from a buffer at an offset in elements; operands[2] lanes only */
+    LOOP_INTRINSIC,
+    LOOP_LANE, /* number `integer` of a vector */
     LOOP_FIRST_LANES, /* a vector that is true in so many */
     LOOP_ACROSS_LANES /* op, which is ADD or MAX, over the lanes of a vector */
 } LoopKind;
 
-enum { MAX_LOOP_OPERANDS = 3 };
+enum { MAX_LOOP_OPERANDS = 4 };
 
 /* An index, a field or a count of lanes that does not apply is NULL. */
 struct LoopNode {
@@ -109,6 +121,7 @@ struct LoopNode {
     Operator op;
     solder_format format;
     LoopBuiltin builtin;
+    LoopIntrinsic intrinsic;
     LoopVariable *variable;
     const LoopArgument *argument;
     const LoopField *field;
@@ -128,6 +141,10 @@ typedef enum {
                     * two. All threads of a subgroup must reach it together. */
     LOOP_BARRIER,  /* all threads of a workgroup must reach it together */
     LOOP_WAIT,     /* for the kernels before this one, which may have started early */
+    LOOP_RELEASE,  /* lets the kernels after this one start early */
+    LOOP_COPY,     /* starts to copy `end` bytes from the buffer `value` to `target`, in shared memory,
+                    * as the next copy of the slot `step`; `test` says whether it is the slot's first */
+    LOOP_AWAIT,    /* the copy number `end` of the slot `step`, which started before some barrier */
     LOOP_PREFETCH  /* target is a LOOP_LOAD, which may be out of bounds */
 } LoopAction;
 
@@ -140,16 +157,19 @@ struct LoopStatement {
     LoopBlock body, otherwise;
 };
 
+enum { COPY_SLOTS = 16, COPY_SLOT_BYTES = 128 };
+
 struct LoopFunction {
     Arena *arena;
     int lanes;        /* or 0 for as many as the target's widest vector has */
     int most_threads; /* in a workgroup; 0 on a CPU */
+    size_t shared_bytes; /* of which the first COPY_SLOT_BYTES are the target's own */
     LoopArgumentList arguments;
     LIST(LoopVariable *) variables;
     LoopBlock body;
 
     /* While it is built. */
-    const char *known; /* the arguments of the call for which it is specialized, or NULL */
+    const char *known; /* to specialize it: the values of the arguments that are declared next */
     LoopBlock prologue;
     LIST(LoopBlock *) open; /* statements are added to the last */
     const char *comment;    /* for the next one */

@@ -28,7 +28,7 @@ static const char *type_name(const Syntax *syntax, LoopType type)
 {
     static const char *const scalars[] = {"bool", "int32_t", "int64_t", "float"};
     if (type.is_vector)
-        return type.scalar == LOOP_BOOL ? "solder_mask" : "solder_vec";
+        return type.scalar == LOOP_BOOL ? "solder_mask" : type.scalar == LOOP_I32 ? "solder_words" : "solder_vec";
     return type.scalar == LOOP_BUFFER ? syntax->buffer_type : scalars[type.scalar];
 }
 
@@ -38,13 +38,9 @@ static const char *declarator(Arena *arena, const char *type, const char *name, 
     return count > 0 ? arena_format(arena, "%s[%d]", text, count) : text;
 }
 
-void print_arguments(Writer *writer, const Syntax *syntax, const LoopFunction *function, bool all)
+void print_arguments(Writer *writer, const Syntax *syntax, const LoopFunction *function)
 {
-    size_t count = function->arguments.count;
-    while (!all && !function->arguments.at[count - 1]->varies &&
-           function->arguments.at[count - 1]->record)
-        count--;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < function->arguments.count; i++) {
         const LoopArgument *argument = function->arguments.at[i];
         const char *type = argument->record ? argument->record->name
                                             : type_name(syntax, SCALAR_OF(argument->scalar));
@@ -72,6 +68,12 @@ static const char *indexed(Printer *p, const char *text, LoopExpr index)
     return index ? FORMAT(p, "%s[%s]", text, text_of(p, index)) : text;
 }
 
+/* A mask for each byte of a word. */
+static bool is_pattern(int64_t integer)
+{
+    return integer > 0 && integer == (integer & 0xff) * 0x01010101;
+}
+
 static Printed print_constant(Printer *p, LoopExpr e)
 {
     const char *text = e->name;
@@ -80,7 +82,7 @@ static Printed print_constant(Printer *p, LoopExpr e)
     else if (e->type.scalar == LOOP_BOOL)
         text = e->integer ? "true" : "false";
     else if (!text)
-        text = FORMAT(p, "%" PRId64, e->integer);
+        text = FORMAT(p, is_pattern(e->integer) ? "0x%08" PRIx64 : "%" PRId64, e->integer);
     return (Printed){text, text[0] == '-' ? CAST_PRECEDENCE : TIGHTEST_PRECEDENCE};
 }
 
@@ -148,7 +150,7 @@ static const char *access_text(Printer *p, LoopExpr place, LoopExpr value, LoopE
     const PrintedAccess access = {
         place->format,
         place->type.is_vector,
-        tighter_than(p, place->operands[0], CAST_PRECEDENCE),
+        tighter_than(p, place->operands[0], operator_info(OPERATOR_SHIFT_LEFT)->precedence),
         tighter_than(p, place->operands[1], operator_info(OPERATOR_SHIFT_LEFT)->precedence),
         text_of(p, place->operands[2]),
         text_of(p, value),
@@ -159,6 +161,20 @@ static const char *access_text(Printer *p, LoopExpr place, LoopExpr value, LoopE
 static const char *reduction_name(Operator op)
 {
     return op == OPERATOR_ADD ? "sum" : "peak";
+}
+
+static const char *call_text(Printer *p, const char *name, const LoopExpr *operands, size_t most)
+{
+    const char *text = text_of(p, operands[0]);
+    for (size_t i = 1; i < most && operands[i]; i++)
+        text = FORMAT(p, "%s, %s", text, text_of(p, operands[i]));
+    return FORMAT(p, "solder_%s(%s)", name, text);
+}
+
+static const char *intrinsic_text(Printer *p, LoopExpr e)
+{
+    static const char *const names[] = {"dot_bytes", "pick_bytes", "pack_bytes", "look_up"};
+    return call_text(p, names[e->intrinsic], e->operands, MAX_LOOP_OPERANDS);
 }
 
 /* Those that never need parentheses. */
@@ -181,6 +197,10 @@ static const char *primary_text(Printer *p, LoopExpr e)
         return p->syntax->round(p->arena, text_of(p, a), e->type, e->format);
     case LOOP_LOAD:
         return access_text(p, e, NULL, NULL);
+    case LOOP_INTRINSIC:
+        return intrinsic_text(p, e);
+    case LOOP_LANE:
+        return FORMAT(p, "%s.%c", tighter_than(p, a, CAST_PRECEDENCE), "xyzw"[e->integer]);
     case LOOP_FIRST_LANES:
         return FORMAT(p, "solder_first_lanes(%s)", text_of(p, a));
     default:
@@ -298,6 +318,12 @@ static const char *simple_text(Printer *p, const LoopStatement *s)
     case LOOP_PREFETCH:
         return FORMAT(p, "solder_prefetch(%s, %s)", text_of(p, s->target->operands[0]),
                       text_of(p, s->target->operands[1]));
+    case LOOP_COPY:
+        return call_text(p, "start_copy", (LoopExpr[]){s->target, s->value, s->end, s->step, s->test}, 5);
+    case LOOP_AWAIT:
+        return call_text(p, "await_copy", (LoopExpr[]){s->step, s->end}, 2);
+    case LOOP_RELEASE:
+        return p->syntax->release;
     default:
         return s->action == LOOP_BARRIER ? p->syntax->barrier : p->syntax->wait;
     }

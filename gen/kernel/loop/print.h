@@ -17,7 +17,7 @@ typedef struct {
     const char *buffer_type;
     const char *arguments; /* what stands before an argument's name */
     const char *builtins[BUILTIN_COUNT];
-    const char *shared, *barrier, *wait;
+    const char *shared, *barrier, *wait, *release;
     const char *unroll;   /* the pragma, which the count follows */
     const char *reserved; /* names that no variable may take, each between spaces */
 
@@ -27,8 +27,8 @@ typedef struct {
     const char *(*access)(Arena *arena, const PrintedAccess *access);
 } Syntax;
 
-/* The members of the struct of arguments. Without `all` it ends with the last one that varies. */
-void print_arguments(Writer *writer, const Syntax *syntax, const LoopFunction *function, bool all);
+/* The members of the struct of arguments. */
+void print_arguments(Writer *writer, const Syntax *syntax, const LoopFunction *function);
 
 /* The function's statements, at the writer's depth. It must have passed loop_verify(). */
 void print_statements(Writer *writer, const Syntax *syntax, const LoopFunction *function);

@@ -36,7 +36,7 @@ static bool mark(Pruner *p, LoopStatement *s)
     if (s->action == LOOP_IF || s->action == LOOP_FOR) {
         const bool otherwise = mark_block(p, &s->otherwise);
         matters = mark_block(p, &s->body) || otherwise;
-    } else if (s->target && s->target->kind == LOOP_VARIABLE) {
+    } else if (s->action != LOOP_COPY && s->target && s->target->kind == LOOP_VARIABLE) {
         matters = p->read[s->target->variable->index];
     }
     const LoopExpr parts[] = {s->target, s->value, s->test, s->end, s->step};

@@ -63,6 +63,12 @@ static bool types_fit(LoopExpr e)
         return of[0]->type.scalar == LOOP_F32;
     case LOOP_LOAD:
         return of[0]->type.scalar == LOOP_BUFFER && is_index(of[1]) && (!of[2] || is_index(of[2]));
+    case LOOP_LANE:
+        return of[0]->type.is_vector;
+    case LOOP_INTRINSIC:
+        return e->intrinsic == INTRINSIC_PACK_BYTES ? same_type(of[0]->type, VECTOR_OF(LOOP_F32))
+               : e->intrinsic == INTRINSIC_LOOK_UP  ? of[0]->type.scalar == LOOP_BUFFER && of[1]->type.is_vector
+                                                    : is_index(of[0]) && is_index(of[1]) && is_index(of[2]);
     case LOOP_FIRST_LANES:
         return is_index(of[0]);
     default:
@@ -95,6 +101,9 @@ static bool statement_fits(const LoopStatement *s)
         return s->target->kind == LOOP_LOAD;
     case LOOP_FOR:
         return is_index(s->target) && is_index(s->end) && is_index(s->step);
+    case LOOP_COPY:
+    case LOOP_AWAIT:
+        return is_index(s->end) && is_index(s->step);
     case LOOP_SUBGROUP:
         return !s->value->type.is_vector && is_index(s->end);
     default:

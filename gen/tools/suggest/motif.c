@@ -32,7 +32,7 @@ bool place_reshapes(const Place *place, size_t step, size_t operand)
 
 bool op_is_product(const Op *op)
 {
-    return !op->formula && op->ne;
+    return (!op->formula || op_is_product(op)) && op->ne;
 }
 
 bool op_reshapes(const Op *op)

@@ -55,6 +55,10 @@ size_t solder_command_find(const solder_command *command, size_t parameter, size
 /* The host's own tensor for one element of a parameter, or NULL if there is none. */
 void *solder_command_host(const solder_command *command, size_t parameter, size_t element);
 
+/* Whether a binding is of a leaf that no node of the graph writes, so that a kernel may read it
+ * before the commands that it waits for have finished. */
+bool solder_command_reads_constant(const solder_command *command, size_t index);
+
 typedef enum solder_access { SOLDER_READ, SOLDER_WRITE } solder_access;
 
 const char *solder_binding_name(const solder_binding *binding);

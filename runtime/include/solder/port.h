@@ -50,7 +50,7 @@ static inline int64_t solder_least(int64_t a, int64_t b)
 
 static inline int64_t solder_format_bytes(solder_format format)
 {
-    static const int8_t bytes[] = {4, 2, 2, 4, 8, 1, 0};
+    static const int8_t bytes[] = {4, 2, 2, 4, 8, 1, 0, 1, 1};
     return bytes[format];
 }
 

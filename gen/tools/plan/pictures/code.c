@@ -145,7 +145,7 @@ void write_rule_code(Writer *writer, const Library *library, const Generated *ge
     write_raw(writer, "</div>\n<div class=\"generated\">\n");
     write_stretch(writer, generated->source, generated->rule_code[rule]);
     for (size_t i = 0; i < generated->kernel_irs.count; i++)
-        if (generated->kernel_irs.at[i]->ir->kernel->rule == checked)
+        if (generated->kernel_irs.at[i]->kernel->rule == checked)
             write_stretch(writer, generated->kernels, generated->kernel_code[i]);
     write_raw(writer, "</div>\n</div>\n");
 }

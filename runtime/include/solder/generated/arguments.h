@@ -22,13 +22,29 @@ typedef enum solder_format {
     SOLDER_I32,
     SOLDER_I64,
     SOLDER_POSITION, /* not in memory: each element is its own number */
-    SOLDER_ABSENT    /* reads as zeros, and forgets what is written */
+    SOLDER_ABSENT,   /* reads as zeros, and forgets what is written */
+    SOLDER_U8,       /* these two only in the blocks of quantized weights */
+    SOLDER_I8
 } solder_format;
 
 typedef union solder_scalar {
     int32_t integer;
     float real;
 } solder_scalar;
+
+/* Row (i1, i2, i3) of the result is a matrix of weights times a row of the input. The matrix is the
+ * one that ids[i1, i2] picks, or without `matrices` the one at (i2, i3) / repeats. */
+typedef struct solder_product {
+    char *weights, *ids, *input, *result;
+    int64_t stride[3];     /* of the weights, in bytes: between rows, and along two axes of matrices */
+    int32_t type;          /* of the weights */
+    int32_t columns, rows; /* of a matrix */
+    int32_t size[3];       /* the result's rows */
+    int32_t input_rows;    /* along the first of those axes, which they repeat along */
+    int32_t repeats[2];
+    int32_t matrices, id_stride[2];
+    int32_t skips, unused; /* an index of -1 gives zeros, and is no fault */
+} solder_product;
 
 /* ---- On a CPU: a slab, an operand for each port that the kernel uses, and then its scalars ---- */
 
@@ -46,6 +62,7 @@ typedef struct solder_cpu_operand {
     int64_t mask;    /* 0 where one vector stands for the whole row, and else -1 */
     int64_t ahead;   /* how far on the data lies that is worth prefetching */
     int64_t streams; /* whether to write it past the caches */
+    int64_t count, format; /* of one that is looked up, whose `data` is the tensor's own */
 } solder_cpu_operand;
 
 /* ---- On a GPU: an address for each port that has data, the launch, the scalars, the grid, and a
@@ -56,6 +73,12 @@ typedef struct solder_gpu_call {
     int32_t *fault; /* a bad index puts `command` there */
     int32_t command, unused;
 } solder_gpu_call;
+
+/* The arguments of a general product. */
+typedef struct solder_gpu_product {
+    solder_gpu_call call;
+    solder_product product;
+} solder_gpu_product;
 
 /* A row, or a chunk of it if nothing is reduced, belongs to a team of threads. A team is a power of
  * two within a subgroup, or else a whole workgroup. */

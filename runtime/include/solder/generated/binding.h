@@ -10,7 +10,7 @@ static inline solder_array solder_array_of(const solder_kernel_info *info, const
                                            int array, int64_t element)
 {
     const size_t number = (size_t)info->arrays[array].number;
-    if (info->arrays[array].is_shape)
+    if (info->arrays[array].kind != SOLDER_PARAMETER)
         return solder_passed_shape(call, number);
     return solder_bound_array(call, info->formats, number, element);
 }
@@ -83,6 +83,7 @@ typedef struct solder_bound_kernel {
     const solder_call *call;
     solder_scalar *scalars; /* info->scalar_count */
     solder_port *ports;     /* info->instances */
+    char *const *temporaries; /* by slot */
     solder_extent extent;
 } solder_bound_kernel;
 
@@ -99,6 +100,10 @@ static inline void solder_open_instance(const solder_bound_kernel *kernel,
     const solder_port *outer = solder_instance(kernel, info->outer, term);
     const int element = info->flags & SOLDER_LISTED ? term : 0;
     solder_array array = solder_array_of(kernel->info, kernel->call, info->array, element);
+    if (kernel->info->arrays[info->array].kind == SOLDER_TEMPORARY) {
+        array.data = kernel->temporaries[kernel->info->arrays[info->array].slot];
+        array.format = SOLDER_F32;
+    }
     if (info->flags & SOLDER_MAPS)
         array = solder_shape_of(array);
     const solder_array frame =
@@ -129,6 +134,12 @@ SOLDER_SHARED void solder_bind_kernel(solder_bound_kernel *kernel)
     for (const solder_port_info *port = info->ports; port < info->ports + info->port_count; port++)
         for (int term = 0; term < solder_instance_count(port, kernel->scalars); term++)
             solder_open_instance(kernel, port, term);
+}
+
+/* Of a port that is SOLDER_LOOKED_UP. */
+static inline int64_t solder_lookup_count(const solder_port *port)
+{
+    return port->format == SOLDER_ABSENT ? 0 : port->rank == 0 ? 1 : port->size[0];
 }
 
 /* For visiting each instance that a call has. */

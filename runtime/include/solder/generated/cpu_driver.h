@@ -5,6 +5,7 @@
 #define SOLDER_GENERATED_CPU_DRIVER_H
 
 #include <solder/generated/linear.h>
+#include <solder/generated/product.h>
 
 enum {
     SOLDER_PREFETCHED = 1 << 17, /* floats that are unlikely to be in a near cache */
@@ -137,6 +138,13 @@ static inline float *solder_start_streams(solder_cpu_driver *driver, float *buff
     SOLDER_EACH_INSTANCE(visit, kernel) {
         if (visit.number >= kernel->info->used_instances)
             continue;
+        if (visit.info->flags & SOLDER_LOOKED_UP) {
+            const solder_port *port = &kernel->ports[visit.number];
+            operands[visit.number].data = (float *)(void *)port->data;
+            operands[visit.number].count = solder_lookup_count(port);
+            operands[visit.number].format = port->format;
+            continue;
+        }
         solder_cpu_stream *stream = driver->streams_end++;
         stream->flags = visit.info->flags;
         stream->port = &kernel->ports[visit.number];
@@ -277,7 +285,7 @@ static inline void solder_run_slabs(solder_cpu_driver *driver, solder_cpu_origin
     }
 }
 
-/* The `run` of a solder_cpu_kernel. */
+/* One block of one stage. */
 SOLDER_SHARED int solder_cpu_run(const solder_kernel_info *info, void (*compute)(const void *),
                                  const solder_vectors *vectors, const solder_call *call,
                                  size_t block, size_t blocks)
@@ -289,6 +297,7 @@ SOLDER_SHARED int solder_cpu_run(const solder_kernel_info *info, void (*compute)
     const size_t scalars = ((size_t)info->scalar_count * sizeof(solder_scalar) + 7) & ~(size_t)7;
     driver.kernel.info = info;
     driver.kernel.call = call;
+    driver.kernel.temporaries = NULL;
     driver.kernel.scalars = (solder_scalar *)(void *)(memory + operands);
     driver.kernel.ports = (solder_port *)(void *)(memory + operands + scalars);
     solder_bind_kernel(&driver.kernel);
@@ -307,7 +316,7 @@ SOLDER_SHARED int solder_cpu_run(const solder_kernel_info *info, void (*compute)
     driver.most_rows = SOLDER_MAX_BYTES;
     driver.most_columns = extent.row == 0 && info->kept > 0 ? SOLDER_CHUNK : SOLDER_MAX_BYTES;
     driver.unpacks = false;
-    solder_choose_sizes(&driver.kernel, SOLDER_MAX_BYTES, driver.size);
+    solder_choose_sizes(&driver.kernel, 0, SOLDER_MAX_BYTES, driver.size);
     driver.slab->scratch =
         solder_start_streams(&driver, (float *)(void *)(memory + solder_cpu_record_bytes(info)));
     driver.slab->scratch_stride = solder_cpu_buffer_floats(extent);
@@ -315,22 +324,5 @@ SOLDER_SHARED int solder_cpu_run(const solder_kernel_info *info, void (*compute)
                      solder_block_start(&driver, block + 1, blocks));
     return solder_walk_end(&driver.walk);
 }
-
-/* Defines the functions of a solder_cpu_kernel, from info_of_NAME and compute_NAME at each width. */
-#define SOLDER_CPU_CALLBACKS(name)                                                  \
-    static size_t split_##name(const solder_call *call, size_t workers)             \
-    {                                                                               \
-        return solder_cpu_split(&info_of_##name, call, workers);                    \
-    }                                                                               \
-    static int run_##name(const solder_call *call, size_t block, size_t blocks)     \
-    {                                                                               \
-        return solder_cpu_run(&info_of_##name, SOLDER_WIDEST(compute_##name),       \
-                              SOLDER_WIDEST(&solder_these_vectors), call, block, blocks); \
-    }                                                                               \
-    static size_t temporary_of_##name(const solder_call *call, size_t blocks)       \
-    {                                                                               \
-        (void)blocks;                                                               \
-        return solder_cpu_temporary_bytes(&info_of_##name, call);                   \
-    }
 
 #endif

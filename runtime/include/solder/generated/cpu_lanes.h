@@ -9,6 +9,8 @@
 #define solder_store_first SOLDER_WIDE(solder_store_first)
 #define solder_round_one SOLDER_WIDE(solder_round_one)
 #define solder_peak_lanes SOLDER_WIDE(solder_peak_lanes)
+#define solder_read_element SOLDER_WIDE(solder_read_element)
+#define solder_look_up SOLDER_WIDE(solder_look_up)
 
 /* The address may lie past any object, which pointer arithmetic must not. */
 static inline __attribute__((always_inline)) void solder_prefetch(const float *data, int64_t offset)
@@ -20,6 +22,17 @@ static inline __attribute__((always_inline)) void solder_prefetch(const float *d
 #endif
 
 #ifdef SOLDER_LANES
+
+/* Of any format but f32. */
+SOLDER_INLINE float solder_read_element(const void *data, int64_t number, int64_t format)
+{
+    if (format == SOLDER_I32)
+        return (float)((const int32_t *)data)[number];
+    if (format == SOLDER_I64)
+        return (float)((const int64_t *)data)[number];
+    const solder_halves half = {((const uint16_t *)data)[number]};
+    return (format == SOLDER_F16 ? solder_from_f16(half) : solder_from_bf16(half))[0];
+}
 
 /* Both touch only the first `count` floats, which are fewer than the lanes. The rest read as 0. */
 SOLDER_INLINE solder_vec solder_load_first(const float *from, int64_t count)
@@ -49,6 +62,17 @@ SOLDER_INLINE void solder_store_first(float *to, solder_vec x, int64_t count)
     if (count > 2)
         to[2] = x[2];
 #endif
+}
+
+/* The elements with these numbers, of `count`; and 0 for any other number. */
+SOLDER_INLINE solder_vec solder_look_up(const float *data, solder_vec numbers, int64_t count, int64_t format)
+{
+    solder_vec x = {0};
+    for (int i = 0; i < SOLDER_LANES; i++)
+        if (numbers[i] >= 0 && numbers[i] < (float)count)
+            x[i] = format == SOLDER_F32 ? data[(int64_t)numbers[i]]
+                                        : solder_read_element(data, (int64_t)numbers[i], format);
+    return x;
 }
 
 SOLDER_INLINE float solder_round_one(float x, solder_format format)

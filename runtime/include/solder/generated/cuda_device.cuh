@@ -16,6 +16,10 @@ struct alignas(16) solder_vec {
     float x, y, z, w;
 };
 
+struct alignas(16) solder_words {
+    int32_t x, y, z, w;
+};
+
 struct solder_mask {
     bool x, y, z, w;
 };
@@ -133,19 +137,26 @@ SOLDER_INTRINSIC auto solder_load(const void *data, Offset offset)
         return ((const int32_t *)data)[offset];
     else if constexpr (Format == SOLDER_I64)
         return ((const int64_t *)data)[offset];
+    else if constexpr (Format == SOLDER_U8)
+        return (int32_t)((const uint8_t *)data)[offset];
+    else if constexpr (Format == SOLDER_I8)
+        return (int32_t)((const int8_t *)data)[offset];
     else
         return solder_widen<Format>(((const uint16_t *)data)[offset]);
 }
 
 template <solder_format Format, class Offset>
-SOLDER_INTRINSIC solder_vec solder_load_vector(const void *data, Offset offset)
+SOLDER_INTRINSIC auto solder_load_vector(const void *data, Offset offset)
 {
     if constexpr (Format == SOLDER_F32) {
         const float4 four = *(const float4 *)((const float *)data + offset);
-        return {four.x, four.y, four.z, four.w};
+        return solder_vec{four.x, four.y, four.z, four.w};
+    } else if constexpr (Format == SOLDER_I32) {
+        const int4 four = *(const int4 *)((const int32_t *)data + offset);
+        return solder_words{four.x, four.y, four.z, four.w};
     } else {
         const ushort4 four = *(const ushort4 *)((const uint16_t *)data + offset);
-        return {solder_widen<Format>(four.x), solder_widen<Format>(four.y),
+        return solder_vec{solder_widen<Format>(four.x), solder_widen<Format>(four.y),
                 solder_widen<Format>(four.z), solder_widen<Format>(four.w)};
     }
 }
@@ -176,6 +187,54 @@ SOLDER_INTRINSIC void solder_store(void *data, Offset offset, solder_vec a)
             solder_narrow<Format>(a.w)};
 }
 
+/* ---- Four bytes in a word ---- */
+
+SOLDER_INTRINSIC int32_t solder_dot_bytes(int32_t a, int32_t b, int32_t sum)
+{
+    asm("dp4a.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+    return sum;
+}
+
+SOLDER_INTRINSIC int32_t solder_pick_bytes(int32_t low, int32_t high, int32_t choice)
+{
+    asm("prmt.b32 %0, %0, %1, %2;" : "+r"(low) : "r"(high), "r"(choice));
+    return low;
+}
+
+SOLDER_INTRINSIC int32_t solder_pack_bytes(solder_vec a)
+{
+    const int32_t low = solder_pick_bytes(__float2int_rn(a.x), __float2int_rn(a.y), 0x40);
+    const int32_t high = solder_pick_bytes(__float2int_rn(a.z), __float2int_rn(a.w), 0x40);
+    return solder_pick_bytes(low, high, 0x5410);
+}
+
+/* ---- Copies that run beside the threads. Shared memory starts with a barrier for each slot. ---- */
+
+extern __shared__ __align__(128) char solder_shared[];
+
+#if __CUDA_ARCH__ >= 900
+SOLDER_INTRINSIC void solder_start_copy(char *to, const char *from, int32_t bytes, int32_t slot, bool is_first)
+{
+    const uint32_t barrier = (uint32_t)__cvta_generic_to_shared(solder_shared) + 8 * slot;
+    if (is_first)
+        asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;\n"
+                     "fence.mbarrier_init.release.cluster;\n"
+                     "fence.proxy.async;" ::"r"(barrier) : "memory");
+    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier), "r"(bytes) : "memory");
+    if (bytes > 0)
+        asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
+                     ::"r"((uint32_t)__cvta_generic_to_shared(to)), "l"(from), "r"(bytes), "r"(barrier) : "memory");
+}
+
+SOLDER_INTRINSIC void solder_await_copy(int32_t slot, int32_t number)
+{
+    const uint32_t barrier = (uint32_t)__cvta_generic_to_shared(solder_shared) + 8 * slot;
+    for (int32_t done = 0; !done;)
+        asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.s32 %0, 1, 0, p; }"
+                     : "=r"(done) : "r"(barrier), "r"(number & 1) : "memory");
+}
+#endif
+
 /* ---- Threads ---- */
 
 /* Over each run of `width` threads, a power of two. The whole warp must call them. */
@@ -197,11 +256,16 @@ SOLDER_INTRINSIC float solder_subgroup_peak(float a, int32_t width)
     return a;
 }
 
-/* Lets the kernels that follow be launched, and waits for those before. */
-SOLDER_INTRINSIC void solder_wait_for_producers()
+SOLDER_INTRINSIC void solder_let_consumers_start()
 {
 #if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+SOLDER_INTRINSIC void solder_wait_for_producers()
+{
+#if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
 }

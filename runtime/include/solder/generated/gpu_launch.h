@@ -5,15 +5,22 @@
 
 #include <solder/generated/gpu_schedule.h>
 #include <solder/generated/linear.h>
+#include <solder/generated/product.h>
 
 enum {
     SOLDER_GPU_MOST_ACROSS = 65535, /* workgroups along the second and third axes */
     SOLDER_GPU_MOST_ELEMENTS = INT32_MAX - 65535,
-    SOLDER_GPU_LONGEST_HELD_ROW = 8192,
-    SOLDER_GPU_SMALL_GROUP = 128 /* the threads of a workgroup that has several teams */
+    SOLDER_GPU_LONGEST_HELD_ROW = 8192
 };
 
+typedef struct solder_gpu_request {
+    bool specialized;         /* the schedule may be any; otherwise it is a general one */
+    int64_t columns;          /* of the grid, if nothing is reduced; 0 leaves it open */
+    char *const *temporaries; /* by slot */
+} solder_gpu_request;
+
 typedef struct solder_gpu_launch {
+    solder_extent extent;
     solder_gpu_schedule schedule;
     uint32_t groups[3], threads[3]; /* no groups if there are no elements */
     size_t scratch_bytes;           /* for the caller to put in `call` */
@@ -50,7 +57,7 @@ static inline bool solder_is_linear(const solder_bound_kernel *kernel, const int
         const solder_port *port = &kernel->ports[visit.number];
         const bool by_row = visit.info->flags & SOLDER_BY_ROW;
         solder_linear linear;
-        if (visit.number >= kernel->info->used_instances)
+        if (!(visit.info->flags & (SOLDER_SWEPT | SOLDER_SAMPLED)))
             continue;
         if (!solder_linearize(port, size, by_row, &linear))
             return false;
@@ -120,12 +127,18 @@ static inline bool solder_lay_out_ports(const solder_bound_kernel *kernel, const
                                         char **addresses, solder_gpu_launch *launch)
 {
     const bool linear = solder_is_linear(kernel, size);
-    bool vectors = linear && size[0] % 4 == 0, short_offsets = true;
+    bool vectors = linear && size[0] % 4 == 0 && !kernel->info->gathers, short_offsets = true;
     SOLDER_EACH_INSTANCE(visit, kernel) {
         const solder_port *port = &kernel->ports[visit.number];
         solder_gpu_layout *layout = &launch->layouts[visit.number];
         solder_linear line;
         char *data = NULL;
+        if (visit.info->flags & SOLDER_LOOKED_UP) {
+            addresses[visit.number] = port->data;
+            layout->format = (int32_t)port->format;
+            layout->id_count = (int32_t)solder_least(solder_lookup_count(port), INT32_MAX);
+            continue;
+        }
         if (linear && !solder_linearize(port, size, visit.info->flags & SOLDER_BY_ROW, &line))
             continue;
         if (!solder_lay_out_port(port, linear ? &line : NULL, &data, layout))
@@ -144,15 +157,17 @@ static inline bool solder_lay_out_ports(const solder_bound_kernel *kernel, const
 
 /* As measured on an H100. A short launch is bound by latency, so its work is spread thin; but a
  * reduction costs each thread the same, so it wants fewer of them. */
-static inline void solder_choose_own_schedule(solder_extent extent, solder_gpu_schedule *schedule)
+static inline void solder_choose_own_schedule(const solder_bound_kernel *kernel, solder_gpu_schedule *schedule)
 {
+    const solder_extent extent = kernel->extent;
     enum { FEW_ELEMENTS = 1 << 13, MANY_ELEMENTS = 1 << 20, LONG_ROW = 2048, SHORT_ROW = 256 };
     if (extent.row == 0) {
         schedule->lanes = extent.count <= FEW_ELEMENTS ? 1 : schedule->lanes;
         schedule->held = 1;
     } else if (extent.row <= SOLDER_GPU_LONGEST_HELD_ROW) {
         const bool many = extent.count >= MANY_ELEMENTS && extent.row >= SHORT_ROW;
-        const int elements = extent.row >= LONG_ROW ? 16 : many ? 8 : 4;
+        const bool thin = kernel->info->gathers && extent.count < MANY_ELEMENTS && extent.row <= SOLDER_GPU_MOST_THREADS;
+        const int elements = extent.row >= LONG_ROW ? 16 : many ? 8 : thin ? 1 : 4;
         schedule->held = (int)solder_least(elements, extent.row) / schedule->lanes;
     }
 }
@@ -177,18 +192,22 @@ static inline int64_t solder_team_size(int64_t wanted)
     return team;
 }
 
-static inline void solder_choose_threads(solder_extent extent, const int64_t *size,
-                                         solder_gpu_launch *launch)
+/* Where nothing is reduced, a workgroup gets `threads`, a power of two, unless that is 0. */
+static inline void solder_choose_threads(solder_gpu_launch *launch, int64_t threads)
 {
     enum { USUAL_GROUP = 256 };
+    const solder_extent extent = launch->extent;
     const solder_gpu_schedule schedule = launch->schedule;
-    const int64_t each = schedule.lanes * (schedule.held > 0 ? schedule.held : 1);
-    const int64_t most = extent.row > 0 ? (int)SOLDER_GPU_MOST_THREADS : (int)USUAL_GROUP;
-    const int64_t team = solder_least(solder_team_size(solder_divided_up(size[0], each)), most);
-    const int64_t teams = team > SOLDER_GPU_SUBGROUP ? 1 : SOLDER_GPU_SMALL_GROUP / team;
     solder_gpu_grid *grid = launch->grid;
-    for (int i = 0; i < 4; i++)
-        grid->size[i] = (int32_t)size[i];
+    const int32_t *size = grid->size;
+    const int64_t each = (int64_t)schedule.lanes * (schedule.held > 0 ? schedule.held : 1);
+    const int64_t most = extent.row > 0 ? (int)SOLDER_GPU_MOST_THREADS : (int)USUAL_GROUP;
+    int64_t team = solder_least(solder_team_size(solder_divided_up(size[0], each)), most);
+    int64_t teams = team > SOLDER_GPU_SUBGROUP ? 1 : SOLDER_GPU_SMALL_GROUP / team;
+    if (extent.row == 0 && threads > 0) {
+        team = team < threads && threads % team == 0 ? team : threads;
+        teams = threads / team;
+    }
     grid->team = (int32_t)team;
     grid->teams = (int32_t)teams;
     grid->span = (int32_t)(extent.row > 0 ? size[0] : team * each);
@@ -202,40 +221,63 @@ static inline void solder_choose_threads(solder_extent extent, const int64_t *si
 }
 
 /* `arguments` has solder_gpu_argument_bytes(), aligned for a pointer, and `ports` has room for each
- * instance. With `specialized` the schedule may be any; without, it is a general one. Returns NULL,
- * or why no GPU kernel can serve the call. It looks at no data. */
-SOLDER_SHARED const char *solder_gpu_lay_out(const solder_kernel_info *info,
-                                             const solder_call *call, bool specialized,
-                                             solder_port *ports, void *arguments,
-                                             solder_gpu_launch *launch)
+ * instance. Returns NULL, or why no GPU kernel can serve the call. It looks at no data. */
+SOLDER_SHARED const char *solder_gpu_lay_out(const solder_kernel_info *info, const solder_call *call,
+                                             const solder_gpu_request *request, solder_port *ports,
+                                             void *arguments, solder_gpu_launch *launch)
 {
     char **addresses = (char **)memset(arguments, 0, solder_gpu_argument_bytes(info));
     memset(launch, 0, sizeof *launch);
     launch->call = (solder_gpu_call *)(void *)(addresses + info->data_instances);
     solder_bound_kernel kernel = {info, call, (solder_scalar *)(void *)(launch->call + 1), ports,
-                                  {0, 0}};
+                                  request->temporaries, {0, 0}};
     launch->grid = (solder_gpu_grid *)(void *)(kernel.scalars + info->scalar_count);
     launch->layouts = (solder_gpu_layout *)(void *)(launch->grid + 1);
     solder_bind_kernel(&kernel);
+    launch->extent = kernel.extent;
     if (kernel.extent.count == 0)
         return NULL;
     if (kernel.extent.count > SOLDER_GPU_MOST_ELEMENTS)
         return "its elements are past the limit of 2147418112";
-
     SOLDER_EACH_INSTANCE(visit, &kernel)
         if (ports[visit.number].format == SOLDER_ABSENT && !(visit.info->flags & SOLDER_OPTIONAL))
             return "an operand of it is empty, or of a type that it does not know";
 
     int64_t size[4];
-    solder_choose_sizes(&kernel, SOLDER_GPU_MOST_ACROSS, size);
+    solder_choose_sizes(&kernel, request->columns, SOLDER_GPU_MOST_ACROSS, size);
+    for (int i = 0; i < 4; i++)
+        launch->grid->size[i] = (int32_t)size[i];
     if (!solder_lay_out_ports(&kernel, size, addresses, launch))
         return "a stride of it is not a whole number of elements below 2^31";
-    (specialized ? solder_choose_own_schedule : solder_choose_general_schedule)(kernel.extent,
-                                                                                &launch->schedule);
-    solder_choose_threads(kernel.extent, size, launch);
+    if (request->specialized)
+        solder_choose_own_schedule(&kernel, &launch->schedule);
+    else
+        solder_choose_general_schedule(kernel.extent, &launch->schedule);
+    solder_choose_threads(launch, 0);
     if (launch->schedule.held == 0)
         launch->scratch_bytes = (size_t)info->kept * (size_t)kernel.extent.count * sizeof(float);
     return NULL;
+}
+
+/* ---- A general product: a subgroup for each element of the result ---- */
+
+/* As solder_bind_product(). */
+static inline const char *solder_gpu_bind_product(const solder_staged_info *info, const solder_command *command,
+                                                  int number, solder_product *product)
+{
+    const char *obstacle = solder_bind_product(info, command, number, product);
+    if (!obstacle && solder_product_result_rows(product) > SOLDER_GPU_MOST_ACROSS)
+        return "its product has more than 65535 rows of results";
+    return obstacle;
+}
+
+static inline void solder_gpu_spread_product(const solder_product *product, uint32_t *groups, uint32_t *threads)
+{
+    threads[0] = SOLDER_GPU_SUBGROUP;
+    threads[1] = SOLDER_GPU_SMALL_GROUP / SOLDER_GPU_SUBGROUP;
+    groups[0] = (uint32_t)solder_divided_up(product->rows, threads[1]);
+    groups[1] = (uint32_t)solder_product_result_rows(product);
+    threads[2] = groups[2] = 1;
 }
 
 #endif

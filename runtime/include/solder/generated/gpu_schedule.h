@@ -5,7 +5,11 @@
 
 #include <stdbool.h>
 
-enum { SOLDER_GPU_MOST_THREADS = 1024, SOLDER_GPU_SUBGROUP = 32 };
+enum {
+    SOLDER_GPU_MOST_THREADS = 1024,
+    SOLDER_GPU_SMALL_GROUP = 128, /* the threads of a workgroup that has several teams */
+    SOLDER_GPU_SUBGROUP = 32
+};
 
 typedef struct solder_gpu_schedule {
     int lanes; /* elements that a thread moves at once: 1, or 4 of aligned rows */

@@ -5,10 +5,16 @@
 #include <solder/generated/arguments.h>
 #include <solder/graph.h>
 
-/* A parameter of the command, or else a shape that four of its scalars give. */
+typedef enum solder_array_kind {
+    SOLDER_PARAMETER,
+    SOLDER_SHAPE,    /* that four of the command's scalars give */
+    SOLDER_TEMPORARY /* floats of such a shape, which pass between stages */
+} solder_array_kind;
+
 typedef struct solder_array_info {
-    bool is_shape;
+    solder_array_kind kind;
     int number; /* of the parameter, or of the first scalar */
+    int slot;   /* of a temporary */
 } solder_array_info;
 
 typedef enum solder_source {
@@ -47,7 +53,8 @@ enum {
     SOLDER_MASKED = 1 << 5, /* one element may stand for a whole row, at no great cost */
     SOLDER_LISTED = 1 << 6, /* its array is a list, with an element for each term */
     SOLDER_OPTIONAL = 1 << 7, /* it may be SOLDER_ABSENT */
-    SOLDER_SKIPS = 1 << 8 /* an index of -1 reads zeros, and is no fault */
+    SOLDER_SKIPS = 1 << 8, /* an index of -1 reads zeros, and is no fault */
+    SOLDER_LOOKED_UP = 1 << 9 /* the kernel computes which of its elements it wants */
 };
 
 /* Arrays, ports and scalars are named by their place in the kernel's lists, or -1. A port in a
@@ -64,13 +71,14 @@ typedef struct solder_port_info {
     int first;             /* the number of its first instance */
 } solder_port_info;
 
-/* An array with as many elements as the kernel computes. At least one is there in every call. */
+/* An array with as many elements as the stage computes. */
 typedef struct solder_extent_info {
     int array;
     int present;     /* a scalar, or -1 for always */
     bool gives_rows; /* its rows are those that are reduced */
 } solder_extent_info;
 
+/* One stage. */
 typedef struct solder_kernel_info {
     const solder_type *formats; /* the op table's type for each format up to SOLDER_I64 */
     const solder_array_info *arrays;
@@ -82,6 +90,22 @@ typedef struct solder_kernel_info {
     int used_instances, data_instances, instances;
     int kept; /* values that pass from one sweep along a row to another */
     int cost; /* roughly how many vector operations an element takes */
+    bool gathers; /* it computes the places of some elements, so a GPU takes them one at a time */
 } solder_kernel_info;
+
+typedef struct solder_product_info {
+    int weights, ids; /* parameters; `ids` may be -1 */
+    bool skips;
+} solder_product_info;
+
+/* A whole kernel. If it has products, the first stage writes their input to the temporary in slot 0,
+ * product n writes slot n + 1, and the other stages may read those. Apart from that, no stage
+ * depends on another. */
+typedef struct solder_staged_info {
+    const solder_kernel_info *const *stages;
+    const solder_product_info *products;
+    int stage_count, product_count;
+    int shapes[5]; /* by slot: the first of the four scalars that give its shape */
+} solder_staged_info;
 
 #endif

@@ -43,18 +43,19 @@ static inline int64_t solder_next_cut(const solder_bound_kernel *kernel, int64_t
         return count;
     SOLDER_EACH_INSTANCE(visit, kernel) {
         const int64_t unit = visit.info->flags & SOLDER_BY_ROW ? kernel->extent.row : 1;
-        if (unit > 0 && visit.number < kernel->info->used_instances)
+        if (unit > 0 && visit.info->flags & (SOLDER_SWEPT | SOLDER_SAMPLED))
             best = solder_port_cut(&kernel->ports[visit.number], unit, after, count, best);
     }
     return best;
 }
 
-/* The kernel must have elements. Neither of the last two sizes will be past `most`. */
-SOLDER_SHARED void solder_choose_sizes(const solder_bound_kernel *kernel, int64_t most,
+/* The kernel must have elements. If it reduces nothing, it gets `wanted` columns provided that they
+ * divide those. Neither of the last two sizes will be past `most`. */
+SOLDER_SHARED void solder_choose_sizes(const solder_bound_kernel *kernel, int64_t wanted, int64_t most,
                                        int64_t *size)
 {
     const solder_extent extent = kernel->extent;
-    const int64_t columns = extent.row > 0 ? extent.row : solder_next_cut(kernel, 1);
+    const int64_t columns = extent.row > 0 ? extent.row : wanted > 0 && extent.count % wanted == 0 ? wanted : solder_next_cut(kernel, 1);
     const int64_t second = solder_next_cut(kernel, columns);
     const int64_t third = solder_next_cut(kernel, second);
     size[0] = columns;

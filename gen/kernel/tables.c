@@ -1,6 +1,6 @@
-/* A kernel's solder_kernel_info, as the tables of a generated file. */
+#include "gen/kernel/tables.h"
+
 #include "gen/match/emit/dialect.h"
-#include "gen/kernel/interface.h"
 
 void write_formats(Writer *writer, const OpTable *table, const char *prefix)
 {
@@ -21,10 +21,11 @@ static const char *truth(bool value)
 
 static void write_arrays(Writer *writer, const KernelInterface *kernel)
 {
+    static const char *const kinds[] = {"PARAMETER", "SHAPE", "TEMPORARY"};
     write_open(writer, "static const solder_array_info arrays_of_%s[] = {", kernel->name);
     for (size_t i = 0; i < kernel->ir->arrays.count; i++)
-        write_line(writer, "{%s, %d}, /* %s */", truth(kernel->info.arrays[i].is_shape),
-                   kernel->info.arrays[i].number, kernel->ir->arrays.at[i]->name);
+        write_line(writer, "{SOLDER_%s, %d, %d}, /* %s */", kinds[kernel->info.arrays[i].kind],
+                   kernel->info.arrays[i].number, kernel->info.arrays[i].slot, kernel->ir->arrays.at[i]->name);
     write_close(writer, "};");
 }
 
@@ -45,7 +46,7 @@ static void write_scalars(Writer *writer, const KernelInterface *kernel)
 static const char *flags_text(Arena *arena, unsigned flags)
 {
     static const char *const names[] = {"SWEPT",  "SAMPLED", "BY_ROW",   "WRITTEN", "MAPS",
-                                        "MASKED", "LISTED",  "OPTIONAL", "SKIPS"};
+                                        "MASKED", "LISTED",  "OPTIONAL", "SKIPS", "LOOKED_UP"};
     const char *text = NULL;
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         if (flags >> i & 1)
@@ -78,7 +79,7 @@ static void write_extents(Writer *writer, const KernelInterface *kernel)
     write_close(writer, "};");
 }
 
-void write_kernel_info(Writer *writer, const KernelInterface *kernel)
+static void write_stage(Writer *writer, const KernelInterface *kernel)
 {
     const solder_kernel_info *info = &kernel->info;
     const char *name = kernel->name;
@@ -96,6 +97,36 @@ void write_kernel_info(Writer *writer, const KernelInterface *kernel)
                info->port_count, info->extent_count);
     write_line(writer, "%d, %d, %d, /* instances: used, with data, all */", info->used_instances,
                info->data_instances, info->instances);
-    write_line(writer, "%d, %d, /* kept values, cost */", info->kept, info->cost);
+    write_line(writer, "%d, %d, %s, /* kept values, cost, gathers */", info->kept, info->cost, truth(info->gathers));
     write_close(writer, "};");
+}
+
+static void write_products(Writer *writer, const StagedKernel *kernel)
+{
+    write_open(writer, "static const solder_product_info products_of_%s[] = {", kernel->name);
+    for (int i = 0; i < kernel->info.product_count; i++) {
+        const solder_product_info *product = &kernel->info.products[i];
+        write_line(writer, "{%d, %d, %s}, /* %s */", product->weights, product->ids, truth(product->skips),
+                   kernel->composed->products.at[i].step->name);
+    }
+    write_close(writer, "};");
+}
+
+void write_tables(Writer *writer, const StagedKernel *kernel)
+{
+    Arena *arena = writer->arena;
+    const solder_staged_info *info = &kernel->info;
+    const char *stages = "", *shapes = "";
+    for (size_t i = 0; i < kernel->stages.count; i++) {
+        write_stage(writer, kernel->stages.at[i]);
+        stages = arena_format(arena, "%s%s&info_of_%s", stages, i ? ", " : "", kernel->stages.at[i]->name);
+    }
+    for (int slot = 0; slot <= info->product_count; slot++)
+        shapes = arena_format(arena, "%s%s%d", shapes, slot ? ", " : "", info->shapes[slot]);
+    if (info->product_count > 0)
+        write_products(writer, kernel);
+    write_line(writer, "static const solder_kernel_info *const infos_of_%s[] = {%s};", kernel->name, stages);
+    write_line(writer, "static const solder_staged_info staged_%s = {infos_of_%s, %s, %d, %d, {%s}};", kernel->name,
+               kernel->name, info->product_count > 0 ? arena_format(arena, "products_of_%s", kernel->name) : "NULL",
+               info->stage_count, info->product_count, shapes);
 }

@@ -1,0 +1,66 @@
+#include "gen/kernel/reuses.h"
+
+static bool is_on(const Port *port, const Binding *binding)
+{
+    return port->array && !port->is_map && port->array->binding == binding;
+}
+
+static bool any_is_on(const PortList *ports, const Binding *binding)
+{
+    for (size_t i = 0; i < ports->count; i++)
+        if (is_on(ports->at[i], binding))
+            return true;
+    return false;
+}
+
+/* Every workgroup of a product reads all of its weights, its indices and its input. */
+static bool is_read_elsewhere(const ComposedKernel *kernel, const KernelIr *stage, const Binding *input)
+{
+    for (size_t i = 0; i < kernel->products.count; i++)
+        if (stage == kernel->stages.at[0] || input == kernel->products.at[i].weights || input == kernel->products.at[i].ids)
+            return true;
+    for (size_t i = 0; i < kernel->stages.count; i++) {
+        const KernelIr *other = kernel->stages.at[i];
+        for (size_t k = 0; k < other->ports.count && other != stage; k++)
+            if (is_on(other->ports.at[k], input))
+                return true;
+    }
+    return false;
+}
+
+/* Each element is read only where it is overwritten, and not in a later pass. */
+static bool is_free_after(const PlacedKernel *stage, size_t pass, const Port *target, const Binding *input)
+{
+    for (size_t i = 0; i < stage->ir->ports.count; i++) {
+        const Port *port = stage->ir->ports.at[i];
+        if ((is_on(port, input) && !may_overwrite(target, port)) || (port->ids && is_on(port->ids, input)))
+            return false;
+    }
+    for (size_t i = pass + 1; i < stage->passes.count; i++)
+        if (any_is_on(&stage->passes.at[i].reads, input))
+            return false;
+    return !any_is_on(&stage->sampled, input);
+}
+
+static void infer_for(Arena *arena, const ComposedKernel *kernel, const PlacedKernel *stage, size_t pass, const Store *store)
+{
+    const KernelIr *ir = stage->ir;
+    if (store->port->array->is_temporary || store->port->kind != ADDRESS_IN_ORDER)
+        return;
+    Binding *bindings = ir->kernel->command->bindings.at;
+    Binding *out = &bindings[store->port->array->binding - bindings];
+    for (size_t i = 0; i < ir->ports.count; i++) {
+        const Port *port = ir->ports.at[i];
+        const Binding *input = port->array && !port->is_map ? port->array->binding : NULL;
+        if (input && !input->out && !port->array->is_temporary && !store_may_reuse(store, port) &&
+            is_free_after(stage, pass, store->port, input) && !is_read_elsewhere(kernel, ir, input))
+            APPEND(arena, &out->reuses, input->name);
+    }
+}
+
+void infer_reuses(Arena *arena, const ComposedKernel *kernel, const PlacedKernel *stage)
+{
+    for (size_t i = 0; i < stage->passes.count; i++)
+        for (size_t k = 0; k < stage->passes.at[i].stores.count; k++)
+            infer_for(arena, kernel, stage, i, &stage->passes.at[i].stores.at[k]);
+}
