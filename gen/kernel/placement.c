@@ -96,6 +96,12 @@ static bool has_definitions(const Spot *spot)
     return spot && spot->body->definitions.count > 0;
 }
 
+/* With a definition of its own, a GPU can compute it while it waits for its other operands. */
+static bool is_slow(const Node *node)
+{
+    return node->kind == NODE_OPERATION && (node->operation == OPERATOR_SIN || node->operation == OPERATOR_COS);
+}
+
 static bool needs_definition(const Node *node, const Placement *place)
 {
     switch (node->kind) {
@@ -111,7 +117,7 @@ static bool needs_definition(const Node *node, const Placement *place)
     case NODE_LOAD:
         return place->uses > 1 || place->spot->depth == 0 || place->pinned;
     default:
-        return place->pinned || place->uses > 1 || node->is_step ||
+        return place->pinned || place->uses > 1 || node->is_step || is_slow(node) ||
                place->length > LONGEST_EXPRESSION || has_definitions(place->inner[0]) ||
                has_definitions(place->inner[1]);
     }

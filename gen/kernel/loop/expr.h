@@ -54,6 +54,11 @@ LoopExpr loop_load(solder_format format, bool is_vector, LoopExpr buffer, LoopEx
 /* A constant of another expression's scalar type. */
 LoopExpr like(LoopExpr model, int64_t integer);
 
+static inline LoopExpr negation(LoopExpr test)
+{
+    return loop_apply(OPERATOR_NOT, test, NULL);
+}
+
 #define LOOP_SHORTHAND(name, op)                         \
     static inline LoopExpr name(LoopExpr a, LoopExpr b) \
     {                                                    \

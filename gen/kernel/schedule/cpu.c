@@ -15,6 +15,8 @@ static const LoopField ROWS = LOOP_FIELD(solder_cpu_slab, rows, LOOP_I64),
                        SCRATCH_STRIDE = LOOP_FIELD(solder_cpu_slab, scratch_stride, LOOP_I64);
 
 static const LoopRecord OPERAND = LOOP_RECORD(solder_cpu_operand);
+static const LoopField COUNT = LOOP_FIELD(solder_cpu_operand, count, LOOP_I64),
+                       FORMAT = LOOP_FIELD(solder_cpu_operand, format, LOOP_I64);
 static const LoopField DATA = LOOP_FIELD(solder_cpu_operand, data, LOOP_BUFFER),
                        ROW_STRIDE = LOOP_FIELD(solder_cpu_operand, row_stride, LOOP_I64),
                        MASK = LOOP_FIELD(solder_cpu_operand, mask, LOOP_I64),
@@ -31,6 +33,7 @@ typedef struct {
     const LoopArgument *slab, **operands;
     Stream *streams;          /* by port */
     LoopExpr *scratch, *last; /* by node that is kept: its row, and its partial vector */
+    LoopExpr *shuffled; /* by NODE_SHUFFLE: the row in which it looks */
     LoopExpr columns, whole;  /* a row's elements, and those in whole vectors */
     LoopExpr column, count;   /* the current vector; `count` is NULL if it is whole */
 } CpuLowering;
@@ -103,6 +106,15 @@ static LoopExpr recall(KernelLowering *l, const Definition *kept)
     return kept->reloaded ? current_vector(l, kept->reloaded) : scratch_vector(c, kept->node);
 }
 
+static LoopExpr gather(KernelLowering *l, const Node *node, LoopExpr numbers)
+{
+    CpuLowering *c = (CpuLowering *)l;
+    if (node->kind == NODE_SHUFFLE)
+        return loop_intrinsic(INTRINSIC_LOOK_UP, c->shuffled[node->index], numbers, c->columns, loop_format(l->f, SOLDER_F32));
+    return loop_intrinsic(INTRINSIC_LOOK_UP, operand_field(c, node->port, &DATA), numbers,
+                          operand_field(c, node->port, &COUNT), operand_field(c, node->port, &FORMAT));
+}
+
 static void leave_for_later(CpuLowering *c, const Pass *pass)
 {
     KernelLowering *l = &c->l;
@@ -117,6 +129,10 @@ static void leave_for_later(CpuLowering *c, const Pass *pass)
 static void store_results(CpuLowering *c, const Pass *pass)
 {
     leave_for_later(c, pass);
+    for (size_t i = 0; i < pass->shuffles.count; i++) {
+        const Node *node = pass->shuffles.at[i];
+        loop_store(loop_load(SOLDER_F32, true, c->shuffled[node->index], c->column, NULL), lower_value(&c->l, node->operands[0]), NULL);
+    }
     for (size_t i = 0; i < pass->stores.count; i++) {
         const Store *store = &pass->stores.at[i];
         const LoopExpr streams = c->streams[store->port->index].streams;
@@ -221,6 +237,14 @@ static void sweep_last_vector(CpuLowering *c, const Pass *pass, const LoopExpr *
     loop_end(l->f);
 }
 
+static LoopExpr scratch_row(CpuLowering *c, const Node *node, bool as_shuffle)
+{
+    const Pass *keeper;
+    const LoopExpr number = like(c->columns, find_kept(c->l.kernel->placed, node, as_shuffle, &keeper));
+    return loop_let_first(suffixed(&c->l, node->name, as_shuffle ? "_row" : "_kept"),
+                          plus(slab_field(c, &SCRATCH), times(number, slab_field(c, &SCRATCH_STRIDE))));
+}
+
 static void define_keeping(CpuLowering *c, const Pass *pass)
 {
     KernelLowering *l = &c->l;
@@ -228,14 +252,10 @@ static void define_keeping(CpuLowering *c, const Pass *pass)
     for (size_t i = 0; i < nodes.count; i++)
         c->last[nodes.at[i]->index] = loop_variable(l->f, suffixed(l, nodes.at[i]->name, "_last"),
                                                     VECTOR_OF(LOOP_F32), 0, loop_real(l->f, 0));
-    for (size_t i = 0; i < pass->kept.count; i++) {
-        const Node *node = pass->kept.at[i];
-        const Pass *keeper;
-        const LoopExpr number = like(c->columns, find_kept(l->kernel->placed, node, &keeper));
-        c->scratch[node->index] =
-            loop_let_first(suffixed(l, node->name, "_kept"),
-                           plus(slab_field(c, &SCRATCH), times(number, slab_field(c, &SCRATCH_STRIDE))));
-    }
+    for (size_t i = 0; i < pass->kept.count; i++)
+        c->scratch[pass->kept.at[i]->index] = scratch_row(c, pass->kept.at[i], false);
+    for (size_t i = 0; i < pass->shuffles.count; i++)
+        c->shuffled[pass->shuffles.at[i]->index] = scratch_row(c, pass->shuffles.at[i], true);
 }
 
 static void lower_pass(CpuLowering *c, const Pass *pass)
@@ -259,7 +279,7 @@ static void lower_row(CpuLowering *c, LoopExpr row)
     KernelLowering *l = &c->l;
     const KernelInterface *kernel = l->kernel;
     for (size_t i = 0; i < kernel->ports.count; i++)
-        if (c->operands[kernel->ports.at[i]->index])
+        if (kernel->info.ports[i].flags & (SOLDER_SWEPT | SOLDER_SAMPLED))
             start_stream(c, kernel->ports.at[i], row);
     for (size_t i = 0; i < kernel->placed->passes.count; i++) {
         start_pass_paragraph(l, i);
@@ -275,11 +295,12 @@ static void lower_row(CpuLowering *c, LoopExpr row)
 
 LoopFunction *schedule_for_cpu(Arena *arena, const KernelInterface *kernel)
 {
-    LoopFunction *f = loop_function(arena, 0, 0, NULL);
+    LoopFunction *f = loop_function(arena, 0, 0);
     const KernelIr *ir = kernel->ir;
-    CpuLowering c = {{f, kernel, current_vector, first_of_row, .recall = recall},
+    CpuLowering c = {{f, kernel, current_vector, first_of_row, recall, .gather = gather},
                      .streams = arena_alloc(arena, ir->ports.count, sizeof(Stream)),
                      .scratch = arena_alloc(arena, ir->nodes.count, sizeof(LoopExpr)),
+                     .shuffled = arena_alloc(arena, ir->nodes.count, sizeof(LoopExpr)),
                      .last = arena_alloc(arena, ir->nodes.count, sizeof(LoopExpr))};
     c.slab = loop_declare(f, (LoopArgument){"slab", .record = &SLAB});
     c.operands = declare_ports(&c.l, kernel->info.used_instances, &kernel->port_names,

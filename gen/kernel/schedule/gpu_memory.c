@@ -103,9 +103,18 @@ static LoopExpr start_of(const GpuMemory *m, const Port *port)
     return as_offset(m, port_formats(port) == POSITIONS ? layout(m, port, &START, NULL) : integer(m, 0));
 }
 
-static LoopExpr negation(LoopExpr test)
+const LoopArgument *declare_call(LoopFunction *f, const char *name)
 {
-    return loop_apply(OPERATOR_NOT, test, NULL);
+    return loop_declare(f, (LoopArgument){name, &CALL, .varies = true});
+}
+
+void report_bad_index(const LoopArgument *call, LoopExpr when)
+{
+    LoopFunction *f = when->function;
+    loop_if(when);
+    loop_store(loop_load(SOLDER_I32, false, loop_argument(f, call, NULL, &FAULT, NULL), loop_integer(f, LOOP_I32, 0), NULL),
+               loop_argument(f, call, NULL, &COMMAND, NULL), NULL);
+    loop_end(f);
 }
 
 /* Moves `place` to where the index at `index` points. One that is out of range is a fault. */
@@ -119,10 +128,7 @@ static GpuPlace pick(GpuMemory *m, const Port *port, GpuPlace place, GpuPlace in
     const LoopExpr found = loop_let(suffixed(l, port->name, "_found"),
                                     both(loop_apply(OPERATOR_AT_LEAST, id, like(id, 0)),
                                          below(id, layout(m, port, &ID_COUNT, NULL))));
-    loop_if(both(port->skips ? unequal(id, like(id, -1)) : wanted, negation(found)));
-    loop_store(loop_load(SOLDER_I32, false, member_of(m, m->call, &FAULT, NULL), integer(m, 0), NULL),
-               member_of(m, m->call, &COMMAND, NULL), NULL);
-    loop_end(l->f);
+    report_bad_index(m->call, both(port->skips ? unequal(id, like(id, -1)) : wanted, negation(found)));
     const LoopExpr picked = as_offset(m, loop_select(found, id, like(id, 0)));
     return (GpuPlace){plus(place.offset, times(picked, layout(m, port, &ID_STRIDE, NULL))), found};
 }
@@ -131,10 +137,10 @@ static GpuPlace find_linear_row(GpuMemory *m, const Port *port)
 {
     GpuPlace place = {start_of(m, port), is_present(m, port)};
     for (int axis = 1; axis < 4; axis++)
-        place.offset = plus(place.offset, times(as_offset(m, m->at[axis]),
+        place.offset = plus(place.offset, times(as_offset(m, m->team.at[axis]),
                                                 layout(m, port, &STRIDE, integer(m, axis))));
     if (port->ids) {
-        place.exists = both(m->live, place.exists);
+        place.exists = both(m->team.live, place.exists);
         place = pick(m, port, place, find_linear_row(m, port->ids));
     }
     place.offset = loop_let(suffixed(m->l, port->name, "_row"), place.offset);
@@ -166,7 +172,7 @@ static GpuPlace seek(GpuMemory *m, const Port *port, GpuPlace position)
 
 static LoopExpr position_of(const GpuMemory *m, LoopExpr column)
 {
-    return plus(times(m->row_number, m->size[0]), column);
+    return plus(times(m->team.row_number, m->size[0]), column);
 }
 
 /* In a kernel with vectors, only a masked port can have a step other than 1. */
@@ -186,11 +192,11 @@ static GpuPlace locate(GpuMemory *m, const Port *port, GpuPiece piece)
         place.exists = both(piece.inside, place.exists);
     } else {
         const LoopExpr position =
-            port->domain == DOMAIN_ROWS ? m->row_number : position_of(m, piece.column);
+            port->domain == DOMAIN_ROWS ? m->team.row_number : position_of(m, piece.column);
         place = seek(m, port, (GpuPlace){loop_select(piece.inside, position, integer(m, 0)), piece.inside});
     }
     const unsigned formats = port_formats(port);
-    if (formats & (formats - 1) && !m->l->f->known)
+    if (formats & (formats - 1) && !m->is_specialized)
         place.offset = loop_let(suffixed(m->l, port->name, "_at"), place.offset);
     return place;
 }
@@ -222,7 +228,7 @@ LoopExpr gpu_load(GpuMemory *m, const Port *port, GpuPiece piece)
 
 LoopExpr gpu_load_one(GpuMemory *m, const Port *port)
 {
-    const GpuPlace place = locate(m, port, (GpuPiece){integer(m, 0), m->live});
+    const GpuPlace place = locate(m, port, (GpuPiece){integer(m, 0), m->team.live});
     const LoopExpr value = read_one(m, port, place.offset);
     return loop_select(place.exists, value, like(value, 0));
 }
@@ -230,7 +236,7 @@ LoopExpr gpu_load_one(GpuMemory *m, const Port *port)
 static void store(GpuMemory *m, const Port *port, GpuPiece piece, LoopExpr value)
 {
     const GpuPlace place = locate(m, port, piece);
-    loop_if(place.exists);
+    loop_if(both(m->team.stores, place.exists));
     write_as(m, port, port_formats(port), place.offset, value);
     loop_end(m->l->f);
 }
@@ -242,8 +248,19 @@ void gpu_store(GpuMemory *m, const Port *port, GpuPiece piece, LoopExpr value)
 
 void gpu_store_one(GpuMemory *m, const Port *port, LoopExpr value)
 {
-    const GpuPiece first = {integer(m, 0), both(m->live, equal(m->member, integer(m, 0)))};
+    const GpuPiece first = {integer(m, 0), both(m->team.live, equal(m->team.member, integer(m, 0)))};
     store(m, port, first, loop_let(port->name, value));
+}
+
+LoopExpr is_in_range(LoopExpr number, LoopExpr count)
+{
+    return both(loop_apply(OPERATOR_AT_LEAST, number, like(number, 0)), below(number, count));
+}
+
+LoopExpr gpu_look_up(GpuMemory *m, const Port *port, LoopExpr number)
+{
+    const LoopExpr value = read_one(m, port, loop_convert(number, SCALAR_OF(LOOP_I32)));
+    return loop_select(is_in_range(number, layout(m, port, &ID_COUNT, NULL)), value, like(value, 0));
 }
 
 LoopExpr gpu_scratch(GpuMemory *m, int number, LoopExpr column)
@@ -266,60 +283,80 @@ static bool always_has_rows(const KernelIr *ir)
 }
 
 /* A number that is below `count`. */
-static LoopExpr counter(const GpuMemory *m, const char *name, LoopBuiltin builtin, LoopExpr count)
+static LoopExpr counter(const char *name, LoopExpr number, LoopExpr count)
 {
-    return loop_is(count, 1) ? integer(m, 0) : loop_let_first(name, loop_builtin(m->l->f, builtin));
+    return loop_is(count, 1) ? like(count, 0) : loop_let(name, number);
 }
 
-static void find_coordinates(GpuMemory *m)
+GpuTeam gpu_team_in_grid(const GpuMemory *m, const LoopExpr *group, const LoopExpr *thread)
 {
-    for (int axis = 0; axis < 4; axis++)
-        m->size[axis] = member_of(m, m->grid, &GRID_SIZE, integer(m, axis));
-    const LoopExpr teams = member_of(m, m->grid, &TEAMS, NULL);
-    const LoopExpr chunks =
-        always_has_rows(m->l->kernel->ir) ? integer(m, 1) : member_of(m, m->grid, &CHUNKS, NULL);
+    const LoopExpr teams = member_of(m, m->grid, &TEAMS, NULL), span = member_of(m, m->grid, &SPAN, NULL);
+    const LoopExpr zero = integer(m, 0), always = loop_truth(m->l->f, true);
+    const LoopExpr chunks = always_has_rows(m->l->kernel->ir) ? integer(m, 1) : member_of(m, m->grid, &CHUNKS, NULL);
     const LoopExpr bands = over(plus(m->size[1], minus(teams, integer(m, 1))), teams);
-    const LoopExpr group = counter(m, "group", BUILTIN_GROUP_X, times(chunks, bands));
-    LoopExpr band = loop_is(bands, 1) ? integer(m, 0) : over(group, chunks);
+    const LoopExpr number = counter("group", group[0], times(chunks, bands));
+    LoopExpr band = over(number, chunks);
     if (!loop_is_constant(chunks)) /* a short launch would notice the division */
-        band = loop_select(below(group, chunks), integer(m, 0), band);
-    band = loop_let_first("band", band);
+        band = loop_select(below(number, chunks), zero, band);
+    band = loop_is(chunks, 1) ? number : counter("band", band, bands);
 
-    m->team = loop_let_first("team", member_of(m, m->grid, &TEAM, NULL));
-    m->threads = times(m->team, teams);
-    m->member = counter(m, "member", BUILTIN_THREAD_X, m->team);
-    m->span = member_of(m, m->grid, &SPAN, NULL);
-    const LoopExpr chunk = loop_is(chunks, 1) ? integer(m, 0) : minus(group, times(band, chunks));
-    m->at[0] = loop_let_first("first", times(chunk, m->span));
-    m->at[1] = loop_let_first("i1", plus(times(band, teams), counter(m, "team_number", BUILTIN_THREAD_Y, teams)));
-    m->at[2] = counter(m, "i2", BUILTIN_GROUP_Y, m->size[2]);
-    m->at[3] = counter(m, "i3", BUILTIN_GROUP_Z, m->size[3]);
-    m->live = loop_is(modulo(m->size[1], teams), 0) ? loop_truth(m->l->f, true)
-                                                    : loop_let_first("live", below(m->at[1], m->size[1]));
-    m->row_number = loop_let_first(
-        "row", plus(m->at[1], times(m->size[1], plus(m->at[2], times(m->size[2], m->at[3])))));
+    GpuTeam team = {loop_let("team", member_of(m, m->grid, &TEAM, NULL)), .stores = always};
+    const LoopExpr team_number = counter("team_number", thread[1], teams);
+    team.member = counter("member", thread[0], team.size);
+    team.first_thread = times(team_number, team.size);
+    team.at[0] = loop_is(chunks, 1) ? zero : loop_let("first", times(minus(number, times(band, chunks)), span));
+    team.at[1] = loop_let("i1", plus(times(band, teams), team_number));
+    team.at[2] = counter("i2", group[1], m->size[2]);
+    team.at[3] = counter("i3", group[2], m->size[3]);
+    team.live = loop_is(modulo(m->size[1], teams), 0) ? always : loop_let("live", below(team.at[1], m->size[1]));
+    team.row_number = loop_let("row", plus(team.at[1], times(m->size[1], plus(team.at[2], times(m->size[2], team.at[3])))));
+    team.end = m->schedule.held > 0 ? m->size[0] : least(plus(team.at[0], span), m->size[0]);
+    team.is_full = m->schedule.held > 0 &&
+                   loop_is(modulo(m->size[0], times(team.size, integer(m, m->schedule.lanes * m->schedule.held))), 0);
+    return team;
 }
 
-GpuMemory gpu_memory_start(KernelLowering *l, solder_gpu_schedule schedule)
+void gpu_team_find_row(const GpuMemory *m, GpuTeam *team)
+{
+    LoopExpr rest = team->row_number;
+    for (int axis = 1; axis < 4; axis++) {
+        team->at[axis] = loop_let("coordinate", modulo(rest, m->size[axis]));
+        rest = over(rest, m->size[axis]);
+    }
+}
+
+bool gpu_port_is_early(const GpuMemory *m, const Port *port)
+{
+    if (!port)
+        return true;
+    const bool has_data = port_formats(port) != POSITIONS;
+    return m->is_early && (!has_data || m->is_early[port->index]) && gpu_port_is_early(m, port->outer) &&
+           gpu_port_is_early(m, port->ids);
+}
+
+void gpu_find_rows(GpuMemory *m, bool early)
+{
+    const KernelInterface *kernel = m->l->kernel;
+    for (size_t i = 0; i < kernel->ports.count && m->schedule.linear; i++) {
+        const Port *port = kernel->ports.at[i];
+        if (!port->terms && port_flags(m->l, port) & (SOLDER_SWEPT | SOLDER_SAMPLED) && gpu_port_is_early(m, port->ids) == early)
+            m->row_starts[port->index] = find_linear_row(m, port);
+    }
+}
+
+GpuMemory gpu_memory_declare(KernelLowering *l, solder_gpu_schedule schedule, const StageCall *call)
 {
     const KernelInterface *kernel = l->kernel;
-    GpuMemory m = {l, schedule,
-                   .row_starts = arena_alloc(l->f->arena, kernel->ir->ports.count, sizeof(GpuPlace))};
+    GpuMemory m = {l, schedule, call != NULL, .is_early = call ? call->is_early : NULL};
+    l->f->known = call ? call->arguments : NULL;
     m.addresses = declare_ports(l, kernel->info.data_instances, &kernel->port_names,
                                 (LoopArgument){.scalar = LOOP_BUFFER, .varies = true});
-    m.call = loop_declare(l->f, (LoopArgument){"call", &CALL, .varies = true});
+    m.call = declare_call(l->f, kernel->call_name);
     lower_start(l);
-    m.grid = loop_declare(l->f, (LoopArgument){"grid", .record = &GRID});
-    m.layouts = declare_ports(l, kernel->info.instances, &kernel->layout_names,
-                              (LoopArgument){.record = &LAYOUT});
-    find_coordinates(&m);
-
-    loop_paragraph(l->f, "");
-    loop_wait(l->f);
-    for (size_t i = 0; i < kernel->ports.count && schedule.linear; i++) {
-        const Port *port = kernel->ports.at[i];
-        if (!port->terms && port_flags(l, port) & (SOLDER_SWEPT | SOLDER_SAMPLED))
-            m.row_starts[port->index] = find_linear_row(&m, port);
-    }
+    m.grid = loop_declare(l->f, (LoopArgument){kernel->grid_name, .record = &GRID});
+    m.layouts = declare_ports(l, kernel->info.instances, &kernel->layout_names, (LoopArgument){.record = &LAYOUT});
+    l->f->known = NULL;
+    for (int axis = 0; axis < 4; axis++)
+        m.size[axis] = member_of(&m, m.grid, &GRID_SIZE, integer(&m, axis));
     return m;
 }

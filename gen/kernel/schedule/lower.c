@@ -112,6 +112,9 @@ static LoopExpr spell(KernelLowering *l, const Node *node)
         return spell_scalar(l, node);
     case NODE_LOAD:
         return (node_is_per_element(node) ? l->load : l->sample)(l, node->port);
+    case NODE_LOOKUP:
+    case NODE_SHUFFLE:
+        return l->gather(l, node, loop_let(suffixed(l, node->name, "_number"), lower_vector(l, node->operands[node_first_operand(node)])));
     case NODE_OPERATION:
         return spell_operation(l, node);
     case NODE_SELECT:
@@ -198,26 +201,36 @@ static LoopExpr define_fold(KernelLowering *l, const Definition *fold)
 static LoopExpr define(KernelLowering *l, const Definition *definition)
 {
     const Node *node = definition->node;
+    if (l->ready && l->ready[node->index])
+        return l->ready[node->index];
     if (definition->bodies[0])
         return (node->kind == NODE_FOLD ? define_fold : define_branch)(l, definition);
     const bool is_kept = definition->reloaded || definition->recalled;
     return loop_let(name_of(l, node), is_kept ? l->recall(l, definition) : spell(l, node));
 }
 
-void lower_definitions(KernelLowering *l, const Body *body)
+void lower_definition(KernelLowering *l, const Definition *definition)
 {
-    for (size_t i = 0; i < body->definitions.count; i++) {
-        const Definition *definition = &body->definitions.at[i];
-        l->values[definition->node->index] = define(l, definition);
-    }
+    l->values[definition->node->index] = define(l, definition);
 }
 
-void lower_elements(KernelLowering *l, const Pass *pass)
+void lower_definitions(KernelLowering *l, const Body *body)
+{
+    for (size_t i = 0; i < body->definitions.count; i++)
+        lower_definition(l, &body->definitions.at[i]);
+}
+
+void lower_forget_elements(KernelLowering *l)
 {
     const NodeList *nodes = &l->kernel->ir->nodes;
     for (size_t i = 0; i < nodes->count; i++)
         if (node_is_per_element(nodes->at[i]))
             l->values[i] = NULL;
+}
+
+void lower_elements(KernelLowering *l, const Pass *pass)
+{
+    lower_forget_elements(l);
     lower_definitions(l, &pass->body);
 }
 
@@ -244,13 +257,17 @@ NodeList values_for_later(Arena *arena, const Pass *pass)
     return nodes;
 }
 
-int find_kept(const PlacedKernel *placed, const Node *node, const Pass **keeper)
+/* A node may be both a shuffle and a kept value. */
+int find_kept(const PlacedKernel *placed, const Node *node, bool as_shuffle, const Pass **keeper)
 {
     int number = 0;
-    for (*keeper = placed->passes.at;; ++*keeper)
-        for (size_t i = 0; i < (*keeper)->kept.count; i++, number++)
-            if ((*keeper)->kept.at[i] == node)
-                return number;
+    for (*keeper = placed->passes.at;; ++*keeper) {
+        const NodeList *list = as_shuffle ? &(*keeper)->shuffles : &(*keeper)->kept;
+        for (size_t i = 0; i < list->count; i++)
+            if (list->at[i] == node)
+                return number + (int)(i + (as_shuffle ? (*keeper)->kept.count : 0));
+        number += (int)((*keeper)->kept.count + (*keeper)->shuffles.count);
+    }
 }
 
 void start_pass_paragraph(KernelLowering *l, size_t number)
@@ -259,12 +276,11 @@ void start_pass_paragraph(KernelLowering *l, size_t number)
     loop_paragraph(l->f, count > 1 ? arena_format(l->f->arena, "Pass %zu of %zu.", number + 1, count) : "");
 }
 
-bool verify_schedule(Diagnostics *diagnostics, const KernelInterface *kernel,
-                     const LoopFunction *function)
+bool verify_schedule(Diagnostics *diagnostics, const Kernel *kernel, const LoopFunction *function)
 {
     const char *fault = loop_verify(function);
     if (fault)
-        report_error(diagnostics, kernel->ir->kernel->rule->syntax->name.span,
+        report_error(diagnostics, kernel->rule->syntax->name.span,
                      "internal error: the kernel %s %s", kernel->name, fault);
     return !fault;
 }

@@ -2,21 +2,35 @@
 #ifndef GEN_KERNEL_SCHEDULE_SCHEDULE_H
 #define GEN_KERNEL_SCHEDULE_SCHEDULE_H
 
-#include "gen/kernel/interface.h"
 #include "gen/kernel/loop/ir.h"
+#include "gen/kernel/staged.h"
 
-#include <solder/generated/gpu_schedule.h>
+#include <solder/generated/gpu_launch.h>
 
-/* For solder_cpu_run(), at any vector width. */
-LoopFunction *schedule_for_cpu(Arena *arena, const KernelInterface *kernel);
+/* One stage, for solder_cpu_run(), at any vector width. */
+LoopFunction *schedule_for_cpu(Arena *arena, const KernelInterface *stage);
 
-/* For arguments that solder_gpu_lay_out() fills in. Given those of one call as `known`, the kernel
- * is specialized: it serves the calls that differ only in their addresses and real attributes. */
-LoopFunction *schedule_for_gpu(Arena *arena, const KernelInterface *kernel,
-                               solder_gpu_schedule schedule, const void *known);
+/* One stage, for the arguments that solder_gpu_lay_out() fills in. */
+LoopFunction *schedule_general_stage(Arena *arena, const KernelInterface *stage, solder_gpu_variant variant);
+
+/* Any product with weights of one type, for a solder_gpu_product. */
+LoopFunction *schedule_general_product(Arena *arena, const TensorType *type);
+
+/* One stage of one call. */
+typedef struct {
+    const KernelInterface *stage;
+    solder_gpu_launch layout;
+    char *arguments;
+    bool *is_early; /* by port: nothing writes its tensor, so it may be read before the wait */
+} StageCall;
+typedef LIST(StageCall) StageCallList;
+
+/* A specialized function takes, for each stage in turn, the bytes of its arguments before the grid,
+ * padded to a multiple of 8. It serves the calls that differ only in addresses and real attributes.
+ * Several stages must have as many threads, and get their workgroups one after another along x. */
+LoopFunction *schedule_specialized_stages(Arena *arena, const StageCallList *stages);
 
 /* Returns whether the function has passed loop_verify(), and reports it if not. */
-bool verify_schedule(Diagnostics *diagnostics, const KernelInterface *kernel,
-                     const LoopFunction *function);
+bool verify_schedule(Diagnostics *diagnostics, const Kernel *kernel, const LoopFunction *function);
 
 #endif

@@ -151,7 +151,7 @@ static bool is_multiplied(const Draft *draft, size_t input)
 {
     for (size_t step = 0; step < draft->wiring->step_count; step++)
         for (size_t i = 0; i < MOTIF_OPERANDS; i++)
-            if (takes_input(draft, step, i, input) && op_is_product(draft_op(draft, step)))
+            if (takes_input(draft, step, i, input) && op_is_heavy(draft_op(draft, step)))
                 return true;
     return false;
 }

@@ -30,9 +30,9 @@ bool place_reshapes(const Place *place, size_t step, size_t operand)
            place_operand(place, step, operand) != place->nodes[link.index];
 }
 
-bool op_is_product(const Op *op)
+bool op_is_heavy(const Op *op)
 {
-    return (!op->formula || op_is_product(op)) && op->ne;
+    return op_is_product(op) || (!op->formula && op->ne);
 }
 
 bool op_reshapes(const Op *op)
@@ -74,7 +74,7 @@ static bool link_input(Place *place, const Op *op, solder_id tensor, Link *link)
     const solder_type type = tensor_at(place->sample->graph, tensor)->type;
     if (type == SOLDER_TYPE_UNKNOWN)
         return false;
-    if (op->formula && place->sample->table->types.at[type].block_elements > 1)
+    if (op->formula && !op_is_product(op) && place->sample->table->types.at[type].block_elements > 1)
         wiring->quantized |= (uint16_t)(1U << index);
     *link = (Link){LINK_INPUT, (uint8_t)index};
     return true;
@@ -117,7 +117,7 @@ static int add_step(Place *place, NodeSet nodes, solder_id id)
             const solder_id feeder = find_feeder(sample, operand);
             const bool is_repeated = op->operands.at[slot].broadcast &&
                                      !solder_same_shape(&tensors[operand], &tensors[id]);
-            const int step = feeder == SOLDER_NONE || is_repeated || op_is_product(op)
+            const int step = feeder == SOLDER_NONE || is_repeated || op_is_heavy(op)
                                  ? -1
                                  : add_step(place, nodes, feeder);
             if (step < 0)
@@ -150,7 +150,7 @@ static bool fits_one_kernel(const Sample *sample, NodeSet nodes)
     for (size_t i = 0; i < nodes.count; i++) {
         const Op *op = sample_op(sample, nodes.at[i]);
         const solder_tensor *node = tensor_at(sample->graph, nodes.at[i]);
-        if (!op_is_product(op))
+        if (!op_is_heavy(op))
             needs_rows |= !op->formula || formula_reduces(op->formula);
         else if (product && !share_an_operand(product, node))
             return false;
@@ -186,7 +186,7 @@ static void grow(MotifFinder *m, Growth growth, solder_id id)
     record(m, (NodeSet){growth.nodes, growth.count});
     if (growth.count == MOTIF_STEPS)
         return;
-    for (uint32_t i = 0; i < node->src_count && !op_is_product(sample_op(m->sample, id)); i++) {
+    for (uint32_t i = 0; i < node->src_count && !op_is_heavy(sample_op(m->sample, id)); i++) {
         const solder_id feeder =
             node->reads >> i & 1U ? find_feeder(m->sample, node->src[i]) : SOLDER_NONE;
         if (feeder != SOLDER_NONE &&

@@ -53,7 +53,7 @@ solder_id place_operand(const Place *place, size_t step, size_t operand);
 bool place_reshapes(const Place *place, size_t step, size_t operand);
 
 /* Whether one element of the result takes in much of an operand, as in a matrix product. */
-bool op_is_product(const Op *op);
+bool op_is_heavy(const Op *op);
 
 /* Whether a view op may show its operand in any shape. */
 bool op_reshapes(const Op *op);
