@@ -1,28 +1,48 @@
-/* One call of a kernel on a GPU: its arguments, its threads, and the code that suits them. */
+/* One call of a kernel on a GPU: its launches, their arguments, and the code that suits them. */
 #ifndef GEN_KERNEL_SPECIALIZE_H
 #define GEN_KERNEL_SPECIALIZE_H
 
-#include "gen/kernel/schedule/schedule.h"
-
-#include <solder/generated/gpu_launch.h>
+#include "gen/kernel/schedule/tiling.h"
 
 typedef struct {
-    const KernelInterface *kernel;
-    solder_gpu_launch launch;
-    void *arguments;
-    LoopFunction *function; /* NULL if there are no elements */
-} GpuCall;
+    /* The match's ops, optional parts, types and sizes become constants in the code, and stages are
+     * fused. Otherwise the launches are those of the kernel that `solder gen` writes. */
+    bool specialized;
+    GpuDevice device;
+
+    /* Gives device memory that is aligned to 256, or NULL. */
+    void *(*allocate)(void *context, size_t bytes);
+    void *context;
+} GpuOptions;
+
+typedef struct {
+    uint32_t groups[3], threads[3];
+    size_t shared_bytes;
+    char *arguments;
+    LIST(solder_gpu_call *) calls; /* among them; the caller fills in `fault` and `command` */
+    uint64_t key;                  /* launches of one kernel with equal keys have equal functions */
+
+    /* What it runs: a matrix-vector kernel, a general product of some type, or else stages. */
+    const Tiling *tiling;
+    const TensorType *weights;
+    StageCallList stages;
+    bool is_specialized;
+} GpuLaunch;
+
+/* Each waits for the one before. */
+typedef LIST(GpuLaunch) GpuLaunchList;
 
 /* The command's kernel, or NULL. */
-const KernelInterface *find_kernel(const KernelList *kernels, const solder_command *command);
+const StagedKernel *find_kernel(const KernelList *kernels, const solder_command *command);
 
 /* A provider's `accepts`, for these kernels on any GPU. */
 bool gpu_accepts(const KernelList *kernels, const solder_call *call, const char **why);
 
-/* With `specialized`, the match's ops, optional parts, types and sizes are constants in the code.
- * Without, the code is the general variant that `solder gen` writes for such a call. Returns NULL,
- * or why the kernel cannot serve the call. It looks at no data. */
-const char *gpu_call_prepare(Arena *arena, const KernelInterface *kernel, const solder_call *call,
-                             bool specialized, GpuCall *prepared);
+/* Returns NULL, or why the kernel cannot serve the call. It looks at no data. */
+const char *gpu_launches(Arena *arena, const StagedKernel *kernel, const solder_call *call,
+                         const GpuOptions *options, GpuLaunchList *launches);
+
+/* It has yet to pass loop_verify(). */
+LoopFunction *gpu_launch_function(Arena *arena, const GpuLaunch *launch);
 
 #endif
