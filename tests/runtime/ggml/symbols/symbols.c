@@ -62,17 +62,16 @@ END_TEST
 /* ---- Numbers ---- */
 
 /* These have not changed since 0.9. Any other op, type or flag is found at run time. */
-#define KEPT(name, value)  \
-    {                      \
-#name, name, value \
-    }
+#define NAMED(constant) #constant, constant
 static const struct {
     const char *name;
     int here, everywhere;
 } KEPT_NUMBERS[] = {
-    KEPT(GGML_OP_NONE, 0),        KEPT(GGML_TYPE_F32, 0),       KEPT(GGML_STATUS_SUCCESS, 0),
-    KEPT(GGML_STATUS_FAILED, -1), KEPT(GGML_N_TASKS_MAX, -1),   KEPT(GGML_MAX_DIMS, 4),
-    KEPT(GGML_MAX_SRC, 10),       KEPT(GGML_MAX_OP_PARAMS, 64), KEPT(GGML_MAX_N_THREADS, 512),
+    {NAMED(GGML_OP_NONE), 0},         {NAMED(GGML_TYPE_F32), 0},
+    {NAMED(GGML_STATUS_SUCCESS), 0},  {NAMED(GGML_STATUS_FAILED), -1},
+    {NAMED(GGML_N_TASKS_MAX), -1},    {NAMED(GGML_MAX_DIMS), 4},
+    {NAMED(GGML_MAX_SRC), 10},        {NAMED(GGML_MAX_OP_PARAMS), 64},
+    {NAMED(GGML_MAX_N_THREADS), 512},
 };
 
 TEST(the_kept_numbers_are_the_same_in_this_ggml)
