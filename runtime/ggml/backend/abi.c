@@ -62,7 +62,7 @@ static void build_sample(Sample *s, struct ggml_context *context)
     s->sum = ggml_add(context, s->scaled, s->scaled);
     s->graph = ggml_new_graph_custom(context, SAMPLE_NODES, false);
     ggml_set_input(s->leaf);
-    ggml_set_output(s->view);
+    ggml_set_output(s->scaled); /* not the view: from 1.0 on, its base would get the flag too */
 }
 
 /* A tensor's overhead is its struct and a header of four words. */
@@ -114,7 +114,7 @@ static bool read_sample(GgmlAbi *abi)
     const bool known = has_our_fields(&s);
     if (known) {
         abi->input_flag = s.leaf->flags;
-        abi->output_flag = s.view->flags;
+        abi->output_flag = s.scaled->flags;
         ggml_build_forward_expand(s.graph, s.sum);
         abi->compute_flag = s.sum->flags;
         abi->has_use_counts = has_our_use_counts(&s);

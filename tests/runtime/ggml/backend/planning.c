@@ -145,15 +145,27 @@ END_TEST
 static size_t pad_by_a_row(ggml_backend_buffer_type_t type, const Tensor *tensor)
 {
     (void)type;
-    return ggml_nbytes(tensor) + WIDTH * sizeof(float);
+    return ggml_nbytes(tensor) + (tensor->op == GGML_OP_NONE ? WIDTH * sizeof(float) : 0);
+}
+
+typedef size_t Measure(ggml_backend_buffer_type_t, const Tensor *);
+
+/* ggml's private struct starts with functions. The one that gives that size is the fifth, or from
+ * 1.0 on the sixth, and the CPU leaves it out. */
+static Measure **find_measure(const Tensor *leaf)
+{
+    ggml_backend_buffer_type_t type = ggml_backend_cpu_buffer_type();
+    Measure **fifth = (Measure **)(void *)type + 4;
+    *fifth = pad_by_a_row;
+    const bool is_fifth = ggml_backend_buft_get_alloc_size(type, leaf) > ggml_nbytes(leaf);
+    *fifth = NULL;
+    return is_fifth ? fifth : fifth + 1;
 }
 
 TEST(the_hosts_padding_counts_as_part_of_a_tensor)
 {
-    /* The head of ggml's private struct: five functions, of which the last gives that size. */
-    typedef size_t Measure(ggml_backend_buffer_type_t, const Tensor *);
-    Measure **measure = (Measure **)(void *)ggml_backend_cpu_buffer_type() + 4;
     Model model = placed_block();
+    Measure **measure = find_measure(model.w);
     Host host;
     host_open(&host, NO_USE_COUNTS);
     for (int64_t rows = 1; rows <= 2; rows++, *measure = pad_by_a_row) {

@@ -54,8 +54,8 @@ END_TEST
 
 TEST(a_private_function_would_be_noticed_though_it_is_exported)
 {
-    ck_assert(is_exported("ggml_hash_set_new"));
-    assert_fails(compile_uses("(void)ggml_hash_set_new;"), 1, "ggml_hash_set_new");
+    ck_assert(is_exported("ggml_aligned_malloc"));
+    assert_fails(compile_uses("(void)ggml_aligned_malloc;"), 1, "ggml_aligned_malloc");
 }
 END_TEST
 
