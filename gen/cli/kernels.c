@@ -56,6 +56,6 @@ bool kernels_open(Cli *cli, Kernels *kernels, Planning *planning, const solder_g
     flush_diagnostics(cli);
     if (!kernel_set_open(cli->diagnostics, device->add_kernels, &sources, &kernels->set))
         return false;
-    planning->provider = kernels->set.provider;
+    planning->provider = kernel_set_provider_for(&kernels->set, graph);
     return true;
 }

@@ -1,5 +1,6 @@
 #include "gen/tools/exec/kernels.h"
 
+#include "gen/tools/plan/phrases.h"
 #include "gen/tools/system/home.h"
 
 #include <errno.h>
@@ -29,6 +30,7 @@ bool kernel_set_open(Diagnostics *diagnostics, AddKernels *add_kernels,
                      const KernelSources *sources, KernelSet *set)
 {
     *set = (KernelSet){.arena = diagnostics->arena,
+                       .module = sources->module,
                        .provider = &set->recorder,
                        .recorder = {sizeof set->recorder, set, .accepts = record_refusal},
                        .generated = sources->generated};
@@ -46,6 +48,14 @@ void kernel_set_add(KernelSet *set, solder_provider *provider)
     provider->next = &set->recorder;
     *(set->last ? &set->last->next : &set->provider) = provider;
     set->last = provider;
+}
+
+const solder_provider *kernel_set_provider_for(const KernelSet *set, const solder_graph *graph)
+{
+    for (solder_id id = 0; (size_t)id < solder_graph_count(graph); id++)
+        if (!set->module->has_type(tensor_type(graph, id)))
+            return NULL;
+    return set->provider;
 }
 
 /* Faults in the installed sources are not the user's. */

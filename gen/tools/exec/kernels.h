@@ -25,6 +25,7 @@ typedef struct {
 /* It must not move once it is open. */
 typedef struct {
     Arena *arena;
+    const ExecModule *module;
     const solder_provider *provider; /* the chain */
     solder_provider *last;           /* of those that were added */
     solder_provider recorder;        /* ends the chain, and fills in the next two */
@@ -50,6 +51,11 @@ bool kernel_set_open(Diagnostics *diagnostics, AddKernels *add_kernels,
 
 /* Puts a provider, which must last as long as the set, after those that it has. Sets its `size`. */
 void kernel_set_add(KernelSet *set, solder_provider *provider);
+
+/* What to plan a graph with: the chain, or NULL if the graph has a type that the loaded ggml lacks.
+ * A kernel may ask ggml about any type that it is shown, and such a graph is refused when it runs.
+ */
+const solder_provider *kernel_set_provider_for(const KernelSet *set, const solder_graph *graph);
 
 /* The set's rules, or the built-in ones from their sources. NULL after reporting a fault. */
 const Generated *kernel_set_rules(Diagnostics *diagnostics, KernelSet *set);

@@ -52,12 +52,15 @@ static Trial plan_trial(const TrialBuilder *builder, const TestGraph *graph, con
                         bool placed)
 {
     const TrialMaker *maker = builder->maker;
-    const solder_plan_options options = {
-        .size = sizeof options, .placed = placed, .provider = maker->kernels->provider};
     Trial trial = {name, .graph = test_graph_to_runtime(graph, maker->program->table,
                                                         solder_rules_dialect(maker->rules))};
-    if (trial.graph)
-        solder_planner_plan(builder->planner, trial.graph, &options, &trial.plan, NULL);
+    if (!trial.graph)
+        return (Trial){0};
+    const solder_plan_options options = {.size = sizeof options,
+                                         .placed = placed,
+                                         .provider =
+                                             kernel_set_provider_for(maker->kernels, trial.graph)};
+    solder_planner_plan(builder->planner, trial.graph, &options, &trial.plan, NULL);
     if (first_command(builder, trial.plan) &&
         solder_plan_assign_memory(trial.plan, NULL) == SOLDER_OK)
         return trial;

@@ -38,6 +38,12 @@ uint32_t engine_release(void)
     return abi.release;
 }
 
+bool engine_has_type(const char *name)
+{
+    enum ggml_type type;
+    return solder_abi_find_type(&abi, name, &type);
+}
+
 bool engine_open(Engine *engine, size_t most_nodes)
 {
     const size_t size = most_nodes > 0 ? most_nodes : 1;

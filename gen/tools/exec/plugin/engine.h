@@ -10,6 +10,7 @@
 solder_status engine_initialize(solder_error *error);
 const GgmlAbi *engine_abi(void);
 uint32_t engine_release(void);
+bool engine_has_type(const char *name);
 
 /* For one thread at a time. Engines share nothing, so each worker may have its own. */
 typedef struct {

@@ -59,6 +59,7 @@ typedef struct {
     /* Call it once, first. It fails if the ggml in the process is not one to work with. */
     solder_status (*initialize)(solder_error *error);
     uint32_t (*release)(void); /* of that ggml */
+    bool (*has_type)(const char *name);
 
     /* ggml aborts on what it cannot compute, and a kernel may crash, so give this a process of its
      * own. It installs signal handlers there. */

@@ -8,6 +8,11 @@ static void run(const ExecRequest *request, ExecReport *report)
     exec_on_device(&CPU_EXECUTOR, request, report);
 }
 
-__attribute__((visibility("default")))
-const ExecModule solder_exec_module = {engine_initialize,      engine_release,     run,
-                                       solder_library_kernels, fusion_cpu_kernels, .probe = NULL};
+__attribute__((visibility("default"))) const ExecModule solder_exec_module = {
+    .initialize = engine_initialize,
+    .release = engine_release,
+    .has_type = engine_has_type,
+    .run = run,
+    .library_kernels = solder_library_kernels,
+    .generated_kernels = fusion_cpu_kernels,
+};

@@ -209,4 +209,4 @@ static void probe(const ExecRequest *request, ExecReport *report)
 }
 
 __attribute__((visibility("default"))) const ExecModule solder_exec_module = {
-    engine_initialize, engine_release, run_request, .probe = probe};
+    engine_initialize, engine_release, engine_has_type, run_request, .probe = probe};
