@@ -54,25 +54,24 @@ END_TEST
 
 TEST(a_private_function_would_be_noticed_though_it_is_exported)
 {
-    ck_assert(is_exported("ggml_hash_set_new"));
-    assert_fails(compile_uses("(void)ggml_hash_set_new;"), 1, "ggml_hash_set_new");
+    ck_assert(is_exported("ggml_aligned_malloc"));
+    assert_fails(compile_uses("(void)ggml_aligned_malloc;"), 1, "ggml_aligned_malloc");
 }
 END_TEST
 
 /* ---- Numbers ---- */
 
 /* These have not changed since 0.9. Any other op, type or flag is found at run time. */
-#define KEPT(name, value)  \
-    {                      \
-#name, name, value \
-    }
+#define NAMED(constant) #constant, constant
 static const struct {
     const char *name;
     int here, everywhere;
 } KEPT_NUMBERS[] = {
-    KEPT(GGML_OP_NONE, 0),        KEPT(GGML_TYPE_F32, 0),       KEPT(GGML_STATUS_SUCCESS, 0),
-    KEPT(GGML_STATUS_FAILED, -1), KEPT(GGML_N_TASKS_MAX, -1),   KEPT(GGML_MAX_DIMS, 4),
-    KEPT(GGML_MAX_SRC, 10),       KEPT(GGML_MAX_OP_PARAMS, 64), KEPT(GGML_MAX_N_THREADS, 512),
+    {NAMED(GGML_OP_NONE), 0},         {NAMED(GGML_TYPE_F32), 0},
+    {NAMED(GGML_STATUS_SUCCESS), 0},  {NAMED(GGML_STATUS_FAILED), -1},
+    {NAMED(GGML_N_TASKS_MAX), -1},    {NAMED(GGML_MAX_DIMS), 4},
+    {NAMED(GGML_MAX_SRC), 10},        {NAMED(GGML_MAX_OP_PARAMS), 64},
+    {NAMED(GGML_MAX_N_THREADS), 512},
 };
 
 TEST(the_kept_numbers_are_the_same_in_this_ggml)
