@@ -18,10 +18,12 @@ $(LIBGEN): $(filter-out $(TOOL_OBJECTS) $(CLI_OBJECTS),$(call objects_under,gen)
 $(LIBTOOLS): $(filter-out $(call objects,$(PLUGIN_SOURCES)),$(TOOL_OBJECTS)) \
              $(call objects,$(BUILD)/gen/page_style.c runtime/testing/reuse.c)
 
+# $(call text_as_c,NAME,FILE) prints the definition of a string that holds the file.
+text_as_c = echo 'const unsigned char $(1)[] = {'; od -An -v -tu1 $(2) | sed 's/[0-9][0-9]*/&,/g'; echo '0};'
+
 $(BUILD)/gen/page_style.c: gen/tools/plan/pictures/page.css
 	@mkdir -p $(@D)
-	{ echo 'const unsigned char PAGE_STYLE[] = {'; od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g'; \
-	  echo '0};'; } >$@
+	{ $(call text_as_c,PAGE_STYLE,$<); } >$@
 
 $(BUILD)/obj/gen/tools/compile/compile.o: INCLUDES += -DSANITIZER_FLAGS='"$(SANITIZE)"'
 TIDY_FLAGS += -DSANITIZER_FLAGS='""'

@@ -85,6 +85,11 @@ static int find_scalar(const solder_kernel_info *info, solder_scalar_info wish)
     return -1;
 }
 
+bool scalar_varies(const solder_scalar_info *scalar)
+{
+    return scalar->source == SOLDER_FLOAT_SCALAR || scalar->source == SOLDER_FLOAT_PARAM;
+}
+
 int interface_scalar(const KernelInterface *kernel, const Node *node)
 {
     return find_scalar(&kernel->info, scalar_of(kernel->ir, node));

@@ -28,6 +28,9 @@ int interface_port(const KernelInterface *kernel, const Port *port);
 int interface_scalar(const KernelInterface *kernel, const Node *node);
 int interface_term_count(const KernelInterface *kernel, const Axis *terms);
 
+/* Whether one specialized kernel serves all of its values. */
+bool scalar_varies(const solder_scalar_info *scalar);
+
 /* The formats that a port's tensor may have, as a mask; SOLDER_ABSENT is not among them. */
 unsigned port_formats(const Port *port);
 

@@ -23,6 +23,27 @@ static uint32_t find_indices(const Term *term, bool is_coordinate)
     return indices;
 }
 
+static bool looks_up(const Term *term, size_t operand)
+{
+    bool found = term->kind == TERM_NTH && term->index == operand;
+    for (size_t i = 0; i < term->operands.count && !found; i++)
+        found = looks_up(term->operands.at[i], operand);
+    return found;
+}
+
+/* The operands that the op's `needs` take to be i32. */
+static uint32_t find_integers(const Op *op)
+{
+    uint32_t integers = 0;
+    for (size_t i = 0; i < op->needs.count; i++) {
+        const TermList *sides = &op->needs.at[i]->operands;
+        if (term_applies(op->needs.at[i], OPERATOR_EQUAL) && sides->at[0]->kind == TERM_TYPE &&
+            sides->at[1]->kind == TERM_CONSTANT && strcmp(sides->at[1]->text, "i32") == 0)
+            integers |= 1U << sides->at[0]->index;
+    }
+    return integers;
+}
+
 static const char *type_set(Arena *arena, const OpTable *table, bool of_indices)
 {
     static const char *const floats[] = {"f32", "f16", "bf16", NULL};
@@ -45,9 +66,9 @@ static const char *write_rule(Arena *arena, const OpTable *table, const SingleOp
                                 operand->optional ? "?" : "");
         if (!operand->destination)
             inputs =
-                arena_format(arena, "%sin %s: %s strided%s,\n             ", inputs,
+                arena_format(arena, "%sin %s: %s%s%s,\n             ", inputs,
                              operand->name.text, type_set(arena, table, single->indices >> i & 1),
-                             operand->broadcast ? " broadcast" : "");
+looks_up(op->formula, i) ? "" : " strided", operand->broadcast ? " broadcast" : "");
     }
     return arena_format(
         arena, "rule %s {\n    %s = %s(%s)\n    generate(%sout %s: %s strided)\n}\n", op->name.text,
@@ -99,7 +120,7 @@ SingleOpList compose_single_ops(Arena *arena, const OpTable *table, const char *
             continue;
         SingleOp single = {op, op->ignored_slots,
                            .indices =
-                               find_indices(op->formula, false) | find_indices(op->row, true)};
+                               find_indices(op->formula, false) | find_indices(op->row, true) | find_integers(op)};
         for (size_t k = 0; k < op->attributes.count; k++)
             single.slots |= 1U << op->attributes.at[k].slot;
         const ComposedKernel *composed = compose_single(arena, table, &single);

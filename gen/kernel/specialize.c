@@ -17,6 +17,12 @@ typedef struct {
     const char *obstacle;
 } Specializer;
 
+bool portable_path_is_asked_for(void)
+{
+    const char *value = getenv("SOLDER_PORTABLE");
+    return value && *value;
+}
+
 const StagedKernel *find_kernel(const KernelList *kernels, const solder_command *command)
 {
     for (size_t i = 0; i < kernels->count && solder_command_kernel(command) != SOLDER_KERNEL_NODE; i++)
@@ -279,6 +285,17 @@ static const Tiling *try_matvec(Specializer *s, StageCallList *later)
     return suits ? t : NULL;
 }
 
+static void launch_one_by_one(Specializer *s)
+{
+    StageCall *input = NEW(s->arena, StageCall);
+    *input = bind_stage(s, s->kernel->stages.at[0]);
+    if (input->layout.extent.count > 0)
+        launch_stages(s, (StageCallList){input, 1});
+    for (int i = 0; i < s->kernel->info.product_count; i++)
+        if (s->products[i].rows > 0)
+            launch_general_product(s, &s->products[i]);
+}
+
 static void launch_products(Specializer *s)
 {
     StageCallList later;
@@ -289,15 +306,10 @@ static void launch_products(Specializer *s)
         bind_products(s);
         tiling = try_matvec(s, &later);
     }
-    StageCall *input = NEW(s->arena, StageCall);
-    if (tiling) {
+    if (tiling)
         launch_matvec(s, tiling);
-    } else if (*input = bind_stage(s, s->kernel->stages.at[0]), input->layout.extent.count > 0) {
-        launch_stages(s, (StageCallList){input, 1});
-    }
-    for (int i = 0; i < s->kernel->info.product_count && !tiling; i++)
-        if (s->products[i].rows > 0)
-            launch_general_product(s, &s->products[i]);
+    else
+        launch_one_by_one(s);
     launch_all(s, later);
 }
 

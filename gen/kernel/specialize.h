@@ -32,6 +32,9 @@ typedef struct {
 /* Each waits for the one before. */
 typedef LIST(GpuLaunch) GpuLaunchList;
 
+/* SOLDER_PORTABLE in the environment makes a device do without bulk copies. */
+bool portable_path_is_asked_for(void);
+
 /* The command's kernel, or NULL. */
 const StagedKernel *find_kernel(const KernelList *kernels, const solder_command *command);
 

@@ -65,7 +65,7 @@ static Register read_argument(Machine *m, LoopExpr e)
     const int fields = (int)((loop_argument_stride(argument) - (e->field ? e->field->offset : 0)) /
                              loop_scalar_bytes(e->type.scalar));
     const int64_t index = evaluate_index(m, e->operands[1], fields, argument->name);
-    const char *place = m->arguments + loop_argument_offset(e, element, index);
+    const char *place = m->arguments + argument->offset + loop_argument_offset(e, element, index);
     Register value = {0};
     int32_t narrow;
     memcpy(&value, place, loop_scalar_bytes(e->type.scalar));
@@ -78,6 +78,8 @@ static Register read_builtin(const Machine *m, LoopBuiltin builtin)
     switch (builtin) {
     case BUILTIN_LANE_NUMBERS:
         return (Register){.real = {0, 1, 2, 3}};
+    case BUILTIN_SHARED:
+        return (Register){.buffer = m->shared};
     case BUILTIN_THREAD_X:
         return (Register){m->accessor.thread % m->threads[0]};
     case BUILTIN_THREAD_Y:
@@ -112,9 +114,7 @@ static char *touch_memory(Machine *m, LoopExpr load, bool writes)
 {
     char *buffer = machine_value(m, load->operands[0]).buffer;
     const int64_t offset = machine_value(m, load->operands[1]).integer * solder_format_bytes(load->format);
-    const char *fault = m->has_waited
-                            ? memory_touch(m->memory, buffer, offset, (int64_t)bytes_of(m, load), m->accessor, writes)
-                            : "an access to memory before it has waited for the kernels that produce it";
+    const char *fault = memory_touch(m->memory, buffer, offset, (int64_t)bytes_of(m, load), m->accessor, writes);
     if (fault)
         machine_fail(m, "%s", fault);
     return m->fault ? NULL : buffer + offset;
@@ -132,7 +132,9 @@ static Register read_memory(Machine *m, LoopExpr load)
         memcpy(&bits, place, bytes_of(m, load));
     if (load->format == SOLDER_F16 || load->format == SOLDER_BF16)
         return widened(bits.halves, load->format);
-    return load->format == SOLDER_I32 ? (Register){bits.narrow} : bits.whole;
+    if (load->format == SOLDER_I8)
+        return (Register){(bits.narrow ^ 128) - 128};
+    return load->type.scalar == LOOP_I32 && !load->type.is_vector ? (Register){bits.narrow} : bits.whole;
 }
 
 void machine_put(Machine *m, LoopExpr target, Register value)
@@ -172,6 +174,8 @@ static Register operate(Machine *m, LoopExpr e)
         return a;
     const Register b = e->operands[1] ? machine_value(m, e->operands[1]) : a;
     Register result = {.real = {0}};
+    if (e->type.scalar == LOOP_BUFFER)
+        return (Register){.buffer = a.buffer + b.integer};
     if (e->operands[0]->type.scalar != LOOP_F32) {
         const bool exists = apply_to_integers(e->op, a.integer, b.integer, &result.integer);
         return checked_integer(m, e, exists, result.integer);
@@ -219,6 +223,35 @@ static Register reduce_lanes(Machine *m, LoopExpr e)
     return value;
 }
 
+static Register apply_intrinsic(Machine *m, LoopExpr e)
+{
+    Register of[3] = {{0}};
+    for (size_t i = 0; i < 3 && e->operands[i]; i++)
+        of[i] = machine_value(m, e->operands[i]);
+    const int32_t words[2] = {(int32_t)of[0].integer, (int32_t)of[1].integer};
+    int8_t bytes[sizeof words], result[4];
+    int64_t sum = of[2].integer;
+    memcpy(bytes, words, sizeof words);
+    for (int i = 0; i < 4; i++) {
+        const int64_t digit = of[2].integer >> 4 * i & 15;
+        sum += (int64_t)bytes[i] * bytes[4 + i];
+        if (e->intrinsic == INTRINSIC_PICK_BYTES && digit >= 8)
+            machine_fail(m, "a choice among eight bytes that is %d", (int)digit);
+        result[i] = e->intrinsic == INTRINSIC_PICK_BYTES ? bytes[digit % 8]
+                    : fabsf(of[0].real[i]) < 127.5F      ? (int8_t)rintf(of[0].real[i])
+                                                         : (int8_t)0;
+    }
+    int32_t word;
+    memcpy(&word, result, sizeof word);
+    return checked_integer(m, e, true, e->intrinsic == INTRINSIC_DOT_BYTES ? sum : word);
+}
+
+static Register pick_lane(Machine *m, LoopExpr e)
+{
+    const Register vector = machine_value(m, e->operands[0]);
+    return e->type.scalar == LOOP_F32 ? (Register){.real = {vector.real[e->integer]}} : (Register){vector.words[e->integer]};
+}
+
 Register machine_value(Machine *m, LoopExpr e)
 {
     switch (e->kind) {
@@ -240,6 +273,10 @@ Register machine_value(Machine *m, LoopExpr e)
         return widened(narrowed(machine_value(m, e->operands[0]), e->format), e->format);
     case LOOP_LOAD:
         return read_memory(m, e);
+    case LOOP_INTRINSIC:
+        return apply_intrinsic(m, e);
+    case LOOP_LANE:
+        return pick_lane(m, e);
     default:
         assert(e->kind == LOOP_ACROSS_LANES);
         return reduce_lanes(m, e);

@@ -110,6 +110,61 @@ static void reduce_subgroups(Machine *m, const LoopStatement *s, const Threads *
         }
 }
 
+/* ---- Copies ---- */
+
+static Copy *slot_of(Machine *m, const LoopStatement *s)
+{
+    const int64_t slot = machine_value(m, s->step).integer;
+    if (slot < 0 || slot >= COPY_SLOTS)
+        machine_fail(m, "a stray slot for copies");
+    return &m->copies[m->fault ? 0 : slot];
+}
+
+static void start_copy(Machine *m, const LoopStatement *s)
+{
+    Copy *copy = slot_of(m, s);
+    if (copy->started != copy->awaited || (copy->started == 0) != (machine_value(m, s->test).integer != 0))
+        machine_fail(m, "a copy in a slot that is in use, or not open");
+    *copy = (Copy){copy->started + 1, copy->awaited, copy->started ? copy->opened_at : m->accessor.now,
+                   machine_value(m, s->target).buffer, machine_value(m, s->value).buffer, machine_value(m, s->end).integer};
+    const char *fault = copy->bytes < 0 || copy->bytes % 16 != 0 ? "a copy that is no multiple of 16 bytes" : NULL;
+    if (!fault && copy->bytes > 0)
+        fault = memory_touch(m->memory, copy->from, 0, copy->bytes, m->accessor, false);
+    if (!fault && copy->bytes > 0)
+        fault = memory_touch(m->memory, copy->to, 0, copy->bytes, m->accessor, true);
+    if (fault)
+        machine_fail(m, "%s", fault);
+    else
+        memory_reset(m->memory, copy->to, copy->bytes, 0);
+}
+
+static void await_copy(Machine *m, const LoopStatement *s, const Threads *threads)
+{
+    Copy *copy = slot_of(m, s);
+    if (threads->count < m->thread_count || copy->opened_at == m->accessor.now ||
+        copy->started != machine_value(m, s->end).integer + 1)
+        machine_fail(m, "a wait for a copy that may never end");
+    if (m->fault)
+        return;
+    copy->awaited = copy->started;
+    memcpy(copy->to, copy->from, (size_t)copy->bytes);
+    memory_reset(m->memory, copy->to, copy->bytes, m->accessor.group_start);
+}
+
+static void run_group(Machine *m, const Threads *all)
+{
+    m->accessor = (Accessor){m->accessor.now + 1, .group_start = m->accessor.now + 1};
+    memset(m->copies, 0, sizeof m->copies);
+    if (m->function->shared_bytes > 0)
+        memory_reset(m->memory, m->shared + COPY_SLOT_BYTES, (int64_t)m->function->shared_bytes - COPY_SLOT_BYTES, 0);
+    execute_block(m, &m->function->body, all);
+    for (int i = 0; i < COPY_SLOTS; i++)
+        if (m->copies[i].started != m->copies[i].awaited)
+            machine_fail(m, "its end while a copy is under way");
+}
+
+/* ---- Any statement ---- */
+
 static void execute(Machine *m, const LoopStatement *s, const Threads *threads)
 {
     switch (s->action) {
@@ -136,8 +191,16 @@ static void execute(Machine *m, const LoopStatement *s, const Threads *threads)
         m->accessor.now++;
         break;
     case LOOP_WAIT:
-        m->has_waited |= threads->count == m->thread_count;
+        m->accessor.has_waited |= threads->count == m->thread_count;
         break;
+    case LOOP_COPY:
+        EACH_THREAD(m, threads)
+            start_copy(m, s);
+        break;
+    case LOOP_AWAIT:
+        await_copy(m, s, threads);
+        break;
+    case LOOP_RELEASE:
     case LOOP_PREFETCH:
         break;
     }
@@ -157,9 +220,6 @@ void execute_groups(Machine *m, const uint32_t *groups)
     uint32_t *at = m->group;
     for (at[2] = 0; at[2] < groups[2]; at[2]++)
         for (at[1] = 0; at[1] < groups[1]; at[1]++)
-            for (at[0] = 0; at[0] < groups[0] && !m->fault; at[0]++) {
-                m->accessor.group_start = ++m->accessor.now;
-                m->has_waited = false;
-                execute_block(m, &m->function->body, &all);
-            }
+            for (at[0] = 0; at[0] < groups[0] && !m->fault; at[0]++)
+                run_group(m, &all);
 }

@@ -11,6 +11,7 @@ enum { MOST_LANES = 4 };
 typedef union {
     int64_t integer;
     float real[MOST_LANES];
+    int32_t words[MOST_LANES];
     char *buffer;
 } Register;
 
@@ -24,6 +25,15 @@ typedef struct {
     History *history; /* if it is shared */
 } Storage;
 
+/* A slot's latest copy, whose bytes arrive only when it is awaited. */
+typedef struct {
+    int64_t started, awaited; /* how many */
+    uint32_t opened_at;
+    char *to;
+    const char *from;
+    int64_t bytes;
+} Copy;
+
 typedef struct {
     Arena *arena;
     const LoopFunction *function;
@@ -32,7 +42,8 @@ typedef struct {
     Storage *variables;
     uint32_t threads[3], thread_count, group[3];
     Accessor accessor; /* its thread is the one that is being run */
-    bool has_waited;
+    char *shared;
+    Copy copies[COPY_SLOTS];
     const char *fault; /* the first; after one, nothing touches memory */
 } Machine;
 

@@ -115,10 +115,10 @@ static bool holds_element(const Span *span, uintptr_t address)
 
 static bool permits(const Span *span, uintptr_t first, int64_t bytes, bool writes)
 {
-    for (int64_t done = 0; done < bytes; done += span->region.element_bytes)
+    for (int64_t done = 0; done < bytes; done += GRANULE)
         if (!holds_element(span, first + (uintptr_t)done))
             return false;
-    return span->region.is_written || !writes;
+    return covers(span, first + (uintptr_t)bytes - 1) && (span->region.is_written || !writes);
 }
 
 /* ---- Accesses ---- */
@@ -130,7 +130,7 @@ static const char *record(GlobalMemory *memory, uintptr_t address, Accessor acce
             continue;
         History *history = &span->history[(address - span->start) / GRANULE];
         const uintptr_t byte = address - span->start;
-        if (span->region.starts_blank && !writes && !history->written_at)
+        if (span->region.starts_blank && !writes && !history->written_at && !history->is_filled)
             return arena_format(memory->arena, "an uninitialized read of %s, at byte %" PRIuPTR,
                                 span->region.name, byte);
         const char *rival = history_add(history, accessor, writes);
@@ -141,18 +141,38 @@ static const char *record(GlobalMemory *memory, uintptr_t address, Accessor acce
     return NULL;
 }
 
+void memory_end_launch(GlobalMemory *memory)
+{
+    for (const Span *span = memory->spans; span < memory->spans + memory->count; span++)
+        for (size_t i = 0; span->history && i <= (span->end - span->start) / GRANULE; i++) {
+            History *history = &span->history[i];
+            if (history->written_at || history->read_at)
+                *history = (History){.is_filled = history->is_filled || history->written_at};
+        }
+}
+
+void memory_reset(GlobalMemory *memory, const char *start, int64_t bytes, uint32_t at)
+{
+    for (const Span *span = memory->spans; span < memory->spans + memory->count; span++)
+        for (int64_t done = 0; span->history && covers(span, (uintptr_t)start) && done < bytes; done += GRANULE)
+            span->history[((uintptr_t)(start + done) - span->start) / GRANULE] = (History){.written_at = at};
+}
+
 const char *memory_touch(GlobalMemory *memory, const char *buffer, int64_t offset, int64_t bytes,
                          Accessor accessor, bool writes)
 {
     const uintptr_t first = (uintptr_t)buffer + (uintptr_t)offset;
     const char *name = "no tensor", *fault = NULL;
-    bool permitted = false;
+    bool permitted = false, needs_wait = false;
     for (size_t i = 0; i < memory->count && !permitted; i++)
-        if (covers(&memory->spans[i], (uintptr_t)buffer)) {
+        if (covers(&memory->spans[i], (uintptr_t)buffer) || (uintptr_t)buffer == memory->spans[i].end) {
             name = memory->spans[i].region.name;
             permitted = permits(&memory->spans[i], first, bytes, writes);
+            needs_wait = !memory->spans[i].region.is_constant && !memory->spans[i].region.is_shared;
         }
-    if (!permitted || first % (uintptr_t)bytes != 0)
+    if (permitted && needs_wait && !accessor.has_waited)
+        return arena_format(memory->arena, "an access to %s before it has waited for the kernels that produce it", name);
+    if (!permitted || first % (uintptr_t)(bytes < 16 ? bytes : 16) != 0)
         return arena_format(memory->arena, "a %s %s of %" PRId64 " bytes, %" PRId64 " bytes into %s",
                             permitted ? "misaligned" : "stray", writes ? "write" : "read", bytes,
                             offset, name);

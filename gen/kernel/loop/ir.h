@@ -164,6 +164,7 @@ struct LoopFunction {
     int lanes;        /* or 0 for as many as the target's widest vector has */
     int most_threads; /* in a workgroup; 0 on a CPU */
     size_t shared_bytes; /* of which the first COPY_SLOT_BYTES are the target's own */
+    int resident_groups; /* so many should fit a multiprocessor; or 0 */
     LoopArgumentList arguments;
     LIST(LoopVariable *) variables;
     LoopBlock body;

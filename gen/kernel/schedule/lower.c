@@ -14,9 +14,8 @@ void lower_start(KernelLowering *l)
     l->values = arena_alloc(l->f->arena, l->kernel->ir->nodes.count, sizeof(LoopExpr));
     l->scalars = arena_alloc(l->f->arena, (size_t)info->scalar_count, sizeof(LoopArgument *));
     for (int i = 0; i < info->scalar_count; i++) {
-        const solder_source source = info->scalars[i].source;
-        const bool varies = source == SOLDER_FLOAT_SCALAR || source == SOLDER_FLOAT_PARAM;
-        const LoopScalar scalar = varies || source == SOLDER_ARRAY_SIZE ? LOOP_F32 : LOOP_I32;
+        const bool varies = scalar_varies(&info->scalars[i]);
+        const LoopScalar scalar = varies || info->scalars[i].source == SOLDER_ARRAY_SIZE ? LOOP_F32 : LOOP_I32;
         l->scalars[i] = loop_declare(
             l->f, (LoopArgument){l->kernel->scalar_names.at[i], .scalar = scalar, .varies = varies});
     }

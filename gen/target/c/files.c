@@ -1,6 +1,7 @@
 #include "gen/target/c/files.h"
 
 #include "gen/kernel/schedule/schedule.h"
+#include "gen/kernel/tables.h"
 #include "gen/target/c/syntax.h"
 
 static void write_computation(Writer *writer, const char *name, const LoopFunction *function)
@@ -8,24 +9,34 @@ static void write_computation(Writer *writer, const char *name, const LoopFuncti
     write_line(writer, "SOLDER_TARGET static void SOLDER_WIDE(compute_%s)(const void *arguments)", name);
     write_open(writer, "{");
     write_open(writer, "const struct {");
-    print_arguments(writer, &C_SYNTAX, function, true);
+    print_arguments(writer, &C_SYNTAX, function);
     write_close(writer, "} *const in = arguments;");
     print_statements(writer, &C_SYNTAX, function);
     write_close(writer, "}");
 }
 
-static const Stretch *write_computations(Diagnostics *diagnostics, Writer *writer,
-                                         const KernelList *kernels)
+static void write_stages(Diagnostics *diagnostics, Writer *writer, const StagedKernel *kernel)
+{
+    const char *names = "";
+    for (size_t i = 0; i < kernel->stages.count; i++) {
+        const KernelInterface *stage = kernel->stages.at[i];
+        const LoopFunction *function = schedule_for_cpu(writer->arena, stage);
+        if (verify_schedule(diagnostics, kernel->kernel, function))
+            write_computation(writer, stage->name, function);
+        write_gap(writer);
+        names = arena_format(writer->arena, "%s%sSOLDER_WIDE(compute_%s)", names, i ? ", " : "", stage->name);
+    }
+    write_line(writer, "static const solder_cpu_compute SOLDER_WIDE(stages_of_%s)[] = {%s};", kernel->name, names);
+}
+
+static const Stretch *write_computations(Diagnostics *diagnostics, Writer *writer, const KernelList *kernels)
 {
     Stretch *stretches = arena_alloc(writer->arena, kernels->count, sizeof *stretches);
     for (size_t i = 0; i < kernels->count; i++) {
-        const KernelInterface *kernel = kernels->at[i];
-        const LoopFunction *function = schedule_for_cpu(writer->arena, kernel);
         write_gap(writer);
-        write_quote(writer, kernel->ir->kernel->rule->syntax->span);
+        write_quote(writer, kernels->at[i]->kernel->rule->syntax->span);
         stretches[i].start = writer->length;
-        if (verify_schedule(diagnostics, kernel, function))
-            write_computation(writer, kernel->name, function);
+        write_stages(diagnostics, writer, kernels->at[i]);
         stretches[i].end = writer->length;
     }
     return stretches;
@@ -71,11 +82,11 @@ const Stretch *write_c_kernels(Diagnostics *diagnostics, Writer *writer, const O
     const Stretch *stretches = write_computations(diagnostics, writer, kernels);
     write_raw(writer, "\n#else\n\n");
     write_line(writer, "#include \"%s.h\"", prefix);
-    write_raw(writer, "\n#include <solder/generated/cpu_driver.h>\n\n");
+    write_raw(writer, "\n#include <solder/generated/cpu_stages.h>\n\n");
     write_formats(writer, table, prefix);
     write_widths(writer, prefix);
     for (size_t i = 0; i < kernels->count; i++) {
-        write_kernel_info(writer, kernels->at[i]);
+        write_tables(writer, kernels->at[i]);
         write_line(writer, "SOLDER_CPU_CALLBACKS(%s)", kernels->at[i]->name);
     }
     write_table(writer, kernels, prefix);

@@ -3,25 +3,86 @@
 #include "gen/match/emit/dialect.h"
 #include "gen/kernel/schedule/schedule.h"
 #include "gen/kernel/single.h"
+#include "gen/kernel/tables.h"
 #include "gen/target/cuda/syntax.h"
 
-static void write_kernel(Diagnostics *diagnostics, Writer *writer, const KernelInterface *kernel)
+/* Returns the names of its variants. One that takes no vectors has none of its own for them. */
+static const char *write_stage(Diagnostics *diagnostics, Writer *writer, const KernelInterface *stage)
 {
     static const char *const variants[SOLDER_GPU_VARIANTS] = {"vectors", "strided", "any"};
-    write_gap(writer);
-    write_quote(writer, kernel->ir->kernel->rule->syntax->span);
-    for (int i = 0; i < SOLDER_GPU_VARIANTS; i++) {
-        const LoopFunction *function = schedule_for_gpu(
-            writer->arena, kernel, solder_general_schedule((solder_gpu_variant)i), NULL);
-        if (!verify_schedule(diagnostics, kernel, function))
-            return;
-        if (i == 0)
-            print_cuda_arguments(writer, kernel->name, function, true);
-        print_cuda_kernel(writer, "static", arena_format(writer->arena, "%s_of_%s", variants[i], kernel->name),
-                          kernel->name, function);
+    const char *names = stage->info.gathers ? "NULL, " : "";
+    for (int first = stage->info.gathers, i = first; i < SOLDER_GPU_VARIANTS; i++) {
+        const LoopFunction *function = schedule_general_stage(writer->arena, stage, (solder_gpu_variant)i);
+        const char *name = arena_format(writer->arena, "%s_of_%s", variants[i], stage->name);
+        if (!verify_schedule(diagnostics, stage->ir->kernel, function))
+            break;
+        if (i == first)
+            print_cuda_arguments(writer, stage->name, function);
+        print_cuda_kernel(writer, "static", name, stage->name, function);
+        names = arena_format(writer->arena, "%s(const void *)%s, ", names, name);
     }
-    write_kernel_info(writer, kernel);
-    write_line(writer, "SOLDER_CUDA_LAUNCHER(%s, %d)", kernel->name, kernel->info.instances);
+    write_gap(writer);
+    return names;
+}
+
+static void write_callback(Writer *writer, const char *heading, const char *name, const char *call)
+{
+    write_gap(writer);
+    write_line(writer, "static %s%s(const %s)", heading, name, call);
+    write_open(writer, "{");
+}
+
+static void write_kernel(Diagnostics *diagnostics, Writer *writer, const StagedKernel *kernel)
+{
+    const char *name = kernel->name, *variants = "";
+    write_gap(writer);
+    write_quote(writer, kernel->kernel->rule->syntax->span);
+    for (size_t i = 0; i < kernel->stages.count; i++)
+        variants = arena_format(writer->arena, "%s%s", variants, write_stage(diagnostics, writer, kernel->stages.at[i]));
+    write_tables(writer, kernel);
+    write_line(writer, "static const void *const variants_of_%s[] = {%.*s};", name, (int)strlen(variants) - 2, variants);
+    write_line(writer, "static const solder_cuda_functions functions_of_%s = {&staged_%s, variants_of_%s, %s};", name, name,
+               name, kernel->info.product_count > 0 ? "products" : "NULL");
+    write_callback(writer, "solder_status launch_", name, "solder_cuda_launch *launch");
+    write_line(writer, "return solder_cuda_start_staged(launch, &functions_of_%s);", name);
+    write_close(writer, "}");
+    if (kernel->info.product_count == 0)
+        return;
+    write_callback(writer, "bool accepts_", name, "solder_command *command");
+    write_line(writer, "return solder_cuda_takes_products(&functions_of_%s, command);", name);
+    write_close(writer, "}");
+}
+
+/* The first kernel whose weights may have the type, if Solder can read it. */
+static const StagedKernel *first_user(const KernelList *kernels, const TensorType *type)
+{
+    for (size_t i = 0; i < kernels->count && type_is_decodable(type); i++)
+        if (kernel_takes_weights(kernels->at[i], type))
+            return kernels->at[i];
+    return NULL;
+}
+
+static void write_products(Diagnostics *diagnostics, Writer *writer, const Generated *generated)
+{
+    const OpTable *table = generated->program->table;
+    Writer rows = {.arena = writer->arena, .depth = 1};
+    bool has_products = false;
+    for (size_t i = 0; i < generated->kernel_irs.count; i++)
+        has_products |= generated->kernel_irs.at[i]->info.product_count > 0;
+    for (const TensorType *type = table->types.at; type < table->types.at + table->types.count; type++) {
+        const StagedKernel *user = first_user(&generated->kernel_irs, type);
+        const LoopFunction *function = user ? schedule_general_product(writer->arena, type) : NULL;
+        if (!user || !verify_schedule(diagnostics, user->kernel, function))
+            continue;
+        const char *name = arena_format(writer->arena, "0_product_%s", type->name.text);
+        write_gap(writer);
+        print_cuda_arguments(writer, name, function);
+        print_cuda_kernel(writer, "static", name + 2, name, function);
+        write_line(&rows, "{%s, (const void *)%s},", type_constant(writer->arena, generated->prefix, type), name + 2);
+    }
+    write_gap(writer);
+    if (has_products)
+        write_raw(writer, arena_format(writer->arena, "static const solder_cuda_product products[] = {\n%s    {0, NULL},\n};\n", writer_text(&rows)));
 }
 
 static void write_headers(Writer *writer)
@@ -53,20 +114,22 @@ static const char *kernels_text(Diagnostics *diagnostics, const Generated *gener
     write_headers(&writer);
     if (kernels->count > 0)
         write_formats(&writer, generated->program->table, generated->prefix);
+    write_products(diagnostics, &writer, generated);
     for (size_t i = 0; i < kernels->count; i++)
         write_kernel(diagnostics, &writer, kernels->at[i]);
     open_table(&writer, generated->prefix, "kernels");
-    for (size_t i = 0; i < kernels->count; i++)
-        write_line(&writer, "{\"%s\", launch_%s, NULL},", kernels->at[i]->name, kernels->at[i]->name);
+    for (size_t i = 0; i < kernels->count; i++) {
+        const char *name = kernels->at[i]->name;
+        write_line(&writer, "{\"%s\", launch_%s, %s},", name, name,
+                   kernels->at[i]->info.product_count > 0 ? arena_format(writer.arena, "accepts_%s", name) : "NULL");
+    }
     close_table(&writer);
     return writer_text(&writer);
 }
 
 static void write_acceptance(Writer *writer, const SingleOp *single)
 {
-    write_gap(writer);
-    write_line(writer, "static bool accepts_%s(const solder_command *command)", single->op->name.text);
-    write_open(writer, "{");
+    write_callback(writer, "bool accepts_", single->op->name.text, "solder_command *command");
     write_line(writer, "return solder_cuda_node_fits(command, 0x%x /* params */, 0x%x /* indices */);",
                single->slots, single->indices);
     write_close(writer, "}");
@@ -111,14 +174,12 @@ bool write_cuda_files(Diagnostics *diagnostics, const Generated *generated, Gene
     return diagnostics->errors == errors;
 }
 
-const char *specialized_cuda_source(Arena *arena, const KernelInterface *kernel,
-                                    const LoopFunction *function)
+const char *specialized_cuda_source(Arena *arena, const char *name, const LoopFunction *function)
 {
     Writer writer = {.arena = arena};
     write_line(&writer, "#include <solder/generated/cuda_device.cuh>");
     write_gap(&writer);
-    print_cuda_arguments(&writer, kernel->name, function, false);
-    print_cuda_kernel(&writer, "extern \"C\"", arena_format(arena, "solder_%s", kernel->name),
-                      kernel->name, function);
+    print_cuda_arguments(&writer, name, function);
+    print_cuda_kernel(&writer, "extern \"C\"", name, name, function);
     return writer_text(&writer);
 }

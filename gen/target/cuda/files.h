@@ -10,8 +10,8 @@
  * has one for each op with a formula. */
 bool write_cuda_files(Diagnostics *diagnostics, const Generated *generated, GeneratedFileList *files);
 
-/* A whole program for NVRTC, which defines one kernel with C linkage: solder_NAME. */
-const char *specialized_cuda_source(Arena *arena, const KernelInterface *kernel,
+/* A whole program for NVRTC, which defines one kernel of this name, with C linkage. */
+const char *specialized_cuda_source(Arena *arena, const char *name,
                                     const LoopFunction *function);
 
 #endif

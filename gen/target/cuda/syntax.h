@@ -4,8 +4,8 @@
 
 #include "gen/kernel/loop/print.h"
 
-/* Defines `struct arguments_of_KERNEL`. `all` is as for print_arguments(). */
-void print_cuda_arguments(Writer *writer, const char *kernel, const LoopFunction *function, bool all);
+/* Defines `struct arguments_of_KERNEL`. */
+void print_cuda_arguments(Writer *writer, const char *kernel, const LoopFunction *function);
 
 /* Defines a __global__ function that takes that struct. */
 void print_cuda_kernel(Writer *writer, const char *linkage, const char *name, const char *kernel,

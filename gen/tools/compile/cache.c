@@ -18,36 +18,23 @@
 
 enum { KEPT_SECONDS = 14 * 24 * 60 * 60 };
 
-/* FNV-1a. Only its owner writes to the cache, so collisions need only be unlikely. */
-static void key_add(CacheKey *key, const void *data, size_t length)
-{
-    const unsigned char *bytes = data;
-    for (size_t i = 0; i < length; i++)
-        key->hash = (key->hash ^ bytes[i]) * 0x100000001b3;
-}
-
-void key_add_text(CacheKey *key, const char *text)
-{
-    key_add(key, text, strlen(text) + 1);
-}
-
-static void key_add_stream(CacheKey *key, FILE *file, uintmax_t most)
+static void digest_add_stream(Digest *key, FILE *file, uintmax_t most)
 {
     char block[1 << 14];
     for (size_t length = 1; length > 0; most -= length) {
         length = fread(block, 1, most < sizeof block ? (size_t)most : sizeof block, file);
-        key_add(key, block, length);
+        digest_add(key, block, length);
     }
 }
 
-void key_add_file(CacheKey *key, const char *path)
+void digest_add_file(Digest *key, const char *path)
 {
     FILE *file = fopen(path, "rb");
     if (file) {
-        key_add_stream(key, file, UINTMAX_MAX);
+        digest_add_stream(key, file, UINTMAX_MAX);
         fclose(file);
     }
-    key_add_text(key, file ? "end" : "missing");
+    digest_add_text(key, file ? "end" : "missing");
 }
 
 /* The value of a variable that holds an absolute path, or NULL. */
@@ -92,18 +79,18 @@ const char *cache_open(Diagnostics *diagnostics)
     return NULL;
 }
 
-const char *cache_entry(Arena *arena, const char *cache, CacheKey key)
+const char *cache_entry(Arena *arena, const char *cache, Digest key)
 {
     return arena_format(arena, "%s/" OWN_PREFIX "%016" PRIx64, cache, key.hash);
 }
 
 /* An entry ends in a seal, which loaders pass over: a digest of its name and of the `length` bytes
  * before the seal. This reads those. */
-static CacheKey find_seal(const char *entry, FILE *file, off_t length)
+static Digest find_seal(const char *entry, FILE *file, off_t length)
 {
-    CacheKey seal = EMPTY_KEY;
-    key_add_text(&seal, strrchr(entry, '/'));
-    key_add_stream(&seal, file, (uintmax_t)length);
+    Digest seal = EMPTY_DIGEST;
+    digest_add_text(&seal, strrchr(entry, '/'));
+    digest_add_stream(&seal, file, (uintmax_t)length);
     return seal;
 }
 
@@ -115,11 +102,11 @@ static bool is_whole(const char *entry)
     FILE *file = fopen(entry, "rb");
     if (!file)
         return false;
-    CacheKey stored;
+    Digest stored;
     /* Another run may have replaced it since. */
     bool whole = fstat(fileno(file), &status) == 0 && status.st_size > (off_t)sizeof stored;
     if (whole) {
-        const CacheKey seal = find_seal(entry, file, status.st_size - (off_t)sizeof stored);
+        const Digest seal = find_seal(entry, file, status.st_size - (off_t)sizeof stored);
         whole = fread(&stored, sizeof stored, 1, file) == 1 && stored.hash == seal.hash;
     }
     fclose(file);
@@ -138,7 +125,7 @@ static bool add_seal(const char *entry, const char *product)
     FILE *file = stat(product, &status) == 0 ? fopen(product, "r+b") : NULL;
     if (!file)
         return false;
-    const CacheKey seal = find_seal(entry, file, status.st_size);
+    const Digest seal = find_seal(entry, file, status.st_size);
     const bool written = fseek(file, 0, SEEK_END) == 0 && fwrite(&seal, sizeof seal, 1, file) == 1;
     return fclose(file) == 0 && written;
 }

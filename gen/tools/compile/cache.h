@@ -2,27 +2,19 @@
 #ifndef GEN_TOOLS_COMPILE_CACHE_H
 #define GEN_TOOLS_COMPILE_CACHE_H
 
+#include "gen/text/digest.h"
 #include "grammar/diagnostics.h"
 
-/* A digest of all that an entry was made from. Start with EMPTY_KEY. */
-typedef struct {
-    uint64_t hash;
-} CacheKey;
-
-#define EMPTY_KEY ((CacheKey){0xcbf29ce484222325})
-
-void key_add_text(CacheKey *key, const char *text);
-
 /* Adds a file's contents, or that it is missing. */
-void key_add_file(CacheKey *key, const char *path);
+void digest_add_file(Digest *key, const char *path);
 
 /* Returns the folder, made if need be: $SOLDER_CACHE, or else solder in $XDG_CACHE_HOME or
  * ~/.cache, or else in the temporary folder. Code is loaded from it, so one that others can write
  * is reported, and the result is then NULL. */
 const char *cache_open(Diagnostics *diagnostics);
 
-/* Where an entry lies. */
-const char *cache_entry(Arena *arena, const char *cache, CacheKey key);
+/* Where the entry lies that was made from all that `key` digests. */
+const char *cache_entry(Arena *arena, const char *cache, Digest key);
 
 /* Whether the entry is there, with the very bytes that were stored: a crash or a full disk can
  * leave less, and loading that would be fatal. Asking keeps it from being pruned. */

@@ -136,25 +136,25 @@ static bool make_entry(Build *build, const char *entry)
 /* ---- The key ---- */
 
 /* Any word may be a program, as in `ccache gcc`, and an upgrade changes its size or its date. */
-static void add_command(CacheKey *key, const Build *build)
+static void add_command(Digest *key, const Build *build)
 {
     for (size_t i = 0; i < build->command.count; i++) {
         const char *program = find_program(build->arena, build->command.at[i]);
         struct stat status;
-        key_add_text(key, build->command.at[i]);
+        digest_add_text(key, build->command.at[i]);
         if (program && stat(program, &status) == 0 && S_ISREG(status.st_mode))
-            key_add_text(key, arena_format(build->arena, "%s %jd %jd.%ld", program,
+            digest_add_text(key, arena_format(build->arena, "%s %jd %jd.%ld", program,
                                            (intmax_t)status.st_size, (intmax_t)status.st_mtime,
                                            status.st_mtim.tv_nsec));
     }
 }
 
-static void add_tree(CacheKey *key, Arena *arena, const char *path)
+static void add_tree(Digest *key, Arena *arena, const char *path)
 {
     struct dirent **entries = NULL;
     const int count = scandir(path, &entries, NULL, alphasort);
     if (count < 0)
-        key_add_file(key, path);
+        digest_add_file(key, path);
     for (int i = 0; i < count; i++) {
         if (entries[i]->d_name[0] != '.')
             add_tree(key, arena, arena_format(arena, "%s/%s", path, entries[i]->d_name));
@@ -164,7 +164,7 @@ static void add_tree(CacheKey *key, Arena *arena, const char *path)
 }
 
 /* Only the preprocessor knows which headers a user's file includes. */
-static bool add_preprocessed(CacheKey *key, Build *build, const char *path)
+static bool add_preprocessed(Digest *key, Build *build, const char *path)
 {
     if (!open_work_folder(build))
         return false;
@@ -175,22 +175,22 @@ static bool add_preprocessed(CacheKey *key, Build *build, const char *path)
     const char *output = in_work_folder(build, "preprocessed");
     if (!run_compiler(build, &inputs, output))
         return false;
-    key_add_file(key, output);
+    digest_add_file(key, output);
     return true;
 }
 
-static bool find_key(CacheKey *key, Build *build)
+static bool find_key(Digest *key, Build *build)
 {
     const CompileJob *job = build->job;
     add_command(key, build);
     add_tree(key, build->arena, home_path(build->arena, HOME_HEADERS "/solder"));
     for (size_t i = 0; i < job->texts.count; i++) {
-        key_add_text(key, job->texts.at[i].path);
-        key_add_text(key, job->texts.at[i].text);
+        digest_add_text(key, job->texts.at[i].path);
+        digest_add_text(key, job->texts.at[i].text);
     }
     for (size_t i = 0; i < job->libraries.count; i++) {
-        key_add_text(key, job->libraries.at[i]);
-        key_add_file(key, job->libraries.at[i]);
+        digest_add_text(key, job->libraries.at[i]);
+        digest_add_file(key, job->libraries.at[i]);
     }
     for (size_t i = 0; i < job->files.count; i++)
         if (!add_preprocessed(key, build, job->files.at[i]))
@@ -200,7 +200,7 @@ static bool find_key(CacheKey *key, Build *build)
 
 static const char *find_or_make(Build *build)
 {
-    CacheKey key = EMPTY_KEY;
+    Digest key = EMPTY_DIGEST;
     if (!find_key(&key, build))
         return NULL;
     const char *entry = cache_entry(build->arena, build->cache, key);

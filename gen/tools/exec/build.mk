@@ -22,9 +22,9 @@ GPU_OBJECTS := $(call objects_under,gen/tools/exec/plugin/cuda)
 
 $(GPU_OBJECTS): INCLUDES += $(CUDA_CFLAGS)
 
-$(GPU_MODULE): $(EXEC_SHARED) $(GPU_OBJECTS) $(CUDA_OBJECTS) $(LIBSOLDER_GGML) $(LIBSOLDER)
+$(GPU_MODULE): $(EXEC_SHARED) $(GPU_OBJECTS) $(CUDA_OBJECTS) $(SPECIALIZER) $(LIBSOLDER_GGML) $(LIBSOLDER)
 	@mkdir -p $(@D)
-	$(LINK) -shared -Wl,--exclude-libs,ALL $(CUDA_LIBS) -pthread -lm
+	$(LINK) -shared -Wl,--exclude-libs,ALL $(SPECIALIZER_LIBS)
 
 ifndef HAVE_CUDA
 NOT_TIDIED += gen/tools/exec/plugin/cuda/mirror.c

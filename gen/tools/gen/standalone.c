@@ -1,7 +1,7 @@
 #include "gen/tools/gen/standalone.h"
 
 #include "gen/text/writer.h"
-#include "gen/tools/compile/cache.h"
+#include "gen/text/digest.h"
 #include "gen/tools/gen/declarations.h"
 #include "gen/tools/system/home.h"
 
@@ -237,9 +237,9 @@ bool make_standalone(Diagnostics *diagnostics, const Generated *generated, bool 
     const size_t errors = diagnostics->errors;
     for (size_t i = 0; i < sizeof CORE_FOLDERS / sizeof *CORE_FOLDERS; i++)
         add_folder(&m, CORE_FOLDERS[i]);
-    CacheKey version = EMPTY_KEY;
+    Digest version = EMPTY_DIGEST;
     for (size_t i = 0; i < m.pieces.count; i++)
-        key_add_text(&version, m.pieces.at[i].text);
+        digest_add_text(&version, m.pieces.at[i].text);
     if (with_ggml)
         add_folder(&m, GGML_FOLDER);
 

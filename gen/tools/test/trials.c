@@ -1,7 +1,7 @@
 #include "gen/tools/test/trials.h"
 
 #include "gen/examples/extent.h"
-#include "gen/tools/compile/cache.h"
+#include "gen/text/digest.h"
 #include "gen/tools/test/variation.h"
 #include "runtime/graph/plan.h"
 #include "runtime/testing/reuse.h"
@@ -75,10 +75,10 @@ static uint64_t digest_binding(const solder_command *command, const solder_bindi
     snprintf(form, sizeof form, "%d %u %d%d%d%d", tensor->type,
              tensor->flags & (SOLDER_CONTIGUOUS | SOLDER_ROWS), tensor->ne[0] == 1,
              tensor->ne[1] == 1, tensor->ne[2] == 1, tensor->ne[3] == 1);
-    CacheKey key = EMPTY_KEY;
-    key_add_text(&key, command->kernel_name);
-    key_add_text(&key, binding->parameter->name);
-    key_add_text(&key, form);
+    Digest key = EMPTY_DIGEST;
+    digest_add_text(&key, command->kernel_name);
+    digest_add_text(&key, binding->parameter->name);
+    digest_add_text(&key, form);
     return key.hash;
 }
 

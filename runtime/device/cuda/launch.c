@@ -1,6 +1,8 @@
 /* One launch on a stream: its edges, its temporary memory, and whether it starts early. */
 #include "runtime/device/cuda/program.h"
 
+#include <solder/cuda_layout.h>
+
 enum { FIRST_PTX_THAT_WAITS = 90 };
 
 cudaError_t solder_cuda_come_after(solder_cuda_program *program, cudaStream_t stream,
@@ -63,9 +65,9 @@ static cudaError_t may_start_early(cudaStream_t stream, const void *kernel, bool
     return code;
 }
 
-solder_status solder_cuda_start(const solder_cuda_launch *launch, const void *kernel,
+solder_status solder_cuda_start_sharing(const solder_cuda_launch *launch, const void *kernel,
                                 const uint32_t blocks[3], const uint32_t threads[3],
-                                void **arguments)
+                                size_t shared_bytes, void **arguments)
 {
     bool early = false;
     cudaError_t code = cudaSuccess;
@@ -75,10 +77,17 @@ solder_status solder_cuda_start(const solder_cuda_launch *launch, const void *ke
                                      .val.programmaticStreamSerializationAllowed = 1};
     const cudaLaunchConfig_t config = {.gridDim = {blocks[0], blocks[1], blocks[2]},
                                        .blockDim = {threads[0], threads[1], threads[2]},
-                                       .stream = launch->stream,
+                                       .dynamicSmemBytes = shared_bytes,
+ .stream = launch->stream,
                                        .attrs = &attribute,
                                        .numAttrs = early ? 1 : 0};
     if (code == cudaSuccess)
         code = cudaLaunchKernelExC(&config, kernel, arguments);
     return solder_cuda_status(code, "launch it", launch->error);
+}
+
+solder_status solder_cuda_start(const solder_cuda_launch *launch, const void *kernel, const uint32_t blocks[3],
+                                const uint32_t threads[3], void **arguments)
+{
+    return solder_cuda_start_sharing(launch, kernel, blocks, threads, 0, arguments);
 }

@@ -84,6 +84,10 @@ typedef struct solder_cuda_work {
 solder_status solder_cuda_start_walk(const solder_cuda_launch *launch, solder_cuda_work work,
                                      void *arguments);
 
+/* solder_cuda_start(), with so much dynamic shared memory. */
+solder_status solder_cuda_start_sharing(const solder_cuda_launch *launch, const void *kernel, const uint32_t blocks[3],
+                                        const uint32_t threads[3], size_t shared_bytes, void **arguments);
+
 /* Where a kernel reports an index that is out of range, by storing `*command` there. */
 int32_t *solder_cuda_fault(const solder_cuda_launch *launch, int32_t *command);
 

@@ -30,10 +30,11 @@ END_TEST
 TEST(every_op_with_a_formula_has_a_kernel_whatever_the_rules)
 {
     const char *ops = generate_for_cuda(RMS_MUL(""), "my_ops.cu");
-    ck_assert_uint_eq(occurrences(ops, "SOLDER_CUDA_LAUNCHER("),
-                      occurrences(file_text("rules/ggml.solder"), "formula ="));
+    const char *table = file_text("rules/ggml.solder");
+    ck_assert_uint_eq(occurrences(ops, "solder_cuda_start_staged("),
+                      occurrences(table, "formula =") - occurrences(table, "formula = dot("));
     assert_contains(ops, "in rows: i32|i64");
-    ck_assert_uint_eq(occurrences(ops, "launch_rope"), 0);
+    ck_assert_uint_eq(occurrences(ops, "launch_argsort"), 0);
     ck_assert_uint_eq(occurrences(file_text(scratch_path("out/my_kernels.cu")), "launch_"), 0);
     ck_assert(strcmp(ops, generate_for_cuda(GENERATED_NORM, "my_ops.cu")) == 0);
 }
@@ -45,8 +46,8 @@ TEST(the_authors_names_do_not_clash_with_the_kernels_own)
         generate_for_cuda("use ggml\nrule r {\n    grid = neg(call)\n    team = sqr(grid)\n"
                           "    generate(in call, out grid, out team)\n}\n",
                           "my_kernels.cu");
-    assert_contains(text, "void *grid_2;");
-    assert_contains(text, "void *call_2;");
+    assert_contains(text, "char *grid_2;");
+    assert_contains(text, "char *call_2;");
     assert_contains(text, "const solder_vec team_2 =");
 }
 END_TEST

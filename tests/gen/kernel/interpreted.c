@@ -21,15 +21,20 @@ static bool mutate(const LoopBlock *block, Mutation mutation)
     return false;
 }
 
+static Mutation pending;
+
+static void tamper(LoopFunction *function)
+{
+    pending = pending && mutate(&function->body, pending) ? NULL : pending;
+}
+
 const char *interpret_lab_kernel(const solder_call *call, bool specialized, Mutation mutation)
 {
-    GpuCall prepared;
-    const KernelInterface *kernel = find_kernel(lab_kernels(), call->command);
     Arena arena = {.exhausted = test_arena()->exhausted};
-    const char *fault = gpu_call_prepare(&arena, kernel, call, specialized, &prepared);
-    ck_assert_msg(!fault, "%s", fault);
-    ck_assert_msg(!mutation || mutate(&prepared.function->body, mutation), "nothing was mutated");
-    fault = interpret_call(&arena, &prepared, call);
+    const GpuOptions options = {specialized, .device = {2, 227 << 10, true}};
+    pending = mutation;
+    const char *fault = interpret_call(&arena, find_kernel(lab_kernels(), call->command), call, options, tamper);
+    ck_assert_msg(!pending, "nothing was mutated");
     fault = fault && fault != BAD_INDEX ? TEXT("%s", fault) : fault;
     arena_release(&arena);
     return fault;

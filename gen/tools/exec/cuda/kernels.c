@@ -64,6 +64,17 @@ static bool add_user_table(Diagnostics *diagnostics, const Generated *rules, con
     return add_table(diagnostics, job, USER_TABLE, set);
 }
 
+/* The plug-in holds it, since only that links CUDA. */
+static bool add_specializer(const Generated *rules, KernelSet *set)
+{
+    solder_provider *(*create)(Arena *, const KernelList *);
+    *(void **)&create = dlsym(dlopen(NULL, RTLD_NOW), "solder_cuda_specializer");
+    kernel_set_add(set, create(set->arena, &rules->kernel_irs));
+    for (size_t i = 0; i < rules->kernel_irs.count; i++)
+        APPEND(set->arena, &set->names, rules->kernel_irs.at[i]->name);
+    return true;
+}
+
 bool add_cuda_kernels(Diagnostics *diagnostics, const KernelSources *sources, KernelSet *set)
 {
     Arena *arena = set->arena;
@@ -71,8 +82,8 @@ bool add_cuda_kernels(Diagnostics *diagnostics, const KernelSources *sources, Ke
     GeneratedFileList files = {0};
     return rules && write_cuda_files(diagnostics, rules, &files) &&
            (!sources->user_file || add_user_table(diagnostics, rules, sources->user_file, set)) &&
-           add_table(diagnostics, job_of(arena, &rules->header, &files.at[0]),
-                     arena_format(arena, "%s_cuda_kernels", rules->prefix), set) &&
+           (sources->specialized ? add_specializer(rules, set) : add_table(diagnostics, job_of(arena, &rules->header, &files.at[0]),
+                     arena_format(arena, "%s_cuda_kernels", rules->prefix), set)) &&
            add_table(diagnostics, job_of(arena, NULL, &files.at[1]),
                      arena_format(arena, "%s_cuda_ops", rules->prefix), set);
 }

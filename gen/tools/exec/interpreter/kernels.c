@@ -21,11 +21,8 @@ static int enqueue(const solder_provider *self, const solder_dispatch *dispatch)
     const Interpreter *interpreter = self->context;
     const solder_call *call = dispatch->call;
     Arena arena = {.exhausted = abort};
-    GpuCall prepared;
-    const char *fault = gpu_call_prepare(&arena, find_kernel(interpreter->kernels, call->command), call,
-                                         interpreter->specialized, &prepared);
-    if (!fault)
-        fault = interpret_call(&arena, &prepared, call);
+    const GpuOptions options = {interpreter->specialized, .device = {3, 227 << 10, !portable_path_is_asked_for()}};
+    const char *fault = interpret_call(&arena, find_kernel(interpreter->kernels, call->command), call, options, NULL);
     if (fault && fault != BAD_INDEX)
         fprintf(stderr, "solder: in the kernel %s, %s\n", solder_command_kernel_name(call->command), fault);
     const int status = !fault ? SOLDER_OK : fault == BAD_INDEX ? SOLDER_INVALID : SOLDER_FAILED;

@@ -48,6 +48,8 @@ typedef struct solder_product {
 
 /* ---- On a CPU: a slab, an operand for each port that the kernel uses, and then its scalars ---- */
 
+typedef void (*solder_cpu_compute)(const void *arguments);
+
 /* Some rows of the call, or a part of one. */
 typedef struct solder_cpu_slab {
     int64_t rows, columns;

@@ -31,7 +31,7 @@ typedef struct solder_cpu_stream {
 typedef struct solder_cpu_driver {
     solder_bound_kernel kernel;
     solder_walk walk; /* for packing: the vectors, and the status */
-    void (*compute)(const void *arguments);
+    solder_cpu_compute compute;
     solder_cpu_slab *slab; /* the start of the arguments */
     solder_cpu_stream *streams, *streams_end;
     int64_t size[4], most_rows, most_columns;
@@ -286,7 +286,7 @@ static inline void solder_run_slabs(solder_cpu_driver *driver, solder_cpu_origin
 }
 
 /* One block of one stage. */
-SOLDER_SHARED int solder_cpu_run(const solder_kernel_info *info, void (*compute)(const void *),
+SOLDER_SHARED int solder_cpu_run(const solder_kernel_info *info, solder_cpu_compute compute,
                                  const solder_vectors *vectors, const solder_call *call,
                                  size_t block, size_t blocks)
 {

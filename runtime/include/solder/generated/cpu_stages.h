@@ -4,8 +4,6 @@
 
 #include <solder/generated/cpu_driver.h>
 
-typedef void (*solder_cpu_compute)(const void *arguments);
-
 SOLDER_SHARED size_t solder_cpu_split_staged(const solder_staged_info *info, const solder_call *call, size_t workers)
 {
     size_t most = 0;

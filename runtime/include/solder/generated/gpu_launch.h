@@ -21,6 +21,7 @@ typedef struct solder_gpu_request {
 
 typedef struct solder_gpu_launch {
     solder_extent extent;
+    bool has_vectors; /* its ports would allow 4 lanes */
     solder_gpu_schedule schedule;
     uint32_t groups[3], threads[3]; /* no groups if there are no elements */
     size_t scratch_bytes;           /* for the caller to put in `call` */
@@ -150,6 +151,7 @@ static inline bool solder_lay_out_ports(const solder_bound_kernel *kernel, const
     }
     const solder_gpu_schedule schedule = {vectors ? 4 : 1, 0, linear, short_offsets};
     launch->schedule = schedule;
+    launch->has_vectors = vectors;
     return true;
 }
 
