@@ -38,7 +38,7 @@ static void add_product(Composer *c, ComposedKernel *whole, const Value *step)
         cannot_compose(c, step, "%s", obstacle);
         return;
     }
-    const Product product = {step, product_operand(c, step, 0, "weights"),
+    const KernelProduct product = {step, product_operand(c, step, 0, "weights"),
                              op->operands.count > 2 ? product_operand(c, step, 2, "indices") : NULL,
                              op_find_trait(op, "skips_experts") != NULL};
     if (product.weights && product.weights->layout == LAYOUT_STRIDED)

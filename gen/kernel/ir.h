@@ -158,13 +158,13 @@ typedef struct {
     const Value *step;
     const Binding *weights, *ids; /* `ids` may be NULL */
     bool skips;                   /* an index of -1 gives zeros */
-} Product;
+} KernelProduct;
 
 /* With products, the first stage gives their input and the others may read their results. Apart
  * from that, no stage depends on another. */
 typedef struct {
     LIST(KernelIr *) stages;
-    LIST(Product) products;
+    LIST(KernelProduct) products;
     LIST(size_t) shapes; /* by slot: the first scalar of the temporary's */
 } ComposedKernel;
 

@@ -36,7 +36,7 @@ static void describe_products(Arena *arena, StagedKernel *kernel)
     const Binding *bindings = kernel->kernel->command->bindings.at;
     solder_product_info *products = arena_alloc(arena, composed->products.count, sizeof *products);
     for (size_t i = 0; i < composed->products.count; i++) {
-        const Product *product = &composed->products.at[i];
+        const KernelProduct *product = &composed->products.at[i];
         products[i] = (solder_product_info){(int)(product->weights - bindings),
                                             product->ids ? (int)(product->ids - bindings) : -1, product->skips};
     }

@@ -57,15 +57,15 @@ static const void *read_entry(Arena *arena, const char *entry)
 
 static void write_entry(Diagnostics *unheard, const char *cache, const char *entry, Cubin cubin)
 {
-    const char *workshop = cache_workshop(unheard, cache);
-    if (!workshop)
+    const char *folder = cache_work_folder(unheard, cache);
+    if (!folder)
         return;
-    const char *path = arena_format(unheard->arena, "%s/cubin", workshop);
+    const char *path = arena_format(unheard->arena, "%s/cubin", folder);
     FILE *file = fopen(path, "wb");
     const bool written = file && fwrite(cubin.data, cubin.bytes, 1, file) == 1;
     if (file && fclose(file) == 0 && written)
         cache_store(entry, path);
-    remove_tree(workshop);
+    remove_tree(folder);
     cache_prune(unheard->arena, cache);
 }
 
