@@ -266,8 +266,8 @@ static void read_formula(const OpScope *scope, Op *op)
         report_error(diagnostics, formula->span, "a view or an opaque op has no formula");
     for (size_t i = 0; i < op->attributes.count; i++) {
         Attribute *attribute = &op->attributes.at[i];
-        attribute->in_formula = attribute == op->split || reads_attribute(op->formula, i) ||
-                                reads_attribute(op->row, i);
+        attribute->in_formula = (op->split && attribute == op->split) ||
+                                reads_attribute(op->formula, i) || reads_attribute(op->row, i);
     }
 }
 

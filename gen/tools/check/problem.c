@@ -1,5 +1,6 @@
 #include "gen/tools/check/problem.h"
 
+#include <assert.h>
 #include <math.h>
 
 static Datum read_unknown(const void *problem, const Term *unknown)
@@ -86,7 +87,9 @@ static const Term *fact(Problem *p, const Term *term, const Value *value)
 static const Term *combine(Problem *p, const Term *term)
 {
     const Term *const *parts = term->operands.at;
-    if (term->kind == TERM_OPERATOR || term->kind == TERM_PRECEDES)
+    const bool is_operation = term->kind == TERM_OPERATOR || term->kind == TERM_PRECEDES;
+    assert(parts || (!is_operation && term->kind != TERM_CHOICE));
+    if (is_operation)
         return operation(p, term->kind == TERM_PRECEDES ? OPERATOR_LESS : term->op, parts[0],
                          term->operands.count > 1 ? parts[1] : NULL);
     if (term->kind == TERM_CHOICE && is_constant(parts[0]))

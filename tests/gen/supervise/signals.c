@@ -207,8 +207,8 @@ TEST(ignored_and_blocked_signals_are_inherited_as_they_were)
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
 #define SHOW "grep", "^Sig[BI]", "/proc/self/status"
         const char *alone = output_of(SOLDER_WITH(env, settings[i], SHOW));
-        ck_assert_str_eq(SOLDER_WITH(env, settings[i], BUILD_DIR "/solder", "run", "--", SHOW).out,
-                         alone);
+        ck_assert_str_eq(
+            SOLDER_WITH(env, settings[i], (BUILD_DIR "/solder"), "run", "--", SHOW).out, alone);
         ck_assert_str_ne(alone, before);
         before = alone;
     }

@@ -12,16 +12,16 @@ enum { W, X, IDS, BIAS, PRODUCT, SUM, TENSORS };
 
 /* Two experts of one row each, and two choices. */
 static const struct {
-    solder_op op;
     int64_t ne[4], nb[4];
+    solder_op op;
     solder_id src[3];
 } GRAPH[TENSORS] = {
-    [W] = {SOLDER_OP_LEAF, {2, 1, 2, 1}, {4, 8, 8, 16}, {0}},
-    [X] = {SOLDER_OP_LEAF, {2, 1, 1, 1}, {4, 8, 8, 8}, {0}},
-    [IDS] = {SOLDER_OP_LEAF, {2, 1, 1, 1}, {4, 8, 8, 8}, {0}},
-    [BIAS] = {SOLDER_OP_LEAF, {1, 2, 1, 1}, {4, 4, 8, 8}, {0}},
-    [PRODUCT] = {FUSION_OP_MUL_MAT_ID, {1, 2, 1, 1}, {4, 4, 8, 8}, {W, X, IDS}},
-    [SUM] = {FUSION_OP_ADD_ID, {1, 2, 1, 1}, {4, 4, 8, 8}, {PRODUCT, BIAS, IDS}},
+    [W] = {{2, 1, 2, 1}, {4, 8, 8, 16}, SOLDER_OP_LEAF, {0}},
+    [X] = {{2, 1, 1, 1}, {4, 8, 8, 8}, SOLDER_OP_LEAF, {0}},
+    [IDS] = {{2, 1, 1, 1}, {4, 8, 8, 8}, SOLDER_OP_LEAF, {0}},
+    [BIAS] = {{1, 2, 1, 1}, {4, 4, 8, 8}, SOLDER_OP_LEAF, {0}},
+    [PRODUCT] = {{1, 2, 1, 1}, {4, 4, 8, 8}, FUSION_OP_MUL_MAT_ID, {W, X, IDS}},
+    [SUM] = {{1, 2, 1, 1}, {4, 4, 8, 8}, FUSION_OP_ADD_ID, {PRODUCT, BIAS, IDS}},
 };
 
 static solder_type type_of(solder_id id)

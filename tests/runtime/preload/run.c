@@ -125,7 +125,7 @@ TEST(the_exit_status_is_the_programs)
 
     const char *script = TEXT("%s context; kill -TERM $$", PLAIN);
     const Outcome killed = SOLDER_WITH((Setup){.program = "sh"}, "-c", "\"$@\"; exit $?", "sh",
-                                       BUILD_DIR "/solder", "run", "--", "sh", "-c", script);
+                                       (BUILD_DIR "/solder"), "run", "--", "sh", "-c", script);
     ck_assert_int_eq(killed.status, 128 + SIGTERM);
     assert_contains(killed.err, "fired 4\n");
 }

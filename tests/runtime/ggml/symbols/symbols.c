@@ -6,8 +6,8 @@
 #include <string.h>
 
 #define LISTS "tests/runtime/ggml/symbols/needs"
-#define PUBLIC_HEADERS BUILD_DIR "/tests/ggml/include"
 
+static const char PUBLIC_HEADERS[] = BUILD_DIR "/tests/ggml/include";
 static const char *const MODULES[] = {"libsolder-ggml", "solder-exec", "libsolder-preload",
                                       "solder-capture", "solder-run"};
 
@@ -93,7 +93,7 @@ static bool is_kept(const char *name)
 /* Returns FILE:NAME for the first other constant of ggml.h in a folder's sources, or "". */
 static const char *first_unkept_number(const char *folder)
 {
-    const char *header = file_text(PUBLIC_HEADERS "/ggml.h");
+    const char *header = file_text(TEXT("%s/ggml.h", PUBLIC_HEADERS));
     const Outcome found = SOLDER_WITH((Setup){.program = "grep"}, "-rowE", "--include=*.[ch]",
                                       "GGML_[A-Z0-9_]+", folder);
     ck_assert_str_eq(found.err, "");

@@ -5,9 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const char *guise(void)
+{
+    const char *text = getenv("IMPOSTOR");
+    return text ? text : "ggml_nothing";
+}
+
 static bool changes(const char *name)
 {
-    return strcmp(getenv("IMPOSTOR"), name) == 0;
+    return strcmp(guise(), name) == 0;
 }
 
 #define DECLARE_REAL(name)                  \
@@ -18,7 +24,7 @@ static bool changes(const char *name)
 const char *ggml_version(void)
 {
     DECLARE_REAL(ggml_version);
-    return strncmp(getenv("IMPOSTOR"), "ggml_", 5) == 0 ? real() : getenv("IMPOSTOR");
+    return strncmp(guise(), "ggml_", 5) == 0 ? real() : guise();
 }
 
 size_t ggml_tensor_overhead(void)
