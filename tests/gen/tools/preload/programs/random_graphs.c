@@ -5,6 +5,7 @@
 #include "tests/gen/tools/preload/programs/workbench.h"
 
 #include <dlfcn.h>
+#include <limits.h>
 #include <string.h>
 
 enum { ROWS = 32, STEPS = 14, STATE_SLOTS = 3, MOST_VALUES = STEPS + 2 };
@@ -107,9 +108,16 @@ static void run(Workbench *w, ggml_backend_sched_t scheduler, uint64_t seed, Way
     write_results(w, &b);
 }
 
+/* By its path beside ggml, since a sanitizer's dlopen() ignores this program's search path. */
 static ggml_backend_t open_blas(void)
 {
-    void *library = dlopen("libggml-blas.so", RTLD_NOW);
+    Dl_info ggml;
+    char path[PATH_MAX];
+    if (!dladdr(dlsym(RTLD_DEFAULT, "ggml_init"), &ggml))
+        return NULL;
+    snprintf(path, sizeof path, "%.*s/libggml-blas.so",
+             (int)(strrchr(ggml.dli_fname, '/') - ggml.dli_fname), ggml.dli_fname);
+    void *library = dlopen(path, RTLD_NOW);
     void *symbol = library ? dlsym(library, "ggml_backend_blas_init") : NULL;
     ggml_backend_t (*init)(void);
     memcpy(&init, &symbol, sizeof init);
