@@ -108,16 +108,22 @@ static void run(Workbench *w, ggml_backend_sched_t scheduler, uint64_t seed, Way
     write_results(w, &b);
 }
 
-/* By its path beside ggml, since a sanitizer's dlopen() ignores this program's search path. */
-static ggml_backend_t open_blas(void)
+/* A sanitizer's dlopen() ignores this program's search path, so it also looks beside ggml. */
+static void *load_blas(void)
 {
+    void *library = dlopen("libggml-blas.so", RTLD_NOW);
     Dl_info ggml;
     char path[PATH_MAX];
-    if (!dladdr(dlsym(RTLD_DEFAULT, "ggml_init"), &ggml))
-        return NULL;
+    if (library || !dladdr(dlsym(RTLD_DEFAULT, "ggml_init"), &ggml))
+        return library;
     snprintf(path, sizeof path, "%.*s/libggml-blas.so",
              (int)(strrchr(ggml.dli_fname, '/') - ggml.dli_fname), ggml.dli_fname);
-    void *library = dlopen(path, RTLD_NOW);
+    return dlopen(path, RTLD_NOW);
+}
+
+static ggml_backend_t open_blas(void)
+{
+    void *library = load_blas();
     void *symbol = library ? dlsym(library, "ggml_backend_blas_init") : NULL;
     ggml_backend_t (*init)(void);
     memcpy(&init, &symbol, sizeof init);
