@@ -34,11 +34,11 @@ $(BUILD)/tidy/gen/tools/preload/%.ok: TIDY_FLAGS += -D_GNU_SOURCE
 $(BUILD)/obj/gen/tools/test/program.o: INCLUDES += -DTESTING_LIBRARIES='"$(JANSSON_LIBS) $(CHECK_LIBS)"'
 TIDY_FLAGS += -DTESTING_LIBRARIES='""'
 
-# The first stage needs nothing of the runtime. rules/build.mk runs it.
+# The first stage has no rules built in. rules/build.mk runs it.
 BOOT_OBJECTS := $(call objects,$(patsubst %,gen/cli/%.c,main cli options boot gen) \
                                $(patsubst %,gen/tools/%.c,system/files system/home compile/stubs compile/cache)) \
                 $(call objects_under,gen/tools/gen)
-$(BOOT): $(BOOT_OBJECTS) $(LIBGEN) $(LIBGRAMMAR)
+$(BOOT): $(BOOT_OBJECTS) $(LIBGEN) $(LIBGRAMMAR) $(LIBSOLDER)
 	$(LINK) -lm
 
 # Compiled rules are loaded into the command and call its runtime, so it holds and exports it all.

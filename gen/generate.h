@@ -2,9 +2,9 @@
 #ifndef GEN_GENERATE_H
 #define GEN_GENERATE_H
 
-#include "gen/text/writer.h"
 #include "gen/kernel/staged.h"
 #include "gen/match/lower/site.h"
+#include "gen/text/writer.h"
 
 #define DEFAULT_PREFIX "fusion"
 

@@ -1,10 +1,10 @@
 #include "gen/cli/cli.h"
-#include "gen/target/target.h"
 #include "gen/examples/suite.h"
+#include "gen/target/target.h"
+#include "gen/tools/compile/stubs.h"
+#include "gen/tools/gen/standalone.h"
 #include "gen/tools/system/files.h"
 #include "gen/tools/system/home.h"
-#include "gen/tools/gen/standalone.h"
-#include "gen/tools/compile/stubs.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -65,7 +65,8 @@ static bool add_sources(Cli *cli, const Request *request, const Generated *gener
     add_file(cli, request, files, pair.header);
     add_file(cli, request, files, pair.source);
     GeneratedFileList kernels = {0};
-    if (!request->standalone && !request->target->write_files(cli->diagnostics, generated, &kernels))
+    if (!request->standalone &&
+        !request->target->write_files(cli->diagnostics, generated, &kernels))
         return false;
     for (size_t i = 0; i < kernels.count; i++)
         add_file(cli, request, files, kernels.at[i]);
@@ -79,7 +80,8 @@ static const Target *find_target(Cli *cli, const char *name)
         if (!name || strcmp(target->name, name) == 0)
             return target;
         if (target > TARGETS)
-            known = arena_format(cli->arena, "%s%s%s", known, target[1].name ? ", " : " or ", target->name);
+            known = arena_format(cli->arena, "%s%s%s", known, target[1].name ? ", " : " or ",
+                                 target->name);
     }
     usage_error(cli, "--target is %s, not '%s'", known, name);
 }
@@ -119,7 +121,8 @@ static Request read_request(Cli *cli)
         usage_error(cli, "--tests needs the whole runtime, which --standalone leaves out");
     request.target = find_target(cli, target);
     if (request.standalone && !request.target->stands_alone)
-        usage_error(cli, "--target %s needs the whole runtime, which --standalone leaves out", target);
+        usage_error(cli, "--target %s needs the whole runtime, which --standalone leaves out",
+                    target);
     check_prefix(cli, request.settings.prefix);
     return request;
 }

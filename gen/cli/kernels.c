@@ -52,7 +52,8 @@ bool kernels_open(Cli *cli, Kernels *kernels, Planning *planning, const solder_g
     const KernelSources sources = {.module = kernels->module,
                                    .generated = is_built_in ? NULL : planning->generated,
                                    .user_file = kernels->user_file,
-                                   .ggml = kernels->ggml->prefix, .specialized = kernels->specialized};
+                                   .ggml = kernels->ggml->prefix,
+                                   .specialized = kernels->specialized};
     flush_diagnostics(cli);
     if (!kernel_set_open(cli->diagnostics, device->add_kernels, &sources, &kernels->set))
         return false;

@@ -148,12 +148,3 @@ PathList parse_arguments(Cli *cli, const Option *options)
     check_operands(cli, options, &operands);
     return operands;
 }
-
-bool names_cuda(Cli *cli, const char *what, const char *value)
-{
-    if (!value || strcmp(value, "cpu") == 0)
-        return false;
-    if (strcmp(value, "cuda") != 0)
-        usage_error(cli, "--%s is cpu or cuda, not '%s'", what, value);
-    return true;
-}

@@ -24,7 +24,8 @@ static int run(Cli *cli)
 {
     PathList folders = {0};
     const char *filter = NULL, *junit = NULL, *kernels = NULL, *device_name = NULL, *ggml = NULL;
-    bool specialized = false, written_only = false, require_coverage = false, verbose = false, tap = false;
+    bool specialized = false, written_only = false, require_coverage = false, verbose = false,
+         tap = false;
     const Option options[] = {
         INCLUDE_OPTION(&folders),
         KERNELS_OPTION(&kernels),
@@ -55,8 +56,9 @@ static int run(Cli *cli)
     if (!program)
         return STATUS_FAULTS;
     WordList words = command_line(cli->arena, program, options);
-    const ExampleRun comparison = {generated, examples, filter,       kernels,
-                                   ggml,      device, specialized, written_only, wants_color(stderr)};
+    const ExampleRun comparison = {generated,   examples,     filter,
+                                   kernels,     ggml,         device,
+                                   specialized, written_only, wants_color(stderr)};
     flush_diagnostics(cli);
     if (!compare_examples(cli->diagnostics, &comparison, &words))
         return STATUS_FAULTS;

@@ -48,7 +48,8 @@ Node *scalar_node(Composer *c, TermKind kind, const Value *value, const char *at
     const size_t number = find_scalar(c, kind, value, attribute);
     const Scalar *scalar = &c->command->scalars.at[number];
     const Sort sort = kind == TERM_ATTRIBUTE ? SORT_FLOAT : scalar->term->sort;
-    return node_make(&c->builder, (Node){NODE_SCALAR, sort, .number = number, .name = scalar->name});
+    return node_make(&c->builder,
+                     (Node){NODE_SCALAR, sort, .number = number, .name = scalar->name});
 }
 
 Node *presence_node(Composer *c, const Value *value)
@@ -93,8 +94,8 @@ const Array *bound_array(Composer *c, const Binding *binding)
             return c->ir->arrays.at[i];
     const int slot = find_temporary(c, binding);
     if (slot >= 0)
-        return add_array(c, (Array){binding->value, binding, c->whole->shapes.at[slot], binding->name,
-                                    .is_temporary = true, .slot = slot});
+        return add_array(c, (Array){binding->value, binding, c->whole->shapes.at[slot],
+                                    binding->name, .is_temporary = true, .slot = slot});
     return add_array(c, (Array){.value = binding->value,
                                 .binding = binding,
                                 .number = (size_t)(binding - c->command->bindings.at),
@@ -125,7 +126,8 @@ const Array *shape_array(Composer *c, const Value *value)
     for (size_t i = 0; i < c->ir->arrays.count; i++)
         if (!c->ir->arrays.at[i]->binding && c->ir->arrays.at[i]->value == origin)
             return c->ir->arrays.at[i];
-    return add_array(c, (Array){.value = origin, .number = pass_shape(c, origin), .name = origin->name});
+    return add_array(
+        c, (Array){.value = origin, .number = pass_shape(c, origin), .name = origin->name});
 }
 
 static bool same_ports(const Port *a, const Port *b)

@@ -7,10 +7,12 @@
 
 /* ---- Products ---- */
 
-static const Binding *product_operand(Composer *c, const Value *step, size_t operand, const char *what)
+static const Binding *product_operand(Composer *c, const Value *step, size_t operand,
+                                      const char *what)
 {
     const Value *value = step_operand(step, operand);
-    const Binding *binding = value && command_reads(c->command, value) ? find_input(c, value) : NULL;
+    const Binding *binding =
+        value && command_reads(c->command, value) ? find_input(c, value) : NULL;
     if (!binding)
         cannot_compose(c, step, "its %s must be bound with 'in', as the step takes them", what);
     return binding;
@@ -25,7 +27,8 @@ static const char *why_not_sibling(const ComposedKernel *whole, const Value *ste
         return "its input needs a name";
     if (whole->products.count == MAX_PRODUCTS)
         return "a kernel has at most four products";
-    if (step_operand(step, 1) != step_operand(first, 1) || step_operand(step, 2) != step_operand(first, 2))
+    if (step_operand(step, 1) != step_operand(first, 1) ||
+        step_operand(step, 2) != step_operand(first, 2))
         return "the products of one kernel must have the same input, and the same indices or none";
     return NULL;
 }
@@ -39,8 +42,9 @@ static void add_product(Composer *c, ComposedKernel *whole, const Value *step)
         return;
     }
     const KernelProduct product = {step, product_operand(c, step, 0, "weights"),
-                             op->operands.count > 2 ? product_operand(c, step, 2, "indices") : NULL,
-                             op_find_trait(op, "skips_experts") != NULL};
+                                   op->operands.count > 2 ? product_operand(c, step, 2, "indices")
+                                                          : NULL,
+                                   op_find_trait(op, "skips_experts") != NULL};
     if (product.weights && product.weights->layout == LAYOUT_STRIDED)
         cannot_compose(c, step, "each row of its weights must be contiguous; bind them as 'rows'");
     if (product.ids)
@@ -120,7 +124,8 @@ static bool belong_together(const Composer *c, const Result *a, const Result *b)
 
 static void add_result(const Composer *c, ResultList *results, const Binding *out)
 {
-    Result result = {out, arena_alloc(c->arena, c->rule->values.count, sizeof(bool)), results->count};
+    Result result = {out, arena_alloc(c->arena, c->rule->values.count, sizeof(bool)),
+                     results->count};
     mark_needs(c, out->value, result.needs);
     APPEND(c->arena, results, result);
     const Result *last = &results->at[results->count - 1];
@@ -166,7 +171,8 @@ static void check_reuses(Composer *c, const ResultList *results, const Result *r
             continue;
         bool unsafe = is_read_throughout(c, results, input);
         for (size_t k = 0; k < results->count; k++)
-            unsafe |= results->at[k].stage != result->stage && results->at[k].needs[input->value->index];
+            unsafe |=
+                results->at[k].stage != result->stage && results->at[k].needs[input->value->index];
         if (unsafe)
             refuse_reuse(c, result->out, input->name);
     }
@@ -200,11 +206,17 @@ static void compose_stages(Composer *c, ComposedKernel *whole, const Kernel *ker
     }
 }
 
-const ComposedKernel *compose_kernel(Diagnostics *diagnostics, const OpTable *table, const Kernel *kernel)
+const ComposedKernel *compose_kernel(Diagnostics *diagnostics, const OpTable *table,
+                                     const Kernel *kernel)
 {
     Arena *arena = diagnostics->arena;
     ComposedKernel *whole = NEW(arena, ComposedKernel);
-    Composer c = {diagnostics, arena, table, kernel->rule, kernel->command, .whole = whole,
+    Composer c = {diagnostics,
+                  arena,
+                  table,
+                  kernel->rule,
+                  kernel->command,
+                  .whole = whole,
                   .temporaries = arena_alloc(arena, 1 + MAX_PRODUCTS, sizeof(Binding))};
     start_stage(&c, kernel);
     check_binding_types(&c);

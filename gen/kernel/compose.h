@@ -6,6 +6,7 @@
 
 /* It adds to the command the scalars that the kernel needs and the assumptions that it makes, so
  * the rule's matcher must be lowered afterwards. Returns NULL after reporting why it cannot. */
-const ComposedKernel *compose_kernel(Diagnostics *diagnostics, const OpTable *table, const Kernel *kernel);
+const ComposedKernel *compose_kernel(Diagnostics *diagnostics, const OpTable *table,
+                                     const Kernel *kernel);
 
 #endif

@@ -52,7 +52,7 @@ void note_extent(Composer *c, const Value *shape, const Value *step, bool gives_
 
 const Binding *find_input(const Composer *c, const Value *value);
 int find_temporary(const Composer *c, const Binding *binding); /* its slot, or -1 */
-const Value *step_operand(const Value *step, size_t operand); /* NULL if it is left out */
+const Value *step_operand(const Value *step, size_t operand);  /* NULL if it is left out */
 bool op_yields_rows(const Op *op); /* one element for each row of operand 0 */
 
 /* Whether the operand, where the formula names it, may have another shape than the result. */

@@ -147,8 +147,12 @@ static Node *translate_in_row(const Application *a, const Term *call)
     note_extent(c, step_operand(a->step, 0), a->step, true);
     Node *value = fetch_operand(a, call->index);
     Node *column = node_as_real(&c->builder, translate(a, call->operands.at[0]));
-    return node_make(&c->builder, (Node){NODE_SHUFFLE, SORT_FLOAT, {value, column}, .axis = c->ir->columns,
-                                         .name = arena_format(c->arena, "%s_partner", c->builder.name)});
+    return node_make(&c->builder,
+                     (Node){NODE_SHUFFLE,
+                            SORT_FLOAT,
+                            {value, column},
+                            .axis = c->ir->columns,
+                            .name = arena_format(c->arena, "%s_partner", c->builder.name)});
 }
 
 static Node *translate_nth(const Application *a, const Term *call)
@@ -164,8 +168,12 @@ static Node *translate_nth(const Application *a, const Term *call)
     const Port *port = open_port(c, (Context){DOMAIN_ELEMENTS, NULL},
                                  (Port){.kind = ADDRESS_ANYWHERE, .array = bound_array(c, input)});
     Node *number = node_as_real(&c->builder, translate(a, call->operands.at[0]));
-    return node_make(&c->builder, (Node){NODE_LOOKUP, SORT_FLOAT, {number}, .port = port,
-                                         .axis = c->ir->columns, .name = port->name});
+    return node_make(&c->builder, (Node){NODE_LOOKUP,
+                                         SORT_FLOAT,
+                                         {number},
+                                         .port = port,
+                                         .axis = c->ir->columns,
+                                         .name = port->name});
 }
 
 /* ---- The rest ---- */
@@ -175,8 +183,8 @@ static Node *size_node(const Application *a, size_t operand, size_t axis)
     const Value *value = step_operand(a->step, operand);
     if (!value)
         return node_constant(&a->c->builder, 0);
-    return node_make(&a->c->builder,
-                     (Node){NODE_SIZE, SORT_FLOAT, .array = shape_array(a->c, value), .number = axis});
+    return node_make(&a->c->builder, (Node){NODE_SIZE, SORT_FLOAT,
+                                            .array = shape_array(a->c, value), .number = axis});
 }
 
 static const char *why_not_reducible(const Application *a)

@@ -1,7 +1,7 @@
 #include "gen/kernel/interface.h"
 
-#include "gen/text/names.h"
 #include "gen/kernel/node.h"
+#include "gen/text/names.h"
 
 #include <assert.h>
 #include <string.h>
@@ -15,7 +15,10 @@ typedef struct {
     unsigned *uses; /* by port: SOLDER_SWEPT, SOLDER_SAMPLED and SOLDER_WRITTEN, or else NAMED */
 } Describer;
 
-enum { USED = SOLDER_SWEPT | SOLDER_SAMPLED | SOLDER_LOOKED_UP, NAMED = 1 << 30 /* as another's map or indices */ };
+enum {
+    USED = SOLDER_SWEPT | SOLDER_SAMPLED | SOLDER_LOOKED_UP,
+    NAMED = 1 << 30 /* as another's map or indices */
+};
 
 const char *format_type_name(solder_format format)
 {
@@ -31,14 +34,16 @@ unsigned port_formats(const Port *port)
     unsigned formats = 0;
     for (size_t i = 0; i < binding->types.count; i++)
         for (int format = SOLDER_F32; format <= SOLDER_I64; format++)
-            if (strcmp(binding->types.at[i]->name.text, format_type_name((solder_format)format)) == 0)
+            if (strcmp(binding->types.at[i]->name.text, format_type_name((solder_format)format)) ==
+                0)
                 formats |= 1U << format;
     return formats;
 }
 
 static const char *claim(Describer *d, const char *name, const char *suffix)
 {
-    return names_claim(d->names, c_identifier(d->arena, arena_format(d->arena, "%s%s", name, suffix)));
+    return names_claim(d->names,
+                       c_identifier(d->arena, arena_format(d->arena, "%s%s", name, suffix)));
 }
 
 /* ---- Scalars ---- */
@@ -52,7 +57,10 @@ static solder_scalar_info node_scalar(const Op *op, const Term *term)
             .number = (int)(op_find_operand(op, term->value->name) - op->operands.at)};
     const Attribute *attribute = op_find_attribute(op, term->text);
     return (solder_scalar_info){attribute->is_float ? SOLDER_FLOAT_PARAM : SOLDER_INT_PARAM,
-                                (int)attribute->slot, 0, attribute->since, attribute->until,
+                                (int)attribute->slot,
+                                0,
+                                attribute->since,
+                                attribute->until,
                                 (float)attribute->default_value};
 }
 
@@ -143,7 +151,8 @@ static void note_uses(Describer *d)
     const PlacedKernel *placed = d->kernel->placed;
     for (size_t i = 0; i < d->ir->stores.count; i++) {
         const Port *port = d->ir->stores.at[i].port;
-        note_use(d, port, SOLDER_WRITTEN | (port->domain == DOMAIN_ROWS ? SOLDER_SAMPLED : SOLDER_SWEPT));
+        note_use(d, port,
+                 SOLDER_WRITTEN | (port->domain == DOMAIN_ROWS ? SOLDER_SAMPLED : SOLDER_SWEPT));
     }
     for (size_t i = 0; i < placed->passes.count; i++)
         for (size_t k = 0; k < placed->passes.at[i].reads.count; k++)
@@ -159,12 +168,16 @@ typedef enum { PORT_USED, PORT_OF_INDICES, PORT_OF_POSITIONS, PORT_IDLE } PortCl
 static PortClass class_of(const Describer *d, const Port *port)
 {
     const unsigned uses = d->uses[port->index];
-    return uses & USED ? PORT_USED : !uses ? PORT_IDLE : port->is_map ? PORT_OF_POSITIONS : PORT_OF_INDICES;
+    return uses & USED    ? PORT_USED
+           : !uses        ? PORT_IDLE
+           : port->is_map ? PORT_OF_POSITIONS
+                          : PORT_OF_INDICES;
 }
 
 static bool may_be_absent(const Array *array)
 {
-    return array && (value_may_be_absent(array->value) || (array->binding && array->binding->if_needed));
+    return array &&
+           (value_may_be_absent(array->value) || (array->binding && array->binding->if_needed));
 }
 
 static unsigned flags_of(const Describer *d, const Port *port)
@@ -202,19 +215,20 @@ static solder_port_info describe_port(const Describer *d, const Port *port, int 
 {
     const KernelInterface *kernel = d->kernel;
     const Array *array = port->array ? port->array : port->frame;
-    solder_port_info info = {
-        kind_of(port),
-        flags_of(d, port),
-        (int)array->index,
-        port->frame ? (int)port->frame->index : -1,
-        "0123",
-        port->axis,
-        interface_port(kernel, port->outer),
-        interface_port(kernel, port->ids),
-        port->kind == ADDRESS_HALF ? find_scalar(&kernel->info, command_scalar(d->ir, port->swapped)) : -1,
-        port->terms ? interface_term_count(kernel, port->terms) : -1,
-        port->terms ? port->terms->more : 0,
-        first};
+    solder_port_info info = {kind_of(port),
+                             flags_of(d, port),
+                             (int)array->index,
+                             port->frame ? (int)port->frame->index : -1,
+                             "0123",
+                             port->axis,
+                             interface_port(kernel, port->outer),
+                             interface_port(kernel, port->ids),
+                             port->kind == ADDRESS_HALF
+                                 ? find_scalar(&kernel->info, command_scalar(d->ir, port->swapped))
+                                 : -1,
+                             port->terms ? interface_term_count(kernel, port->terms) : -1,
+                             port->terms ? port->terms->more : 0,
+                             first};
     if (port->kind == ADDRESS_AXES)
         memcpy(info.axes, port->axes, sizeof info.axes);
     return info;
@@ -225,7 +239,7 @@ static void describe_ports(Describer *d)
     KernelInterface *kernel = d->kernel;
     solder_kernel_info *info = &kernel->info;
     note_uses(d);
-    for (PortClass class = PORT_USED; class < PORT_IDLE; class++)
+    for (PortClass class = PORT_USED; class < PORT_IDLE; class ++)
         for (size_t i = 0; i < d->ir->ports.count; i++)
             if (class_of(d, d->ir->ports.at[i]) == class)
                 APPEND(d->arena, &kernel->ports, d->ir->ports.at[i]);
@@ -254,7 +268,9 @@ static void describe_shapes(Describer *d)
     solder_array_info *arrays = arena_alloc(d->arena, ir->arrays.count, sizeof *arrays);
     for (size_t i = 0; i < ir->arrays.count; i++) {
         const Array *array = ir->arrays.at[i];
-        const solder_array_kind kind = array->is_temporary ? SOLDER_TEMPORARY : array->binding ? SOLDER_PARAMETER : SOLDER_SHAPE;
+        const solder_array_kind kind = array->is_temporary ? SOLDER_TEMPORARY
+                                       : array->binding    ? SOLDER_PARAMETER
+                                                           : SOLDER_SHAPE;
         arrays[i] = (solder_array_info){kind, (int)array->number, array->slot};
     }
     solder_extent_info *extents = arena_alloc(d->arena, ir->extents.count, sizeof *extents);
@@ -262,7 +278,8 @@ static void describe_shapes(Describer *d)
         const Extent *extent = &ir->extents.at[i];
         extents[i] = (solder_extent_info){
             (int)extent->shape->index,
-            extent->present ? interface_scalar(d->kernel, extent->present) : -1, extent->gives_rows};
+            extent->present ? interface_scalar(d->kernel, extent->present) : -1,
+            extent->gives_rows};
     }
     info->arrays = arrays;
     info->extents = extents;
@@ -299,7 +316,8 @@ KernelInterface *kernel_interface(Names *names, const PlacedKernel *placed, cons
     *kernel = (KernelInterface){placed, ir, ir->kernel->name, prefix,
                                 .info = {type_numbers(arena, ir->table), .cost = cost_of(ir),
                                          .gathers = placed->looked_up.count > 0}};
-    Describer d = {arena, kernel, ir, names, .uses = arena_alloc(arena, ir->ports.count, sizeof *d.uses)};
+    Describer d = {arena, kernel, ir, names,
+                   .uses = arena_alloc(arena, ir->ports.count, sizeof *d.uses)};
     kernel->call_name = claim(&d, "call", "");
     kernel->grid_name = claim(&d, "grid", "");
     describe_scalars(&d);

@@ -2,8 +2,8 @@
 #ifndef GEN_KERNEL_INTERFACE_H
 #define GEN_KERNEL_INTERFACE_H
 
-#include "gen/text/names.h"
 #include "gen/kernel/placement.h"
+#include "gen/text/names.h"
 
 #include <solder/generated/kernel_info.h>
 

@@ -49,7 +49,7 @@ typedef enum {
     ADDRESS_AXES,  /* its axis axes[k] follows the frame's axis k, and `ids` picks along `axis` */
     ADDRESS_HALF,  /* half `axis` of each row, or the other if the scalar `swapped` is set */
     ADDRESS_SLICE, /* the slice along `axis` that the term selects */
-    ADDRESS_ANYWHERE, /* the element that a NODE_LOOKUP asks for, whatever the position */
+    ADDRESS_ANYWHERE,  /* the element that a NODE_LOOKUP asks for, whatever the position */
     ADDRESS_COORDINATE /* no array: the element is the frame's coordinate along `axis` */
 } AddressKind;
 
@@ -75,16 +75,16 @@ typedef LIST(const Port *) PortList;
 /* ---- What is computed: a graph without side effects, in which equal nodes are one ---- */
 
 typedef enum {
-    NODE_CONSTANT,  /* real; for an op, its number, and `op`; for a type, its solder_format */
-    NODE_SCALAR,    /* the command's scalar `number` */
-    NODE_SIZE,      /* of `array`, along axis `number` */
-    NODE_LOAD,      /* through `port` */
-    NODE_LOOKUP,    /* the element of `port` whose number is operands[0], or 0 if there is none */
-    NODE_SHUFFLE,   /* operands[0] in this row's column operands[1], or 0 if there is none */
-    NODE_OPERATION, /* `operation`, of one or two operands */
-    NODE_SELECT,    /* operands[0] ? operands[1] : operands[2] */
-    NODE_ROUND,     /* operands[0], as a tensor of type operands[1] would hold it */
-    NODE_REDUCTION, /* `operation`, which is ADD or MAX, of operands[0] along the axis `over` */
+    NODE_CONSTANT,   /* real; for an op, its number, and `op`; for a type, its solder_format */
+    NODE_SCALAR,     /* the command's scalar `number` */
+    NODE_SIZE,       /* of `array`, along axis `number` */
+    NODE_LOAD,       /* through `port` */
+    NODE_LOOKUP,     /* the element of `port` whose number is operands[0], or 0 if there is none */
+    NODE_SHUFFLE,    /* operands[0] in this row's column operands[1], or 0 if there is none */
+    NODE_OPERATION,  /* `operation`, of one or two operands */
+    NODE_SELECT,     /* operands[0] ? operands[1] : operands[2] */
+    NODE_ROUND,      /* operands[0], as a tensor of type operands[1] would hold it */
+    NODE_REDUCTION,  /* `operation`, which is ADD or MAX, of operands[0] along the axis `over` */
     NODE_FIRST_TERM, /* whether this is the first place along its axis */
     NODE_CARRIED,    /* the value so far of the fold along its axis */
     NODE_FOLD        /* starts as operands[0]; each place along `over` makes it operands[1] */

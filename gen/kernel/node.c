@@ -97,7 +97,8 @@ Node *node_operation(Builder *builder, Operator op, Node *left, Node *right)
         return operation(builder, op, left, right);
     Node *ratio = operation(builder, OPERATOR_DIVIDE, left, right);
     Node *times = operation(builder, OPERATOR_TRUNC, ratio, NULL);
-    Node *rest = operation(builder, OPERATOR_SUBTRACT, left, operation(builder, OPERATOR_MULTIPLY, times, right));
+    Node *rest = operation(builder, OPERATOR_SUBTRACT, left,
+                           operation(builder, OPERATOR_MULTIPLY, times, right));
 
     /* A GPU's quick division may leave a whole quotient just short. */
     Node *is_whole = operation(builder, OPERATOR_EQUAL, rest, right);
@@ -108,8 +109,12 @@ Node *node_reduction(Builder *builder, Operator op, Node *element, const char *n
 {
     Axis *columns = builder->ir->columns;
     columns->is_reduced = true;
-    return node_make(builder, (Node){NODE_REDUCTION, SORT_FLOAT, {node_as_real(builder, element)},
-                                     .operation = op, .over = columns, .name = name});
+    return node_make(builder, (Node){NODE_REDUCTION,
+                                     SORT_FLOAT,
+                                     {node_as_real(builder, element)},
+                                     .operation = op,
+                                     .over = columns,
+                                     .name = name});
 }
 
 Node *guard_and(Builder *builder, Node *a, Node *b)

@@ -64,7 +64,7 @@ static bool is_worth_keeping(const Planner *p, const Node *node, size_t pass)
     if (node->sort == SORT_BOOL)
         return false;
     if (node->kind != NODE_OPERATION || node->operation == OPERATOR_DIVIDE ||
- node_calls_function(node))
+        node_calls_function(node))
         return true;
     const Node *left = node->operands[0], *right = node->operands[1];
     if (node_is_per_element(left) && right && node_is_per_element(right) && left != right)
@@ -79,8 +79,8 @@ static Store *find_exact_store(const Pass *pass, const Node *node)
     for (size_t i = 0; i < pass->stores.count; i++) {
         Store *store = &pass->stores.at[i];
         const Binding *out = store->port->array->binding;
-        if (store->value == node && !store->guard && !out->if_needed && binds_only_f32(out) && !store->port->array->is_temporary &&
-            store->port->kind == ADDRESS_IN_ORDER)
+        if (store->value == node && !store->guard && !out->if_needed && binds_only_f32(out) &&
+            !store->port->array->is_temporary && store->port->kind == ADDRESS_IN_ORDER)
             return store;
     }
     return NULL;

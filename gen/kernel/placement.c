@@ -86,7 +86,8 @@ static void place_all(Placer *s, bool per_element, size_t pass)
 {
     for (size_t i = s->placed->ir->nodes.count; i-- > 0;) {
         const Node *node = s->placed->ir->nodes.at[i];
-        if (node_is_per_element(node) == per_element && s->places[i].spot && !is_fetched(s, node, pass))
+        if (node_is_per_element(node) == per_element && s->places[i].spot &&
+            !is_fetched(s, node, pass))
             use_operands(s, node);
     }
 }
@@ -99,7 +100,8 @@ static bool has_definitions(const Spot *spot)
 /* With a definition of its own, a GPU can compute it while it waits for its other operands. */
 static bool is_slow(const Node *node)
 {
-    return node->kind == NODE_OPERATION && (node->operation == OPERATOR_SIN || node->operation == OPERATOR_COS);
+    return node->kind == NODE_OPERATION &&
+           (node->operation == OPERATOR_SIN || node->operation == OPERATOR_COS);
 }
 
 static bool needs_definition(const Node *node, const Placement *place)

@@ -29,7 +29,7 @@ typedef struct {
     LIST(Store) stores;
     NodeList reductions;
     NodeList shuffles; /* it computes the rows in which they look */
-    NodeList kept; /* for later passes */
+    NodeList kept;     /* for later passes */
 } Pass;
 typedef LIST(Pass) PassList;
 

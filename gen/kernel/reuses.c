@@ -14,10 +14,12 @@ static bool any_is_on(const PortList *ports, const Binding *binding)
 }
 
 /* Every workgroup of a product reads all of its weights, its indices and its input. */
-static bool is_read_elsewhere(const ComposedKernel *kernel, const KernelIr *stage, const Binding *input)
+static bool is_read_elsewhere(const ComposedKernel *kernel, const KernelIr *stage,
+                              const Binding *input)
 {
     for (size_t i = 0; i < kernel->products.count; i++)
-        if (stage == kernel->stages.at[0] || input == kernel->products.at[i].weights || input == kernel->products.at[i].ids)
+        if (stage == kernel->stages.at[0] || input == kernel->products.at[i].weights ||
+            input == kernel->products.at[i].ids)
             return true;
     for (size_t i = 0; i < kernel->stages.count; i++) {
         const KernelIr *other = kernel->stages.at[i];
@@ -29,11 +31,13 @@ static bool is_read_elsewhere(const ComposedKernel *kernel, const KernelIr *stag
 }
 
 /* Each element is read only where it is overwritten, and not in a later pass. */
-static bool is_free_after(const PlacedKernel *stage, size_t pass, const Port *target, const Binding *input)
+static bool is_free_after(const PlacedKernel *stage, size_t pass, const Port *target,
+                          const Binding *input)
 {
     for (size_t i = 0; i < stage->ir->ports.count; i++) {
         const Port *port = stage->ir->ports.at[i];
-        if ((is_on(port, input) && !may_overwrite(target, port)) || (port->ids && is_on(port->ids, input)))
+        if ((is_on(port, input) && !may_overwrite(target, port)) ||
+            (port->ids && is_on(port->ids, input)))
             return false;
     }
     for (size_t i = pass + 1; i < stage->passes.count; i++)
@@ -42,7 +46,8 @@ static bool is_free_after(const PlacedKernel *stage, size_t pass, const Port *ta
     return !any_is_on(&stage->sampled, input);
 }
 
-static void infer_for(Arena *arena, const ComposedKernel *kernel, const PlacedKernel *stage, size_t pass, const Store *store)
+static void infer_for(Arena *arena, const ComposedKernel *kernel, const PlacedKernel *stage,
+                      size_t pass, const Store *store)
 {
     const KernelIr *ir = stage->ir;
     if (store->port->array->is_temporary || store->port->kind != ADDRESS_IN_ORDER)

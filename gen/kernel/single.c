@@ -65,10 +65,10 @@ static const char *write_rule(Arena *arena, const OpTable *table, const SingleOp
         operands = arena_format(arena, "%s%s%s%s", operands, i > 0 ? ", " : "", operand->name.text,
                                 operand->optional ? "?" : "");
         if (!operand->destination)
-            inputs =
-                arena_format(arena, "%sin %s: %s%s%s,\n             ", inputs,
-                             operand->name.text, type_set(arena, table, single->indices >> i & 1),
-looks_up(op->formula, i) ? "" : " strided", operand->broadcast ? " broadcast" : "");
+            inputs = arena_format(
+                arena, "%sin %s: %s%s%s,\n             ", inputs, operand->name.text,
+                type_set(arena, table, single->indices >> i & 1),
+                looks_up(op->formula, i) ? "" : " strided", operand->broadcast ? " broadcast" : "");
     }
     return arena_format(
         arena, "rule %s {\n    %s = %s(%s)\n    generate(%sout %s: %s strided)\n}\n", op->name.text,
@@ -92,7 +92,8 @@ static bool stands_alone(const KernelIr *ir)
     return ir->command->assumptions.count == 0;
 }
 
-static const ComposedKernel *compose_single(Arena *arena, const OpTable *table, const SingleOp *single)
+static const ComposedKernel *compose_single(Arena *arena, const OpTable *table,
+                                            const SingleOp *single)
 {
     Diagnostics unheard = {.arena = arena};
     const char *text = write_rule(arena, table, single);
@@ -102,7 +103,8 @@ static const ComposedKernel *compose_single(Arena *arena, const OpTable *table, 
     Library library = {.table = table};
     APPEND(arena, &library.units, unit);
     const Program *program = check_rules(&unheard, &library);
-    const ComposedKernel *composed = unheard.errors ? NULL : compose_kernel(&unheard, table, program->kernels.at[0]);
+    const ComposedKernel *composed =
+        unheard.errors ? NULL : compose_kernel(&unheard, table, program->kernels.at[0]);
     KernelIr *ir = composed ? composed->stages.at[0] : NULL;
     if (!ir || !stands_alone(ir))
         return NULL;
@@ -119,8 +121,8 @@ SingleOpList compose_single_ops(Arena *arena, const OpTable *table, const char *
         if (!op->formula || op_is_product(op))
             continue;
         SingleOp single = {op, op->ignored_slots,
-                           .indices =
-                               find_indices(op->formula, false) | find_indices(op->row, true) | find_integers(op)};
+                           .indices = find_indices(op->formula, false) |
+                                      find_indices(op->row, true) | find_integers(op)};
         for (size_t k = 0; k < op->attributes.count; k++)
             single.slots |= 1U << op->attributes.at[k].slot;
         const ComposedKernel *composed = compose_single(arena, table, &single);

@@ -25,7 +25,8 @@ bool portable_path_is_asked_for(void)
 
 const StagedKernel *find_kernel(const KernelList *kernels, const solder_command *command)
 {
-    for (size_t i = 0; i < kernels->count && solder_command_kernel(command) != SOLDER_KERNEL_NODE; i++)
+    for (size_t i = 0; i < kernels->count && solder_command_kernel(command) != SOLDER_KERNEL_NODE;
+         i++)
         if (strcmp(kernels->at[i]->name, solder_command_kernel_name(command)) == 0)
             return kernels->at[i];
     return NULL;
@@ -77,8 +78,10 @@ static int64_t columns_wanted(const Specializer *s, const KernelInterface *stage
 {
     for (size_t i = 0; i < stage->ports.count && s->options->specialized; i++) {
         const Array *array = stage->ports.at[i]->array;
-        const solder_array shape = array && array->is_temporary ? solder_temporary_shape(&s->kernel->info, s->call->command, array->slot)
-                                                                : (solder_array){0};
+        const solder_array shape =
+            array && array->is_temporary
+                ? solder_temporary_shape(&s->kernel->info, s->call->command, array->slot)
+                : (solder_array){0};
         if (shape.ne[0] > 0)
             return shape.ne[0];
     }
@@ -87,14 +90,18 @@ static int64_t columns_wanted(const Specializer *s, const KernelInterface *stage
 
 static StageCall bind_stage(Specializer *s, const KernelInterface *stage)
 {
-    const solder_gpu_request request = {s->options->specialized, columns_wanted(s, stage), s->temporaries};
-    StageCall call = {stage, .arguments = arena_alloc(s->arena, 1, solder_gpu_argument_bytes(&stage->info)),
-                      .is_early = arena_alloc(s->arena, stage->ir->ports.count, sizeof(bool))};
+    const solder_gpu_request request = {s->options->specialized, columns_wanted(s, stage),
+                                        s->temporaries};
+    StageCall call = {
+        stage, .arguments = arena_alloc(s->arena, 1, solder_gpu_argument_bytes(&stage->info)),
+        .is_early = arena_alloc(s->arena, stage->ir->ports.count, sizeof(bool))};
     solder_port *ports = arena_alloc(s->arena, (size_t)stage->info.instances, sizeof *ports);
-    note(s, solder_gpu_lay_out(&stage->info, s->call, &request, ports, call.arguments, &call.layout));
+    note(s,
+         solder_gpu_lay_out(&stage->info, s->call, &request, ports, call.arguments, &call.layout));
     for (size_t i = 0; i < stage->ports.count; i++) {
         const Array *array = stage->ports.at[i]->array;
-        call.is_early[stage->ports.at[i]->index] = array && array->binding && !array->binding->out && !array->is_temporary &&
+        call.is_early[stage->ports.at[i]->index] = array && array->binding &&
+                                                   !array->binding->out && !array->is_temporary &&
                                                    is_constant(s->call->command, array->number);
     }
     return call;
@@ -115,7 +122,8 @@ static StageCallList bind_stages(Specializer *s, size_t first)
 bool gpu_accepts(const KernelList *kernels, const solder_call *call, const char **why)
 {
     Arena arena = {.exhausted = abort};
-    Specializer s = {&arena, find_kernel(kernels, call->command), call, .options = &(GpuOptions){0}};
+    Specializer s = {&arena, find_kernel(kernels, call->command), call,
+                     .options = &(GpuOptions){0}};
     if (!s.kernel)
         return false;
     bind_products(&s);
@@ -132,7 +140,9 @@ static void digest_numbers(Digest *digest, const int64_t *numbers, size_t count)
     digest_add(digest, numbers, count * sizeof *numbers);
 }
 
-#define DIGEST(digest, ...) digest_numbers(digest, (int64_t[]){__VA_ARGS__}, sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t))
+#define DIGEST(digest, ...)                          \
+    digest_numbers(digest, (int64_t[]){__VA_ARGS__}, \
+                   sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t))
 
 static void digest_stage(Digest *digest, const StageCall *call)
 {
@@ -143,7 +153,8 @@ static void digest_stage(Digest *digest, const StageCall *call)
     DIGEST(digest, schedule.lanes, schedule.held, schedule.linear, schedule.short_offsets);
     for (int i = 0; i < info->scalar_count; i++)
         DIGEST(digest, scalar_varies(&info->scalars[i]) ? 0 : scalars[i].integer);
-    digest_add(digest, call->layout.grid, sizeof(solder_gpu_grid) + (size_t)info->instances * sizeof(solder_gpu_layout));
+    digest_add(digest, call->layout.grid,
+               sizeof(solder_gpu_grid) + (size_t)info->instances * sizeof(solder_gpu_layout));
     digest_add(digest, call->is_early, call->stage->ir->ports.count);
 }
 
@@ -174,7 +185,8 @@ static char *pack_arguments(Specializer *s, GpuLaunch *launch, size_t more, Dige
         if (call->layout.schedule.held == 0)
             call->layout.call->scratch = allocate(s, call->layout.scratch_bytes);
         memcpy(place, call->arguments, varying_bytes(call));
-        APPEND(s->arena, &launch->calls, (solder_gpu_call *)(void *)(place + ((char *)call->layout.call - call->arguments)));
+        APPEND(s->arena, &launch->calls,
+               (solder_gpu_call *)(void *)(place + ((char *)call->layout.call - call->arguments)));
         digest_stage(digest, call);
     }
     return place;
@@ -193,7 +205,10 @@ static void launch_stages(Specializer *s, StageCallList stages)
     memcpy(launch.groups, layout->groups, sizeof launch.groups);
     memcpy(launch.threads, layout->threads, sizeof launch.threads);
     if (stages.count > 1) {
-        launch = (GpuLaunch){{0, 1, 1}, {(uint32_t)count_of(layout->threads), 1, 1}, .stages = stages, .is_specialized = true};
+        launch = (GpuLaunch){{0, 1, 1},
+                             {(uint32_t)count_of(layout->threads), 1, 1},
+                             .stages = stages,
+                             .is_specialized = true};
         for (size_t i = 0; i < stages.count; i++)
             launch.groups[0] += (uint32_t)count_of(stages.at[i].layout.groups);
     }
@@ -221,7 +236,8 @@ static bool can_share_launch(const StageCallList *stages)
         threads = layout->extent.row > 0 ? count_of(layout->threads) : threads;
     }
     for (size_t i = 0; i < stages->count; i++) {
-        solder_choose_threads(&stages->at[i].layout, threads > 0 ? (int64_t)threads : SOLDER_GPU_SMALL_GROUP);
+        solder_choose_threads(&stages->at[i].layout,
+                              threads > 0 ? (int64_t)threads : SOLDER_GPU_SMALL_GROUP);
         groups += count_of(stages->at[i].layout.groups);
     }
     return groups <= MOST_GROUPS;
@@ -240,7 +256,9 @@ static void launch_all(Specializer *s, StageCallList stages)
 static void launch_general_product(Specializer *s, const solder_product *product)
 {
     solder_gpu_product *arguments = NEW(s->arena, solder_gpu_product);
-    GpuLaunch launch = {.arguments = (char *)arguments, .key = (uint64_t)product->type, .weights = type_of(s, product)};
+    GpuLaunch launch = {.arguments = (char *)arguments,
+                        .key = (uint64_t)product->type,
+                        .weights = type_of(s, product)};
     arguments->product = *product;
     solder_gpu_spread_product(product, launch.groups, launch.threads);
     APPEND(s->arena, &launch.calls, &arguments->call);
@@ -250,12 +268,16 @@ static void launch_general_product(Specializer *s, const solder_product *product
 static void launch_matvec(Specializer *s, const Tiling *t)
 {
     const uint32_t rows = (uint32_t)solder_product_result_rows(&t->matrices[0].product);
-    GpuLaunch launch = {{(uint32_t)t->groups, rows, 1}, {(uint32_t)t->threads, 1, 1}, (size_t)t->shared_bytes, .tiling = t};
+    GpuLaunch launch = {{(uint32_t)t->groups, rows, 1},
+                        {(uint32_t)t->threads, 1, 1},
+                        (size_t)t->shared_bytes,
+                        .tiling = t};
     Digest digest = EMPTY_DIGEST;
     APPEND(s->arena, &launch.stages, t->input);
     for (size_t i = 0; i < t->results.count; i++)
         APPEND(s->arena, &launch.stages, t->results.at[i]);
-    char **addresses = (char **)(void *)pack_arguments(s, &launch, (size_t)(2 * t->count + 1) * sizeof(char *), &digest);
+    char **addresses = (char **)(void *)pack_arguments(
+        s, &launch, (size_t)(2 * t->count + 1) * sizeof(char *), &digest);
     for (int i = 0; i < t->count; i++) {
         addresses[i] = t->matrices[i].product.weights;
         addresses[t->count + i] = t->matrices[i].product.result;
@@ -266,7 +288,8 @@ static void launch_matvec(Specializer *s, const Tiling *t)
     APPEND(s->arena, s->launches, launch);
 }
 
-/* Returns NULL if the matrix-vector schedule does not suit. `later` gets the stages that it leaves. */
+/* Returns NULL if the matrix-vector schedule does not suit. `later` gets the stages that it leaves.
+ */
 static const Tiling *try_matvec(Specializer *s, StageCallList *later)
 {
     Tiling *t = NEW(s->arena, Tiling);
@@ -275,13 +298,15 @@ static const Tiling *try_matvec(Specializer *s, StageCallList *later)
         const solder_product_info *info = &s->kernel->info.products[i];
         if (s->products[i].rows == 0)
             continue;
-        t->matrices[t->count++] = (MatrixTiling){s->products[i], type_of(s, &s->products[i]), .slot = 1 + i};
+        t->matrices[t->count++] =
+            (MatrixTiling){s->products[i], type_of(s, &s->products[i]), .slot = 1 + i};
         t->is_early &= is_constant(s->call->command, (size_t)info->weights) &&
                        (info->ids < 0 || is_constant(s->call->command, (size_t)info->ids));
     }
     t->input = bind_stage(s, s->kernel->stages.at[0]);
     *later = bind_stages(s, 1);
-    const bool suits = s->options->specialized && t->count > 0 && !s->obstacle && tile_matvec(s->arena, &s->options->device, t, later);
+    const bool suits = s->options->specialized && t->count > 0 && !s->obstacle &&
+                       tile_matvec(s->arena, &s->options->device, t, later);
     return suits ? t : NULL;
 }
 
@@ -302,7 +327,8 @@ static void launch_products(Specializer *s)
     const Tiling *tiling = try_matvec(s, &later);
     if (!tiling || later.count > 0) {
         for (int slot = tiling ? 1 : 0; slot < solder_temporary_count(&s->kernel->info); slot++)
-            s->temporaries[slot] = allocate(s, solder_temporary_bytes(&s->kernel->info, s->call->command, slot));
+            s->temporaries[slot] =
+                allocate(s, solder_temporary_bytes(&s->kernel->info, s->call->command, slot));
         bind_products(s);
         tiling = try_matvec(s, &later);
     }
@@ -313,8 +339,8 @@ static void launch_products(Specializer *s)
     launch_all(s, later);
 }
 
-const char *gpu_launches(Arena *arena, const StagedKernel *kernel, const solder_call *call, const GpuOptions *options,
-                         GpuLaunchList *launches)
+const char *gpu_launches(Arena *arena, const StagedKernel *kernel, const solder_call *call,
+                         const GpuOptions *options, GpuLaunchList *launches)
 {
     Specializer s = {arena, kernel, call, options, .launches = launches};
     *launches = (GpuLaunchList){0};
@@ -338,5 +364,6 @@ LoopFunction *gpu_launch_function(Arena *arena, const GpuLaunch *launch)
     if (launch->is_specialized)
         return schedule_specialized_stages(arena, &launch->stages);
     const StageCall *call = &launch->stages.at[0];
-    return schedule_general_stage(arena, call->stage, solder_general_variant(call->layout.schedule));
+    return schedule_general_stage(arena, call->stage,
+                                  solder_general_variant(call->layout.schedule));
 }

@@ -38,7 +38,8 @@ static void describe_products(Arena *arena, StagedKernel *kernel)
     for (size_t i = 0; i < composed->products.count; i++) {
         const KernelProduct *product = &composed->products.at[i];
         products[i] = (solder_product_info){(int)(product->weights - bindings),
-                                            product->ids ? (int)(product->ids - bindings) : -1, product->skips};
+                                            product->ids ? (int)(product->ids - bindings) : -1,
+                                            product->skips};
     }
     for (size_t slot = 0; slot < composed->shapes.count; slot++)
         kernel->info.shapes[slot] = (int)composed->shapes.at[slot];

@@ -85,7 +85,8 @@ static void store_in_order(Composer *c, const Binding *out, const Value *step)
 static void store(Composer *c, const Binding *out)
 {
     const Value *value = out->value;
-    if (find_temporary(c, out) < 0 && value->kind == VALUE_NODE && value->ops.count == 1 && value->ops.at[0]->row)
+    if (find_temporary(c, out) < 0 && value->kind == VALUE_NODE && value->ops.count == 1 &&
+        value->ops.at[0]->row)
         store_rows(c, out, value);
     else
         store_in_order(c, out, value_beneath_views(value));

@@ -17,8 +17,7 @@ static Node *rounded(Composer *c, const Value *value, Node *node)
     assume_float(c, value);
     Node *type = scalar_node(c, TERM_TYPE, value, NULL);
     const char *name = arena_format(c->arena, "%s_rounded", value->name);
-    return node_make(&c->builder,
-                     (Node){NODE_ROUND, SORT_FLOAT, {node, type}, .name = name});
+    return node_make(&c->builder, (Node){NODE_ROUND, SORT_FLOAT, {node, type}, .name = name});
 }
 
 Node *fetch_value(Composer *c, const Value *value, Context context, Port address, const Axis *axis)
@@ -118,8 +117,12 @@ static Node *fold(Composer *c, const Axis *terms, Node *start, Node *next)
 static const Axis *new_terms(Composer *c, const Value *chain, int more)
 {
     Axis *terms = NEW(c->arena, Axis);
-    *terms = (Axis){"term", AXIS_TERMS, c->ir->columns, .is_reduced = true,
-                    .scalar = scalar_node(c, TERM_LEN, chain, NULL)->number, .more = more,
+    *terms = (Axis){"term",
+                    AXIS_TERMS,
+                    c->ir->columns,
+                    .is_reduced = true,
+                    .scalar = scalar_node(c, TERM_LEN, chain, NULL)->number,
+                    .more = more,
                     .most = chain->most + more};
     return terms;
 }

@@ -65,8 +65,8 @@ static const Term *call_in_block(const Typer *t, const Expr *call)
     if (!check_argument_count(t, call, is_bits ? 3 : 1, is_bits ? 3 : 1))
         return NULL;
     const Term *byte = place_in_block(t, call->operands.at[0]);
-    const Term *shift =
-        is_bits ? place_in_block(t, call->operands.at[1]) : new_constant(arena, call->span, SORT_INT, 0);
+    const Term *shift = is_bits ? place_in_block(t, call->operands.at[1])
+                                : new_constant(arena, call->span, SORT_INT, 0);
     Term term = {is_half ? TERM_HALF : TERM_BITS, is_half ? SORT_FLOAT : SORT_INT, call->span,
                  .integer = is_bits ? read_integer(t->diagnostics, call->operands.at[2], 1, 8) : 8,
                  .index = !is_bits && !is_half};
@@ -78,7 +78,8 @@ static const Term *call_in_block(const Typer *t, const Expr *call)
 static const Term *check_term(Diagnostics *diagnostics, Place place, const Expr *expr, Sort sort)
 {
     size_t terms = 0;
-    const Typer t = {diagnostics, TYPING_INDEX, name_in_block, field_in_block, call_in_block, &place, &terms};
+    const Typer t = {diagnostics,   TYPING_INDEX, name_in_block, field_in_block,
+                     call_in_block, &place,       &terms};
     const Term *term = type_as(&t, expr, sort);
     if (terms > MAX_TERMS)
         report_error(diagnostics, expr->span, "this is past the limit of %d terms", MAX_TERMS);
@@ -101,7 +102,8 @@ int64_t block_index(const Term *term, int64_t i)
 
 static const char *fault_of_read(const TensorType *type, const Term *read, int64_t i)
 {
-    const int64_t byte = block_index(read->operands.at[0], i), shift = block_index(read->operands.at[1], i);
+    const int64_t byte = block_index(read->operands.at[0], i),
+                  shift = block_index(read->operands.at[1], i);
     if (byte < 0 || byte >= type->block_bytes)
         return "lies outside the block";
     if (read->kind == TERM_HALF && (byte % 2 != 0 || type->block_bytes % 2 != 0))
@@ -116,7 +118,8 @@ static void check_reads(Diagnostics *diagnostics, const TensorType *type, const 
         return;
     for (size_t k = 0; k < term->operands.count; k++)
         check_reads(diagnostics, type, term->operands.at[k]);
-    for (int64_t i = 0; (term->kind == TERM_BITS || term->kind == TERM_HALF) && i < type->block_elements; i++) {
+    for (int64_t i = 0;
+         (term->kind == TERM_BITS || term->kind == TERM_HALF) && i < type->block_elements; i++) {
         const char *fault = fault_of_read(type, term, i);
         if (fault) {
             report_error(diagnostics, term->span, "for element %d, this %s", (int)i, fault);
@@ -127,7 +130,8 @@ static void check_reads(Diagnostics *diagnostics, const TensorType *type, const 
 
 /* ---- Settings ---- */
 
-static void read_fields(Diagnostics *diagnostics, const TensorType *type, BlockLayout *layout, const Expr *quant)
+static void read_fields(Diagnostics *diagnostics, const TensorType *type, BlockLayout *layout,
+                        const Expr *quant)
 {
     const ExprList list = setting_elements(diagnostics, quant);
     int64_t width = 0;
@@ -144,8 +148,9 @@ static void read_fields(Diagnostics *diagnostics, const TensorType *type, BlockL
     const bool is_signed_byte = list.count == 1 && layout->fields.at[0]->index;
     const int most = layout->has_values ? 4 : is_signed_byte ? 8 : 7;
     if (quant->kind == EXPR_LIST && (width == 0 || width > most))
-        report_error(diagnostics, quant->span,
-                     "an element's integer is one signed byte, or 1 to 7 bits, or at most 4 with 'values'");
+        report_error(
+            diagnostics, quant->span,
+            "an element's integer is one signed byte, or 1 to 7 bits, or at most 4 with 'values'");
 }
 
 static void read_values(Diagnostics *diagnostics, BlockLayout *layout, const Expr *values)
@@ -158,7 +163,8 @@ static void read_values(Diagnostics *diagnostics, BlockLayout *layout, const Exp
         layout->values[i] = (int8_t)read_integer(diagnostics, list.at[i], INT8_MIN, INT8_MAX);
 }
 
-const BlockLayout *check_block_layout(Diagnostics *diagnostics, const TensorType *type, const Item *item)
+const BlockLayout *check_block_layout(Diagnostics *diagnostics, const TensorType *type,
+                                      const Item *item)
 {
     static const char *const names[] = {BLOCK_SETTINGS};
     const SettingList *settings = &item->settings;
@@ -173,9 +179,11 @@ const BlockLayout *check_block_layout(Diagnostics *diagnostics, const TensorType
     const Expr *quant = required_setting(diagnostics, settings, "quant", item->name);
     const Expr *scale = required_setting(diagnostics, settings, "scale", item->name);
     BlockLayout *layout = NEW(diagnostics->arena, BlockLayout);
-    layout->group = (int)(group ? read_integer(diagnostics, group, 1, LARGEST_BLOCK) : type->block_elements);
+    layout->group =
+        (int)(group ? read_integer(diagnostics, group, 1, LARGEST_BLOCK) : type->block_elements);
     if (type->block_elements > LARGEST_BLOCK || type->block_elements % layout->group != 0)
-        report_error(diagnostics, item->name.span, "a block with 'quant' is whole groups, and at most %d elements",
+        report_error(diagnostics, item->name.span,
+                     "a block with 'quant' is whole groups, and at most %d elements",
                      LARGEST_BLOCK);
     if (diagnostics->errors > errors)
         return NULL;
@@ -186,8 +194,8 @@ const BlockLayout *check_block_layout(Diagnostics *diagnostics, const TensorType
     check_reads(diagnostics, type, layout->scale);
     if (diagnostics->errors > errors)
         return NULL;
-    layout->offset =
-        check_term(diagnostics, (Place){layout, true}, setting_value(diagnostics, settings, "offset"), SORT_FLOAT);
+    layout->offset = check_term(diagnostics, (Place){layout, true},
+                                setting_value(diagnostics, settings, "offset"), SORT_FLOAT);
     check_reads(diagnostics, type, layout->offset);
     return diagnostics->errors == errors ? layout : NULL;
 }

@@ -21,7 +21,8 @@ struct BlockLayout {
 #define BLOCK_SETTINGS "group", "quant", "values", "scale", "offset"
 
 /* NULL if the item does not say, or after reporting a fault. */
-const BlockLayout *check_block_layout(Diagnostics *diagnostics, const TensorType *type, const Item *item);
+const BlockLayout *check_block_layout(Diagnostics *diagnostics, const TensorType *type,
+                                      const Item *item);
 
 /* The value of a field's byte or shift for element i. */
 int64_t block_index(const Term *term, int64_t i);

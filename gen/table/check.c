@@ -69,9 +69,9 @@ static void add_type(Diagnostics *diagnostics, OpTable *table, const Item *item)
     const Expr *block = setting_value(diagnostics, &item->settings, "block");
     const Expr *bytes = required_setting(diagnostics, &item->settings, "bytes", item->name);
     TensorType type = {.name = item->name,
-                             .block_elements = read_integer(diagnostics, block, 1, MAX_BLOCK),
-                             .block_bytes = read_integer(diagnostics, bytes, 1, MAX_BLOCK),
-                             .releases = read_since_until(diagnostics, &item->settings)};
+                       .block_elements = read_integer(diagnostics, block, 1, MAX_BLOCK),
+                       .block_bytes = read_integer(diagnostics, bytes, 1, MAX_BLOCK),
+                       .releases = read_since_until(diagnostics, &item->settings)};
     check_setting_names(diagnostics, &item->settings, known);
     type.layout = check_block_layout(diagnostics, &type, item);
     APPEND(diagnostics->arena, &table->types, type);

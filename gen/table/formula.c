@@ -255,7 +255,7 @@ static const Term *write_out(const Typer *t, const Expr *call, const Term *term)
     if (term->kind == TERM_ELEMENT)
         return type_as(t, call->operands.at[0], SORT_FLOAT);
     if (term->kind == TERM_NE || term->kind == TERM_HAS || term->kind == TERM_AT ||
- term->kind == TERM_IN_ROW || term->kind == TERM_NTH) {
+        term->kind == TERM_IN_ROW || term->kind == TERM_NTH) {
         report_error(t->diagnostics, call->span,
                      "%s cannot be called, since it reads more than one element of its operand",
                      call->name.text);
@@ -308,8 +308,8 @@ static const Term *check_dot(const Typer *t, const Expr *call)
     for (size_t i = 0; i < call->operands.count && fits; i++)
         fits = find_operand(t, call->operands.at[i]) == (int)i && !op->operands.at[i].optional;
     if (fits)
-        return new_term(t->diagnostics->arena,
-                        (Term){TERM_DOT, SORT_FLOAT, call->span, .integer = (int64_t)call->operands.count});
+        return new_term(t->diagnostics->arena, (Term){TERM_DOT, SORT_FLOAT, call->span,
+                                                      .integer = (int64_t)call->operands.count});
     report_error(t->diagnostics, call->span,
                  "dot(...) is a whole formula, and names all operands in order: the weights, the "
                  "input, and any indices that pick a matrix");

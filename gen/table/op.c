@@ -226,7 +226,8 @@ static void read_shapes(const OpScope *scope, Op *op)
     Diagnostics *diagnostics = scope->diagnostics;
     const SettingList *settings = &op->syntax->settings;
     const Expr *ne = setting_value(diagnostics, settings, "ne");
-    const ExprList needs = setting_elements(diagnostics, setting_value(diagnostics, settings, "needs"));
+    const ExprList needs =
+        setting_elements(diagnostics, setting_value(diagnostics, settings, "needs"));
     op->ne = ne && ne->kind == EXPR_WILDCARD
                  ? new_term(diagnostics->arena, (Term){TERM_UNKNOWN, SORT_LIST, .span = ne->span})
                  : check_shape(scope, ne, SORT_LIST);

@@ -1,4 +1,5 @@
-/* The languages in which Solder writes kernels. Each is a row here and a folder beside this file. */
+/* The languages in which Solder writes kernels. Each is a row here and a folder beside this file.
+ */
 #ifndef GEN_TARGET_TARGET_H
 #define GEN_TARGET_TARGET_H
 

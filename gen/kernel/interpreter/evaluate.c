@@ -15,8 +15,9 @@ void machine_fail(Machine *m, const char *format, ...)
         return;
     va_list arguments;
     va_start(arguments, format);
-    m->fault = arena_format(m->arena, "thread %u of workgroup (%u, %u, %u) meets %s", m->accessor.thread,
-                            m->group[0], m->group[1], m->group[2], arena_vformat(m->arena, format, arguments));
+    m->fault = arena_format(m->arena, "thread %u of workgroup (%u, %u, %u) meets %s",
+                            m->accessor.thread, m->group[0], m->group[1], m->group[2],
+                            arena_vformat(m->arena, format, arguments));
     va_end(arguments);
 }
 
@@ -43,7 +44,9 @@ static Slot *touch_variable(Machine *m, LoopExpr e, bool writes)
     const Storage *storage = &m->variables[variable->index];
     const int64_t element = evaluate_index(m, e->operands[0], variable->count, variable->name);
     if (!variable->is_shared)
-        return &storage->slots[m->accessor.thread * (int64_t)(variable->count ? variable->count : 1) + element];
+        return &storage
+                    ->slots[m->accessor.thread * (int64_t)(variable->count ? variable->count : 1) +
+                            element];
     const char *rival = history_add(&storage->history[element], m->accessor, writes);
     if (rival)
         machine_fail(m, "a race on %s[%" PRId64 "], with %s", variable->name, element, rival);
@@ -100,7 +103,8 @@ static solder_halves narrowed(Register value, solder_format format)
 static Register widened(solder_halves halves, solder_format format)
 {
     Register value;
-    solder_store(value.real, format == SOLDER_F16 ? solder_from_f16(halves) : solder_from_bf16(halves));
+    solder_store(value.real,
+                 format == SOLDER_F16 ? solder_from_f16(halves) : solder_from_bf16(halves));
     return value;
 }
 
@@ -113,8 +117,10 @@ static size_t bytes_of(const Machine *m, LoopExpr load)
 static char *touch_memory(Machine *m, LoopExpr load, bool writes)
 {
     char *buffer = machine_value(m, load->operands[0]).buffer;
-    const int64_t offset = machine_value(m, load->operands[1]).integer * solder_format_bytes(load->format);
-    const char *fault = memory_touch(m->memory, buffer, offset, (int64_t)bytes_of(m, load), m->accessor, writes);
+    const int64_t offset =
+        machine_value(m, load->operands[1]).integer * solder_format_bytes(load->format);
+    const char *fault =
+        memory_touch(m->memory, buffer, offset, (int64_t)bytes_of(m, load), m->accessor, writes);
     if (fault)
         machine_fail(m, "%s", fault);
     return m->fault ? NULL : buffer + offset;
@@ -134,7 +140,8 @@ static Register read_memory(Machine *m, LoopExpr load)
         return widened(bits.halves, load->format);
     if (load->format == SOLDER_I8)
         return (Register){(bits.narrow ^ 128) - 128};
-    return load->type.scalar == LOOP_I32 && !load->type.is_vector ? (Register){bits.narrow} : bits.whole;
+    return load->type.scalar == LOOP_I32 && !load->type.is_vector ? (Register){bits.narrow}
+                                                                  : bits.whole;
 }
 
 void machine_put(Machine *m, LoopExpr target, Register value)
@@ -146,9 +153,10 @@ void machine_put(Machine *m, LoopExpr target, Register value)
     char *place = touch_memory(m, target, true);
     const solder_halves halves = narrowed(value, target->format);
     const int32_t narrow = (int32_t)value.integer;
-    const void *bits = target->format == SOLDER_I32                                    ? (const void *)&narrow
-                       : target->format == SOLDER_F16 || target->format == SOLDER_BF16 ? (const void *)&halves
-                                                                                       : &value;
+    const void *bits = target->format == SOLDER_I32 ? (const void *)&narrow
+                       : target->format == SOLDER_F16 || target->format == SOLDER_BF16
+                           ? (const void *)&halves
+                           : &value;
     if (place)
         memcpy(place, bits, bytes_of(m, target));
 }
@@ -209,7 +217,8 @@ static Register convert(Machine *m, LoopExpr e)
     const bool from_real = e->operands[0]->type.scalar == LOOP_F32;
     if (e->type.scalar != LOOP_F32) {
         const bool exists = !from_real || fabsf(from.real[0]) < 0x1p63F;
-        return checked_integer(m, e, exists, from_real && exists ? (int64_t)from.real[0] : from.integer);
+        return checked_integer(m, e, exists,
+                               from_real && exists ? (int64_t)from.real[0] : from.integer);
     }
     const float real = from_real ? from.real[0] : (float)from.integer;
     return (Register){.real = {real, real, real, real}};
@@ -249,7 +258,8 @@ static Register apply_intrinsic(Machine *m, LoopExpr e)
 static Register pick_lane(Machine *m, LoopExpr e)
 {
     const Register vector = machine_value(m, e->operands[0]);
-    return e->type.scalar == LOOP_F32 ? (Register){.real = {vector.real[e->integer]}} : (Register){vector.words[e->integer]};
+    return e->type.scalar == LOOP_F32 ? (Register){.real = {vector.real[e->integer]}}
+                                      : (Register){vector.words[e->integer]};
 }
 
 Register machine_value(Machine *m, LoopExpr e)

@@ -34,8 +34,8 @@ static void define(Machine *m, const LoopStatement *s, const Threads *threads)
     const size_t count = element_count(variable);
     Storage *storage = &m->variables[variable->index];
     if (!storage->slots) {
-        storage->slots =
-            arena_alloc(m->arena, count * (variable->is_shared ? 1 : m->thread_count), sizeof(Slot));
+        storage->slots = arena_alloc(m->arena, count * (variable->is_shared ? 1 : m->thread_count),
+                                     sizeof(Slot));
         storage->history = arena_alloc(m->arena, count, sizeof(History));
     }
     if (variable->is_shared) {
@@ -43,7 +43,8 @@ static void define(Machine *m, const LoopStatement *s, const Threads *threads)
         memset(storage->history, 0, count * sizeof(History));
         return;
     }
-    EACH_THREAD(m, threads) {
+    EACH_THREAD(m, threads)
+    {
         Slot *slots = &storage->slots[m->accessor.thread * count];
         if (s->value)
             *slots = (Slot){machine_value(m, s->value), true};
@@ -56,7 +57,8 @@ static void branch(Machine *m, const LoopStatement *s, const Threads *threads)
 {
     Threads arms[2];
     arms[0].count = arms[1].count = 0;
-    EACH_THREAD(m, threads) {
+    EACH_THREAD(m, threads)
+    {
         Threads *arm = &arms[machine_value(m, s->test).integer ? 0 : 1];
         arm->at[arm->count++] = (uint16_t)m->accessor.thread;
     }
@@ -71,11 +73,12 @@ static void repeat(Machine *m, const LoopStatement *s, const Threads *threads)
     while (inside.count > 0 && !m->fault) {
         uint32_t staying = 0;
         EACH_THREAD(m, &inside)
-            if (machine_value(m, s->target).integer < machine_value(m, s->end).integer)
-                inside.at[staying++] = (uint16_t)m->accessor.thread;
+        if (machine_value(m, s->target).integer < machine_value(m, s->end).integer)
+            inside.at[staying++] = (uint16_t)m->accessor.thread;
         inside.count = staying;
         execute_block(m, &s->body, &inside);
-        EACH_THREAD(m, &inside) {
+        EACH_THREAD(m, &inside)
+        {
             const int64_t step = machine_value(m, s->step).integer;
             if (step <= 0)
                 machine_fail(m, "a loop that never ends");
@@ -102,7 +105,8 @@ static void reduce_subgroups(Machine *m, const LoopStatement *s, const Threads *
     define(m, s, threads);
     Slot *slots = m->variables[s->target->variable->index].slots;
     for (uint32_t step = SOLDER_GPU_SUBGROUP / 2; step > 0; step /= 2)
-        EACH_THREAD(m, threads) {
+        EACH_THREAD(m, threads)
+        {
             const uint32_t self = m->accessor.thread;
             float *own = slots[self].value.real, *other = slots[self ^ step].value.real;
             if (!(self & step) && step < machine_value(m, s->end).integer)
@@ -123,11 +127,17 @@ static Copy *slot_of(Machine *m, const LoopStatement *s)
 static void start_copy(Machine *m, const LoopStatement *s)
 {
     Copy *copy = slot_of(m, s);
-    if (copy->started != copy->awaited || (copy->started == 0) != (machine_value(m, s->test).integer != 0))
+    if (copy->started != copy->awaited ||
+        (copy->started == 0) != (machine_value(m, s->test).integer != 0))
         machine_fail(m, "a copy in a slot that is in use, or not open");
-    *copy = (Copy){copy->started + 1, copy->awaited, copy->started ? copy->opened_at : m->accessor.now,
-                   machine_value(m, s->target).buffer, machine_value(m, s->value).buffer, machine_value(m, s->end).integer};
-    const char *fault = copy->bytes < 0 || copy->bytes % 16 != 0 ? "a copy that is no multiple of 16 bytes" : NULL;
+    *copy = (Copy){copy->started + 1,
+                   copy->awaited,
+                   copy->started ? copy->opened_at : m->accessor.now,
+                   machine_value(m, s->target).buffer,
+                   machine_value(m, s->value).buffer,
+                   machine_value(m, s->end).integer};
+    const char *fault =
+        copy->bytes < 0 || copy->bytes % 16 != 0 ? "a copy that is no multiple of 16 bytes" : NULL;
     if (!fault && copy->bytes > 0)
         fault = memory_touch(m->memory, copy->from, 0, copy->bytes, m->accessor, false);
     if (!fault && copy->bytes > 0)
@@ -156,7 +166,8 @@ static void run_group(Machine *m, const Threads *all)
     m->accessor = (Accessor){m->accessor.now + 1, .group_start = m->accessor.now + 1};
     memset(m->copies, 0, sizeof m->copies);
     if (m->function->shared_bytes > 0)
-        memory_reset(m->memory, m->shared + COPY_SLOT_BYTES, (int64_t)m->function->shared_bytes - COPY_SLOT_BYTES, 0);
+        memory_reset(m->memory, m->shared + COPY_SLOT_BYTES,
+                     (int64_t)m->function->shared_bytes - COPY_SLOT_BYTES, 0);
     execute_block(m, &m->function->body, all);
     for (int i = 0; i < COPY_SLOTS; i++)
         if (m->copies[i].started != m->copies[i].awaited)
@@ -174,7 +185,7 @@ static void execute(Machine *m, const LoopStatement *s, const Threads *threads)
     case LOOP_ASSIGN:
     case LOOP_STORE:
         EACH_THREAD(m, threads)
-            machine_put(m, s->target, machine_value(m, s->value));
+        machine_put(m, s->target, machine_value(m, s->value));
         break;
     case LOOP_IF:
         branch(m, s, threads);
@@ -195,7 +206,7 @@ static void execute(Machine *m, const LoopStatement *s, const Threads *threads)
         break;
     case LOOP_COPY:
         EACH_THREAD(m, threads)
-            start_copy(m, s);
+        start_copy(m, s);
         break;
     case LOOP_AWAIT:
         await_copy(m, s, threads);

@@ -31,7 +31,9 @@ static MemoryRegion *add_region(Run *run, const char *name, size_t bytes)
 {
     char *data = arena_alloc(run->arena, 1, bytes + 256);
     data += -(uintptr_t)data % 256;
-    APPEND(run->arena, &run->regions, (MemoryRegion){name, data, (int64_t)bytes, {1, 1, 1, 1}, .is_written = true, .starts_blank = true});
+    APPEND(run->arena, &run->regions,
+           (MemoryRegion){
+               name, data, (int64_t)bytes, {1, 1, 1, 1}, .is_written = true, .starts_blank = true});
     return &run->regions.at[run->regions.count - 1];
 }
 
@@ -41,7 +43,8 @@ static void *allocate(void *run, size_t bytes)
 }
 
 /* What earlier launches have written is there for all threads. */
-static const char *run_launch(const Run *run, GlobalMemory *memory, char *shared, const GpuLaunch *launch, Tamper tamper)
+static const char *run_launch(const Run *run, GlobalMemory *memory, char *shared,
+                              const GpuLaunch *launch, Tamper tamper)
 {
     LoopFunction *function = gpu_launch_function(run->arena, launch);
     const char *fault = loop_verify(function);
@@ -53,9 +56,13 @@ static const char *run_launch(const Run *run, GlobalMemory *memory, char *shared
         launch->calls.at[i]->fault = run->fault;
         launch->calls.at[i]->command = 1;
     }
-    Machine m = {run->arena, function, launch->arguments, memory,
+    Machine m = {run->arena,
+                 function,
+                 launch->arguments,
+                 memory,
                  arena_alloc(run->arena, function->variables.count, sizeof(Storage)),
-                 .thread_count = launch->threads[0] * launch->threads[1] * launch->threads[2], .shared = shared};
+                 .thread_count = launch->threads[0] * launch->threads[1] * launch->threads[2],
+                 .shared = shared};
     memcpy(m.threads, launch->threads, sizeof m.threads);
     if (m.thread_count > (uint32_t)function->most_threads)
         return "it is launched with more threads than it was written for";
@@ -64,7 +71,8 @@ static const char *run_launch(const Run *run, GlobalMemory *memory, char *shared
     return m.fault;
 }
 
-const char *interpret_call(Arena *arena, const StagedKernel *kernel, const solder_call *call, GpuOptions options, Tamper tamper)
+const char *interpret_call(Arena *arena, const StagedKernel *kernel, const solder_call *call,
+                           GpuOptions options, Tamper tamper)
 {
     Run run = {.arena = arena};
     GpuLaunchList launches;
@@ -82,7 +90,9 @@ const char *interpret_call(Arena *arena, const StagedKernel *kernel, const solde
     char *shared = region->data;
     region->is_shared = true;
     region->data += COPY_SLOT_BYTES;
-    region->element_bytes = launches.at[0].shared_bytes > 0 ? (int64_t)launches.at[0].shared_bytes - COPY_SLOT_BYTES : 0;
+    region->element_bytes = launches.at[0].shared_bytes > 0
+                                ? (int64_t)launches.at[0].shared_bytes - COPY_SLOT_BYTES
+                                : 0;
 
     GlobalMemory *memory = memory_open(arena, run.regions.at, run.regions.count);
     if (!memory)

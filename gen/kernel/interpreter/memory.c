@@ -154,8 +154,10 @@ void memory_end_launch(GlobalMemory *memory)
 void memory_reset(GlobalMemory *memory, const char *start, int64_t bytes, uint32_t at)
 {
     for (const Span *span = memory->spans; span < memory->spans + memory->count; span++)
-        for (int64_t done = 0; span->history && covers(span, (uintptr_t)start) && done < bytes; done += GRANULE)
-            span->history[((uintptr_t)(start + done) - span->start) / GRANULE] = (History){.written_at = at};
+        for (int64_t done = 0; span->history && covers(span, (uintptr_t)start) && done < bytes;
+             done += GRANULE)
+            span->history[((uintptr_t)(start + done) - span->start) / GRANULE] =
+                (History){.written_at = at};
 }
 
 const char *memory_touch(GlobalMemory *memory, const char *buffer, int64_t offset, int64_t bytes,
@@ -165,17 +167,21 @@ const char *memory_touch(GlobalMemory *memory, const char *buffer, int64_t offse
     const char *name = "no tensor", *fault = NULL;
     bool permitted = false, needs_wait = false;
     for (size_t i = 0; i < memory->count && !permitted; i++)
-        if (covers(&memory->spans[i], (uintptr_t)buffer) || (uintptr_t)buffer == memory->spans[i].end) {
+        if (covers(&memory->spans[i], (uintptr_t)buffer) ||
+            (uintptr_t)buffer == memory->spans[i].end) {
             name = memory->spans[i].region.name;
             permitted = permits(&memory->spans[i], first, bytes, writes);
-            needs_wait = !memory->spans[i].region.is_constant && !memory->spans[i].region.is_shared;
+            const MemoryRegion *region = &memory->spans[i].region;
+            needs_wait = !region->is_constant && !region->is_shared && !region->allows_races;
         }
     if (permitted && needs_wait && !accessor.has_waited)
-        return arena_format(memory->arena, "an access to %s before it has waited for the kernels that produce it", name);
+        return arena_format(memory->arena,
+                            "an access to %s before it has waited for the kernels that produce it",
+                            name);
     if (!permitted || first % (uintptr_t)(bytes < 16 ? bytes : 16) != 0)
-        return arena_format(memory->arena, "a %s %s of %" PRId64 " bytes, %" PRId64 " bytes into %s",
-                            permitted ? "misaligned" : "stray", writes ? "write" : "read", bytes,
-                            offset, name);
+        return arena_format(
+            memory->arena, "a %s %s of %" PRId64 " bytes, %" PRId64 " bytes into %s",
+            permitted ? "misaligned" : "stray", writes ? "write" : "read", bytes, offset, name);
     for (int64_t done = 0; done < bytes && !fault; done += GRANULE)
         fault = record(memory, first + (uintptr_t)done, accessor, writes);
     return fault;

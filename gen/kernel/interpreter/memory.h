@@ -23,8 +23,8 @@ typedef struct {
     bool is_filled; /* by an earlier launch */
 } History;
 
-/* Adds an access. Returns NULL, or with what it races. Two accesses by different threads race if one
- * is a write and no barrier lies between them, so the answer does not depend on their order. */
+/* Adds an access. Returns NULL, or with what it races. Two accesses by different threads race if
+ * one is a write and no barrier lies between them, so the answer does not depend on their order. */
 const char *history_add(History *history, Accessor accessor, bool writes);
 
 /* Elements of a tensor, or scratch memory. */

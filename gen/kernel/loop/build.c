@@ -83,8 +83,10 @@ LoopExpr loop_let_first(const char *name, LoopExpr value)
 
 LoopExpr loop_variable(LoopFunction *f, const char *name, LoopType type, int count, LoopExpr start)
 {
-    const LoopExpr variable = new_variable(f, (LoopVariable){name, type, count, .is_mutable = true});
-    add(f, (LoopStatement){LOOP_DEFINE, variable, .value = start ? loop_convert(start, type) : NULL});
+    const LoopExpr variable =
+        new_variable(f, (LoopVariable){name, type, count, .is_mutable = true});
+    add(f,
+        (LoopStatement){LOOP_DEFINE, variable, .value = start ? loop_convert(start, type) : NULL});
     return variable;
 }
 
@@ -169,9 +171,9 @@ LoopExpr loop_for(const char *name, LoopExpr start, LoopExpr end, LoopExpr step,
 {
     LoopFunction *f = end->function;
     const LoopExpr counter = new_variable(f, (LoopVariable){.name = name, .type = end->type});
-    LoopStatement *loop = add(f, (LoopStatement){LOOP_FOR, counter, loop_convert(start, end->type),
-                                                 .end = end, .step = loop_convert(step, end->type),
-                                                 .unroll = unroll});
+    LoopStatement *loop =
+        add(f, (LoopStatement){LOOP_FOR, counter, loop_convert(start, end->type), .end = end,
+                               .step = loop_convert(step, end->type), .unroll = unroll});
     APPEND(f->arena, &f->open, &loop->body);
     return counter;
 }

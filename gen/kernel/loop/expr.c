@@ -20,7 +20,8 @@ LoopExpr loop_integer(LoopFunction *f, LoopScalar scalar, int64_t integer)
 
 LoopExpr loop_named_integer(LoopFunction *f, int32_t integer, const char *name)
 {
-    return make(f, (LoopNode){LOOP_CONSTANT, SCALAR_OF(LOOP_I32), .integer = integer, .name = name});
+    return make(f,
+                (LoopNode){LOOP_CONSTANT, SCALAR_OF(LOOP_I32), .integer = integer, .name = name});
 }
 
 LoopExpr loop_real(LoopFunction *f, float real)
@@ -35,8 +36,9 @@ LoopExpr loop_truth(LoopFunction *f, bool truth)
 
 const char *format_constant(solder_format format)
 {
-    static const char *const names[] = {"SOLDER_F32", "SOLDER_F16",      "SOLDER_BF16",  "SOLDER_I32",
-                                        "SOLDER_I64", "SOLDER_POSITION", "SOLDER_ABSENT", "SOLDER_U8", "SOLDER_I8"};
+    static const char *const names[] = {"SOLDER_F32",    "SOLDER_F16", "SOLDER_BF16",
+                                        "SOLDER_I32",    "SOLDER_I64", "SOLDER_POSITION",
+                                        "SOLDER_ABSENT", "SOLDER_U8",  "SOLDER_I8"};
     return names[format];
 }
 
@@ -47,16 +49,18 @@ LoopExpr loop_format(LoopFunction *f, solder_format format)
 
 LoopExpr like(LoopExpr model, int64_t integer)
 {
-    return model->type.scalar == LOOP_F32 ? loop_real(model->function, (float)integer)
-                                          : loop_integer(model->function, model->type.scalar, integer);
+    return model->type.scalar == LOOP_F32
+               ? loop_real(model->function, (float)integer)
+               : loop_integer(model->function, model->type.scalar, integer);
 }
 
 LoopExpr loop_builtin(LoopFunction *f, LoopBuiltin builtin)
 {
     if (builtin == BUILTIN_LANES && f->lanes > 0)
         return loop_integer(f, LOOP_I32, f->lanes);
-    const LoopType type = builtin == BUILTIN_LANE_NUMBERS ? VECTOR_OF(LOOP_F32)
-                                                          : SCALAR_OF(builtin == BUILTIN_SHARED ? LOOP_BUFFER : LOOP_I32);
+    const LoopType type = builtin == BUILTIN_LANE_NUMBERS
+                              ? VECTOR_OF(LOOP_F32)
+                              : SCALAR_OF(builtin == BUILTIN_SHARED ? LOOP_BUFFER : LOOP_I32);
     return make(f, (LoopNode){LOOP_BUILTIN, type, .builtin = builtin});
 }
 
@@ -101,7 +105,8 @@ const LoopArgument *loop_declare(LoopFunction *f, LoopArgument wish)
         return argument;
     if (f->arguments.count > 0) {
         const LoopArgument *last = f->arguments.at[f->arguments.count - 1];
-        const size_t alignment = wish.record ? wish.record->alignment : loop_scalar_bytes(wish.scalar);
+        const size_t alignment =
+            wish.record ? wish.record->alignment : loop_scalar_bytes(wish.scalar);
         argument->offset = (last->offset + bytes_of(last) + alignment - 1) / alignment * alignment;
     }
     APPEND(f->arena, &f->arguments, argument);
@@ -121,7 +126,8 @@ static LoopExpr known_value(LoopExpr e)
         return e;
     const LoopExpr element = e->operands[0], index = e->operands[1];
     assert((!element || loop_is_constant(element)) && (!index || loop_is_constant(index)));
-    const size_t offset = loop_argument_offset(e, element ? element->integer : 0, index ? index->integer : 0);
+    const size_t offset =
+        loop_argument_offset(e, element ? element->integer : 0, index ? index->integer : 0);
     union {
         solder_scalar narrow;
         int64_t wide;
@@ -136,9 +142,11 @@ LoopExpr loop_argument(LoopFunction *f, const LoopArgument *argument, LoopExpr e
                        const LoopField *field, LoopExpr index)
 {
     const LoopType type = SCALAR_OF(field ? field->scalar : argument->scalar);
-    return known_value(make(f, (LoopNode){LOOP_ARGUMENT, type,
+    return known_value(make(f, (LoopNode){LOOP_ARGUMENT,
+                                          type,
                                           {argument->count > 0 ? element : NULL, index},
-                                          .argument = argument, .field = field}));
+                                          .argument = argument,
+                                          .field = field}));
 }
 
 /* ---- Conversions ---- */
@@ -249,26 +257,31 @@ LoopExpr loop_round(LoopExpr e, solder_format format)
 
 LoopExpr loop_intrinsic(LoopIntrinsic intrinsic, LoopExpr a, LoopExpr b, LoopExpr c, LoopExpr d)
 {
-    const LoopType type = intrinsic == INTRINSIC_LOOK_UP ? VECTOR_OF(LOOP_F32) : SCALAR_OF(LOOP_I32);
-    return make(a->function, (LoopNode){LOOP_INTRINSIC, type, {a, b, c, d}, .intrinsic = intrinsic});
+    const LoopType type =
+        intrinsic == INTRINSIC_LOOK_UP ? VECTOR_OF(LOOP_F32) : SCALAR_OF(LOOP_I32);
+    return make(a->function,
+                (LoopNode){LOOP_INTRINSIC, type, {a, b, c, d}, .intrinsic = intrinsic});
 }
 
 LoopExpr loop_lane(LoopExpr vector, int lane)
 {
-    return make(vector->function, (LoopNode){LOOP_LANE, SCALAR_OF(vector->type.scalar), {vector}, .integer = lane});
+    return make(vector->function,
+                (LoopNode){LOOP_LANE, SCALAR_OF(vector->type.scalar), {vector}, .integer = lane});
 }
 
 LoopExpr loop_first_lanes(LoopExpr count)
 {
-    return make(count->function, (LoopNode){LOOP_FIRST_LANES, VECTOR_OF(LOOP_BOOL),
-                                            .operands = {loop_convert(count, SCALAR_OF(LOOP_I32))}});
+    return make(count->function,
+                (LoopNode){LOOP_FIRST_LANES, VECTOR_OF(LOOP_BOOL),
+                           .operands = {loop_convert(count, SCALAR_OF(LOOP_I32))}});
 }
 
 LoopExpr loop_across_lanes(Operator op, LoopExpr e)
 {
     if (!e->type.is_vector)
         return e;
-    return make(e->function, (LoopNode){LOOP_ACROSS_LANES, SCALAR_OF(e->type.scalar), {e}, .op = op});
+    return make(e->function,
+                (LoopNode){LOOP_ACROSS_LANES, SCALAR_OF(e->type.scalar), {e}, .op = op});
 }
 
 LoopExpr loop_load(solder_format format, bool is_vector, LoopExpr buffer, LoopExpr offset,
@@ -276,8 +289,8 @@ LoopExpr loop_load(solder_format format, bool is_vector, LoopExpr buffer, LoopEx
 {
     LoopFunction *f = buffer->function;
     const LoopScalar scalar = format == SOLDER_I32 || format >= SOLDER_U8 ? LOOP_I32
-                              : format == SOLDER_I64 ? LOOP_I64
-                                                     : LOOP_F32;
+                              : format == SOLDER_I64                      ? LOOP_I64
+                                                                          : LOOP_F32;
     const LoopType type = {scalar, is_vector && f->lanes != 1};
     return make(f, (LoopNode){LOOP_LOAD, type, {buffer, offset, count}, .format = format});
 }

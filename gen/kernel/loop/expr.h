@@ -59,10 +59,10 @@ static inline LoopExpr negation(LoopExpr test)
     return loop_apply(OPERATOR_NOT, test, NULL);
 }
 
-#define LOOP_SHORTHAND(name, op)                         \
+#define LOOP_SHORTHAND(name, op)                        \
     static inline LoopExpr name(LoopExpr a, LoopExpr b) \
-    {                                                    \
-        return loop_apply(op, a, b);                     \
+    {                                                   \
+        return loop_apply(op, a, b);                    \
     }
 
 LOOP_SHORTHAND(plus, OPERATOR_ADD)

@@ -50,9 +50,9 @@ typedef struct {
     const char *name;
     const LoopRecord *record; /* or NULL, and then it is a */
     LoopScalar scalar;
-    int count;     /* above 0 for an array */
-    size_t offset; /* in the struct */
-    bool varies;   /* between the calls that one specialized kernel serves */
+    int count;         /* above 0 for an array */
+    size_t offset;     /* in the struct */
+    bool varies;       /* between the calls that one specialized kernel serves */
     const char *known; /* its value, if the function is specialized for that */
 } LoopArgument;
 typedef LIST(const LoopArgument *) LoopArgumentList;
@@ -86,23 +86,25 @@ typedef enum {
 /* A word is an I32 that holds four bytes. */
 typedef enum {
     INTRINSIC_DOT_BYTES,  /* operands[2], plus the products of the signed bytes of two words */
-    INTRINSIC_PICK_BYTES, /* four of the eight bytes of two words, by the digits of operands[2] in base 16 */
+    INTRINSIC_PICK_BYTES, /* four of the eight bytes of two words, by the digits of operands[2] in
+                             base 16 */
     INTRINSIC_PACK_BYTES, /* four floats, each rounded to the nearest signed byte */
-    INTRINSIC_LOOK_UP     /* on a CPU: a buffer's elements by a vector of numbers, a count and a format */
+    INTRINSIC_LOOK_UP /* on a CPU: a buffer's elements by a vector of numbers, a count and a format
+                       */
 } LoopIntrinsic;
 
 typedef enum {
-    LOOP_CONSTANT,  /* integer or real; `name` is what a header calls it, or NULL */
-    LOOP_VARIABLE,  /* variable[operands[0]] */
-    LOOP_ARGUMENT,  /* argument[operands[0]].field[operands[1]] */
+    LOOP_CONSTANT, /* integer or real; `name` is what a header calls it, or NULL */
+    LOOP_VARIABLE, /* variable[operands[0]] */
+    LOOP_ARGUMENT, /* argument[operands[0]].field[operands[1]] */
     LOOP_BUILTIN,
     LOOP_OPERATION, /* op, on operands of one type */
     LOOP_SELECT,    /* by a scalar, only the chosen side is evaluated */
     LOOP_CONVERT,   /* to another scalar, or from a scalar to a vector of it */
     LOOP_ROUND,     /* to what `format` can hold */
-    LOOP_LOAD,      /* of `format`, from a buffer at an offset in elements; operands[2] lanes only */
+    LOOP_LOAD, /* of `format`, from a buffer at an offset in elements; operands[2] lanes only */
     LOOP_INTRINSIC,
-    LOOP_LANE, /* number `integer` of a vector */
+    LOOP_LANE,        /* number `integer` of a vector */
     LOOP_FIRST_LANES, /* a vector that is true in so many */
     LOOP_ACROSS_LANES /* op, which is ADD or MAX, over the lanes of a vector */
 } LoopKind;
@@ -142,10 +144,10 @@ typedef enum {
     LOOP_BARRIER,  /* all threads of a workgroup must reach it together */
     LOOP_WAIT,     /* for the kernels before this one, which may have started early */
     LOOP_RELEASE,  /* lets the kernels after this one start early */
-    LOOP_COPY,     /* starts to copy `end` bytes from the buffer `value` to `target`, in shared memory,
-                    * as the next copy of the slot `step`; `test` says whether it is the slot's first */
-    LOOP_AWAIT,    /* the copy number `end` of the slot `step`, which started before some barrier */
-    LOOP_PREFETCH  /* target is a LOOP_LOAD, which may be out of bounds */
+    LOOP_COPY,  /* starts to copy `end` bytes from the buffer `value` to `target`, in shared memory,
+                 * as the next copy of the slot `step`; `test` says whether it is the slot's first */
+    LOOP_AWAIT, /* the copy number `end` of the slot `step`, which started before some barrier */
+    LOOP_PREFETCH /* target is a LOOP_LOAD, which may be out of bounds */
 } LoopAction;
 
 struct LoopStatement {
@@ -161,8 +163,8 @@ enum { COPY_SLOTS = 16, COPY_SLOT_BYTES = 128 };
 
 struct LoopFunction {
     Arena *arena;
-    int lanes;        /* or 0 for as many as the target's widest vector has */
-    int most_threads; /* in a workgroup; 0 on a CPU */
+    int lanes;           /* or 0 for as many as the target's widest vector has */
+    int most_threads;    /* in a workgroup; 0 on a CPU */
     size_t shared_bytes; /* of which the first COPY_SLOT_BYTES are the target's own */
     int resident_groups; /* so many should fit a multiprocessor; or 0 */
     LoopArgumentList arguments;

@@ -1,7 +1,7 @@
 #include "gen/kernel/loop/print.h"
 
-#include "gen/text/names.h"
 #include "gen/kernel/loop/expr.h"
+#include "gen/text/names.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -28,13 +28,16 @@ static const char *type_name(const Syntax *syntax, LoopType type)
 {
     static const char *const scalars[] = {"bool", "int32_t", "int64_t", "float"};
     if (type.is_vector)
-        return type.scalar == LOOP_BOOL ? "solder_mask" : type.scalar == LOOP_I32 ? "solder_words" : "solder_vec";
+        return type.scalar == LOOP_BOOL  ? "solder_mask"
+               : type.scalar == LOOP_I32 ? "solder_words"
+                                         : "solder_vec";
     return type.scalar == LOOP_BUFFER ? syntax->buffer_type : scalars[type.scalar];
 }
 
 static const char *declarator(Arena *arena, const char *type, const char *name, int count)
 {
-    const char *text = arena_format(arena, "%s%s%s", type, strchr(type, '\0')[-1] == '*' ? "" : " ", name);
+    const char *text =
+        arena_format(arena, "%s%s%s", type, strchr(type, '\0')[-1] == '*' ? "" : " ", name);
     return count > 0 ? arena_format(arena, "%s[%d]", text, count) : text;
 }
 
@@ -128,9 +131,9 @@ static Printed print_operation(Printer *p, LoopExpr e)
                          TIGHTEST_PRECEDENCE};
     if (b)
         return print_infix(p, e);
-    return (Printed){FORMAT(p, "%s%s", operator_info(e->op)->spelling,
-                            tighter_than(p, a, CAST_PRECEDENCE)),
-                     CAST_PRECEDENCE};
+    return (Printed){
+        FORMAT(p, "%s%s", operator_info(e->op)->spelling, tighter_than(p, a, CAST_PRECEDENCE)),
+        CAST_PRECEDENCE};
 }
 
 static Printed print_select(Printer *p, LoopExpr e)
@@ -298,8 +301,8 @@ static void print_loop(Printer *p, const LoopStatement *s)
 {
     const size_t outside = p->in_scope.count;
     const char *counter = declaration(p, s->target->variable, false), *name = text_of(p, s->target);
-    const char *step =
-        loop_is(s->step, 1) ? FORMAT(p, "%s++", name) : FORMAT(p, "%s += %s", name, text_of(p, s->step));
+    const char *step = loop_is(s->step, 1) ? FORMAT(p, "%s++", name)
+                                           : FORMAT(p, "%s += %s", name, text_of(p, s->step));
     if (s->unroll > 0)
         write_raw(p->writer, FORMAT(p, "#pragma %s %d\n", p->syntax->unroll, s->unroll));
     print_compound(p, s,
@@ -319,7 +322,8 @@ static const char *simple_text(Printer *p, const LoopStatement *s)
         return FORMAT(p, "solder_prefetch(%s, %s)", text_of(p, s->target->operands[0]),
                       text_of(p, s->target->operands[1]));
     case LOOP_COPY:
-        return call_text(p, "start_copy", (LoopExpr[]){s->target, s->value, s->end, s->step, s->test}, 5);
+        return call_text(p, "start_copy",
+                         (LoopExpr[]){s->target, s->value, s->end, s->step, s->test}, 5);
     case LOOP_AWAIT:
         return call_text(p, "await_copy", (LoopExpr[]){s->step, s->end}, 2);
     case LOOP_RELEASE:

@@ -2,8 +2,8 @@
 #ifndef GEN_KERNEL_LOOP_PRINT_H
 #define GEN_KERNEL_LOOP_PRINT_H
 
-#include "gen/text/writer.h"
 #include "gen/kernel/loop/ir.h"
+#include "gen/text/writer.h"
 
 /* The parts of a load or a store, as text. Those that do not apply are NULL. */
 typedef struct {

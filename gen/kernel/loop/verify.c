@@ -1,6 +1,6 @@
 /* It shares nothing with the builder, whose work it checks. */
-#include "gen/match/ir/dominance.h"
 #include "gen/kernel/loop/ir.h"
+#include "gen/match/ir/dominance.h"
 
 typedef struct {
     const LoopFunction *f;
@@ -67,8 +67,9 @@ static bool types_fit(LoopExpr e)
         return of[0]->type.is_vector;
     case LOOP_INTRINSIC:
         return e->intrinsic == INTRINSIC_PACK_BYTES ? same_type(of[0]->type, VECTOR_OF(LOOP_F32))
-               : e->intrinsic == INTRINSIC_LOOK_UP  ? of[0]->type.scalar == LOOP_BUFFER && of[1]->type.is_vector
-                                                    : is_index(of[0]) && is_index(of[1]) && is_index(of[2]);
+               : e->intrinsic == INTRINSIC_LOOK_UP
+                   ? of[0]->type.scalar == LOOP_BUFFER && of[1]->type.is_vector
+                   : is_index(of[0]) && is_index(of[1]) && is_index(of[2]);
     case LOOP_FIRST_LANES:
         return is_index(of[0]);
     default:

@@ -23,7 +23,8 @@ LoopExpr lower_block_term(const BlockReader *reader, const Term *term)
     LoopExpr parts[3] = {NULL};
     switch (term->kind) {
     case TERM_CONSTANT:
-        return sort_is_real(term->sort) ? loop_real(f, (float)term->real) : loop_integer(f, scalar_of(term->sort), term->integer);
+        return sort_is_real(term->sort) ? loop_real(f, (float)term->real)
+                                        : loop_integer(f, scalar_of(term->sort), term->integer);
     case TERM_COORDINATE:
         return reader->element;
     case TERM_CONVERT:
@@ -32,7 +33,8 @@ LoopExpr lower_block_term(const BlockReader *reader, const Term *term)
     case TERM_CHOICE:
         for (size_t i = 0; i < term->operands.count; i++)
             parts[i] = lower_block_term(reader, term->operands.at[i]);
-        return term->kind == TERM_CHOICE ? loop_select(parts[0], parts[1], parts[2]) : loop_apply(term->op, parts[0], parts[1]);
+        return term->kind == TERM_CHOICE ? loop_select(parts[0], parts[1], parts[2])
+                                         : loop_apply(term->op, parts[0], parts[1]);
     default:
         return reader->read(reader->context, term);
     }
@@ -48,7 +50,8 @@ LoopExpr block_read_value(const Term *term, LoopExpr loaded, LoopExpr shift)
     if (term->integer == 8)
         return loaded;
     const LoopExpr bits = shifted_down(loaded, shift);
-    return loop_is(shift, 8 - term->integer) ? bits : masked(bits, like(bits, (1 << term->integer) - 1));
+    return loop_is(shift, 8 - term->integer) ? bits
+                                             : masked(bits, like(bits, (1 << term->integer) - 1));
 }
 
 LoopExpr block_values_word(LoopFunction *f, const BlockLayout *layout, int number)
@@ -69,7 +72,8 @@ static LoopExpr read_directly(void *context, const Term *term)
 {
     const Decoder *d = context;
     const LoopExpr byte = lower_block_term(&d->reader, term->operands.at[0]);
-    const LoopExpr loaded = loop_load(block_read_format(term), false, plus(d->block, byte), like(byte, 0), NULL);
+    const LoopExpr loaded =
+        loop_load(block_read_format(term), false, plus(d->block, byte), like(byte, 0), NULL);
     return block_read_value(term, loaded, lower_block_term(&d->reader, term->operands.at[1]));
 }
 
@@ -77,8 +81,11 @@ static LoopExpr look_up_value(const BlockLayout *layout, LoopExpr number)
 {
     LoopExpr word = block_values_word(number->function, layout, 3);
     for (int i = 2; i >= 0; i--)
-        word = loop_select(below(number, like(number, 4 * i + 4)), block_values_word(number->function, layout, i), word);
-    const LoopExpr byte = masked(shifted_down(word, times(modulo(number, like(number, 4)), like(number, 8))), like(word, 255));
+        word = loop_select(below(number, like(number, 4 * i + 4)),
+                           block_values_word(number->function, layout, i), word);
+    const LoopExpr byte =
+        masked(shifted_down(word, times(modulo(number, like(number, 4)), like(number, 8))),
+               like(word, 255));
     return minus(loop_apply(OPERATOR_BIT_XOR, byte, like(byte, 128)), like(byte, 128));
 }
 
@@ -88,14 +95,19 @@ LoopExpr decode_element(const TensorType *type, LoopExpr row, LoopExpr column)
     if (!layout)
         return loop_load(float_format_of(type), false, row, column, NULL);
     const LoopExpr size = like(column, type->block_elements);
-    const LoopExpr start = times(loop_convert(over(column, size), SCALAR_OF(LOOP_I64)), like(column, type->block_bytes));
-    Decoder d = {{read_directly, &d, loop_let("i", modulo(column, size))}, loop_let("block", plus(row, start))};
+    const LoopExpr start = times(loop_convert(over(column, size), SCALAR_OF(LOOP_I64)),
+                                 like(column, type->block_bytes));
+    Decoder d = {{read_directly, &d, loop_let("i", modulo(column, size))},
+                 loop_let("block", plus(row, start))};
     LoopExpr quant = like(column, 0);
     int64_t place = 0;
     for (size_t i = 0; i < layout->fields.count; place += layout->fields.at[i++]->integer)
-        quant = joined(quant, shifted_up(read_directly(&d, layout->fields.at[i]), like(quant, place)));
+        quant =
+            joined(quant, shifted_up(read_directly(&d, layout->fields.at[i]), like(quant, place)));
     quant = loop_let("quant", quant);
     const LoopExpr scale = loop_let("scale", lower_block_term(&d.reader, layout->scale));
     const LoopExpr value = times(scale, layout->has_values ? look_up_value(layout, quant) : quant);
-    return layout->offset ? plus(value, loop_let("offset", lower_block_term(&d.reader, layout->offset))) : value;
+    return layout->offset
+               ? plus(value, loop_let("offset", lower_block_term(&d.reader, layout->offset)))
+               : value;
 }

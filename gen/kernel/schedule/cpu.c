@@ -4,8 +4,9 @@
 #include "gen/kernel/schedule/lower.h"
 
 enum {
-    TILE = 1024, /* elements that are summed before they join the total, so a long row loses little */
-    TINY = 6     /* operations beside which the loop itself takes a good share of the time */
+    TILE =
+        1024, /* elements that are summed before they join the total, so a long row loses little */
+    TINY = 6  /* operations beside which the loop itself takes a good share of the time */
 };
 
 static const LoopRecord SLAB = LOOP_RECORD(solder_cpu_slab);
@@ -33,7 +34,7 @@ typedef struct {
     const LoopArgument *slab, **operands;
     Stream *streams;          /* by port */
     LoopExpr *scratch, *last; /* by node that is kept: its row, and its partial vector */
-    LoopExpr *shuffled; /* by NODE_SHUFFLE: the row in which it looks */
+    LoopExpr *shuffled;       /* by NODE_SHUFFLE: the row in which it looks */
     LoopExpr columns, whole;  /* a row's elements, and those in whole vectors */
     LoopExpr column, count;   /* the current vector; `count` is NULL if it is whole */
 } CpuLowering;
@@ -62,7 +63,7 @@ static void start_stream(CpuLowering *c, const Port *port, LoopExpr row)
     const char *name = suffixed(l, port->name, "_row");
     if (port->terms) {
         stream->row = loop_variable(l->f, name, SCALAR_OF(LOOP_BUFFER), port->terms->most, NULL);
-        LOOP_REPEAT(term, port->terms->name, lower_term_count(l, port->terms)) {
+        LOOP_REPEAT (term, port->terms->name, lower_term_count(l, port->terms)) {
             l->term = term.index;
             loop_assign(loop_element(stream->row, l->term), row_start(c, port, row));
         }
@@ -70,7 +71,8 @@ static void start_stream(CpuLowering *c, const Port *port, LoopExpr row)
     }
     stream->row = loop_let(name, row_start(c, port, row));
     stream->mask = loop_let_first(suffixed(l, port->name, "_mask"), operand_field(c, port, &MASK));
-    stream->ahead = loop_let_first(suffixed(l, port->name, "_ahead"), operand_field(c, port, &AHEAD));
+    stream->ahead =
+        loop_let_first(suffixed(l, port->name, "_ahead"), operand_field(c, port, &AHEAD));
     const LoopExpr streams = operand_field(c, port, &STREAMS);
     stream->streams =
         loop_let_first(suffixed(l, port->name, "_streams"), unequal(streams, like(streams, 0)));
@@ -110,9 +112,11 @@ static LoopExpr gather(KernelLowering *l, const Node *node, LoopExpr numbers)
 {
     CpuLowering *c = (CpuLowering *)l;
     if (node->kind == NODE_SHUFFLE)
-        return loop_intrinsic(INTRINSIC_LOOK_UP, c->shuffled[node->index], numbers, c->columns, loop_format(l->f, SOLDER_F32));
+        return loop_intrinsic(INTRINSIC_LOOK_UP, c->shuffled[node->index], numbers, c->columns,
+                              loop_format(l->f, SOLDER_F32));
     return loop_intrinsic(INTRINSIC_LOOK_UP, operand_field(c, node->port, &DATA), numbers,
-                          operand_field(c, node->port, &COUNT), operand_field(c, node->port, &FORMAT));
+                          operand_field(c, node->port, &COUNT),
+                          operand_field(c, node->port, &FORMAT));
 }
 
 static void leave_for_later(CpuLowering *c, const Pass *pass)
@@ -131,7 +135,8 @@ static void store_results(CpuLowering *c, const Pass *pass)
     leave_for_later(c, pass);
     for (size_t i = 0; i < pass->shuffles.count; i++) {
         const Node *node = pass->shuffles.at[i];
-        loop_store(loop_load(SOLDER_F32, true, c->shuffled[node->index], c->column, NULL), lower_value(&c->l, node->operands[0]), NULL);
+        loop_store(loop_load(SOLDER_F32, true, c->shuffled[node->index], c->column, NULL),
+                   lower_value(&c->l, node->operands[0]), NULL);
     }
     for (size_t i = 0; i < pass->stores.count; i++) {
         const Store *store = &pass->stores.at[i];
@@ -152,7 +157,8 @@ static void prefetch(CpuLowering *c, const Pass *pass)
     for (size_t i = 0; i < first->reads.count; i++) {
         const Stream *stream = &c->streams[first->reads.at[i]->index];
         if (stream->ahead)
-            loop_prefetch(loop_load(SOLDER_F32, true, stream->row, plus(c->column, stream->ahead), NULL));
+            loop_prefetch(
+                loop_load(SOLDER_F32, true, stream->row, plus(c->column, stream->ahead), NULL));
     }
 }
 
@@ -240,9 +246,11 @@ static void sweep_last_vector(CpuLowering *c, const Pass *pass, const LoopExpr *
 static LoopExpr scratch_row(CpuLowering *c, const Node *node, bool as_shuffle)
 {
     const Pass *keeper;
-    const LoopExpr number = like(c->columns, find_kept(c->l.kernel->placed, node, as_shuffle, &keeper));
-    return loop_let_first(suffixed(&c->l, node->name, as_shuffle ? "_row" : "_kept"),
-                          plus(slab_field(c, &SCRATCH), times(number, slab_field(c, &SCRATCH_STRIDE))));
+    const LoopExpr number =
+        like(c->columns, find_kept(c->l.kernel->placed, node, as_shuffle, &keeper));
+    return loop_let_first(
+        suffixed(&c->l, node->name, as_shuffle ? "_row" : "_kept"),
+        plus(slab_field(c, &SCRATCH), times(number, slab_field(c, &SCRATCH_STRIDE))));
 }
 
 static void define_keeping(CpuLowering *c, const Pass *pass)
@@ -270,7 +278,8 @@ static void lower_pass(CpuLowering *c, const Pass *pass)
     loop_end(l->f);
     for (size_t i = 0; i < pass->reductions.count; i++) {
         const Node *node = pass->reductions.at[i];
-        l->values[node->index] = loop_let(node->name, loop_across_lanes(node->operation, totals[i]));
+        l->values[node->index] =
+            loop_let(node->name, loop_across_lanes(node->operation, totals[i]));
     }
 }
 
@@ -309,7 +318,8 @@ LoopFunction *schedule_for_cpu(Arena *arena, const KernelInterface *kernel)
 
     c.columns = loop_let_first("columns", slab_field(&c, &COLUMNS));
     c.whole = loop_let_first(
-        "whole", masked(c.columns, loop_apply(OPERATOR_NEGATE, loop_builtin(f, BUILTIN_LANES), NULL)));
+        "whole",
+        masked(c.columns, loop_apply(OPERATOR_NEGATE, loop_builtin(f, BUILTIN_LANES), NULL)));
     const LoopExpr rows = loop_let_first("rows", slab_field(&c, &ROWS));
     loop_paragraph(f, "");
     lower_row(&c, loop_for(ir->rows->name, like(rows, 0), rows, like(rows, 1), 0));

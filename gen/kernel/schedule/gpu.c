@@ -11,20 +11,24 @@ static void run_stage(const GpuStage *declared, const LoopExpr *group, const Loo
     gpu_stage_compute(g);
 }
 
-static LoopFunction *schedule_alone(Arena *arena, const KernelInterface *stage, solder_gpu_schedule schedule,
-                                    const StageCall *call)
+static LoopFunction *schedule_alone(Arena *arena, const KernelInterface *stage,
+                                    solder_gpu_schedule schedule, const StageCall *call)
 {
     const uint32_t *threads = call ? call->layout.threads : NULL;
-    LoopFunction *f = loop_function(arena, schedule.lanes, call ? (int)(threads[0] * threads[1]) : SOLDER_GPU_MOST_THREADS);
-    const LoopExpr group[] = {loop_builtin(f, BUILTIN_GROUP_X), loop_builtin(f, BUILTIN_GROUP_Y), loop_builtin(f, BUILTIN_GROUP_Z)};
-    const LoopExpr thread[] = {loop_builtin(f, BUILTIN_THREAD_X), loop_builtin(f, BUILTIN_THREAD_Y)};
+    LoopFunction *f = loop_function(
+        arena, schedule.lanes, call ? (int)(threads[0] * threads[1]) : SOLDER_GPU_MOST_THREADS);
+    const LoopExpr group[] = {loop_builtin(f, BUILTIN_GROUP_X), loop_builtin(f, BUILTIN_GROUP_Y),
+                              loop_builtin(f, BUILTIN_GROUP_Z)};
+    const LoopExpr thread[] = {loop_builtin(f, BUILTIN_THREAD_X),
+                               loop_builtin(f, BUILTIN_THREAD_Y)};
     loop_release(f);
     run_stage(gpu_stage_declare(f, stage, schedule, call), group, thread);
     loop_finish(f);
     return f;
 }
 
-LoopFunction *schedule_general_stage(Arena *arena, const KernelInterface *stage, solder_gpu_variant variant)
+LoopFunction *schedule_general_stage(Arena *arena, const KernelInterface *stage,
+                                     solder_gpu_variant variant)
 {
     return schedule_alone(arena, stage, solder_general_schedule(variant), NULL);
 }
@@ -43,7 +47,8 @@ LoopFunction *schedule_specialized_stages(Arena *arena, const StageCallList *sta
     const StageCall *first = &stages->at[0];
     if (stages->count == 1)
         return schedule_alone(arena, first->stage, first->layout.schedule, first);
-    LoopFunction *f = loop_function(arena, 1, (int)(first->layout.threads[0] * first->layout.threads[1]));
+    LoopFunction *f =
+        loop_function(arena, 1, (int)(first->layout.threads[0] * first->layout.threads[1]));
     const LoopExpr number = loop_builtin(f, BUILTIN_GROUP_X);
     int64_t start = 0;
     loop_release(f);
@@ -53,7 +58,8 @@ LoopFunction *schedule_specialized_stages(Arena *arena, const StageCallList *sta
         LoopExpr group[3], thread[2];
         find_digits(minus(number, like(number, start)), groups, 3, group);
         find_digits(loop_builtin(f, BUILTIN_THREAD_X), call->layout.threads, 2, thread);
-        loop_if(call + 1 < first + stages->count ? below(number, like(number, end)) : loop_truth(f, true));
+        loop_if(call + 1 < first + stages->count ? below(number, like(number, end))
+                                                 : loop_truth(f, true));
         run_stage(gpu_stage_declare(f, call->stage, call->layout.schedule, call), group, thread);
         loop_else(f);
         start = end;

@@ -61,7 +61,8 @@ static LoopExpr has_format(const GpuMemory *m, const Port *port, int format)
     return equal(layout(m, port, &FORMAT, NULL), loop_format(m->l->f, (solder_format)format));
 }
 
-static LoopExpr access(const GpuMemory *m, const Port *port, int format, bool is_vector, LoopExpr offset)
+static LoopExpr access(const GpuMemory *m, const Port *port, int format, bool is_vector,
+                       LoopExpr offset)
 {
     return loop_load((solder_format)format, is_vector,
                      member_of(m, m->addresses[port->index], NULL, NULL), offset, NULL);
@@ -100,7 +101,8 @@ static void write_as(const GpuMemory *m, const Port *port, unsigned formats, Loo
 
 static LoopExpr start_of(const GpuMemory *m, const Port *port)
 {
-    return as_offset(m, port_formats(port) == POSITIONS ? layout(m, port, &START, NULL) : integer(m, 0));
+    return as_offset(m, port_formats(port) == POSITIONS ? layout(m, port, &START, NULL)
+                                                        : integer(m, 0));
 }
 
 const LoopArgument *declare_call(LoopFunction *f, const char *name)
@@ -112,7 +114,8 @@ void report_bad_index(const LoopArgument *call, LoopExpr when)
 {
     LoopFunction *f = when->function;
     loop_if(when);
-    loop_store(loop_load(SOLDER_I32, false, loop_argument(f, call, NULL, &FAULT, NULL), loop_integer(f, LOOP_I32, 0), NULL),
+    loop_store(loop_load(SOLDER_I32, false, loop_argument(f, call, NULL, &FAULT, NULL),
+                         loop_integer(f, LOOP_I32, 0), NULL),
                loop_argument(f, call, NULL, &COMMAND, NULL), NULL);
     loop_end(f);
 }
@@ -121,14 +124,17 @@ void report_bad_index(const LoopArgument *call, LoopExpr when)
 static GpuPlace pick(GpuMemory *m, const Port *port, GpuPlace place, GpuPlace index)
 {
     KernelLowering *l = m->l;
-    const LoopExpr wanted = loop_let(suffixed(l, port->name, "_picks"), both(place.exists, index.exists));
+    const LoopExpr wanted =
+        loop_let(suffixed(l, port->name, "_picks"), both(place.exists, index.exists));
     const LoopExpr read =
         read_as(m, port->ids, port_formats(port->ids), SCALAR_OF(LOOP_I64), index.offset);
-    const LoopExpr id = loop_let(suffixed(l, port->name, "_id"), loop_select(wanted, read, like(read, -1)));
+    const LoopExpr id =
+        loop_let(suffixed(l, port->name, "_id"), loop_select(wanted, read, like(read, -1)));
     const LoopExpr found = loop_let(suffixed(l, port->name, "_found"),
                                     both(loop_apply(OPERATOR_AT_LEAST, id, like(id, 0)),
                                          below(id, layout(m, port, &ID_COUNT, NULL))));
-    report_bad_index(m->call, both(port->skips ? unequal(id, like(id, -1)) : wanted, negation(found)));
+    report_bad_index(m->call,
+                     both(port->skips ? unequal(id, like(id, -1)) : wanted, negation(found)));
     const LoopExpr picked = as_offset(m, loop_select(found, id, like(id, 0)));
     return (GpuPlace){plus(place.offset, times(picked, layout(m, port, &ID_STRIDE, NULL))), found};
 }
@@ -158,9 +164,10 @@ static GpuPlace seek(GpuMemory *m, const Port *port, GpuPlace position)
     KernelLowering *l = m->l;
     const GpuPlace from = port->outer ? seek(m, port->outer, position) : position;
     const LoopExpr start = start_of(m, port);
-    const LoopExpr offset = loop_variable(l->f, suffixed(l, port->name, "_at"), start->type, 0, start);
+    const LoopExpr offset =
+        loop_variable(l->f, suffixed(l, port->name, "_at"), start->type, 0, start);
     const LoopExpr rest = loop_variable(l->f, "rest", from.offset->type, 0, from.offset);
-    LOOP_REPEAT(axis, "axis", layout(m, port, &RANK_FIELD, NULL)) {
+    LOOP_REPEAT (axis, "axis", layout(m, port, &RANK_FIELD, NULL)) {
         const LoopExpr size = layout(m, port, &SIZE, axis.index);
         loop_assign(offset, plus(offset, times(as_offset(m, modulo(rest, size)),
                                                layout(m, port, &STRIDE, axis.index))));
@@ -193,7 +200,8 @@ static GpuPlace locate(GpuMemory *m, const Port *port, GpuPiece piece)
     } else {
         const LoopExpr position =
             port->domain == DOMAIN_ROWS ? m->team.row_number : position_of(m, piece.column);
-        place = seek(m, port, (GpuPlace){loop_select(piece.inside, position, integer(m, 0)), piece.inside});
+        place = seek(m, port,
+                     (GpuPlace){loop_select(piece.inside, position, integer(m, 0)), piece.inside});
     }
     const unsigned formats = port_formats(port);
     if (formats & (formats - 1) && !m->is_specialized)
@@ -248,7 +256,8 @@ void gpu_store(GpuMemory *m, const Port *port, GpuPiece piece, LoopExpr value)
 
 void gpu_store_one(GpuMemory *m, const Port *port, LoopExpr value)
 {
-    const GpuPiece first = {integer(m, 0), both(m->team.live, equal(m->team.member, integer(m, 0)))};
+    const GpuPiece first = {integer(m, 0),
+                            both(m->team.live, equal(m->team.member, integer(m, 0)))};
     store(m, port, first, loop_let(port->name, value));
 }
 
@@ -260,7 +269,8 @@ LoopExpr is_in_range(LoopExpr number, LoopExpr count)
 LoopExpr gpu_look_up(GpuMemory *m, const Port *port, LoopExpr number)
 {
     const LoopExpr value = read_one(m, port, loop_convert(number, SCALAR_OF(LOOP_I32)));
-    return loop_select(is_in_range(number, layout(m, port, &ID_COUNT, NULL)), value, like(value, 0));
+    return loop_select(is_in_range(number, layout(m, port, &ID_COUNT, NULL)), value,
+                       like(value, 0));
 }
 
 LoopExpr gpu_scratch(GpuMemory *m, int number, LoopExpr column)
@@ -290,9 +300,11 @@ static LoopExpr counter(const char *name, LoopExpr number, LoopExpr count)
 
 GpuTeam gpu_team_in_grid(const GpuMemory *m, const LoopExpr *group, const LoopExpr *thread)
 {
-    const LoopExpr teams = member_of(m, m->grid, &TEAMS, NULL), span = member_of(m, m->grid, &SPAN, NULL);
+    const LoopExpr teams = member_of(m, m->grid, &TEAMS, NULL),
+                   span = member_of(m, m->grid, &SPAN, NULL);
     const LoopExpr zero = integer(m, 0), always = loop_truth(m->l->f, true);
-    const LoopExpr chunks = always_has_rows(m->l->kernel->ir) ? integer(m, 1) : member_of(m, m->grid, &CHUNKS, NULL);
+    const LoopExpr chunks =
+        always_has_rows(m->l->kernel->ir) ? integer(m, 1) : member_of(m, m->grid, &CHUNKS, NULL);
     const LoopExpr bands = over(plus(m->size[1], minus(teams, integer(m, 1))), teams);
     const LoopExpr number = counter("group", group[0], times(chunks, bands));
     LoopExpr band = over(number, chunks);
@@ -304,15 +316,24 @@ GpuTeam gpu_team_in_grid(const GpuMemory *m, const LoopExpr *group, const LoopEx
     const LoopExpr team_number = counter("team_number", thread[1], teams);
     team.member = counter("member", thread[0], team.size);
     team.first_thread = times(team_number, team.size);
-    team.at[0] = loop_is(chunks, 1) ? zero : loop_let("first", times(minus(number, times(band, chunks)), span));
+    team.at[0] = loop_is(chunks, 1)
+                     ? zero
+                     : loop_let("first", times(minus(number, times(band, chunks)), span));
     team.at[1] = loop_let("i1", plus(times(band, teams), team_number));
     team.at[2] = counter("i2", group[1], m->size[2]);
     team.at[3] = counter("i3", group[2], m->size[3]);
-    team.live = loop_is(modulo(m->size[1], teams), 0) ? always : loop_let("live", below(team.at[1], m->size[1]));
-    team.row_number = loop_let("row", plus(team.at[1], times(m->size[1], plus(team.at[2], times(m->size[2], team.at[3])))));
+    team.live = loop_is(modulo(m->size[1], teams), 0)
+                    ? always
+                    : loop_let("live", below(team.at[1], m->size[1]));
+    team.row_number =
+        loop_let("row", plus(team.at[1],
+                             times(m->size[1], plus(team.at[2], times(m->size[2], team.at[3])))));
     team.end = m->schedule.held > 0 ? m->size[0] : least(plus(team.at[0], span), m->size[0]);
-    team.is_full = m->schedule.held > 0 &&
-                   loop_is(modulo(m->size[0], times(team.size, integer(m, m->schedule.lanes * m->schedule.held))), 0);
+    team.is_full =
+        m->schedule.held > 0 &&
+        loop_is(
+            modulo(m->size[0], times(team.size, integer(m, m->schedule.lanes * m->schedule.held))),
+            0);
     return team;
 }
 
@@ -330,8 +351,8 @@ bool gpu_port_is_early(const GpuMemory *m, const Port *port)
     if (!port)
         return true;
     const bool has_data = port_formats(port) != POSITIONS;
-    return m->is_early && (!has_data || m->is_early[port->index]) && gpu_port_is_early(m, port->outer) &&
-           gpu_port_is_early(m, port->ids);
+    return m->is_early && (!has_data || m->is_early[port->index]) &&
+           gpu_port_is_early(m, port->outer) && gpu_port_is_early(m, port->ids);
 }
 
 void gpu_find_rows(GpuMemory *m, bool early)
@@ -339,7 +360,8 @@ void gpu_find_rows(GpuMemory *m, bool early)
     const KernelInterface *kernel = m->l->kernel;
     for (size_t i = 0; i < kernel->ports.count && m->schedule.linear; i++) {
         const Port *port = kernel->ports.at[i];
-        if (!port->terms && port_flags(m->l, port) & (SOLDER_SWEPT | SOLDER_SAMPLED) && gpu_port_is_early(m, port->ids) == early)
+        if (!port->terms && port_flags(m->l, port) & (SOLDER_SWEPT | SOLDER_SAMPLED) &&
+            gpu_port_is_early(m, port->ids) == early)
             m->row_starts[port->index] = find_linear_row(m, port);
     }
 }
@@ -354,7 +376,8 @@ GpuMemory gpu_memory_declare(KernelLowering *l, solder_gpu_schedule schedule, co
     m.call = declare_call(l->f, kernel->call_name);
     lower_start(l);
     m.grid = loop_declare(l->f, (LoopArgument){kernel->grid_name, .record = &GRID});
-    m.layouts = declare_ports(l, kernel->info.instances, &kernel->layout_names, (LoopArgument){.record = &LAYOUT});
+    m.layouts = declare_ports(l, kernel->info.instances, &kernel->layout_names,
+                              (LoopArgument){.record = &LAYOUT});
     l->f->known = NULL;
     for (int axis = 0; axis < 4; axis++)
         m.size[axis] = member_of(&m, m.grid, &GRID_SIZE, integer(&m, axis));

@@ -43,7 +43,8 @@ const LoopArgument *declare_call(LoopFunction *f, const char *name);
 void report_bad_index(const LoopArgument *call, LoopExpr when);
 
 /* Declares the stage's arguments. */
-GpuMemory gpu_memory_declare(KernelLowering *l, solder_gpu_schedule schedule, const StageCall *call);
+GpuMemory gpu_memory_declare(KernelLowering *l, solder_gpu_schedule schedule,
+                             const StageCall *call);
 
 /* The team that solder_choose_threads() means for a thread with these coordinates. */
 GpuTeam gpu_team_in_grid(const GpuMemory *m, const LoopExpr *group, const LoopExpr *thread);

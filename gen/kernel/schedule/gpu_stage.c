@@ -30,7 +30,8 @@ static LoopExpr shuffled_place(GpuStage *g, const Node *node, LoopExpr column, c
     const int number = find_kept(g->l.kernel->placed, node, true, keeper);
     if (g->held.count == 0)
         return gpu_scratch(&g->memory, number, column);
-    const LoopExpr start = times(g->memory.team.first_thread, like(column, g->memory.schedule.held));
+    const LoopExpr start =
+        times(g->memory.team.first_thread, like(column, g->memory.schedule.held));
     return loop_element(g->rows[node->index], plus(start, column));
 }
 
@@ -40,7 +41,8 @@ static LoopExpr gather(KernelLowering *l, const Node *node, LoopExpr number)
     if (node->kind == NODE_LOOKUP)
         return gpu_look_up(&g->memory, node->port, number);
     const Pass *keeper;
-    const LoopExpr value = shuffled_place(g, node, loop_convert(number, SCALAR_OF(LOOP_I32)), &keeper);
+    const LoopExpr value =
+        shuffled_place(g, node, loop_convert(number, SCALAR_OF(LOOP_I32)), &keeper);
     const LoopExpr exists = both(g->current.piece.inside, is_in_range(number, g->memory.size[0]));
     return loop_select(both(lower_guard(l, node->guard), exists), value, like(value, 0));
 }
@@ -56,7 +58,8 @@ static LoopExpr recall(KernelLowering *l, const Definition *kept)
     const Pass *keeper;
     const int number = find_kept(l->kernel->placed, kept->node, false, &keeper);
     return loop_select(lower_guard(l, keeper->guard),
-                       gpu_scratch(&g->memory, number, g->current.piece.column), loop_real(l->f, 0));
+                       gpu_scratch(&g->memory, number, g->current.piece.column),
+                       loop_real(l->f, 0));
 }
 
 /* ---- Pieces in registers ---- */
@@ -69,8 +72,10 @@ static void load_piece(GpuStage *g, const HeldPiece *held, bool early)
         for (size_t k = 0; k < passes->at[i].reads.count; k++) {
             const Port *port = passes->at[i].reads.at[k];
             if (!port->terms && !held->loaded[port->index] && !is_on_chip(g, port) &&
-                !(port_flags(&g->l, port) & SOLDER_WRITTEN) && gpu_port_is_early(&g->memory, port) == early)
-                held->loaded[port->index] = loop_let(port->name, gpu_load(&g->memory, port, held->piece));
+                !(port_flags(&g->l, port) & SOLDER_WRITTEN) &&
+                gpu_port_is_early(&g->memory, port) == early)
+                held->loaded[port->index] =
+                    loop_let(port->name, gpu_load(&g->memory, port, held->piece));
         }
 }
 
@@ -81,7 +86,8 @@ static const bool *find_early_nodes(const GpuStage *g)
     bool *early = arena_alloc(g->l.f->arena, nodes->count, sizeof *early);
     for (size_t i = 0; i < nodes->count; i++) {
         const Node *node = nodes->at[i];
-        early[i] = node_first_operand(node) == 0 && !node_is_per_term(node) && gpu_port_is_early(&g->memory, node->port);
+        early[i] = node_first_operand(node) == 0 && !node_is_per_term(node) &&
+                   gpu_port_is_early(&g->memory, node->port);
         for (size_t k = 0; k < MAX_NODE_OPERANDS && node->operands[k]; k++)
             early[i] &= early[node->operands[k]->index];
     }
@@ -93,7 +99,8 @@ static void compute_early(GpuStage *g, const bool *early, const Body *body)
     for (size_t i = 0; i < body->definitions.count; i++) {
         const Definition *definition = &body->definitions.at[i];
         const Node *node = definition->node;
-        if (early[node->index] && (g->current.ready[node->index] || !(definition->reloaded || definition->recalled))) {
+        if (early[node->index] &&
+            (g->current.ready[node->index] || !(definition->reloaded || definition->recalled))) {
             lower_definition(&g->l, definition);
             g->current.ready[node->index] = g->l.values[node->index];
         } else if (definition->bodies[1] && !node->operands[0]->axis) {
@@ -117,11 +124,15 @@ static void hold_pieces(GpuStage *g)
     const PassList *passes = &g->l.kernel->placed->passes;
     Arena *arena = g->l.f->arena;
     const bool *early = find_early_nodes(g);
-    const LoopExpr lanes = like(m->team.size, m->schedule.lanes), across = times(m->team.size, lanes);
+    const LoopExpr lanes = like(m->team.size, m->schedule.lanes),
+                   across = times(m->team.size, lanes);
     for (int i = 0; i < m->schedule.held; i++) {
-        const LoopExpr column = loop_let(
-            ir->columns->name, plus(plus(m->team.at[0], times(m->team.member, lanes)), times(like(lanes, i), across)));
-        const LoopExpr inside = m->team.is_full ? m->team.live : loop_let("inside", both(m->team.live, below(column, m->team.end)));
+        const LoopExpr column =
+            loop_let(ir->columns->name, plus(plus(m->team.at[0], times(m->team.member, lanes)),
+                                             times(like(lanes, i), across)));
+        const LoopExpr inside =
+            m->team.is_full ? m->team.live
+                            : loop_let("inside", both(m->team.live, below(column, m->team.end)));
         const HeldPiece held = {{column, inside},
                                 arena_alloc(arena, ir->ports.count, sizeof(LoopExpr)),
                                 arena_alloc(arena, ir->nodes.count, sizeof(LoopExpr)),
@@ -142,12 +153,14 @@ static void define_keeping(GpuStage *g, const Pass *pass)
     KernelLowering *l = &g->l;
     const NodeList nodes = values_for_later(l->f->arena, pass);
     for (size_t i = 0; i < pass->shuffles.count && g->held.count > 0; i++)
-        g->rows[pass->shuffles.at[i]->index] = loop_shared(l->f, suffixed(l, pass->shuffles.at[i]->name, "_row"), SCALAR_OF(LOOP_F32),
-                                                           l->f->most_threads * g->memory.schedule.held);
+        g->rows[pass->shuffles.at[i]->index] =
+            loop_shared(l->f, suffixed(l, pass->shuffles.at[i]->name, "_row"), SCALAR_OF(LOOP_F32),
+                        l->f->most_threads * g->memory.schedule.held);
     for (size_t i = 0; i < g->held.count; i++)
         for (size_t k = 0; k < nodes.count; k++)
-            g->held.at[i].kept[nodes.at[k]->index] = loop_variable(
-                l->f, suffixed(l, nodes.at[k]->name, "_kept"), VECTOR_OF(LOOP_F32), 0, loop_real(l->f, 0));
+            g->held.at[i].kept[nodes.at[k]->index] =
+                loop_variable(l->f, suffixed(l, nodes.at[k]->name, "_kept"), VECTOR_OF(LOOP_F32), 0,
+                              loop_real(l->f, 0));
 }
 
 /* ---- Sweeps ---- */
@@ -162,7 +175,8 @@ static void leave_for_later(GpuStage *g, const Pass *pass)
         if (g->held.count > 0)
             loop_assign(g->current.kept[nodes.at[i]->index], value);
         else
-            loop_store(gpu_scratch(&g->memory, find_kept(l->kernel->placed, nodes.at[i], false, &keeper),
+            loop_store(gpu_scratch(&g->memory,
+                                   find_kept(l->kernel->placed, nodes.at[i], false, &keeper),
                                    g->current.piece.column),
                        value, NULL);
     }
@@ -212,10 +226,10 @@ static void sweep(GpuStage *g, const Pass *pass, const LoopExpr *partials)
         return;
     const GpuMemory *m = &g->memory;
     const LoopExpr lanes = like(m->team.size, m->schedule.lanes);
-    const LoopExpr end = loop_let(
-        "end", loop_select(m->team.live, m->team.end, like(lanes, 0)));
-    const LoopExpr column = loop_for(g->l.kernel->ir->columns->name,
-                                     plus(m->team.at[0], times(m->team.member, lanes)), end, times(m->team.size, lanes), 0);
+    const LoopExpr end = loop_let("end", loop_select(m->team.live, m->team.end, like(lanes, 0)));
+    const LoopExpr column =
+        loop_for(g->l.kernel->ir->columns->name, plus(m->team.at[0], times(m->team.member, lanes)),
+                 end, times(m->team.size, lanes), 0);
     g->current.piece = (GpuPiece){column, loop_truth(g->l.f, true)};
     lower_piece(g, pass, partials);
     loop_end(g->l.f);
@@ -226,7 +240,8 @@ static void sweep(GpuStage *g, const Pass *pass, const LoopExpr *partials)
 static LoopExpr combine_subgroups(GpuStage *g, const Node *reduction, LoopExpr parts)
 {
     const GpuMemory *m = &g->memory;
-    const LoopExpr width = like(m->team.size, SOLDER_GPU_SUBGROUP), count = over(m->team.size, width);
+    const LoopExpr width = like(m->team.size, SOLDER_GPU_SUBGROUP),
+                   count = over(m->team.size, width);
     if (loop_is_constant(count) && count->integer <= FEW_SUBGROUPS) {
         LoopExpr total = loop_element(parts, like(count, 0));
         for (int i = 1; i < count->integer; i++)
@@ -236,7 +251,8 @@ static LoopExpr combine_subgroups(GpuStage *g, const Node *reduction, LoopExpr p
     const LoopExpr lane = modulo(m->team.member, width);
     return loop_subgroup(
         suffixed(&g->l, reduction->name, "_all"), reduction->operation,
-        loop_select(below(lane, count), loop_element(parts, lane), lower_neutral(&g->l, reduction)), width);
+        loop_select(below(lane, count), loop_element(parts, lane), lower_neutral(&g->l, reduction)),
+        width);
 }
 
 /* Each reduction has memory of its own, so one barrier is enough. */
@@ -257,7 +273,8 @@ static void reduce_workgroup(GpuStage *g, const NodeList *reductions)
     loop_end(l->f);
     loop_barrier(l->f);
     for (size_t i = 0; i < reductions->count; i++)
-        loop_assign(l->values[reductions->at[i]->index], combine_subgroups(g, reductions->at[i], parts[i]));
+        loop_assign(l->values[reductions->at[i]->index],
+                    combine_subgroups(g, reductions->at[i], parts[i]));
     loop_end(l->f);
 }
 
@@ -271,12 +288,14 @@ static void reduce(GpuStage *g, const NodeList *reductions, const LoopExpr *part
                                                loop_across_lanes(node->operation, partials[i]));
         needed = loop_apply(OPERATOR_OR, needed, lower_guard(l, node->guard));
     }
-    const LoopExpr width = least(g->memory.team.size, like(g->memory.team.size, SOLDER_GPU_SUBGROUP));
+    const LoopExpr width =
+        least(g->memory.team.size, like(g->memory.team.size, SOLDER_GPU_SUBGROUP));
     loop_if(needed);
     for (size_t i = 0; i < reductions->count; i++) {
         const Node *node = reductions->at[i];
         const LoopExpr total = l->values[node->index];
-        loop_assign(total, loop_subgroup(suffixed(l, node->name, "_near"), node->operation, total, width));
+        loop_assign(total,
+                    loop_subgroup(suffixed(l, node->name, "_near"), node->operation, total, width));
     }
     reduce_workgroup(g, reductions);
     loop_end(l->f);
@@ -319,11 +338,12 @@ static void store_rows(GpuStage *g)
         loop_barrier(g->l.f);
     for (size_t i = 0; i < ir->stores.count; i++)
         if (ir->stores.at[i].port->domain == DOMAIN_ROWS)
-            gpu_store_one(&g->memory, ir->stores.at[i].port, lower_value(&g->l, ir->stores.at[i].value));
+            gpu_store_one(&g->memory, ir->stores.at[i].port,
+                          lower_value(&g->l, ir->stores.at[i].value));
 }
 
-GpuStage *gpu_stage_declare(LoopFunction *f, const KernelInterface *stage, solder_gpu_schedule schedule,
-                            const StageCall *call)
+GpuStage *gpu_stage_declare(LoopFunction *f, const KernelInterface *stage,
+                            solder_gpu_schedule schedule, const StageCall *call)
 {
     GpuStage *g = NEW(f->arena, GpuStage);
     g->l = (KernelLowering){f, stage, load, sample, recall, .gather = gather};

@@ -1,5 +1,5 @@
-/* One stage on a GPU: a team of threads for each row, or for each chunk of one. A thread either holds
- * its few pieces of the row in registers, or loops along it. */
+/* One stage on a GPU: a team of threads for each row, or for each chunk of one. A thread either
+ * holds its few pieces of the row in registers, or loops along it. */
 #ifndef GEN_KERNEL_SCHEDULE_GPU_STAGE_H
 #define GEN_KERNEL_SCHEDULE_GPU_STAGE_H
 
@@ -30,11 +30,11 @@ typedef struct {
 } GpuStage;
 
 /* Declares the stage's arguments. Without a call, the stage is general. */
-GpuStage *gpu_stage_declare(LoopFunction *f, const KernelInterface *stage, solder_gpu_schedule schedule,
-                            const StageCall *call);
+GpuStage *gpu_stage_declare(LoopFunction *f, const KernelInterface *stage,
+                            solder_gpu_schedule schedule, const StageCall *call);
 
-/* Gives a team a row, and does all that may come before the wait. Returns the state for the next two,
- * so one stage may be entered for several rows. */
+/* Gives a team a row, and does all that may come before the wait. Returns the state for the next
+ * two, so one stage may be entered for several rows. */
 GpuStage *gpu_stage_enter(const GpuStage *declared, GpuTeam team);
 
 /* After the wait, starts the remaining loads. */

@@ -1,7 +1,7 @@
 #include "gen/kernel/schedule/lower.h"
 
-#include "gen/match/emit/dialect.h"
 #include "gen/kernel/node.h"
+#include "gen/match/emit/dialect.h"
 
 #include <assert.h>
 #include <math.h>
@@ -15,9 +15,10 @@ void lower_start(KernelLowering *l)
     l->scalars = arena_alloc(l->f->arena, (size_t)info->scalar_count, sizeof(LoopArgument *));
     for (int i = 0; i < info->scalar_count; i++) {
         const bool varies = scalar_varies(&info->scalars[i]);
-        const LoopScalar scalar = varies || info->scalars[i].source == SOLDER_ARRAY_SIZE ? LOOP_F32 : LOOP_I32;
-        l->scalars[i] = loop_declare(
-            l->f, (LoopArgument){l->kernel->scalar_names.at[i], .scalar = scalar, .varies = varies});
+        const LoopScalar scalar =
+            varies || info->scalars[i].source == SOLDER_ARRAY_SIZE ? LOOP_F32 : LOOP_I32;
+        l->scalars[i] = loop_declare(l->f, (LoopArgument){l->kernel->scalar_names.at[i],
+                                                          .scalar = scalar, .varies = varies});
     }
 }
 
@@ -78,7 +79,8 @@ static LoopExpr spell_scalar(KernelLowering *l, const Node *node)
 static LoopExpr spell_operation(KernelLowering *l, const Node *node)
 {
     const LoopExpr a = lower_value(l, node->operands[0]);
-    return loop_apply(node->operation, a, node->operands[1] ? lower_value(l, node->operands[1]) : NULL);
+    return loop_apply(node->operation, a,
+                      node->operands[1] ? lower_value(l, node->operands[1]) : NULL);
 }
 
 static LoopExpr spell_select(KernelLowering *l, const Node *node)
@@ -113,7 +115,9 @@ static LoopExpr spell(KernelLowering *l, const Node *node)
         return (node_is_per_element(node) ? l->load : l->sample)(l, node->port);
     case NODE_LOOKUP:
     case NODE_SHUFFLE:
-        return l->gather(l, node, loop_let(suffixed(l, node->name, "_number"), lower_vector(l, node->operands[node_first_operand(node)])));
+        return l->gather(l, node,
+                         loop_let(suffixed(l, node->name, "_number"),
+                                  lower_vector(l, node->operands[node_first_operand(node)])));
     case NODE_OPERATION:
         return spell_operation(l, node);
     case NODE_SELECT:
@@ -133,13 +137,15 @@ static const char *name_of(const KernelLowering *l, const Node *node)
 {
     if (node->kind == NODE_SCALAR || node->kind == NODE_SIZE)
         return l->kernel->scalar_names.at[interface_scalar(l->kernel, node)];
-    const bool picks_an_option = node->kind == NODE_SELECT && node->operands[0]->kind == NODE_SCALAR;
-    if (node->is_step || picks_an_option || (node->kind != NODE_OPERATION && node->kind != NODE_SELECT))
+    const bool picks_an_option =
+        node->kind == NODE_SELECT && node->operands[0]->kind == NODE_SCALAR;
+    if (node->is_step || picks_an_option ||
+        (node->kind != NODE_OPERATION && node->kind != NODE_SELECT))
         return node->name;
     return suffixed(l, node->name ? node->name : "value",
-                    node->sort == SORT_BOOL                ? "_test"
+                    node->sort == SORT_BOOL             ? "_test"
                     : node->axis == l->kernel->ir->rows ? "_of_row"
-                                                           : "_part");
+                                                        : "_part");
 }
 
 /* What the call fixes is defined at the top, when it is first needed. */
@@ -189,8 +195,9 @@ static LoopExpr define_branch(KernelLowering *l, const Definition *branch)
 static LoopExpr define_fold(KernelLowering *l, const Definition *fold)
 {
     const Node *node = fold->node;
-    l->carried = loop_variable(l->f, node->name, VECTOR_OF(LOOP_F32), 0, lower_value(l, node->operands[0]));
-    LOOP_REPEAT(term, node->over->name, lower_term_count(l, node->over)) {
+    l->carried =
+        loop_variable(l->f, node->name, VECTOR_OF(LOOP_F32), 0, lower_value(l, node->operands[0]));
+    LOOP_REPEAT (term, node->over->name, lower_term_count(l, node->over)) {
         l->term = term.index;
         loop_assign(l->carried, lower_arm(l, fold, 0));
     }
@@ -242,7 +249,8 @@ LoopExpr lower_neutral(KernelLowering *l, const Node *reduction)
 
 LoopExpr lower_contribution(KernelLowering *l, const Node *reduction, LoopExpr counts)
 {
-    return loop_select(counts, lower_vector(l, reduction->operands[0]), lower_neutral(l, reduction));
+    return loop_select(counts, lower_vector(l, reduction->operands[0]),
+                       lower_neutral(l, reduction));
 }
 
 NodeList values_for_later(Arena *arena, const Pass *pass)
@@ -272,7 +280,8 @@ int find_kept(const PlacedKernel *placed, const Node *node, bool as_shuffle, con
 void start_pass_paragraph(KernelLowering *l, size_t number)
 {
     const size_t count = l->kernel->placed->passes.count;
-    loop_paragraph(l->f, count > 1 ? arena_format(l->f->arena, "Pass %zu of %zu.", number + 1, count) : "");
+    loop_paragraph(
+        l->f, count > 1 ? arena_format(l->f->arena, "Pass %zu of %zu.", number + 1, count) : "");
 }
 
 bool verify_schedule(Diagnostics *diagnostics, const Kernel *kernel, const LoopFunction *function)

@@ -17,16 +17,23 @@ struct KernelLowering {
     LoopExpr (*load)(KernelLowering *l, const Port *port);   /* the current elements */
     LoopExpr (*sample)(KernelLowering *l, const Port *port); /* the current row's one */
     LoopExpr (*recall)(KernelLowering *l, const Definition *kept);
-    LoopExpr (*gather)(KernelLowering *l, const Node *node, LoopExpr number); /* a lookup or shuffle */
+    LoopExpr (*gather)(KernelLowering *l, const Node *node,
+                       LoopExpr number); /* a lookup or shuffle */
 
     const LoopArgument **scalars;
-    LoopExpr *values; /* by node: those that have a definition in force */
+    LoopExpr *values;      /* by node: those that have a definition in force */
     const LoopExpr *ready; /* by node: those that need not be computed again; or NULL */
     LoopExpr term, carried;
 };
 
-#define LOOP_RECORD(type) {#type, sizeof(type), _Alignof(type)}
-#define LOOP_FIELD(type, member, scalar) {#member, offsetof(type, member), scalar}
+#define LOOP_RECORD(type)                   \
+    {                                       \
+#type, sizeof(type), _Alignof(type) \
+    }
+#define LOOP_FIELD(type, member, scalar)        \
+    {                                           \
+#member, offsetof(type, member), scalar \
+    }
 
 /* Declares the kernel's scalars as the next arguments. Nothing can be lowered before. */
 void lower_start(KernelLowering *l);
@@ -58,8 +65,8 @@ LoopExpr lower_contribution(KernelLowering *l, const Node *reduction, LoopExpr c
 /* The values that a pass leaves to later ones: in scratch memory, and in its own results. */
 NodeList values_for_later(Arena *arena, const Pass *pass);
 
-/* The number of a kept value, or of a shuffle's row, among those in scratch memory; and the pass that
- * puts it there. */
+/* The number of a kept value, or of a shuffle's row, among those in scratch memory; and the pass
+ * that puts it there. */
 int find_kept(const PlacedKernel *placed, const Node *node, bool as_shuffle, const Pass **keeper);
 
 void start_pass_paragraph(KernelLowering *l, size_t number);

@@ -45,7 +45,8 @@ static LoopExpr address(const Matvec *v, int number)
 static LoopExpr row_boundary(const Matvec *v, const MatrixTiling *m, LoopExpr group)
 {
     const int64_t granules = solder_divided_up(m->product.rows, v->t->granule);
-    const LoopExpr row = times(over(times(group, integer(v, granules)), integer(v, v->t->groups)), integer(v, v->t->granule));
+    const LoopExpr row = times(over(times(group, integer(v, granules)), integer(v, v->t->groups)),
+                               integer(v, v->t->granule));
     return m->product.rows % v->t->granule == 0 ? row : least(row, integer(v, m->product.rows));
 }
 
@@ -58,7 +59,9 @@ static void find_weights(Matvec *v)
         const ProductShape shape = constant_product_shape(v->f, &v->t->matrices[i].product, NULL);
         LoopExpr offset = times(v->shares[i].first, loop_integer(v->f, LOOP_I64, stride[0]));
         for (int axis = 0; axis < 2; axis++) {
-            const LoopExpr at = loop_is(shape.matrices, 0) ? over(v->row.at[axis + 1], shape.repeats[axis]) : matrix.at[axis];
+            const LoopExpr at = loop_is(shape.matrices, 0)
+                                    ? over(v->row.at[axis + 1], shape.repeats[axis])
+                                    : matrix.at[axis];
             offset = plus(offset, times(at, loop_integer(v->f, LOOP_I64, stride[axis + 1])));
         }
         v->shares[i].weights = loop_let("weights", plus(address(v, i), offset));
@@ -68,12 +71,14 @@ static void find_weights(Matvec *v)
 /* May be 0 or less in a workgroup's last chunks. */
 static LoopExpr rows_of_chunk(const Matvec *v, int matrix, LoopExpr first_row)
 {
-    return least(minus(v->shares[matrix].rows, first_row), integer(v, v->t->matrices[matrix].chunk_rows));
+    return least(minus(v->shares[matrix].rows, first_row),
+                 integer(v, v->t->matrices[matrix].chunk_rows));
 }
 
 static LoopExpr slot_memory(const Matvec *v, LoopExpr slot)
 {
-    return shared_at(v, plus(integer(v, v->t->ring_offset), times(slot, integer(v, v->t->slot_bytes))));
+    return shared_at(
+        v, plus(integer(v, v->t->ring_offset), times(slot, integer(v, v->t->slot_bytes))));
 }
 
 /* Chunks are numbered through all matrices. This one is of matrix `from` or a later one. */
@@ -81,11 +86,14 @@ static void start_copy(const Matvec *v, int from, LoopExpr chunk, LoopExpr slot,
 {
     const MatrixTiling *m = &v->t->matrices[from];
     const bool is_last = from + 1 == v->t->count;
-    loop_if(is_last ? loop_truth(v->f, true) : below(chunk, integer(v, m->first_chunk + m->chunks)));
-    const LoopExpr first_row = loop_let("first_row", times(minus(chunk, integer(v, m->first_chunk)), integer(v, m->chunk_rows)));
+    loop_if(is_last ? loop_truth(v->f, true)
+                    : below(chunk, integer(v, m->first_chunk + m->chunks)));
+    const LoopExpr first_row = loop_let(
+        "first_row", times(minus(chunk, integer(v, m->first_chunk)), integer(v, m->chunk_rows)));
     const LoopExpr row_bytes = integer(v, m->product.stride[0]);
     loop_copy(slot_memory(v, slot), plus(v->shares[from].weights, times(first_row, row_bytes)),
-              times(greatest(rows_of_chunk(v, from, first_row), integer(v, 0)), row_bytes), slot, loop_truth(v->f, is_first));
+              times(greatest(rows_of_chunk(v, from, first_row), integer(v, 0)), row_bytes), slot,
+              loop_truth(v->f, is_first));
     loop_else(v->f);
     if (!is_last)
         start_copy(v, from + 1, chunk, slot, is_first);
@@ -119,25 +127,33 @@ static LoopExpr part_of_row(const Matvec *v, const MatrixTiling *m, LoopExpr row
 }
 
 /* A thread that has no row, or no slice, repeats another's work, so that nothing branches. */
-static void multiply_chunk(const Matvec *v, int matrix, LoopExpr weights, LoopExpr first_row, LoopExpr rows)
+static void multiply_chunk(const Matvec *v, int matrix, LoopExpr weights, LoopExpr first_row,
+                           LoopExpr rows)
 {
     const MatrixTiling *m = &v->t->matrices[matrix];
-    const LoopExpr team = over(v->thread, integer(v, m->team)), member = modulo(v->thread, integer(v, m->team));
+    const LoopExpr team = over(v->thread, integer(v, m->team)),
+                   member = modulo(v->thread, integer(v, m->team));
     const int count = (int)solder_divided_up(m->chunk_rows, m->teams);
     LoopExpr *sums = arena_alloc(v->f->arena, (size_t)count, sizeof(LoopExpr));
     for (int i = 0; i < count; i++) {
-        const LoopExpr row = least(plus(team, integer(v, (int64_t)i * m->teams)), minus(rows, integer(v, 1)));
-        const LoopExpr sum = slice_dot(v->shares[matrix].slice, weights, times(row, integer(v, m->product.stride[0])));
-        const LoopExpr counts = m->team == m->slice.count ? loop_truth(v->f, true) : below(member, integer(v, m->slice.count));
+        const LoopExpr row =
+            least(plus(team, integer(v, (int64_t)i * m->teams)), minus(rows, integer(v, 1)));
+        const LoopExpr sum = slice_dot(v->shares[matrix].slice, weights,
+                                       times(row, integer(v, m->product.stride[0])));
+        const LoopExpr counts = m->team == m->slice.count
+                                    ? loop_truth(v->f, true)
+                                    : below(member, integer(v, m->slice.count));
         sums[i] = loop_let("slice_sum", loop_select(counts, sum, like(sum, 0)));
     }
     for (int i = 0; i < count; i++)
         sums[i] = loop_subgroup("part", OPERATOR_ADD, sums[i], integer(v, m->width));
-    loop_if(both(equal(modulo(member, integer(v, m->width)), integer(v, 0)), below(team, integer(v, m->teams))));
+    loop_if(both(equal(modulo(member, integer(v, m->width)), integer(v, 0)),
+                 below(team, integer(v, m->teams))));
     for (int i = 0; i < count; i++) {
         const LoopExpr row = plus(team, integer(v, (int64_t)i * m->teams));
         loop_if(below(row, rows));
-        loop_store(part_of_row(v, m, plus(first_row, row), over(member, integer(v, m->width))), sums[i], NULL);
+        loop_store(part_of_row(v, m, plus(first_row, row), over(member, integer(v, m->width))),
+                   sums[i], NULL);
         loop_end(v->f);
     }
     loop_end(v->f);
@@ -168,7 +184,9 @@ static void take_chunk(const Matvec *v, int matrix, LoopExpr number)
     if (slot)
         loop_await(slot, over(chunk, integer(v, t->slots)));
     loop_if(below(integer(v, 0), rows));
-    const LoopExpr weights = slot ? slot_memory(v, slot) : plus(v->shares[matrix].weights, times(first_row, integer(v, m->product.stride[0])));
+    const LoopExpr weights =
+        slot ? slot_memory(v, slot)
+             : plus(v->shares[matrix].weights, times(first_row, integer(v, m->product.stride[0])));
     multiply_chunk(v, matrix, loop_let("chunk_weights", weights), first_row, rows);
     loop_end(v->f);
     if (slot)
@@ -179,19 +197,22 @@ static void multiply(Matvec *v, int matrix)
 {
     const MatrixTiling *m = &v->t->matrices[matrix];
     Share *share = &v->shares[matrix];
-    loop_paragraph(v->f, arena_format(v->f->arena, "%d rows of %d %s.", m->product.rows, m->product.columns, m->type->name.text));
+    loop_paragraph(v->f, arena_format(v->f->arena, "%d rows of %d %s.", m->product.rows,
+                                      m->product.columns, m->type->name.text));
     for (int i = 0; i < matrix; i++)
         if (v->t->matrices[i].type == m->type)
             share->slice = v->shares[i].slice;
     if (!share->slice) {
         const LoopExpr member = modulo(v->thread, integer(v, m->team));
-        share->slice = slice_start(v->t, m, loop_let_first("slice", least(member, integer(v, m->slice.count - 1))));
+        share->slice = slice_start(
+            v->t, m, loop_let_first("slice", least(member, integer(v, m->slice.count - 1))));
     }
     if (m->chunks == 1) {
         take_chunk(v, matrix, integer(v, 0));
         return;
     }
-    take_chunk(v, matrix, loop_for("chunk", integer(v, 0), integer(v, m->chunks), integer(v, 1), 1));
+    take_chunk(v, matrix,
+               loop_for("chunk", integer(v, 0), integer(v, m->chunks), integer(v, 1), 1));
     loop_end(v->f);
 }
 
@@ -201,7 +222,8 @@ static void store_input(void *context, const GpuTeam *team, GpuPiece piece, Loop
 {
     const Matvec *v = context;
     const LoopExpr row = modulo(team->row_number, integer(v, v->t->input_rows));
-    share_input(v->t, loop_let("element", plus(times(row, team->end), piece.column)), piece.inside, loop_let("input", value));
+    share_input(v->t, loop_let("element", plus(times(row, team->end), piece.column)), piece.inside,
+                loop_let("input", value));
 }
 
 static LoopExpr load_result(void *context, int slot, GpuPiece piece)
@@ -228,12 +250,18 @@ static void enter_input(Matvec *v, const GpuStage *stage)
     const LoopExpr number = teams == 1 ? zero : over(v->thread, size);
     for (int first = 0; first < t->input_rows; first += teams) {
         const LoopExpr row = plus(number, integer(v, first));
-        GpuTeam team = {size, teams == 1 ? v->thread : loop_let("member", modulo(v->thread, size)), times(number, size), {zero},
-                        loop_let("input_row", plus(times(v->row.input, integer(v, t->input_rows)), row)),
-                        integer(v, length),
-                        first + teams <= t->input_rows ? loop_truth(v->f, true) : loop_let("live", below(row, integer(v, t->input_rows))),
-                        loop_let("stores", both(equal(v->group, zero), v->row.is_first)),
-                        length == 4 * t->input_team * t->input.layout.schedule.held};
+        GpuTeam team = {
+            size,
+            teams == 1 ? v->thread : loop_let("member", modulo(v->thread, size)),
+            times(number, size),
+            {zero},
+            loop_let("input_row", plus(times(v->row.input, integer(v, t->input_rows)), row)),
+            integer(v, length),
+            first + teams <= t->input_rows
+                ? loop_truth(v->f, true)
+                : loop_let("live", below(row, integer(v, t->input_rows))),
+            loop_let("stores", both(equal(v->group, zero), v->row.is_first)),
+            length == 4 * t->input_team * t->input.layout.schedule.held};
         gpu_team_find_row(&stage->memory, &team);
         APPEND(v->f->arena, &v->inputs, gpu_stage_enter(stage, team));
     }
@@ -243,8 +271,15 @@ static void enter_result(Matvec *v, const GpuStage *stage, const StageCall *call
 {
     const Share *share = &v->shares[matrix_of_stage(v->t, call) - v->t->matrices];
     const LoopExpr always = loop_truth(v->f, true);
-    GpuTeam team = {integer(v, v->t->threads), v->thread, integer(v, 0), {share->first}, loop_builtin(v->f, BUILTIN_GROUP_Y),
-                    plus(share->first, share->rows), always, always, false};
+    GpuTeam team = {integer(v, v->t->threads),
+                    v->thread,
+                    integer(v, 0),
+                    {share->first},
+                    loop_builtin(v->f, BUILTIN_GROUP_Y),
+                    plus(share->first, share->rows),
+                    always,
+                    always,
+                    false};
     gpu_team_find_row(&stage->memory, &team);
     APPEND(v->f->arena, &v->results, gpu_stage_enter(stage, team));
 }
@@ -253,8 +288,10 @@ static void store_result(Matvec *v, int matrix)
 {
     const MatrixTiling *m = &v->t->matrices[matrix];
     const Share *share = &v->shares[matrix];
-    const LoopExpr column = loop_for("column", plus(share->first, v->thread), plus(share->first, share->rows), integer(v, v->t->threads), 0);
-    const LoopExpr place = plus(times(loop_builtin(v->f, BUILTIN_GROUP_Y), integer(v, m->product.rows)), column);
+    const LoopExpr column = loop_for("column", plus(share->first, v->thread),
+                                     plus(share->first, share->rows), integer(v, v->t->threads), 0);
+    const LoopExpr place =
+        plus(times(loop_builtin(v->f, BUILTIN_GROUP_Y), integer(v, m->product.rows)), column);
     loop_store(loop_load(SOLDER_F32, false, address(v, v->t->count + matrix), place, NULL),
                load_result(v, m->slot, (GpuPiece){column, loop_truth(v->f, true)}), NULL);
     loop_end(v->f);
@@ -279,17 +316,22 @@ static void start(Matvec *v)
     for (size_t i = 0; i < t->results.count; i++)
         APPEND(arena, &results, declare_stage(v, &t->results.at[i]));
     v->call = input->memory.call;
-    v->addresses = loop_declare(v->f, (LoopArgument){"matrices", .scalar = LOOP_BUFFER, .count = 2 * t->count + 1, .varies = true});
+    v->addresses = loop_declare(v->f, (LoopArgument){"matrices", .scalar = LOOP_BUFFER,
+                                                     .count = 2 * t->count + 1, .varies = true});
 
     const solder_product *first = &t->matrices[0].product;
     v->thread = loop_let_first("thread", loop_builtin(v->f, BUILTIN_THREAD_X));
     v->group = loop_let_first("group", loop_builtin(v->f, BUILTIN_GROUP_X));
     v->shape = constant_product_shape(v->f, first, address(v, 2 * t->count));
-    v->row = find_result_row(&v->shape, solder_product_result_rows(first) == 1 ? integer(v, 0) : loop_builtin(v->f, BUILTIN_GROUP_Y));
+    v->row = find_result_row(&v->shape, solder_product_result_rows(first) == 1
+                                            ? integer(v, 0)
+                                            : loop_builtin(v->f, BUILTIN_GROUP_Y));
     for (int i = 0; i < t->count; i++) {
         Share *share = &v->shares[i];
         share->first = loop_let("first_row", row_boundary(v, &t->matrices[i], v->group));
-        share->rows = loop_let("rows", minus(row_boundary(v, &t->matrices[i], plus(v->group, integer(v, 1))), share->first));
+        share->rows =
+            loop_let("rows", minus(row_boundary(v, &t->matrices[i], plus(v->group, integer(v, 1))),
+                                   share->first));
     }
     if (t->is_early)
         fetch_weights(v);

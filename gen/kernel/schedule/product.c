@@ -20,28 +20,36 @@ ProductShape constant_product_shape(LoopFunction *f, const solder_product *produ
 ResultRow find_result_row(const ProductShape *shape, LoopExpr number)
 {
     const LoopExpr plane = loop_let("plane", over(number, shape->size[0]));
-    ResultRow row = {.at = {loop_let("i1", modulo(number, shape->size[0])), loop_let("i2", modulo(plane, shape->size[1])),
+    ResultRow row = {.at = {loop_let("i1", modulo(number, shape->size[0])),
+                            loop_let("i2", modulo(plane, shape->size[1])),
                             loop_let("i3", over(plane, shape->size[1]))}};
-    row.input = loop_let("input_row", plus(modulo(row.at[0], shape->input_rows), times(plane, shape->input_rows)));
+    row.input = loop_let(
+        "input_row", plus(modulo(row.at[0], shape->input_rows), times(plane, shape->input_rows)));
     row.is_first = below(row.at[0], shape->input_rows);
     return row;
 }
 
-MatrixChoice choose_matrix(const ProductShape *shape, const ResultRow *row, const LoopArgument *call)
+MatrixChoice choose_matrix(const ProductShape *shape, const ResultRow *row,
+                           const LoopArgument *call)
 {
     const LoopExpr zero = like(shape->matrices, 0), routed = unequal(shape->matrices, zero);
-    const MatrixChoice paired = {{over(row->at[1], shape->repeats[0]), over(row->at[2], shape->repeats[1])},
-                                 loop_truth(zero->function, true)};
+    const MatrixChoice paired = {
+        {over(row->at[1], shape->repeats[0]), over(row->at[2], shape->repeats[1])},
+        loop_truth(zero->function, true)};
     if (loop_is(routed, false))
         return paired;
     LoopExpr place = loop_convert(zero, SCALAR_OF(LOOP_I64));
     for (int i = 0; i < 2; i++)
         place = plus(place, times(loop_convert(row->at[i], place->type), shape->id_stride[i]));
-    const LoopExpr id = loop_let("id", loop_select(routed, loop_load(SOLDER_I32, false, shape->ids, place, NULL), zero));
-    const LoopExpr found = loop_let("found", loop_apply(OPERATOR_OR, negation(routed),
-                                                        both(negation(below(id, zero)), below(id, shape->matrices))));
-    report_bad_index(call, both(negation(found), negation(both(shape->skips, equal(id, like(id, -1))))));
-    return (MatrixChoice){{loop_select(routed, loop_select(found, id, zero), paired.at[0]), paired.at[1]}, found};
+    const LoopExpr id = loop_let(
+        "id", loop_select(routed, loop_load(SOLDER_I32, false, shape->ids, place, NULL), zero));
+    const LoopExpr found =
+        loop_let("found", loop_apply(OPERATOR_OR, negation(routed),
+                                     both(negation(below(id, zero)), below(id, shape->matrices))));
+    report_bad_index(call,
+                     both(negation(found), negation(both(shape->skips, equal(id, like(id, -1))))));
+    return (MatrixChoice){
+        {loop_select(routed, loop_select(found, id, zero), paired.at[0]), paired.at[1]}, found};
 }
 
 static const LoopRecord PRODUCT = LOOP_RECORD(solder_product);
@@ -67,7 +75,8 @@ typedef struct {
 /* `index` is -1 for a member that is no array. */
 static LoopExpr member(const General *g, const LoopField *field, int index)
 {
-    return loop_argument(g->f, g->product, NULL, field, index < 0 ? NULL : loop_integer(g->f, LOOP_I32, index));
+    return loop_argument(g->f, g->product, NULL, field,
+                         index < 0 ? NULL : loop_integer(g->f, LOOP_I32, index));
 }
 
 static ProductShape shape_of(const General *g)
@@ -82,14 +91,16 @@ static ProductShape shape_of(const General *g)
                           unequal(skips, like(skips, 0))};
 }
 
-static LoopExpr dot_product(const General *g, const TensorType *type, LoopExpr weights, LoopExpr input, LoopExpr end)
+static LoopExpr dot_product(const General *g, const TensorType *type, LoopExpr weights,
+                            LoopExpr input, LoopExpr end)
 {
     LoopFunction *f = g->f;
     const LoopExpr width = like(end, SOLDER_GPU_SUBGROUP);
     const LoopExpr sum = loop_variable(f, "sum", SCALAR_OF(LOOP_F32), 0, loop_real(f, 0));
     const LoopExpr column = loop_for("column", loop_builtin(f, BUILTIN_THREAD_X), end, width, 0);
     const LoopExpr weight = loop_let("weight", decode_element(type, weights, column));
-    const LoopExpr x = loop_load(SOLDER_F32, false, member(g, &INPUT, -1), plus(input, column), NULL);
+    const LoopExpr x =
+        loop_load(SOLDER_F32, false, member(g, &INPUT, -1), plus(input, column), NULL);
     loop_assign(sum, plus(sum, times(weight, x)));
     loop_end(f);
     return loop_subgroup("total", OPERATOR_ADD, sum, width);
@@ -101,22 +112,29 @@ LoopFunction *schedule_general_product(Arena *arena, const TensorType *type)
     General g = {f, .call = declare_call(f, "call")};
     g.product = loop_declare(f, (LoopArgument){"product", .record = &PRODUCT});
     const ProductShape shape = shape_of(&g);
-    const LoopExpr number = loop_builtin(f, BUILTIN_GROUP_Y), rows = member(&g, &ROWS, -1), columns = member(&g, &COLUMNS, -1);
-    const LoopExpr teams = like(rows, SOLDER_GPU_SMALL_GROUP / SOLDER_GPU_SUBGROUP), zero = like(rows, 0);
-    const LoopExpr n = loop_let("n", plus(times(loop_builtin(f, BUILTIN_GROUP_X), teams), loop_builtin(f, BUILTIN_THREAD_Y)));
+    const LoopExpr number = loop_builtin(f, BUILTIN_GROUP_Y), rows = member(&g, &ROWS, -1),
+                   columns = member(&g, &COLUMNS, -1);
+    const LoopExpr teams = like(rows, SOLDER_GPU_SMALL_GROUP / SOLDER_GPU_SUBGROUP),
+                   zero = like(rows, 0);
+    const LoopExpr n = loop_let("n", plus(times(loop_builtin(f, BUILTIN_GROUP_X), teams),
+                                          loop_builtin(f, BUILTIN_THREAD_Y)));
     const ResultRow row = find_result_row(&shape, number);
     loop_release(f);
     loop_wait(f);
 
     loop_paragraph(f, "");
     const MatrixChoice matrix = choose_matrix(&shape, &row, g.call);
-    const LoopExpr offset = plus(times(member(&g, &STRIDE, 0), n),
-                                 plus(times(member(&g, &STRIDE, 1), matrix.at[0]), times(member(&g, &STRIDE, 2), matrix.at[1])));
+    const LoopExpr offset =
+        plus(times(member(&g, &STRIDE, 0), n), plus(times(member(&g, &STRIDE, 1), matrix.at[0]),
+                                                    times(member(&g, &STRIDE, 2), matrix.at[1])));
     loop_if(below(n, rows));
-    const LoopExpr total = dot_product(&g, type, loop_let("weights", plus(member(&g, &WEIGHTS, -1), offset)),
-                                       times(row.input, columns), loop_let("end", loop_select(matrix.found, columns, zero)));
+    const LoopExpr total = dot_product(
+        &g, type, loop_let("weights", plus(member(&g, &WEIGHTS, -1), offset)),
+        times(row.input, columns), loop_let("end", loop_select(matrix.found, columns, zero)));
     loop_if(equal(loop_builtin(f, BUILTIN_THREAD_X), zero));
-    loop_store(loop_load(SOLDER_F32, false, member(&g, &RESULT, -1), plus(times(number, rows), n), NULL), total, NULL);
+    loop_store(
+        loop_load(SOLDER_F32, false, member(&g, &RESULT, -1), plus(times(number, rows), n), NULL),
+        total, NULL);
     loop_end(f);
     loop_end(f);
     loop_finish(f);

@@ -19,12 +19,14 @@ typedef struct {
 
 ResultRow find_result_row(const ProductShape *shape, LoopExpr number);
 
-/* The matrix's coordinates along its two axes. If no index picks one they are 0, and not `found`. */
+/* The matrix's coordinates along its two axes. If no index picks one they are 0, and not `found`.
+ */
 typedef struct {
     LoopExpr at[2], found;
 } MatrixChoice;
 
 /* It reads the index, if there is one, and reports one that is out of range through `call`. */
-MatrixChoice choose_matrix(const ProductShape *shape, const ResultRow *row, const LoopArgument *call);
+MatrixChoice choose_matrix(const ProductShape *shape, const ResultRow *row,
+                           const LoopArgument *call);
 
 #endif

@@ -11,7 +11,8 @@
 LoopFunction *schedule_for_cpu(Arena *arena, const KernelInterface *stage);
 
 /* One stage, for the arguments that solder_gpu_lay_out() fills in. */
-LoopFunction *schedule_general_stage(Arena *arena, const KernelInterface *stage, solder_gpu_variant variant);
+LoopFunction *schedule_general_stage(Arena *arena, const KernelInterface *stage,
+                                     solder_gpu_variant variant);
 
 /* Any product with weights of one type, for a solder_gpu_product. */
 LoopFunction *schedule_general_product(Arena *arena, const TensorType *type);

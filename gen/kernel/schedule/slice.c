@@ -4,7 +4,8 @@
 
 enum { RUN = 16, WORDS = RUN / 4, MOST_RUNS = 4, TRIED = 32, EVERY_BYTE = 0x01010101 };
 
-/* A number that depends on which slice a thread has: `base`, unless that is NULL, plus `constant`. */
+/* A number that depends on which slice a thread has: `base`, unless that is NULL, plus `constant`.
+ */
 typedef struct {
     LoopExpr base;
     int64_t constant;
@@ -36,12 +37,14 @@ struct Slice {
 static int64_t run_start(const SliceShape *shape, int64_t slice, int run)
 {
     const int64_t interleaved = shape->run_stride / RUN;
-    return slice / interleaved * shape->runs * shape->run_stride + slice % interleaved * RUN + (int64_t)run * shape->run_stride;
+    return slice / interleaved * shape->runs * shape->run_stride + slice % interleaved * RUN +
+           (int64_t)run * shape->run_stride;
 }
 
 static int64_t place_of(const TensorType *type, const Term *term, bool is_byte, int64_t element)
 {
-    return block_index(term, element % type->block_elements) + (is_byte ? element / type->block_elements * type->block_bytes : 0);
+    return block_index(term, element % type->block_elements) +
+           (is_byte ? element / type->block_elements * type->block_bytes : 0);
 }
 
 /* In each run, the field moves on by so many bits from one element to the next. */
@@ -49,7 +52,8 @@ static bool advances_by(const TensorType *type, const Term *field, int64_t bits)
 {
     for (int64_t i = 0; i < type->block_elements; i++) {
         const int64_t first = i - i % RUN, shift = block_index(field->operands.at[1], first);
-        const int64_t moved = 8 * (block_index(field->operands.at[0], i) - block_index(field->operands.at[0], first)) +
+        const int64_t moved = 8 * (block_index(field->operands.at[0], i) -
+                                   block_index(field->operands.at[0], first)) +
                               block_index(field->operands.at[1], i) - shift;
         if (moved != bits * (i - first) || (bits == 1 && shift != 0))
             return false;
@@ -62,11 +66,13 @@ static int cost_of(const TensorType *type, const SliceShape *shape)
 {
     int cost = 0;
     for (int run = 0; run < shape->runs; run++) {
-        cost += run == 0 || run_start(shape, 0, run) / type->layout->group != run_start(shape, 0, run - 1) / type->layout->group;
+        cost += run == 0 || run_start(shape, 0, run) / type->layout->group !=
+                                run_start(shape, 0, run - 1) / type->layout->group;
         for (size_t i = 0; i < type->layout->fields.count; i++) {
             const Term *byte = type->layout->fields.at[i]->operands.at[0];
             int earlier = 0;
-            while (place_of(type, byte, true, run_start(shape, 0, earlier)) != place_of(type, byte, true, run_start(shape, 0, run)))
+            while (place_of(type, byte, true, run_start(shape, 0, earlier)) !=
+                   place_of(type, byte, true, run_start(shape, 0, run)))
                 earlier++;
             cost += earlier == run;
         }
@@ -78,7 +84,8 @@ bool choose_slices(const TensorType *type, int columns, SliceShape *shape)
 {
     if (!type->layout) {
         const int count = (int)solder_divided_up(columns, (int64_t)4 * MOST_RUNS);
-        *shape = (SliceShape){(int)solder_divided_up(columns, 4 * (int64_t)count), 4 * count, count};
+        *shape =
+            (SliceShape){(int)solder_divided_up(columns, 4 * (int64_t)count), 4 * count, count};
         return columns % 4 == 0;
     }
     bool fits = type->layout->group % RUN == 0 && columns % QUANTIZED_GROUP == 0 &&
@@ -88,8 +95,11 @@ bool choose_slices(const TensorType *type, int columns, SliceShape *shape)
         fits = advances_by(type, field, 8) || (field->integer == 1 && advances_by(type, field, 1));
     }
     const int runs = columns % (MOST_RUNS * RUN) == 0 ? MOST_RUNS : 2;
-    const SliceShape adjacent = {runs, RUN, columns / (runs * RUN)}, spread = {runs, 2 * RUN, adjacent.count};
-    *shape = fits && adjacent.count % 2 == 0 && cost_of(type, &spread) < cost_of(type, &adjacent) ? spread : adjacent;
+    const SliceShape adjacent = {runs, RUN, columns / (runs * RUN)},
+                     spread = {runs, 2 * RUN, adjacent.count};
+    *shape = fits && adjacent.count % 2 == 0 && cost_of(type, &spread) < cost_of(type, &adjacent)
+                 ? spread
+                 : adjacent;
     return fits;
 }
 
@@ -102,9 +112,11 @@ static LoopExpr shared_at(LoopFunction *f, int offset)
 
 static LoopExpr input_bytes(const Tiling *t, LoopExpr element, bool is_vector)
 {
-    const LoopExpr word = over(element, like(element, 4)), line = over(element, like(element, QUANTIZED_LINE));
+    const LoopExpr word = over(element, like(element, 4)),
+                   line = over(element, like(element, QUANTIZED_LINE));
     const LoopExpr gaps = times(line, like(line, (QUANTIZED_LINE_BYTES - QUANTIZED_LINE) / 4));
-    return loop_load(SOLDER_I32, is_vector, shared_at(element->function, t->bytes_offset), plus(word, gaps), NULL);
+    return loop_load(SOLDER_I32, is_vector, shared_at(element->function, t->bytes_offset),
+                     plus(word, gaps), NULL);
 }
 
 static LoopExpr input_scale(const Tiling *t, LoopExpr element)
@@ -115,7 +127,8 @@ static LoopExpr input_scale(const Tiling *t, LoopExpr element)
 
 static LoopExpr input_floats(const Tiling *t, LoopExpr element)
 {
-    return loop_load(SOLDER_F32, true, shared_at(element->function, t->floats_offset), element, NULL);
+    return loop_load(SOLDER_F32, true, shared_at(element->function, t->floats_offset), element,
+                     NULL);
 }
 
 void share_input(const Tiling *t, LoopExpr element, LoopExpr inside, LoopExpr value)
@@ -123,14 +136,19 @@ void share_input(const Tiling *t, LoopExpr element, LoopExpr inside, LoopExpr va
     LoopFunction *f = value->function;
     LoopExpr peak = NULL;
     if (t->bytes_offset)
-        peak = loop_subgroup("peak", OPERATOR_MAX, loop_across_lanes(OPERATOR_MAX, loop_apply(OPERATOR_ABS, value, NULL)),
+        peak = loop_subgroup("peak", OPERATOR_MAX,
+                             loop_across_lanes(OPERATOR_MAX, loop_apply(OPERATOR_ABS, value, NULL)),
                              like(element, QUANTIZED_GROUP / 4));
     loop_if(inside);
     if (t->floats_offset)
         loop_store(input_floats(t, element), value, NULL);
     if (peak) {
-        const LoopExpr factor = loop_let("factor", loop_select(below(like(peak, 0), peak), over(like(peak, 127), peak), like(peak, 0)));
-        loop_store(input_bytes(t, element, false), loop_intrinsic(INTRINSIC_PACK_BYTES, times(value, factor), NULL, NULL, NULL), NULL);
+        const LoopExpr factor =
+            loop_let("factor", loop_select(below(like(peak, 0), peak), over(like(peak, 127), peak),
+                                           like(peak, 0)));
+        loop_store(input_bytes(t, element, false),
+                   loop_intrinsic(INTRINSIC_PACK_BYTES, times(value, factor), NULL, NULL, NULL),
+                   NULL);
         loop_if(equal(modulo(element, like(element, QUANTIZED_GROUP)), like(element, 0)));
         loop_store(input_scale(t, element), times(peak, loop_real(f, 1.0F / 127)), NULL);
         loop_end(f);
@@ -157,7 +175,8 @@ static void load_quantized_input(Slice *s, const Tiling *t)
     for (int run = 0; run < s->matrix->slice.runs; run += step) {
         LoopExpr sum = like(s->starts[run], 0);
         for (int i = 0; i < step * WORDS; i++)
-            sum = dot_bytes(like(sum, EVERY_BYTE), loop_lane(s->inputs[run + i / WORDS], i % WORDS), sum);
+            sum = dot_bytes(like(sum, EVERY_BYTE), loop_lane(s->inputs[run + i / WORDS], i % WORDS),
+                            sum);
         s->scales[run] = loop_let("x_scale", input_scale(t, s->starts[run]));
         s->sums[run] = loop_let("x_sum", times(s->scales[run], sum));
     }
@@ -168,19 +187,24 @@ Slice *slice_start(const Tiling *t, const MatrixTiling *matrix, LoopExpr number)
     const SliceShape *shape = &matrix->slice;
     Slice *s = NEW(number->function->arena, Slice);
     *s = (Slice){.f = number->function, .matrix = matrix};
-    const LoopExpr interleaved = like(number, matrix->type->layout ? shape->run_stride / RUN : shape->count);
+    const LoopExpr interleaved =
+        like(number, matrix->type->layout ? shape->run_stride / RUN : shape->count);
     const LoopExpr first = loop_let_first(
-        "first", plus(times(over(number, interleaved), like(number, (int64_t)shape->runs * shape->run_stride)),
-                      times(modulo(number, interleaved), like(number, matrix->type->layout ? RUN : 4))));
+        "first",
+        plus(times(over(number, interleaved),
+                   like(number, (int64_t)shape->runs * shape->run_stride)),
+             times(modulo(number, interleaved), like(number, matrix->type->layout ? RUN : 4))));
     for (int run = 0; run < shape->runs; run++)
-        s->starts[run] = loop_let_first("start", plus(first, like(first, (int64_t)run * shape->run_stride)));
+        s->starts[run] =
+            loop_let_first("start", plus(first, like(first, (int64_t)run * shape->run_stride)));
     if (matrix->type->layout) {
         load_quantized_input(s, t);
         return s;
     }
     for (int run = 0; run < shape->runs; run++) {
         const LoopExpr inside = below(s->starts[run], like(first, matrix->product.columns));
-        s->inputs[run] = loop_let("x", loop_select(inside, input_floats(t, s->starts[run]), loop_real(s->f, 0)));
+        s->inputs[run] =
+            loop_let("x", loop_select(inside, input_floats(t, s->starts[run]), loop_real(s->f, 0)));
     }
     return s;
 }
@@ -219,9 +243,11 @@ static PerSlice find_place(Slice *s, const Term *term, bool is_byte)
             return place;
         }
     const BlockReader reader = reader_of(s, NULL);
-    const LoopExpr start = s->starts[s->run], block = over(start, like(start, type->block_elements));
+    const LoopExpr start = s->starts[s->run],
+                   block = over(start, like(start, type->block_elements));
     place.base = loop_let_first(is_byte ? "byte" : "shift",
-                                plus(lower_block_term(&reader, term), times(block, like(block, is_byte ? type->block_bytes : 0))));
+                                plus(lower_block_term(&reader, term),
+                                     times(block, like(block, is_byte ? type->block_bytes : 0))));
     place.constant = 0;
     APPEND(s->f->arena, &s->numbers, place);
     return place;
@@ -253,7 +279,8 @@ static Fetched *find_fetched(Slice *s, const PerSlice *place, int kind)
     return &s->fetched.at[s->fetched.count - 1];
 }
 
-static LoopExpr load_at(const Slice *s, solder_format format, bool is_vector, LoopExpr byte, int offset)
+static LoopExpr load_at(const Slice *s, solder_format format, bool is_vector, LoopExpr byte,
+                        int offset)
 {
     return loop_load(format, is_vector, plus(s->weights, byte), like(byte, offset), NULL);
 }
@@ -262,7 +289,8 @@ static LoopExpr fetch_one(Slice *s, const PerSlice *place, solder_format format)
 {
     Fetched *fetched = find_fetched(s, place, (int)format);
     if (!fetched->values[0])
-        fetched->values[0] = loop_let("header", load_at(s, format, false, plus(s->offset, place_value(s, place)), 0));
+        fetched->values[0] = loop_let(
+            "header", load_at(s, format, false, plus(s->offset, place_value(s, place)), 0));
     return fetched->values[0];
 }
 
@@ -275,11 +303,13 @@ static void fetch_misaligned(const Slice *s, LoopExpr byte, LoopExpr *words)
 {
     const LoopExpr excess = loop_let("excess", masked(byte, like(byte, 3)));
     const LoopExpr start = loop_let("aligned", masked(byte, like(byte, -4)));
-    const LoopExpr choice = loop_let("choice", plus(times(excess, like(byte, 0x1111)), like(byte, 0x3210)));
+    const LoopExpr choice =
+        loop_let("choice", plus(times(excess, like(byte, 0x1111)), like(byte, 0x3210)));
     LoopExpr low = loop_let("word", load_at(s, SOLDER_I32, false, start, 0));
     for (int i = 0; i < WORDS; i++) {
         const LoopExpr next = load_at(s, SOLDER_I32, false, start, i + 1), zero = like(byte, 0);
-        const LoopExpr high = loop_let("word", i + 1 < WORDS ? next : loop_select(equal(excess, zero), zero, next));
+        const LoopExpr high =
+            loop_let("word", i + 1 < WORDS ? next : loop_select(equal(excess, zero), zero, next));
         words[i] = loop_let("bytes", pick_bytes(low, high, choice));
         low = high;
     }
@@ -295,17 +325,21 @@ static const LoopExpr *fetch_run(Slice *s, const PerSlice *place)
         fetch_misaligned(s, loop_let("byte", byte), words);
         return words;
     }
-    const LoopExpr all = is_aligned(s, place, RUN) ? loop_let("bytes", load_at(s, SOLDER_I32, true, byte, 0)) : NULL;
+    const LoopExpr all =
+        is_aligned(s, place, RUN) ? loop_let("bytes", load_at(s, SOLDER_I32, true, byte, 0)) : NULL;
     for (int i = 0; i < WORDS; i++)
-        words[i] = all ? loop_lane(all, i) : loop_let("bytes", load_at(s, SOLDER_I32, false, byte, i));
+        words[i] =
+            all ? loop_lane(all, i) : loop_let("bytes", load_at(s, SOLDER_I32, false, byte, i));
     return words;
 }
 
 static LoopExpr read_header(void *context, const Term *term)
 {
     Slice *s = context;
-    const PerSlice byte = find_place(s, term->operands.at[0], true), shift = find_place(s, term->operands.at[1], false);
-    return block_read_value(term, fetch_one(s, &byte, block_read_format(term)), place_value(s, &shift));
+    const PerSlice byte = find_place(s, term->operands.at[0], true),
+                   shift = find_place(s, term->operands.at[1], false);
+    return block_read_value(term, fetch_one(s, &byte, block_read_format(term)),
+                            place_value(s, &shift));
 }
 
 /* ---- Integers ---- */
@@ -315,36 +349,46 @@ static LoopExpr field_word(Slice *s, const Term *field, int word, int up)
 {
     PerSlice byte = find_place(s, field->operands.at[0], true);
     const PerSlice shift = find_place(s, field->operands.at[1], false);
-    const LoopExpr mask = loop_integer(s->f, LOOP_I32, (((int64_t)1 << field->integer) - 1) * EVERY_BYTE << up);
+    const LoopExpr mask =
+        loop_integer(s->f, LOOP_I32, (((int64_t)1 << field->integer) - 1) * EVERY_BYTE << up);
     if (!advances_by(s->matrix->type, field, 8)) {
         byte.constant += word / 2;
-        const LoopExpr four = masked(shifted_down(fetch_one(s, &byte, SOLDER_U8), like(mask, (int64_t)word % 2 * 4)), like(mask, 15));
-        return shifted_up(masked(times(four, like(mask, 0x204081)), like(mask, EVERY_BYTE)), like(mask, up));
+        const LoopExpr four =
+            masked(shifted_down(fetch_one(s, &byte, SOLDER_U8), like(mask, (int64_t)word % 2 * 4)),
+                   like(mask, 15));
+        return shifted_up(masked(times(four, like(mask, 0x204081)), like(mask, EVERY_BYTE)),
+                          like(mask, up));
     }
     const LoopExpr bytes = fetch_run(s, &byte)[word];
     if (field->integer == 8)
         return bytes;
     if (!shift.base && shift.constant >= up)
         return masked(shifted_down(bytes, like(mask, shift.constant - up)), mask);
-    return shifted_up(masked(shifted_down(bytes, place_value(s, &shift)), shifted_down(mask, like(mask, up))), like(mask, up));
+    return shifted_up(
+        masked(shifted_down(bytes, place_value(s, &shift)), shifted_down(mask, like(mask, up))),
+        like(mask, up));
 }
 
 /* A choice for pick_bytes(), from a number below 8 in each byte. */
 static LoopExpr as_choice(LoopExpr numbers)
 {
     numbers = loop_let("numbers", numbers);
-    return pick_bytes(joined(numbers, shifted_down(numbers, like(numbers, 4))), like(numbers, 0), like(numbers, 0x4420));
+    return pick_bytes(joined(numbers, shifted_down(numbers, like(numbers, 4))), like(numbers, 0),
+                      like(numbers, 0x4420));
 }
 
 static LoopExpr look_up_values(const BlockLayout *layout, LoopExpr numbers)
 {
     LoopFunction *f = numbers->function;
     numbers = loop_let("numbers", numbers);
-    const LoopExpr within = loop_let("within", as_choice(masked(numbers, like(numbers, (int64_t)7 * EVERY_BYTE))));
-    const LoopExpr halves = as_choice(masked(shifted_down(numbers, like(numbers, 1)), like(numbers, (int64_t)4 * EVERY_BYTE)));
-    return pick_bytes(pick_bytes(block_values_word(f, layout, 0), block_values_word(f, layout, 1), within),
-                      pick_bytes(block_values_word(f, layout, 2), block_values_word(f, layout, 3), within),
-                      joined(halves, like(numbers, 0x3210)));
+    const LoopExpr within =
+        loop_let("within", as_choice(masked(numbers, like(numbers, (int64_t)7 * EVERY_BYTE))));
+    const LoopExpr halves = as_choice(
+        masked(shifted_down(numbers, like(numbers, 1)), like(numbers, (int64_t)4 * EVERY_BYTE)));
+    return pick_bytes(
+        pick_bytes(block_values_word(f, layout, 0), block_values_word(f, layout, 1), within),
+        pick_bytes(block_values_word(f, layout, 2), block_values_word(f, layout, 3), within),
+        joined(halves, like(numbers, 0x3210)));
 }
 
 static LoopExpr add_run(Slice *s, LoopExpr sum)
@@ -378,7 +422,8 @@ static LoopExpr dot_of_blocks(Slice *s)
         const LoopExpr scaled = times(scale, times(s->scales[first], sum));
         total = total ? plus(total, scaled) : scaled;
         if (layout->offset)
-            total = plus(total, times(loop_let("offset", lower_block_term(&reader, layout->offset)), s->sums[first]));
+            total = plus(total, times(loop_let("offset", lower_block_term(&reader, layout->offset)),
+                                      s->sums[first]));
         total = loop_let("sum", total);
     }
     return total;
@@ -390,8 +435,10 @@ static LoopExpr dot_of_floats(const Slice *s)
     LoopExpr total = NULL;
     for (int run = 0; run < s->matrix->slice.runs; run++) {
         const LoopExpr inside = below(s->starts[run], like(s->offset, s->matrix->product.columns));
-        const LoopExpr weights = loop_load(format, true, plus(s->weights, s->offset), s->starts[run], NULL);
-        const LoopExpr products = times(loop_select(inside, weights, loop_real(s->f, 0)), s->inputs[run]);
+        const LoopExpr weights =
+            loop_load(format, true, plus(s->weights, s->offset), s->starts[run], NULL);
+        const LoopExpr products =
+            times(loop_select(inside, weights, loop_real(s->f, 0)), s->inputs[run]);
         total = loop_let("sums", total ? plus(total, products) : products);
     }
     return loop_across_lanes(OPERATOR_ADD, total);

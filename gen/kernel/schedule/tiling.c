@@ -26,7 +26,8 @@ static int rounded_up(int64_t total, int part)
     return divided_up(total, part) * part;
 }
 
-#define EACH_MATRIX(m, tiling) for (MatrixTiling *m = (tiling)->matrices; (m) < (tiling)->matrices + (tiling)->count; (m)++)
+#define EACH_MATRIX(m, tiling) \
+    for (MatrixTiling *m = (tiling)->matrices; (m) < (tiling)->matrices + (tiling)->count; (m)++)
 
 /* ---- Weights ---- */
 
@@ -35,10 +36,13 @@ static bool is_packed(const MatrixTiling *m)
 {
     const solder_product *p = &m->product;
     const int64_t row_bytes = p->columns / m->type->block_elements * m->type->block_bytes;
-    const bool has_others = p->matrices > 1 || p->size[1] > p->repeats[0], has_layers = p->size[2] > p->repeats[1];
-    return p->stride[0] == row_bytes && row_bytes * p->rows % 4 == 0 && (uintptr_t)p->weights % ALIGNMENT == 0 &&
-           (!has_others || p->stride[1] % ALIGNMENT == 0) && (!has_layers || p->stride[2] % ALIGNMENT == 0) &&
-           p->rows <= 1 << 20 && row_bytes <= 1 << 20;
+    const bool has_others = p->matrices > 1 || p->size[1] > p->repeats[0],
+               has_layers = p->size[2] > p->repeats[1];
+    return p->stride[0] == row_bytes && row_bytes * p->rows % 4 == 0 &&
+           (uintptr_t)p->weights % ALIGNMENT == 0 &&
+           (!has_others || p->stride[1] % ALIGNMENT == 0) &&
+           (!has_layers || p->stride[2] % ALIGNMENT == 0) && p->rows <= 1 << 20 &&
+           row_bytes <= 1 << 20;
 }
 
 static bool choose_threads(const GpuDevice *device, Tiling *t)
@@ -48,7 +52,8 @@ static bool choose_threads(const GpuDevice *device, Tiling *t)
     t->granule = 1;
     t->copies = device->has_bulk_copy;
     t->groups = device->multiprocessors > result_rows ? device->multiprocessors / result_rows : 1;
-    EACH_MATRIX(m, t) {
+    EACH_MATRIX(m, t)
+    {
         if (!is_packed(m) || !choose_slices(m->type, m->product.columns, &m->slice))
             return false;
         while (t->granule * m->product.stride[0] % ALIGNMENT != 0)
@@ -57,9 +62,11 @@ static bool choose_threads(const GpuDevice *device, Tiling *t)
     }
     const bool is_large = bytes / t->groups > LARGE_SHARE;
     t->threads = is_large ? LARGE_GROUP : SMALL_GROUP;
-    EACH_MATRIX(m, t) {
+    EACH_MATRIX(m, t)
+    {
         t->copies &= m->product.rows % t->granule == 0;
-        m->width = m->slice.count > 256 ? SOLDER_GPU_SUBGROUP : (int)solder_least(solder_team_size(m->slice.count), 16);
+        m->width = m->slice.count > 256 ? SOLDER_GPU_SUBGROUP
+                                        : (int)solder_least(solder_team_size(m->slice.count), 16);
         m->team = rounded_up(m->slice.count, m->width);
         while (t->threads < m->team)
             t->threads *= 2;
@@ -81,9 +88,11 @@ static void place_input(Tiling *t)
     const int columns = t->matrices[0].product.columns;
     t->shared_bytes = COPY_SLOT_BYTES;
     t->bytes_offset = t->floats_offset = 0;
-    EACH_MATRIX(m, t) {
+    EACH_MATRIX(m, t)
+    {
         if (m->type->layout && !t->bytes_offset) {
-            t->bytes_offset = take_shared(t, divided_up(columns, QUANTIZED_LINE) * QUANTIZED_LINE_BYTES);
+            t->bytes_offset =
+                take_shared(t, divided_up(columns, QUANTIZED_LINE) * QUANTIZED_LINE_BYTES);
             t->scales_offset = take_shared(t, columns / QUANTIZED_GROUP * (int)sizeof(float));
         } else if (!m->type->layout && !t->floats_offset) {
             t->floats_offset = take_shared(t, columns * (int)sizeof(float));
@@ -94,12 +103,15 @@ static void place_input(Tiling *t)
 static void cut_chunks(Tiling *t, int ring_bytes)
 {
     t->chunks = t->slot_bytes = 0;
-    EACH_MATRIX(m, t) {
+    EACH_MATRIX(m, t)
+    {
         const int row_bytes = (int)m->product.stride[0];
         int each = t->copies ? COPIED_ROWS : LOADED_ROWS;
-        while (t->copies && each > 1 && m->most_rows * row_bytes > ring_bytes && 3 * each * m->teams * row_bytes > ring_bytes)
+        while (t->copies && each > 1 && m->most_rows * row_bytes > ring_bytes &&
+               3 * each * m->teams * row_bytes > ring_bytes)
             each--;
-        m->chunk_rows = (int)solder_least(rounded_up((int64_t)each * m->teams, t->granule), m->most_rows);
+        m->chunk_rows =
+            (int)solder_least(rounded_up((int64_t)each * m->teams, t->granule), m->most_rows);
         m->first_chunk = t->chunks;
         m->chunks = divided_up(m->most_rows, m->chunk_rows);
         t->chunks += m->chunks;
@@ -112,18 +124,22 @@ static void cut_chunks(Tiling *t, int ring_bytes)
 static bool place_rows(const GpuDevice *device, Tiling *t)
 {
     place_input(t);
-    EACH_MATRIX(m, t) {
+    EACH_MATRIX(m, t)
+    {
         m->teams = t->threads / m->team;
         m->most_rows = divided_up(divided_up(m->product.rows, t->granule), t->groups) * t->granule;
-        if (m->most_rows > MOST_HELD / 2 * t->threads || m->most_rows * m->product.stride[0] > INT32_MAX / 2)
+        if (m->most_rows > MOST_HELD / 2 * t->threads ||
+            m->most_rows * m->product.stride[0] > INT32_MAX / 2)
             return false;
         m->parts_offset = take_shared(t, m->most_rows * (m->team / m->width) * (int)sizeof(float));
     }
-    const int ring_bytes = (t->threads == SMALL_GROUP ? SMALL_BUDGET : LARGE_BUDGET) - t->shared_bytes;
+    const int ring_bytes =
+        (t->threads == SMALL_GROUP ? SMALL_BUDGET : LARGE_BUDGET) - t->shared_bytes;
     cut_chunks(t, ring_bytes);
     if (t->copies) {
         const int fitting = ring_bytes / t->slot_bytes;
-        t->slots = (int)solder_least(solder_least(t->chunks, COPY_SLOTS), fitting > 2 ? fitting : 2);
+        t->slots =
+            (int)solder_least(solder_least(t->chunks, COPY_SLOTS), fitting > 2 ? fitting : 2);
         t->ring_offset = take_shared(t, t->slots * t->slot_bytes);
     }
     return t->shared_bytes + 1024 <= device->shared_bytes;
@@ -144,13 +160,17 @@ static bool fuse_input(Tiling *t)
     for (size_t i = 0; i < stage->ports.count; i++)
         if (is_temporary_port(stage->ports.at[i]) && stage->ports.at[i]->domain == DOMAIN_ROWS)
             return false;
-    if (!layout->has_vectors || columns % length != 0 || (t->bytes_offset && length % QUANTIZED_GROUP != 0))
+    if (!layout->has_vectors || columns % length != 0 ||
+        (t->bytes_offset && length % QUANTIZED_GROUP != 0))
         return false;
     t->input_rows = columns / length;
-    t->input_team = t->input_rows == 1 ? t->threads : (int)solder_least(solder_team_size(length / 4), SOLDER_GPU_SUBGROUP);
+    t->input_team = t->input_rows == 1
+                        ? t->threads
+                        : (int)solder_least(solder_team_size(length / 4), SOLDER_GPU_SUBGROUP);
     layout->schedule.lanes = 4;
     layout->schedule.held = divided_up(length / 4, t->input_team);
-    return layout->schedule.held * divided_up(t->input_rows, t->threads / t->input_team) <= MOST_HELD;
+    return layout->schedule.held * divided_up(t->input_rows, t->threads / t->input_team) <=
+           MOST_HELD;
 }
 
 static MatrixTiling *matrix_of_port(const Tiling *t, const Port *port)
@@ -177,7 +197,8 @@ static bool is_local(const Tiling *t, const StageCall *call)
         const MatrixTiling *m = matrix_of_port(t, port);
         if (m && (port->kind != ADDRESS_IN_ORDER || port->outer || port->domain == DOMAIN_ROWS ||
                   m->product.rows != call->layout.grid->size[0] ||
-                  call->layout.extent.count != (int64_t)m->product.rows * solder_product_result_rows(&m->product)))
+                  call->layout.extent.count !=
+                      (int64_t)m->product.rows * solder_product_result_rows(&m->product)))
             return false;
     }
     return call->layout.extent.row == 0 && matrix_of_stage(t, call);
@@ -189,7 +210,8 @@ static void fuse_results(Arena *arena, Tiling *t, StageCallList *stages)
     for (StageCall *call = stages->at; call < stages->at + stages->count; call++) {
         if (is_local(t, call)) {
             call->layout.schedule.lanes = 1;
-            call->layout.schedule.held = divided_up(matrix_of_stage(t, call)->most_rows, t->threads);
+            call->layout.schedule.held =
+                divided_up(matrix_of_stage(t, call)->most_rows, t->threads);
             APPEND(arena, &t->results, *call);
             continue;
         }

@@ -10,7 +10,8 @@ typedef struct {
     bool has_bulk_copy;
 } GpuDevice;
 
-/* A thread takes a slice of each row: a few runs of elements, whose inputs it keeps in registers. */
+/* A thread takes a slice of each row: a few runs of elements, whose inputs it keeps in registers.
+ */
 typedef struct {
     int runs;
     int run_stride; /* in elements */
@@ -37,8 +38,9 @@ typedef struct {
     bool is_early; /* the weights may be fetched before the wait */
 
     StageCall input;
-    int input_team, input_rows; /* the threads of a row of that stage, and its rows in one of the input */
-    StageCallList results;      /* the stages that are fused */
+    int input_team,
+        input_rows; /* the threads of a row of that stage, and its rows in one of the input */
+    StageCallList results; /* the stages that are fused */
 
     int threads, groups; /* the latter for each row of the result */
     int resident_groups; /* so many should fit a multiprocessor */
@@ -51,7 +53,8 @@ typedef struct {
 } Tiling;
 
 /* The caller fills in `count`, `is_early`, `input`, and each matrix up to `slot`. Those of `stages`
- * that can be fused move to `results`. Returns false, and moves none, if the schedule does not suit. */
+ * that can be fused move to `results`. Returns false, and moves none, if the schedule does not
+ * suit. */
 bool tile_matvec(Arena *arena, const GpuDevice *device, Tiling *tiling, StageCallList *stages);
 
 /* The matrix whose rows are the columns of a fused stage. */

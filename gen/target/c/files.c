@@ -6,7 +6,8 @@
 
 static void write_computation(Writer *writer, const char *name, const LoopFunction *function)
 {
-    write_line(writer, "SOLDER_TARGET static void SOLDER_WIDE(compute_%s)(const void *arguments)", name);
+    write_line(writer, "SOLDER_TARGET static void SOLDER_WIDE(compute_%s)(const void *arguments)",
+               name);
     write_open(writer, "{");
     write_open(writer, "const struct {");
     print_arguments(writer, &C_SYNTAX, function);
@@ -24,12 +25,15 @@ static void write_stages(Diagnostics *diagnostics, Writer *writer, const StagedK
         if (verify_schedule(diagnostics, kernel->kernel, function))
             write_computation(writer, stage->name, function);
         write_gap(writer);
-        names = arena_format(writer->arena, "%s%sSOLDER_WIDE(compute_%s)", names, i ? ", " : "", stage->name);
+        names = arena_format(writer->arena, "%s%sSOLDER_WIDE(compute_%s)", names, i ? ", " : "",
+                             stage->name);
     }
-    write_line(writer, "static const solder_cpu_compute SOLDER_WIDE(stages_of_%s)[] = {%s};", kernel->name, names);
+    write_line(writer, "static const solder_cpu_compute SOLDER_WIDE(stages_of_%s)[] = {%s};",
+               kernel->name, names);
 }
 
-static const Stretch *write_computations(Diagnostics *diagnostics, Writer *writer, const KernelList *kernels)
+static const Stretch *write_computations(Diagnostics *diagnostics, Writer *writer,
+                                         const KernelList *kernels)
 {
     Stretch *stretches = arena_alloc(writer->arena, kernels->count, sizeof *stretches);
     for (size_t i = 0; i < kernels->count; i++) {

@@ -37,8 +37,9 @@ const Syntax C_SYNTAX = {
     .arguments = "in->",
     .builtins = {[BUILTIN_LANES] = "SOLDER_LANES"},
     .unroll = "GCC unroll",
-    .reserved = " in arguments fabsf ceilf cosf erff expf exp2f expm1f floorf logf log2f fmaxf fminf "
-                "roundf sinf sqrtf tanhf truncf ",
+    .reserved =
+        " in arguments fabsf ceilf cosf erff expf exp2f expm1f floorf logf log2f fmaxf fminf "
+        "roundf sinf sqrtf tanhf truncf ",
     .function = function_name,
     .round = rounding,
     .access = memory_access,

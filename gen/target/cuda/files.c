@@ -1,18 +1,20 @@
 #include "gen/target/cuda/files.h"
 
-#include "gen/match/emit/dialect.h"
 #include "gen/kernel/schedule/schedule.h"
 #include "gen/kernel/single.h"
 #include "gen/kernel/tables.h"
+#include "gen/match/emit/dialect.h"
 #include "gen/target/cuda/syntax.h"
 
 /* Returns the names of its variants. One that takes no vectors has none of its own for them. */
-static const char *write_stage(Diagnostics *diagnostics, Writer *writer, const KernelInterface *stage)
+static const char *write_stage(Diagnostics *diagnostics, Writer *writer,
+                               const KernelInterface *stage)
 {
     static const char *const variants[SOLDER_GPU_VARIANTS] = {"vectors", "strided", "any"};
     const char *names = stage->info.gathers ? "NULL, " : "";
     for (int first = stage->info.gathers, i = first; i < SOLDER_GPU_VARIANTS; i++) {
-        const LoopFunction *function = schedule_general_stage(writer->arena, stage, (solder_gpu_variant)i);
+        const LoopFunction *function =
+            schedule_general_stage(writer->arena, stage, (solder_gpu_variant)i);
         const char *name = arena_format(writer->arena, "%s_of_%s", variants[i], stage->name);
         if (!verify_schedule(diagnostics, stage->ir->kernel, function))
             break;
@@ -38,11 +40,15 @@ static void write_kernel(Diagnostics *diagnostics, Writer *writer, const StagedK
     write_gap(writer);
     write_quote(writer, kernel->kernel->rule->syntax->span);
     for (size_t i = 0; i < kernel->stages.count; i++)
-        variants = arena_format(writer->arena, "%s%s", variants, write_stage(diagnostics, writer, kernel->stages.at[i]));
+        variants = arena_format(writer->arena, "%s%s", variants,
+                                write_stage(diagnostics, writer, kernel->stages.at[i]));
     write_tables(writer, kernel);
-    write_line(writer, "static const void *const variants_of_%s[] = {%.*s};", name, (int)strlen(variants) - 2, variants);
-    write_line(writer, "static const solder_cuda_functions functions_of_%s = {&staged_%s, variants_of_%s, %s};", name, name,
-               name, kernel->info.product_count > 0 ? "products" : "NULL");
+    write_line(writer, "static const void *const variants_of_%s[] = {%.*s};", name,
+               (int)strlen(variants) - 2, variants);
+    write_line(
+        writer,
+        "static const solder_cuda_functions functions_of_%s = {&staged_%s, variants_of_%s, %s};",
+        name, name, name, kernel->info.product_count > 0 ? "products" : "NULL");
     write_callback(writer, "solder_status launch_", name, "solder_cuda_launch *launch");
     write_line(writer, "return solder_cuda_start_staged(launch, &functions_of_%s);", name);
     write_close(writer, "}");
@@ -69,7 +75,8 @@ static void write_products(Diagnostics *diagnostics, Writer *writer, const Gener
     bool has_products = false;
     for (size_t i = 0; i < generated->kernel_irs.count; i++)
         has_products |= generated->kernel_irs.at[i]->info.product_count > 0;
-    for (const TensorType *type = table->types.at; type < table->types.at + table->types.count; type++) {
+    for (const TensorType *type = table->types.at; type < table->types.at + table->types.count;
+         type++) {
         const StagedKernel *user = first_user(&generated->kernel_irs, type);
         const LoopFunction *function = user ? schedule_general_product(writer->arena, type) : NULL;
         if (!user || !verify_schedule(diagnostics, user->kernel, function))
@@ -78,11 +85,16 @@ static void write_products(Diagnostics *diagnostics, Writer *writer, const Gener
         write_gap(writer);
         print_cuda_arguments(writer, name, function);
         print_cuda_kernel(writer, "static", name + 2, name, function);
-        write_line(&rows, "{%s, (const void *)%s},", type_constant(writer->arena, generated->prefix, type), name + 2);
+        write_line(&rows, "{%s, (const void *)%s},",
+                   type_constant(writer->arena, generated->prefix, type), name + 2);
     }
     write_gap(writer);
     if (has_products)
-        write_raw(writer, arena_format(writer->arena, "static const solder_cuda_product products[] = {\n%s    {0, NULL},\n};\n", writer_text(&rows)));
+        write_raw(
+            writer,
+            arena_format(writer->arena,
+                         "static const solder_cuda_product products[] = {\n%s    {0, NULL},\n};\n",
+                         writer_text(&rows)));
 }
 
 static void write_headers(Writer *writer)
@@ -121,7 +133,9 @@ static const char *kernels_text(Diagnostics *diagnostics, const Generated *gener
     for (size_t i = 0; i < kernels->count; i++) {
         const char *name = kernels->at[i]->name;
         write_line(&writer, "{\"%s\", launch_%s, %s},", name, name,
-                   kernels->at[i]->info.product_count > 0 ? arena_format(writer.arena, "accepts_%s", name) : "NULL");
+                   kernels->at[i]->info.product_count > 0
+                       ? arena_format(writer.arena, "accepts_%s", name)
+                       : "NULL");
     }
     close_table(&writer);
     return writer_text(&writer);
@@ -130,7 +144,8 @@ static const char *kernels_text(Diagnostics *diagnostics, const Generated *gener
 static void write_acceptance(Writer *writer, const SingleOp *single)
 {
     write_callback(writer, "bool accepts_", single->op->name.text, "solder_command *command");
-    write_line(writer, "return solder_cuda_node_fits(command, 0x%x /* params */, 0x%x /* indices */);",
+    write_line(writer,
+               "return solder_cuda_node_fits(command, 0x%x /* params */, 0x%x /* indices */);",
                single->slots, single->indices);
     write_close(writer, "}");
 }
@@ -154,13 +169,15 @@ static const char *ops_text(Diagnostics *diagnostics, const OpTable *table, cons
     open_table(&writer, prefix, "ops");
     for (size_t i = 0; i < singles.count; i++) {
         const char *name = singles.at[i].op->name.text;
-        write_line(&writer, "{\"%s\", launch_%s, accepts_%s},", name, singles.at[i].kernel->name, name);
+        write_line(&writer, "{\"%s\", launch_%s, accepts_%s},", name, singles.at[i].kernel->name,
+                   name);
     }
     close_table(&writer);
     return writer_text(&writer);
 }
 
-bool write_cuda_files(Diagnostics *diagnostics, const Generated *generated, GeneratedFileList *files)
+bool write_cuda_files(Diagnostics *diagnostics, const Generated *generated,
+                      GeneratedFileList *files)
 {
     Arena *arena = diagnostics->arena;
     const char *prefix = generated->prefix;

@@ -4,7 +4,8 @@
 
 static const char *function_name(Arena *arena, Operator op, LoopType type)
 {
-    return arena_format(arena, type.scalar == LOOP_F32 ? "solder_%s" : "%s", operator_info(op)->spelling);
+    return arena_format(arena, type.scalar == LOOP_F32 ? "solder_%s" : "%s",
+                        operator_info(op)->spelling);
 }
 
 static const char *rounding(Arena *arena, const char *value, LoopType type, solder_format format)
@@ -16,8 +17,8 @@ static const char *rounding(Arena *arena, const char *value, LoopType type, sold
 static const char *memory_access(Arena *arena, const PrintedAccess *a)
 {
     const char *name = a->value ? "store" : a->is_vector ? "load_vector" : "load";
-    return arena_format(arena, "solder_%s<%s>(%s, %s%s%s)", name, format_constant(a->format), a->buffer,
-                        a->offset, a->value ? ", " : "", a->value ? a->value : "");
+    return arena_format(arena, "solder_%s<%s>(%s, %s%s%s)", name, format_constant(a->format),
+                        a->buffer, a->offset, a->value ? ", " : "", a->value ? a->value : "");
 }
 
 static const Syntax CUDA_SYNTAX = {
@@ -29,7 +30,7 @@ static const Syntax CUDA_SYNTAX = {
                  [BUILTIN_GROUP_X] = "(int32_t)blockIdx.x",
                  [BUILTIN_GROUP_Y] = "(int32_t)blockIdx.y",
                  [BUILTIN_GROUP_Z] = "(int32_t)blockIdx.z",
- [BUILTIN_SHARED] = "solder_shared"},
+                 [BUILTIN_SHARED] = "solder_shared"},
     .shared = "__shared__ __align__(16)",
     .barrier = "__syncthreads()",
     .wait = "solder_wait_for_producers()",
@@ -52,8 +53,10 @@ void print_cuda_kernel(Writer *writer, const char *linkage, const char *name, co
                        const LoopFunction *function)
 {
     write_gap(writer);
-    write_line(writer, "%s __global__ void __launch_bounds__(%d%s)", linkage, function->most_threads,
-               function->resident_groups ? arena_format(writer->arena, ", %d", function->resident_groups) : "");
+    write_line(
+        writer, "%s __global__ void __launch_bounds__(%d%s)", linkage, function->most_threads,
+        function->resident_groups ? arena_format(writer->arena, ", %d", function->resident_groups)
+                                  : "");
     write_line(writer, "%s(const __grid_constant__ arguments_of_%s in)", name, kernel);
     write_open(writer, "{");
     print_statements(writer, &CUDA_SYNTAX, function);

@@ -144,8 +144,8 @@ static void add_command(Digest *key, const Build *build)
         digest_add_text(key, build->command.at[i]);
         if (program && stat(program, &status) == 0 && S_ISREG(status.st_mode))
             digest_add_text(key, arena_format(build->arena, "%s %jd %jd.%ld", program,
-                                           (intmax_t)status.st_size, (intmax_t)status.st_mtime,
-                                           status.st_mtim.tv_nsec));
+                                              (intmax_t)status.st_size, (intmax_t)status.st_mtime,
+                                              status.st_mtim.tv_nsec));
     }
 }
 

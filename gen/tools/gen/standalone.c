@@ -1,7 +1,7 @@
 #include "gen/tools/gen/standalone.h"
 
-#include "gen/text/writer.h"
 #include "gen/text/digest.h"
+#include "gen/text/writer.h"
 #include "gen/tools/gen/declarations.h"
 #include "gen/tools/system/home.h"
 

@@ -74,7 +74,8 @@ static bool link_input(Place *place, const Op *op, solder_id tensor, Link *link)
     const solder_type type = tensor_at(place->sample->graph, tensor)->type;
     if (type == SOLDER_TYPE_UNKNOWN)
         return false;
-    if (op->formula && !op_is_product(op) && place->sample->table->types.at[type].block_elements > 1)
+    if (op->formula && !op_is_product(op) &&
+        place->sample->table->types.at[type].block_elements > 1)
         wiring->quantized |= (uint16_t)(1U << index);
     *link = (Link){LINK_INPUT, (uint8_t)index};
     return true;

@@ -169,8 +169,9 @@ static bool compare_on_one_ggml(void *context, WordList *words)
     const char *why_not;
     c->words = words;
     c->module = exec_module_load(c->arena, run->device, c->ggml->prefix, &why_not);
-    const KernelSources sources = {c->module, run->generated, run->kernel_file, c->ggml->prefix,
-                                   .hurried = true, .specialized = run->specialized};
+    const KernelSources sources = {c->module,        run->generated,
+                                   run->kernel_file, c->ggml->prefix,
+                                   .hurried = true,  .specialized = run->specialized};
     if (!c->module)
         report_error(&diagnostics, NOWHERE, "%s", why_not);
     const bool opened =

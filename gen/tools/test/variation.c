@@ -133,12 +133,25 @@ static void adjust_leaf(void *context, TestTensor *leaf)
         open_gaps(leaf, variation->gaps);
 }
 
+/* Two rows would go to one place, and either might stay there. */
+static bool stores_too_many_rows(const TestGraph *graph)
+{
+    for (size_t id = 0; id < graph->tensors.count; id++) {
+        const TestTensor *node = graph->tensors.at[id];
+        if (node->op && node->op->row && graph->tensors.at[node->src.at[0]]->ne[1] > node->ne[1])
+            return true;
+    }
+    return false;
+}
+
 const TestGraph *apply_variation(Arena *arena, const OpTable *table, const Item *test,
                                  const Variation *variation)
 {
     Diagnostics unheard = {.arena = arena};
     Adjustment adjustment = {variation, 0};
-    return build_test_graph(&unheard, table, test, &(LeafChanges){adjust_leaf, &adjustment});
+    const TestGraph *graph =
+        build_test_graph(&unheard, table, test, &(LeafChanges){adjust_leaf, &adjustment});
+    return graph && !stores_too_many_rows(graph) ? graph : NULL;
 }
 
 static void set_params(const TestGraph *graph, const TestTensor *node, int32_t *params)

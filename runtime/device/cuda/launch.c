@@ -66,8 +66,8 @@ static cudaError_t may_start_early(cudaStream_t stream, const void *kernel, bool
 }
 
 solder_status solder_cuda_start_sharing(const solder_cuda_launch *launch, const void *kernel,
-                                const uint32_t blocks[3], const uint32_t threads[3],
-                                size_t shared_bytes, void **arguments)
+                                        const uint32_t blocks[3], const uint32_t threads[3],
+                                        size_t shared_bytes, void **arguments)
 {
     bool early = false;
     cudaError_t code = cudaSuccess;
@@ -78,7 +78,7 @@ solder_status solder_cuda_start_sharing(const solder_cuda_launch *launch, const 
     const cudaLaunchConfig_t config = {.gridDim = {blocks[0], blocks[1], blocks[2]},
                                        .blockDim = {threads[0], threads[1], threads[2]},
                                        .dynamicSmemBytes = shared_bytes,
- .stream = launch->stream,
+                                       .stream = launch->stream,
                                        .attrs = &attribute,
                                        .numAttrs = early ? 1 : 0};
     if (code == cudaSuccess)
@@ -86,8 +86,9 @@ solder_status solder_cuda_start_sharing(const solder_cuda_launch *launch, const 
     return solder_cuda_status(code, "launch it", launch->error);
 }
 
-solder_status solder_cuda_start(const solder_cuda_launch *launch, const void *kernel, const uint32_t blocks[3],
-                                const uint32_t threads[3], void **arguments)
+solder_status solder_cuda_start(const solder_cuda_launch *launch, const void *kernel,
+                                const uint32_t blocks[3], const uint32_t threads[3],
+                                void **arguments)
 {
     return solder_cuda_start_sharing(launch, kernel, blocks, threads, 0, arguments);
 }

@@ -85,8 +85,9 @@ solder_status solder_cuda_start_walk(const solder_cuda_launch *launch, solder_cu
                                      void *arguments);
 
 /* solder_cuda_start(), with so much dynamic shared memory. */
-solder_status solder_cuda_start_sharing(const solder_cuda_launch *launch, const void *kernel, const uint32_t blocks[3],
-                                        const uint32_t threads[3], size_t shared_bytes, void **arguments);
+solder_status solder_cuda_start_sharing(const solder_cuda_launch *launch, const void *kernel,
+                                        const uint32_t blocks[3], const uint32_t threads[3],
+                                        size_t shared_bytes, void **arguments);
 
 /* Where a kernel reports an index that is out of range, by storing `*command` there. */
 int32_t *solder_cuda_fault(const solder_cuda_launch *launch, int32_t *command);

@@ -119,7 +119,8 @@ static Tensor *short_norm(const Sketch *s)
 
 static Tensor *short_sums(const Sketch *s)
 {
-    return ggml_add(s->nodes, ggml_add(s->nodes, short_rows(s), leaf(s, s->width, 1, 1)), short_rows(s));
+    return ggml_add(s->nodes, ggml_add(s->nodes, short_rows(s), leaf(s, s->width, 1, 1)),
+                    short_rows(s));
 }
 
 /* A scale and a bias for each channel of a small image. */
@@ -133,7 +134,8 @@ static Tensor *channels(const Sketch *s)
 /* A short row, repeated along each long one. */
 static Tensor *tiled_scale(const Sketch *s)
 {
-    return ggml_add(s->nodes, ggml_mul(s->nodes, rows(s), leaf(s, s->width, 1, 1)), leaf(s, WIDTH, 1, 1));
+    return ggml_add(s->nodes, ggml_mul(s->nodes, rows(s), leaf(s, s->width, 1, 1)),
+                    leaf(s, WIDTH, 1, 1));
 }
 
 const Case cases[] = {

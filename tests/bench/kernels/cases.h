@@ -6,7 +6,7 @@
 
 typedef struct {
     struct ggml_context *leaves, *nodes;
-    int64_t rows; /* of 4,096 elements, however a case shapes them */
+    int64_t rows;  /* of 4,096 elements, however a case shapes them */
     int64_t width; /* the case's */
 } Sketch;
 

@@ -70,8 +70,7 @@ typedef struct {
 static void run_stock(void *context)
 {
     Stock *stock = context;
-    require(ggml_graph_compute(stock->graph, &stock->plan) == GGML_STATUS_SUCCESS,
-            "ggml failed");
+    require(ggml_graph_compute(stock->graph, &stock->plan) == GGML_STATUS_SUCCESS, "ggml failed");
 }
 
 static double time_ggml(struct ggml_cgraph *graph, int threads)

@@ -84,7 +84,8 @@ int main(int argc, char **argv)
             "kernels: no ratio, since this ggml lacks AVX2; name a native build in GGML_PREFIX\n");
         return 0;
     }
-    printf("The geometric mean is %.2f; the ratio is the worst row.\n", exp(score.log_sum / score.count));
+    printf("The geometric mean is %.2f; the ratio is the worst row.\n",
+           exp(score.log_sum / score.count));
     printf("kernels: ratio %.2f\n", score.worst);
     return 0;
 }

@@ -125,7 +125,7 @@ static const Fault kernels[] = {
      "each variant must"},
     {NEG("when true {" EMIT "}" EMIT), "nothing can be emitted after a 'when'", NULL},
     {NEG("when true { z = neg(y)" EMIT "}"), "a variant holds only", NULL},
-    {RULE("y = mul_mat(x, x) generate(in x, out y)"), "mul_mat has no formula", "'emit'"},
+    {RULE("y = argsort(x) generate(in x, out y)"), "argsort has no formula", "'emit'"},
     {RULE("n = neg(x) y = add(n, x) emit k(in x, out n) generate(in n, out y)"),
      "the operand 'x' is never passed", NULL},
     {NEG(EMIT) "rule s { y = neg(x) emit k(in x, out y, n = 1) }",

@@ -209,12 +209,12 @@ static void siblings(Shape second)
     output(OP("sub", input("f32", second), w));
 }
 
-TEST(results_of_different_sizes_are_refused)
+TEST(results_with_no_step_in_common_may_differ_in_size)
 {
     siblings(SHAPE(16, 3, 1, 1));
     expect_agreement("siblings");
     siblings(SHAPE(16, 4, 1, 1));
-    ck_assert_str_eq(refusal_of("siblings"), "domain");
+    expect_agreement("siblings");
 }
 END_TEST
 

@@ -7,7 +7,8 @@ static const KernelList *lab_kernels(void)
 {
     static const Generated *lab;
     if (!lab)
-        lab = generate_text(new_diagnostics(), file_text("tests/gen/kernel/lab.solder"), (GenerateOptions){0});
+        lab = generate_text(new_diagnostics(), file_text("tests/gen/kernel/lab.solder"),
+                            (GenerateOptions){0});
     return &lab->kernel_irs;
 }
 
@@ -33,7 +34,8 @@ const char *interpret_lab_kernel(const solder_call *call, bool specialized, Muta
     Arena arena = {.exhausted = test_arena()->exhausted};
     const GpuOptions options = {specialized, .device = {2, 227 << 10, true}};
     pending = mutation;
-    const char *fault = interpret_call(&arena, find_kernel(lab_kernels(), call->command), call, options, tamper);
+    const char *fault =
+        interpret_call(&arena, find_kernel(lab_kernels(), call->command), call, options, tamper);
     ck_assert_msg(!pending, "nothing was mutated");
     fault = fault && fault != BAD_INDEX ? TEXT("%s", fault) : fault;
     arena_release(&arena);

@@ -16,7 +16,8 @@ extern const solder_cpu_kernel lab_cpu_kernels[];
 int lanes_limit = 16;
 
 typedef enum { COMPILED, GENERAL, SPECIALIZED } Runner;
-static const char *const RUNNER_NAMES[] = {"compiled C", "the general GPU kernel", "the specialized GPU kernel"};
+static const char *const RUNNER_NAMES[] = {"compiled C", "the general GPU kernel",
+                                           "the specialized GPU kernel"};
 
 static struct {
     Tensor tensors[MAX_TENSORS];
@@ -339,8 +340,8 @@ static void compare(const Memory *expected, const Memory *actual, const Tensor *
         const bool close = isfinite(wanted) && fabs(got - wanted) <= tolerance * (1 + fabs(wanted));
         if (!close && got != wanted && !(isnan(got) && isnan(wanted)))
             ck_abort_msg("%s, %s, %d lanes, %zu blocks: element %d of tensor %d (%s) is %g, not %g",
-                         lab.kernel->name, RUNNER_NAMES[lab.runner], lanes_limit, lab.blocks, (int)i, tensor->id,
-                         tensor->op ? tensor->op : "a leaf", got, wanted);
+                         lab.kernel->name, RUNNER_NAMES[lab.runner], lanes_limit, lab.blocks,
+                         (int)i, tensor->id, tensor->op ? tensor->op : "a leaf", got, wanted);
     }
 }
 

@@ -51,8 +51,8 @@ Tensor *output(Tensor *tensor);
 void set_element(Tensor *leaf, int64_t index, double value);
 
 /* The rule must cover all of the graph, and its kernel must give the right bytes in every output
- * and leaf: at each vector width, whole and in blocks, and with its GPU schedule in the interpreter,
- * both general and specialized. */
+ * and leaf: at each vector width, whole and in blocks, and with its GPU schedule in the
+ * interpreter, both general and specialized. */
 void expect_agreement(const char *rule);
 
 /* For a last tensor too large to evaluate plainly: it must repeat its first elements, none of them

@@ -111,6 +111,7 @@ TEST_EACH(a_mutant_is_caught_for_its_cause, 2 * COUNT_OF(mutants))
     Tensor *centered = NODE("norm", .src = {input("f32", shape)}, .params = {1e-3F});
     output(NODE("rms_norm", .src = {reshaped(centered, shape)}, .params = {1e-3F}));
     ck_assert_str_eq(fault_of_mutant("twice", _i % 2, NULL), "");
-    assert_contains(fault_of_mutant("twice", _i % 2, mutants[_i / 2].mutation), mutants[_i / 2].fault);
+    assert_contains(fault_of_mutant("twice", _i % 2, mutants[_i / 2].mutation),
+                    mutants[_i / 2].fault);
 }
 END_TEST

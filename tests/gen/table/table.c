@@ -138,8 +138,8 @@ static const struct {
     {"op f(x) { formula = x.nb[0] }", "only x.ne"},
     {"op f(x, y: destination) { into = y formula = y }", "which is not read"},
     {"op f(x) { ne = [x] }", "cannot depend on data"},
-    {"op f(x) { a = x*x*x*x b = a*a*a*a c = b*b*b*b d = c*c*c*c formula = d*d*d*d*d }",
-     "past the limit of 2000 terms"},
+    {"op f(x) { a = x*x*x*x b = a*a*a*a c = b*b*b*b d = c*c*c*c formula = d*d*d*d*d*d*d*d*d*d*d }",
+     "past the limit of 5000 terms"},
 };
 
 TEST_EACH(a_fault_is_named, COUNT_OF(faults))

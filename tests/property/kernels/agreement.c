@@ -34,7 +34,8 @@ static const char *new_input(Draft *d, const char *type, const char *shape, cons
 
 static void add_function(Draft *d)
 {
-    static const char *const ops[] = {"silu", "sigmoid", "tanh", "relu", "neg", "abs", "sin", "softplus"};
+    static const char *const ops[] = {"silu", "sigmoid", "tanh", "relu",
+                                      "neg",  "abs",     "sin",  "softplus"};
     const int first = below(d->random, COUNT_OF(ops));
     const char *op = ops[first], *other = ops[(first + 1) % (int)COUNT_OF(ops)];
     add_step(d, TEXT("%s|%s(v%d)", op, other, d->steps),
@@ -45,7 +46,8 @@ static void add_norm(Draft *d)
 {
     static const char *const ops[] = {"rms_norm", "norm", "l2_norm", "soft_max"};
     const char *op = ANY_OF(d, ops);
-    add_step(d, TEXT("%s(v%d)", op, d->steps), TEXT("%s(v%d%s)", op, d->steps, op[0] == 's' ? "" : ", eps = 0.01"));
+    add_step(d, TEXT("%s(v%d)", op, d->steps),
+             TEXT("%s(v%d%s)", op, d->steps, op[0] == 's' ? "" : ", eps = 0.01"));
 }
 
 static void add_operand(Draft *d)
@@ -69,12 +71,14 @@ static void add_shortcut(Draft *d)
 static void add_row_mean(Draft *d)
 {
     const int of = below(d->random, d->steps + 1);
-    add_step(d, TEXT("sub(v%d, broadcast[0] mean(v%d))", d->steps, of), TEXT("sub(v%d, mean(v%d))", d->steps, of));
+    add_step(d, TEXT("sub(v%d, broadcast[0] mean(v%d))", d->steps, of),
+             TEXT("sub(v%d, mean(v%d))", d->steps, of));
 }
 
 static void add_gathered_rows(Draft *d)
 {
-    const char *table = new_input(d, chance(d->random, 50) ? "f16" : "f32", TEXT("%d, 9", d->columns), "f32|f16 broadcast");
+    const char *table = new_input(d, chance(d->random, 50) ? "f16" : "f32",
+                                  TEXT("%d, 9", d->columns), "f32|f16 broadcast");
     d->graph = TEXT("%s    ids%d = input i32[%d]\n", d->graph, d->steps, d->rows);
     d->bindings = TEXT("%s, in ids%d: i32", d->bindings, d->steps);
     add_step(d, TEXT("add(v%d, broadcast get_rows(%s, ids%d))", d->steps, table, d->steps),
@@ -89,8 +93,9 @@ static void add_output(Draft *d, bool in_place)
 
 static const char *random_rule(Random *random, int number)
 {
-    static void (*const makers[])(Draft *) = {add_function, add_norm,     add_norm,     add_operand,
-                                              add_operand,  add_shortcut, add_row_mean, add_gathered_rows};
+    static void (*const makers[])(Draft *) = {add_function, add_norm,         add_norm,
+                                              add_operand,  add_operand,      add_shortcut,
+                                              add_row_mean, add_gathered_rows};
     static const int widths[] = {3, 20, 64, 200, 1100};
     Draft d = {random, .pattern = "", .bindings = "in v0", .outputs = ""};
     d.columns = ANY_OF(&d, widths);
@@ -101,8 +106,9 @@ static const char *random_rule(Random *random, int number)
         if (d.steps == steps || chance(random, 25))
             add_output(&d, chance(random, 50));
     }
-    return TEXT("rule r%d {\n%s    generate(%s)\n}\n\ntest \"r%d\" {\n%s%s    expect r%d fires\n}\n\n", number,
-                d.pattern, d.bindings, number, d.graph, d.outputs, number);
+    return TEXT(
+        "rule r%d {\n%s    generate(%s)\n}\n\ntest \"r%d\" {\n%s%s    expect r%d fires\n}\n\n",
+        number, d.pattern, d.bindings, number, d.graph, d.outputs, number);
 }
 
 static long setting(const char *name, long otherwise)
@@ -115,7 +121,8 @@ static void expect_agreement(Outcome outcome, const char *rules, long set)
 {
     if (outcome.status != 0)
         fprintf(stderr, "%s%s%s", rules, outcome.out, outcome.err);
-    ck_assert_msg(outcome.status == 0, "replay: FIRST_SET=%ld SETS=1 make test-property-kernels", set);
+    ck_assert_msg(outcome.status == 0, "replay: FIRST_SET=%ld SETS=1 make test-property-kernels",
+                  set);
     for (int i = 0; i < RULES_IN_A_SET; i++)
         assert_contains(outcome.out, TEXT("r%d agrees with ggml", i));
 }
@@ -130,8 +137,11 @@ TEST(compiled_and_interpreted_kernels_of_random_rules_agree_with_ggml)
             rules = TEXT("%s%s", rules, random_rule(&random, i));
         const Setup setup = {.input = rules};
         expect_agreement(SOLDER_WITH(setup, "test", "-", "-v"), rules, set);
-        expect_agreement(SOLDER_WITH(setup, "test", "-", "-v", "--device", "interpreter"), rules, set);
-        expect_agreement(SOLDER_WITH(setup, "test", "-", "-v", "--device", "interpreter", "--specialize"), rules, set);
+        expect_agreement(SOLDER_WITH(setup, "test", "-", "-v", "--device", "interpreter"), rules,
+                         set);
+        expect_agreement(
+            SOLDER_WITH(setup, "test", "-", "-v", "--device", "interpreter", "--specialize"), rules,
+            set);
     }
 }
 END_TEST

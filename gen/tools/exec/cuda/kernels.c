@@ -82,8 +82,10 @@ bool add_cuda_kernels(Diagnostics *diagnostics, const KernelSources *sources, Ke
     GeneratedFileList files = {0};
     return rules && write_cuda_files(diagnostics, rules, &files) &&
            (!sources->user_file || add_user_table(diagnostics, rules, sources->user_file, set)) &&
-           (sources->specialized ? add_specializer(rules, set) : add_table(diagnostics, job_of(arena, &rules->header, &files.at[0]),
-                     arena_format(arena, "%s_cuda_kernels", rules->prefix), set)) &&
+           (sources->specialized
+                ? add_specializer(rules, set)
+                : add_table(diagnostics, job_of(arena, &rules->header, &files.at[0]),
+                            arena_format(arena, "%s_cuda_kernels", rules->prefix), set)) &&
            add_table(diagnostics, job_of(arena, NULL, &files.at[1]),
                      arena_format(arena, "%s_cuda_ops", rules->prefix), set);
 }

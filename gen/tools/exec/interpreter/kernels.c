@@ -21,10 +21,13 @@ static int enqueue(const solder_provider *self, const solder_dispatch *dispatch)
     const Interpreter *interpreter = self->context;
     const solder_call *call = dispatch->call;
     Arena arena = {.exhausted = abort};
-    const GpuOptions options = {interpreter->specialized, .device = {3, 227 << 10, !portable_path_is_asked_for()}};
-    const char *fault = interpret_call(&arena, find_kernel(interpreter->kernels, call->command), call, options, NULL);
+    const GpuOptions options = {interpreter->specialized,
+                                .device = {3, 227 << 10, !portable_path_is_asked_for()}};
+    const char *fault = interpret_call(&arena, find_kernel(interpreter->kernels, call->command),
+                                       call, options, NULL);
     if (fault && fault != BAD_INDEX)
-        fprintf(stderr, "solder: in the kernel %s, %s\n", solder_command_kernel_name(call->command), fault);
+        fprintf(stderr, "solder: in the kernel %s, %s\n", solder_command_kernel_name(call->command),
+                fault);
     const int status = !fault ? SOLDER_OK : fault == BAD_INDEX ? SOLDER_INVALID : SOLDER_FAILED;
     arena_release(&arena);
     return status;
@@ -33,7 +36,8 @@ static int enqueue(const solder_provider *self, const solder_dispatch *dispatch)
 bool add_interpreted_kernels(Diagnostics *diagnostics, const KernelSources *sources, KernelSet *set)
 {
     if (sources->user_file) {
-        report_error(diagnostics, NOWHERE, "the interpreter runs only generated kernels, not those of %s",
+        report_error(diagnostics, NOWHERE,
+                     "the interpreter runs only generated kernels, not those of %s",
                      sources->user_file);
         return false;
     }

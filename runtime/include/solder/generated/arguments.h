@@ -36,8 +36,8 @@ typedef union solder_scalar {
  * one that ids[i1, i2] picks, or without `matrices` the one at (i2, i3) / repeats. */
 typedef struct solder_product {
     char *weights, *ids, *input, *result;
-    int64_t stride[3];     /* of the weights, in bytes: between rows, and along two axes of matrices */
-    int32_t type;          /* of the weights */
+    int64_t stride[3]; /* of the weights, in bytes: between rows, and along two axes of matrices */
+    int32_t type;      /* of the weights */
     int32_t columns, rows; /* of a matrix */
     int32_t size[3];       /* the result's rows */
     int32_t input_rows;    /* along the first of those axes, which they repeat along */
@@ -46,7 +46,8 @@ typedef struct solder_product {
     int32_t skips, unused; /* an index of -1 gives zeros, and is no fault */
 } solder_product;
 
-/* ---- On a CPU: a slab, an operand for each port that the kernel uses, and then its scalars ---- */
+/* ---- On a CPU: a slab, an operand for each port that the kernel uses, and then its scalars ----
+ */
 
 typedef void (*solder_cpu_compute)(const void *arguments);
 
@@ -61,9 +62,9 @@ typedef struct solder_cpu_slab {
 typedef struct solder_cpu_operand {
     float *data;
     int64_t row_stride;
-    int64_t mask;    /* 0 where one vector stands for the whole row, and else -1 */
-    int64_t ahead;   /* how far on the data lies that is worth prefetching */
-    int64_t streams; /* whether to write it past the caches */
+    int64_t mask;          /* 0 where one vector stands for the whole row, and else -1 */
+    int64_t ahead;         /* how far on the data lies that is worth prefetching */
+    int64_t streams;       /* whether to write it past the caches */
     int64_t count, format; /* of one that is looked up, whose `data` is the tensor's own */
 } solder_cpu_operand;
 

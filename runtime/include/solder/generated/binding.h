@@ -81,8 +81,8 @@ static inline int solder_instance_count(const solder_port_info *port, const sold
 typedef struct solder_bound_kernel {
     const solder_kernel_info *info;
     const solder_call *call;
-    solder_scalar *scalars; /* info->scalar_count */
-    solder_port *ports;     /* info->instances */
+    solder_scalar *scalars;   /* info->scalar_count */
+    solder_port *ports;       /* info->instances */
     char *const *temporaries; /* by slot */
     solder_extent extent;
 } solder_bound_kernel;

@@ -121,7 +121,8 @@ static inline void solder_start_stream(solder_cpu_driver *driver, solder_cpu_str
             operand->ahead = operand->row_stride > SOLDER_TILE ? operand->row_stride : SOLDER_TILE;
     } else {
         const int64_t width = stream->access == SOLDER_PACKED ? driver->size[0] : SOLDER_PADDING;
-        driver->most_rows = solder_least(driver->most_rows, solder_quotient(SOLDER_CHUNK, width));
+        driver->most_rows =
+            solder_least(driver->most_rows, solder_quick_quotient(SOLDER_CHUNK, width));
         driver->most_rows += driver->most_rows == 0;
         if (stream->access == SOLDER_PACKED && driver->kernel.extent.row == 0)
             driver->most_columns = SOLDER_CHUNK;
@@ -135,7 +136,7 @@ static inline float *solder_start_streams(solder_cpu_driver *driver, float *buff
     const solder_bound_kernel *kernel = &driver->kernel;
     solder_cpu_operand *operands = (solder_cpu_operand *)(void *)(driver->slab + 1);
     driver->streams_end = driver->streams;
-    SOLDER_EACH_INSTANCE(visit, kernel) {
+    SOLDER_EACH_INSTANCE (visit, kernel) {
         if (visit.number >= kernel->info->used_instances)
             continue;
         if (visit.info->flags & SOLDER_LOOKED_UP) {
@@ -201,8 +202,8 @@ SOLDER_SHARED void solder_repeat_rows(solder_cpu_driver *driver, const solder_cp
         if (stream->port->format == SOLDER_F32)
             memcpy(&value, stream->port->data + offset + row * stride, sizeof value);
         else
-            value = solder_read_one(&driver->walk, stream->port,
-                                    (origin->row + row) * driver->size[0]);
+            value =
+                solder_read_one(&driver->walk, stream->port, (origin->row + row) * driver->size[0]);
         driver->walk.vectors->fill(stream->buffer + row * SOLDER_PADDING, value, 1);
     }
 }
@@ -250,10 +251,11 @@ static inline solder_cpu_origin solder_block_start(const solder_cpu_driver *driv
                                                    size_t blocks)
 {
     const int64_t *size = driver->size, count = driver->kernel.extent.count;
-    const int64_t share = solder_quotient(count, (int64_t)blocks);
+    const int64_t share = solder_quick_quotient(count, (int64_t)blocks);
     const int64_t position = block == blocks ? count : share * (int64_t)block;
-    const int64_t row = solder_quotient(position, size[0]);
-    const int64_t plane = solder_quotient(row, size[1]), volume = solder_quotient(plane, size[2]);
+    const int64_t row = solder_quick_quotient(position, size[0]);
+    const int64_t plane = solder_quick_quotient(row, size[1]),
+                  volume = solder_quick_quotient(plane, size[2]);
     const int64_t column = (position - row * size[0]) & -(int64_t)SOLDER_SHORT_ROW;
     const solder_cpu_origin origin = {{driver->kernel.extent.row > 0 ? 0 : column,
                                        row - plane * size[1], plane - volume * size[2], volume},
@@ -292,8 +294,8 @@ SOLDER_SHARED int solder_cpu_run(const solder_kernel_info *info, solder_cpu_comp
 {
     solder_cpu_driver driver;
     char *memory = (char *)call->temporary;
-    const size_t operands = sizeof(solder_cpu_slab) +
-                            (size_t)info->used_instances * sizeof(solder_cpu_operand);
+    const size_t operands =
+        sizeof(solder_cpu_slab) + (size_t)info->used_instances * sizeof(solder_cpu_operand);
     const size_t scalars = ((size_t)info->scalar_count * sizeof(solder_scalar) + 7) & ~(size_t)7;
     driver.kernel.info = info;
     driver.kernel.call = call;

@@ -65,7 +65,8 @@ SOLDER_INLINE void solder_store_first(float *to, solder_vec x, int64_t count)
 }
 
 /* The elements with these numbers, of `count`; and 0 for any other number. */
-SOLDER_INLINE solder_vec solder_look_up(const float *data, solder_vec numbers, int64_t count, int64_t format)
+SOLDER_INLINE solder_vec solder_look_up(const float *data, solder_vec numbers, int64_t count,
+                                        int64_t format)
 {
     solder_vec x = {0};
     for (int i = 0; i < SOLDER_LANES; i++)

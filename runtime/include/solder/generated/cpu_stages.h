@@ -4,7 +4,8 @@
 
 #include <solder/generated/cpu_driver.h>
 
-SOLDER_SHARED size_t solder_cpu_split_staged(const solder_staged_info *info, const solder_call *call, size_t workers)
+SOLDER_SHARED size_t solder_cpu_split_staged(const solder_staged_info *info,
+                                             const solder_call *call, size_t workers)
 {
     size_t most = 0;
     for (int i = 0; i < info->stage_count && info->product_count == 0; i++) {
@@ -14,7 +15,8 @@ SOLDER_SHARED size_t solder_cpu_split_staged(const solder_staged_info *info, con
     return most;
 }
 
-SOLDER_SHARED size_t solder_cpu_staged_bytes(const solder_staged_info *info, const solder_call *call)
+SOLDER_SHARED size_t solder_cpu_staged_bytes(const solder_staged_info *info,
+                                             const solder_call *call)
 {
     size_t most = 0;
     for (int i = 0; i < info->stage_count; i++) {
@@ -25,9 +27,10 @@ SOLDER_SHARED size_t solder_cpu_staged_bytes(const solder_staged_info *info, con
 }
 
 /* `stages` holds the computation of each, at the width of `vectors`. */
-SOLDER_SHARED int solder_cpu_run_staged(const solder_staged_info *info, const solder_cpu_compute *stages,
-                                        const solder_vectors *vectors, const solder_call *call, size_t block,
-                                        size_t blocks)
+SOLDER_SHARED int solder_cpu_run_staged(const solder_staged_info *info,
+                                        const solder_cpu_compute *stages,
+                                        const solder_vectors *vectors, const solder_call *call,
+                                        size_t block, size_t blocks)
 {
     int status = info->product_count > 0 ? SOLDER_FAILED : SOLDER_OK;
     for (int i = 0; i < info->stage_count && status == SOLDER_OK; i++)
@@ -35,21 +38,22 @@ SOLDER_SHARED int solder_cpu_run_staged(const solder_staged_info *info, const so
     return status;
 }
 
-/* Defines the functions of a solder_cpu_kernel, from staged_NAME, and stages_of_NAME at each width. */
-#define SOLDER_CPU_CALLBACKS(name) \
-    static size_t split_##name(const solder_call *call, size_t workers) \
-    { \
-        return solder_cpu_split_staged(&staged_##name, call, workers); \
-    } \
-    static int run_##name(const solder_call *call, size_t block, size_t blocks) \
-    { \
-        return solder_cpu_run_staged(&staged_##name, SOLDER_WIDEST(stages_of_##name), \
-                              SOLDER_WIDEST(&solder_these_vectors), call, block, blocks); \
-    } \
-    static size_t temporary_of_##name(const solder_call *call, size_t blocks) \
-    { \
-        (void)blocks; \
-        return solder_cpu_staged_bytes(&staged_##name, call); \
+/* Defines the functions of a solder_cpu_kernel, from staged_NAME, and stages_of_NAME at each width.
+ */
+#define SOLDER_CPU_CALLBACKS(name)                                                               \
+    static size_t split_##name(const solder_call *call, size_t workers)                          \
+    {                                                                                            \
+        return solder_cpu_split_staged(&staged_##name, call, workers);                           \
+    }                                                                                            \
+    static int run_##name(const solder_call *call, size_t block, size_t blocks)                  \
+    {                                                                                            \
+        return solder_cpu_run_staged(&staged_##name, SOLDER_WIDEST(stages_of_##name),            \
+                                     SOLDER_WIDEST(&solder_these_vectors), call, block, blocks); \
+    }                                                                                            \
+    static size_t temporary_of_##name(const solder_call *call, size_t blocks)                    \
+    {                                                                                            \
+        (void)blocks;                                                                            \
+        return solder_cpu_staged_bytes(&staged_##name, call);                                    \
     }
 
 #endif

@@ -157,7 +157,7 @@ SOLDER_INTRINSIC auto solder_load_vector(const void *data, Offset offset)
     } else {
         const ushort4 four = *(const ushort4 *)((const uint16_t *)data + offset);
         return solder_vec{solder_widen<Format>(four.x), solder_widen<Format>(four.y),
-                solder_widen<Format>(four.z), solder_widen<Format>(four.w)};
+                          solder_widen<Format>(four.z), solder_widen<Format>(four.w)};
     }
 }
 
@@ -182,9 +182,9 @@ SOLDER_INTRINSIC void solder_store(void *data, Offset offset, solder_vec a)
     if constexpr (Format == SOLDER_F32)
         *(float4 *)((float *)data + offset) = {a.x, a.y, a.z, a.w};
     else
-        *(ushort4 *)((uint16_t *)data + offset) = {
-            solder_narrow<Format>(a.x), solder_narrow<Format>(a.y), solder_narrow<Format>(a.z),
-            solder_narrow<Format>(a.w)};
+        *(ushort4 *)((uint16_t *)data +
+                     offset) = {solder_narrow<Format>(a.x), solder_narrow<Format>(a.y),
+                                solder_narrow<Format>(a.z), solder_narrow<Format>(a.w)};
 }
 
 /* ---- Four bytes in a word ---- */
@@ -208,30 +208,39 @@ SOLDER_INTRINSIC int32_t solder_pack_bytes(solder_vec a)
     return solder_pick_bytes(low, high, 0x5410);
 }
 
-/* ---- Copies that run beside the threads. Shared memory starts with a barrier for each slot. ---- */
+/* ---- Copies that run beside the threads. Shared memory starts with a barrier for each slot. ----
+ */
 
 extern __shared__ __align__(128) char solder_shared[];
 
 #if __CUDA_ARCH__ >= 900
-SOLDER_INTRINSIC void solder_start_copy(char *to, const char *from, int32_t bytes, int32_t slot, bool is_first)
+SOLDER_INTRINSIC void solder_start_copy(char *to, const char *from, int32_t bytes, int32_t slot,
+                                        bool is_first)
 {
     const uint32_t barrier = (uint32_t)__cvta_generic_to_shared(solder_shared) + 8 * slot;
     if (is_first)
         asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;\n"
                      "fence.mbarrier_init.release.cluster;\n"
-                     "fence.proxy.async;" ::"r"(barrier) : "memory");
-    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier), "r"(bytes) : "memory");
+                     "fence.proxy.async;" ::"r"(barrier)
+                     : "memory");
+    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier), "r"(bytes)
+                 : "memory");
     if (bytes > 0)
-        asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
-                     ::"r"((uint32_t)__cvta_generic_to_shared(to)), "l"(from), "r"(bytes), "r"(barrier) : "memory");
+        asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], "
+                     "[%1], %2, [%3];" ::"r"((uint32_t)__cvta_generic_to_shared(to)),
+                     "l"(from), "r"(bytes), "r"(barrier)
+                     : "memory");
 }
 
 SOLDER_INTRINSIC void solder_await_copy(int32_t slot, int32_t number)
 {
     const uint32_t barrier = (uint32_t)__cvta_generic_to_shared(solder_shared) + 8 * slot;
     for (int32_t done = 0; !done;)
-        asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.s32 %0, 1, 0, p; }"
-                     : "=r"(done) : "r"(barrier), "r"(number & 1) : "memory");
+        asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; "
+                     "selp.s32 %0, 1, 0, p; }"
+                     : "=r"(done)
+                     : "r"(barrier), "r"(number & 1)
+                     : "memory");
 }
 #endif
 

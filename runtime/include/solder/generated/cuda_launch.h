@@ -19,7 +19,8 @@ typedef struct solder_cuda_functions {
     const solder_cuda_product *products;
 } solder_cuda_functions;
 
-static inline const void *solder_cuda_find_product(const solder_cuda_functions *functions, solder_type type)
+static inline const void *solder_cuda_find_product(const solder_cuda_functions *functions,
+                                                   solder_type type)
 {
     const solder_cuda_product *row = functions->products;
     while (row->function && row->type != type)
@@ -28,7 +29,8 @@ static inline const void *solder_cuda_find_product(const solder_cuda_functions *
 }
 
 /* The `accepts` of a solder_cuda_kernel. */
-SOLDER_SHARED bool solder_cuda_takes_products(const solder_cuda_functions *functions, const solder_command *command)
+SOLDER_SHARED bool solder_cuda_takes_products(const solder_cuda_functions *functions,
+                                              const solder_command *command)
 {
     solder_product product;
     for (int i = 0; i < functions->info->product_count; i++)
@@ -38,37 +40,44 @@ SOLDER_SHARED bool solder_cuda_takes_products(const solder_cuda_functions *funct
     return true;
 }
 
-static inline solder_status solder_cuda_refuse(const solder_cuda_launch *launch, solder_status status, const char *why)
+static inline solder_status solder_cuda_refuse(const solder_cuda_launch *launch,
+                                               solder_status status, const char *why)
 {
     snprintf(launch->error->message, sizeof launch->error->message, "%s", why);
     return launch->error->status = status;
 }
 
 /* Without `variants` it starts nothing. Either way it raises `*scratch_bytes` to what it needs. */
-SOLDER_SHARED solder_status solder_cuda_start_stage(const solder_cuda_launch *launch, const solder_kernel_info *info,
-                                                    const void *const *variants, char *const *temporaries,
-                                                    char *scratch, size_t *scratch_bytes)
+SOLDER_SHARED solder_status solder_cuda_start_stage(const solder_cuda_launch *launch,
+                                                    const solder_kernel_info *info,
+                                                    const void *const *variants,
+                                                    char *const *temporaries, char *scratch,
+                                                    size_t *scratch_bytes)
 {
-    solder_port *ports = (solder_port *)malloc((size_t)info->instances * sizeof *ports + solder_gpu_argument_bytes(info));
+    solder_port *ports = (solder_port *)malloc((size_t)info->instances * sizeof *ports +
+                                               solder_gpu_argument_bytes(info));
     if (!ports)
         return solder_cuda_refuse(launch, SOLDER_NO_MEMORY, "out of memory");
     void *arguments = ports + info->instances;
     const solder_gpu_request request = {false, 0, temporaries};
     solder_gpu_launch layout;
-    const char *obstacle = solder_gpu_lay_out(info, launch->call, &request, ports, arguments, &layout);
-    solder_status status = obstacle ? solder_cuda_refuse(launch, SOLDER_TOO_LARGE, obstacle) : SOLDER_OK;
+    const char *obstacle =
+        solder_gpu_lay_out(info, launch->call, &request, ports, arguments, &layout);
+    solder_status status =
+        obstacle ? solder_cuda_refuse(launch, SOLDER_TOO_LARGE, obstacle) : SOLDER_OK;
     *scratch_bytes = layout.scratch_bytes > *scratch_bytes ? layout.scratch_bytes : *scratch_bytes;
     if (!obstacle && variants && layout.groups[0] > 0) {
         layout.call->scratch = (float *)(void *)scratch;
         layout.call->fault = solder_cuda_fault(launch, &layout.call->command);
-        status = solder_cuda_start(launch, variants[solder_general_variant(layout.schedule)], layout.groups,
-                                   layout.threads, &arguments);
+        status = solder_cuda_start(launch, variants[solder_general_variant(layout.schedule)],
+                                   layout.groups, layout.threads, &arguments);
     }
     free(ports);
     return status;
 }
 
-SOLDER_SHARED solder_status solder_cuda_start_product(const solder_cuda_launch *launch, const solder_cuda_functions *functions,
+SOLDER_SHARED solder_status solder_cuda_start_product(const solder_cuda_launch *launch,
+                                                      const solder_cuda_functions *functions,
                                                       int number, char *const *temporaries)
 {
     solder_gpu_product arguments;
@@ -80,12 +89,14 @@ SOLDER_SHARED solder_status solder_cuda_start_product(const solder_cuda_launch *
     solder_locate_product(functions->info, launch->call, number, temporaries, &arguments.product);
     solder_gpu_spread_product(&arguments.product, groups, threads);
     arguments.call.fault = solder_cuda_fault(launch, &arguments.call.command);
-    return solder_cuda_start(launch, solder_cuda_find_product(functions, (solder_type)arguments.product.type), groups,
-                             threads, &address);
+    return solder_cuda_start(
+        launch, solder_cuda_find_product(functions, (solder_type)arguments.product.type), groups,
+        threads, &address);
 }
 
 /* The `launch` of a solder_cuda_kernel. */
-SOLDER_SHARED solder_status solder_cuda_start_staged(const solder_cuda_launch *launch, const solder_cuda_functions *functions)
+SOLDER_SHARED solder_status solder_cuda_start_staged(const solder_cuda_launch *launch,
+                                                     const solder_cuda_functions *functions)
 {
     const solder_staged_info *info = functions->info;
     const solder_command *command = launch->call->command;
@@ -93,7 +104,8 @@ SOLDER_SHARED solder_status solder_cuda_start_staged(const solder_cuda_launch *l
     size_t scratch_bytes = 0, bytes = 0;
     solder_status status = SOLDER_OK;
     for (int i = 0; i < info->stage_count && status == SOLDER_OK; i++)
-        status = solder_cuda_start_stage(launch, info->stages[i], NULL, temporaries, NULL, &scratch_bytes);
+        status = solder_cuda_start_stage(launch, info->stages[i], NULL, temporaries, NULL,
+                                         &scratch_bytes);
     for (int slot = 0; slot < solder_temporary_count(info); slot++)
         bytes += solder_temporary_bytes(info, command, slot);
     if (status == SOLDER_OK && bytes + scratch_bytes > 0) {
@@ -105,7 +117,8 @@ SOLDER_SHARED solder_status solder_cuda_start_staged(const solder_cuda_launch *l
         memory += solder_temporary_bytes(info, command, slot);
     }
     for (int i = 0; i < info->stage_count && status == SOLDER_OK; i++) {
-        status = solder_cuda_start_stage(launch, info->stages[i], functions->stages + (size_t)i * SOLDER_GPU_VARIANTS,
+        status = solder_cuda_start_stage(launch, info->stages[i],
+                                         functions->stages + (size_t)i * SOLDER_GPU_VARIANTS,
                                          temporaries, memory, &scratch_bytes);
         for (int k = 0; i == 0 && k < info->product_count && status == SOLDER_OK; k++)
             status = solder_cuda_start_product(launch, functions, k, temporaries);

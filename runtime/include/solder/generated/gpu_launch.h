@@ -54,7 +54,7 @@ static inline bool solder_in_elements(const solder_port *port, int64_t bytes, in
 
 static inline bool solder_is_linear(const solder_bound_kernel *kernel, const int64_t *size)
 {
-    SOLDER_EACH_INSTANCE(visit, kernel) {
+    SOLDER_EACH_INSTANCE (visit, kernel) {
         const solder_port *port = &kernel->ports[visit.number];
         const bool by_row = visit.info->flags & SOLDER_BY_ROW;
         solder_linear linear;
@@ -75,7 +75,8 @@ static inline bool solder_lay_out_port(const solder_port *port, const solder_lin
 {
     const int64_t start = linear ? linear->start : port->start;
     bool fits = true;
-    layout->format = (int32_t)(port->ids && port->ids->format == SOLDER_ABSENT ? SOLDER_ABSENT : port->format);
+    layout->format =
+        (int32_t)(port->ids && port->ids->format == SOLDER_ABSENT ? SOLDER_ABSENT : port->format);
     if (layout->format == SOLDER_ABSENT)
         return true;
     if (layout->format == SOLDER_POSITION)
@@ -84,8 +85,8 @@ static inline bool solder_lay_out_port(const solder_port *port, const solder_lin
         *data = port->data + start;
     if (port->ids) {
         layout->id_count = (int32_t)solder_least(port->id_count, INT32_MAX);
-        fits &= solder_in_elements(port, port->id_count > 1 ? port->id_stride : 0,
-                                   &layout->id_stride);
+        fits &=
+            solder_in_elements(port, port->id_count > 1 ? port->id_stride : 0, &layout->id_stride);
     }
     layout->rank = linear ? 4 : port->rank;
     for (int i = 0; i < layout->rank; i++) {
@@ -129,7 +130,7 @@ static inline bool solder_lay_out_ports(const solder_bound_kernel *kernel, const
 {
     const bool linear = solder_is_linear(kernel, size);
     bool vectors = linear && size[0] % 4 == 0 && !kernel->info->gathers, short_offsets = true;
-    SOLDER_EACH_INSTANCE(visit, kernel) {
+    SOLDER_EACH_INSTANCE (visit, kernel) {
         const solder_port *port = &kernel->ports[visit.number];
         solder_gpu_layout *layout = &launch->layouts[visit.number];
         solder_linear line;
@@ -159,7 +160,8 @@ static inline bool solder_lay_out_ports(const solder_bound_kernel *kernel, const
 
 /* As measured on an H100. A short launch is bound by latency, so its work is spread thin; but a
  * reduction costs each thread the same, so it wants fewer of them. */
-static inline void solder_choose_own_schedule(const solder_bound_kernel *kernel, solder_gpu_schedule *schedule)
+static inline void solder_choose_own_schedule(const solder_bound_kernel *kernel,
+                                              solder_gpu_schedule *schedule)
 {
     const solder_extent extent = kernel->extent;
     enum { FEW_ELEMENTS = 1 << 13, MANY_ELEMENTS = 1 << 20, LONG_ROW = 2048, SHORT_ROW = 256 };
@@ -168,7 +170,8 @@ static inline void solder_choose_own_schedule(const solder_bound_kernel *kernel,
         schedule->held = 1;
     } else if (extent.row <= SOLDER_GPU_LONGEST_HELD_ROW) {
         const bool many = extent.count >= MANY_ELEMENTS && extent.row >= SHORT_ROW;
-        const bool thin = kernel->info->gathers && extent.count < MANY_ELEMENTS && extent.row <= SOLDER_GPU_MOST_THREADS;
+        const bool thin = kernel->info->gathers && extent.count < MANY_ELEMENTS &&
+                          extent.row <= SOLDER_GPU_MOST_THREADS;
         const int elements = extent.row >= LONG_ROW ? 16 : many ? 8 : thin ? 1 : 4;
         schedule->held = (int)solder_least(elements, extent.row) / schedule->lanes;
     }
@@ -178,8 +181,9 @@ static inline void solder_choose_own_schedule(const solder_bound_kernel *kernel,
 static inline void solder_choose_general_schedule(solder_extent extent,
                                                   solder_gpu_schedule *schedule)
 {
-    const bool held = schedule->lanes == 4 && schedule->short_offsets && extent.row <= SOLDER_GPU_LONGEST_HELD_ROW;
-    *schedule = solder_general_schedule(held              ? SOLDER_GPU_VECTORS
+    const bool held = schedule->lanes == 4 && schedule->short_offsets &&
+                      extent.row <= SOLDER_GPU_LONGEST_HELD_ROW;
+    *schedule = solder_general_schedule(held               ? SOLDER_GPU_VECTORS
                                         : schedule->linear ? SOLDER_GPU_STRIDED
                                                            : SOLDER_GPU_ANY);
 }
@@ -224,15 +228,17 @@ static inline void solder_choose_threads(solder_gpu_launch *launch, int64_t thre
 
 /* `arguments` has solder_gpu_argument_bytes(), aligned for a pointer, and `ports` has room for each
  * instance. Returns NULL, or why no GPU kernel can serve the call. It looks at no data. */
-SOLDER_SHARED const char *solder_gpu_lay_out(const solder_kernel_info *info, const solder_call *call,
+SOLDER_SHARED const char *solder_gpu_lay_out(const solder_kernel_info *info,
+                                             const solder_call *call,
                                              const solder_gpu_request *request, solder_port *ports,
                                              void *arguments, solder_gpu_launch *launch)
 {
     char **addresses = (char **)memset(arguments, 0, solder_gpu_argument_bytes(info));
     memset(launch, 0, sizeof *launch);
     launch->call = (solder_gpu_call *)(void *)(addresses + info->data_instances);
-    solder_bound_kernel kernel = {info, call, (solder_scalar *)(void *)(launch->call + 1), ports,
-                                  request->temporaries, {0, 0}};
+    solder_bound_kernel kernel = {
+        info,  call, (solder_scalar *)(void *)(launch->call + 1), ports, request->temporaries,
+        {0, 0}};
     launch->grid = (solder_gpu_grid *)(void *)(kernel.scalars + info->scalar_count);
     launch->layouts = (solder_gpu_layout *)(void *)(launch->grid + 1);
     solder_bind_kernel(&kernel);
@@ -241,7 +247,7 @@ SOLDER_SHARED const char *solder_gpu_lay_out(const solder_kernel_info *info, con
         return NULL;
     if (kernel.extent.count > SOLDER_GPU_MOST_ELEMENTS)
         return "its elements are past the limit of 2147418112";
-    SOLDER_EACH_INSTANCE(visit, &kernel)
+    SOLDER_EACH_INSTANCE (visit, &kernel)
         if (ports[visit.number].format == SOLDER_ABSENT && !(visit.info->flags & SOLDER_OPTIONAL))
             return "an operand of it is empty, or of a type that it does not know";
 
@@ -264,8 +270,9 @@ SOLDER_SHARED const char *solder_gpu_lay_out(const solder_kernel_info *info, con
 /* ---- A general product: a subgroup for each element of the result ---- */
 
 /* As solder_bind_product(). */
-static inline const char *solder_gpu_bind_product(const solder_staged_info *info, const solder_command *command,
-                                                  int number, solder_product *product)
+static inline const char *solder_gpu_bind_product(const solder_staged_info *info,
+                                                  const solder_command *command, int number,
+                                                  solder_product *product)
 {
     const char *obstacle = solder_bind_product(info, command, number, product);
     if (!obstacle && solder_product_result_rows(product) > SOLDER_GPU_MOST_ACROSS)
@@ -273,7 +280,8 @@ static inline const char *solder_gpu_bind_product(const solder_staged_info *info
     return obstacle;
 }
 
-static inline void solder_gpu_spread_product(const solder_product *product, uint32_t *groups, uint32_t *threads)
+static inline void solder_gpu_spread_product(const solder_product *product, uint32_t *groups,
+                                             uint32_t *threads)
 {
     threads[0] = SOLDER_GPU_SUBGROUP;
     threads[1] = SOLDER_GPU_SMALL_GROUP / SOLDER_GPU_SUBGROUP;

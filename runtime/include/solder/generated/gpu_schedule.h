@@ -12,9 +12,9 @@ enum {
 };
 
 typedef struct solder_gpu_schedule {
-    int lanes; /* elements that a thread moves at once: 1, or 4 of aligned rows */
-    int held;  /* so many such pieces of its row stay in its registers; with 0 it loops instead */
-    bool linear;        /* every port is linear in the grid's coordinates */
+    int lanes;   /* elements that a thread moves at once: 1, or 4 of aligned rows */
+    int held;    /* so many such pieces of its row stay in its registers; with 0 it loops instead */
+    bool linear; /* every port is linear in the grid's coordinates */
     bool short_offsets; /* every offset fits 32 bits */
 } solder_gpu_schedule;
 
@@ -35,7 +35,9 @@ static inline solder_gpu_schedule solder_general_schedule(solder_gpu_variant var
 
 static inline solder_gpu_variant solder_general_variant(solder_gpu_schedule schedule)
 {
-    return schedule.held ? SOLDER_GPU_VECTORS : schedule.linear ? SOLDER_GPU_STRIDED : SOLDER_GPU_ANY;
+    return schedule.held     ? SOLDER_GPU_VECTORS
+           : schedule.linear ? SOLDER_GPU_STRIDED
+                             : SOLDER_GPU_ANY;
 }
 
 #endif

@@ -30,18 +30,18 @@ typedef enum solder_source {
 typedef struct solder_scalar_info {
     solder_source source;
     int number;
-    int axis;        /* of a size */
+    int axis;              /* of a size */
     uint32_t since, until; /* of a param: in a graph of any other release it is */
     float otherwise;       /* this */
 } solder_scalar_info;
 
 typedef enum solder_port_kind {
-    SOLDER_DENSE_PORT,      /* a contiguous array's elements, in order */
-    SOLDER_AXES_PORT,       /* as solder_open() */
-    SOLDER_GATE_PORT,       /* the first half of each row, unless `scalar` is set */
-    SOLDER_UP_PORT,         /* the other half */
-    SOLDER_SLICE_PORT,      /* the slice along `axis` that a chain's term selects */
-    SOLDER_COORDINATE_PORT  /* the frame's coordinates along `axis` */
+    SOLDER_DENSE_PORT,     /* a contiguous array's elements, in order */
+    SOLDER_AXES_PORT,      /* as solder_open() */
+    SOLDER_GATE_PORT,      /* the first half of each row, unless `scalar` is set */
+    SOLDER_UP_PORT,        /* the other half */
+    SOLDER_SLICE_PORT,     /* the slice along `axis` that a chain's term selects */
+    SOLDER_COORDINATE_PORT /* the frame's coordinates along `axis` */
 } solder_port_kind;
 
 enum {
@@ -49,11 +49,11 @@ enum {
     SOLDER_SAMPLED = 1 << 1, /* one element for each row is used */
     SOLDER_BY_ROW = 1 << 2,  /* its positions count rows */
     SOLDER_WRITTEN = 1 << 3,
-    SOLDER_MAPS = 1 << 4,  /* it gives positions in the array's shape, in place of data */
-    SOLDER_MASKED = 1 << 5, /* one element may stand for a whole row, at no great cost */
-    SOLDER_LISTED = 1 << 6, /* its array is a list, with an element for each term */
+    SOLDER_MAPS = 1 << 4,     /* it gives positions in the array's shape, in place of data */
+    SOLDER_MASKED = 1 << 5,   /* one element may stand for a whole row, at no great cost */
+    SOLDER_LISTED = 1 << 6,   /* its array is a list, with an element for each term */
     SOLDER_OPTIONAL = 1 << 7, /* it may be SOLDER_ABSENT */
-    SOLDER_SKIPS = 1 << 8, /* an index of -1 reads zeros, and is no fault */
+    SOLDER_SKIPS = 1 << 8,    /* an index of -1 reads zeros, and is no fault */
     SOLDER_LOOKED_UP = 1 << 9 /* the kernel computes which of its elements it wants */
 };
 
@@ -88,8 +88,8 @@ typedef struct solder_kernel_info {
     int scalar_count, port_count, extent_count;
     /* Instances that are swept or sampled come first, then other ones that have data. */
     int used_instances, data_instances, instances;
-    int kept; /* values that pass from one sweep along a row to another */
-    int cost; /* roughly how many vector operations an element takes */
+    int kept;     /* values that pass from one sweep along a row to another */
+    int cost;     /* roughly how many vector operations an element takes */
     bool gathers; /* it computes the places of some elements, so a GPU takes them one at a time */
 } solder_kernel_info;
 
@@ -98,8 +98,8 @@ typedef struct solder_product_info {
     bool skips;
 } solder_product_info;
 
-/* A whole kernel. If it has products, the first stage writes their input to the temporary in slot 0,
- * product n writes slot n + 1, and the other stages may read those. Apart from that, no stage
+/* A whole kernel. If it has products, the first stage writes their input to the temporary in slot
+ * 0, product n writes slot n + 1, and the other stages may read those. Apart from that, no stage
  * depends on another. */
 typedef struct solder_staged_info {
     const solder_kernel_info *const *stages;

@@ -11,14 +11,14 @@ typedef struct solder_linear {
 } solder_linear;
 
 /* The usual operands are equal or the first is less, and a division takes as long as many tests. */
-static inline int64_t solder_quotient(int64_t a, int64_t b)
+static inline int64_t solder_quick_quotient(int64_t a, int64_t b)
 {
     return a < b ? 0 : a == b ? 1 : b == 1 ? a : a / b;
 }
 
 static inline bool solder_divides(int64_t part, int64_t whole)
 {
-    return solder_quotient(whole, part) * part == whole;
+    return solder_quick_quotient(whole, part) * part == whole;
 }
 
 /* Lowers `best` to the first position past `after` at which an axis of the port ends, provided
@@ -41,7 +41,7 @@ static inline int64_t solder_next_cut(const solder_bound_kernel *kernel, int64_t
     int64_t best = count;
     if (after == count)
         return count;
-    SOLDER_EACH_INSTANCE(visit, kernel) {
+    SOLDER_EACH_INSTANCE (visit, kernel) {
         const int64_t unit = visit.info->flags & SOLDER_BY_ROW ? kernel->extent.row : 1;
         if (unit > 0 && visit.info->flags & (SOLDER_SWEPT | SOLDER_SAMPLED))
             best = solder_port_cut(&kernel->ports[visit.number], unit, after, count, best);
@@ -51,17 +51,19 @@ static inline int64_t solder_next_cut(const solder_bound_kernel *kernel, int64_t
 
 /* The kernel must have elements. If it reduces nothing, it gets `wanted` columns provided that they
  * divide those. Neither of the last two sizes will be past `most`. */
-SOLDER_SHARED void solder_choose_sizes(const solder_bound_kernel *kernel, int64_t wanted, int64_t most,
-                                       int64_t *size)
+SOLDER_SHARED void solder_choose_sizes(const solder_bound_kernel *kernel, int64_t wanted,
+                                       int64_t most, int64_t *size)
 {
     const solder_extent extent = kernel->extent;
-    const int64_t columns = extent.row > 0 ? extent.row : wanted > 0 && extent.count % wanted == 0 ? wanted : solder_next_cut(kernel, 1);
+    const int64_t columns = extent.row > 0                             ? extent.row
+                            : wanted > 0 && extent.count % wanted == 0 ? wanted
+                                                                       : solder_next_cut(kernel, 1);
     const int64_t second = solder_next_cut(kernel, columns);
     const int64_t third = solder_next_cut(kernel, second);
     size[0] = columns;
-    size[1] = solder_quotient(second, columns);
-    size[2] = solder_quotient(third, second);
-    size[3] = solder_quotient(extent.count, third);
+    size[1] = solder_quick_quotient(second, columns);
+    size[2] = solder_quick_quotient(third, second);
+    size[3] = solder_quick_quotient(extent.count, third);
     if (size[2] > most || size[3] > most) {
         size[1] *= size[2] * size[3];
         size[2] = size[3] = 1;
@@ -79,14 +81,14 @@ SOLDER_SHARED bool solder_pass_through(const solder_port *port, const int64_t *s
     memset(linear, 0, sizeof *linear);
     linear->start = port->start;
     for (int axis = 0; axis < port->rank; axis++) {
-        const int64_t base = port->size[axis], laps = solder_quotient(rest.start, base);
+        const int64_t base = port->size[axis], laps = solder_quick_quotient(rest.start, base);
         int64_t greatest = rest.start - laps * base;
         linear->start += greatest * port->stride[axis];
         rest.start = laps;
         for (int i = 0; i < 4; i++) {
             if (rest.stride[i] == 0)
                 continue;
-            const int64_t higher = solder_quotient(rest.stride[i], base);
+            const int64_t higher = solder_quick_quotient(rest.stride[i], base);
             const int64_t digit = rest.stride[i] - higher * base;
             greatest += digit * (size[i] - 1);
             linear->stride[i] += digit * port->stride[axis];

@@ -32,7 +32,8 @@ static inline bool solder_describe_parameter(const solder_command *command, int 
                                              solder_tensor_info *tensor)
 {
     size_t count = 0;
-    const size_t index = parameter < 0 ? 0 : solder_command_find(command, (size_t)parameter, &count);
+    const size_t index =
+        parameter < 0 ? 0 : solder_command_find(command, (size_t)parameter, &count);
     memset(tensor, 0, sizeof *tensor);
     tensor->size = sizeof *tensor;
     if (count > 0)
@@ -41,23 +42,27 @@ static inline bool solder_describe_parameter(const solder_command *command, int 
     return count > 0;
 }
 
-static inline bool solder_pairs_matrices(const int64_t *weights, const int64_t *input, const int64_t *result)
+static inline bool solder_pairs_matrices(const int64_t *weights, const int64_t *input,
+                                         const int64_t *result)
 {
-    return result[1] == input[1] && result[2] == input[2] && result[3] == input[3] && weights[2] > 0 &&
-           weights[3] > 0 && result[2] % weights[2] == 0 && result[3] % weights[3] == 0;
+    return result[1] == input[1] && result[2] == input[2] && result[3] == input[3] &&
+           weights[2] > 0 && weights[3] > 0 && result[2] % weights[2] == 0 &&
+           result[3] % weights[3] == 0;
 }
 
-static inline bool solder_picks_matrices(const solder_tensor_info *ids, const int64_t *input, const int64_t *result)
+static inline bool solder_picks_matrices(const solder_tensor_info *ids, const int64_t *input,
+                                         const int64_t *result)
 {
-    return result[1] == ids->ne[0] && result[2] == ids->ne[1] && result[2] == input[2] && input[1] > 0 &&
-           result[3] == 1 && input[3] == 1 && (ids->nb[0] | ids->nb[1]) % 4 == 0 &&
+    return result[1] == ids->ne[0] && result[2] == ids->ne[1] && result[2] == input[2] &&
+           input[1] > 0 && result[3] == 1 && input[3] == 1 && (ids->nb[0] | ids->nb[1]) % 4 == 0 &&
            (ids->nb[0] | ids->nb[1]) <= INT32_MAX;
 }
 
 /* Fills in all but the addresses. An absent product has no rows. Returns NULL, or why no generated
  * kernel takes the product. */
-SOLDER_SHARED const char *solder_bind_product(const solder_staged_info *info, const solder_command *command,
-                                              int number, solder_product *product)
+SOLDER_SHARED const char *solder_bind_product(const solder_staged_info *info,
+                                              const solder_command *command, int number,
+                                              solder_product *product)
 {
     const solder_product_info *from = &info->products[number];
     const solder_array x = solder_temporary_shape(info, command, 0);
@@ -68,11 +73,13 @@ SOLDER_SHARED const char *solder_bind_product(const solder_staged_info *info, co
         return NULL;
     const bool routed = solder_describe_parameter(command, from->ids, &ids);
     if (x.ne[0] == 0 || w.ne[0] != x.ne[0] || w.ne[1] != y.ne[0] ||
-        !(routed ? solder_picks_matrices(&ids, x.ne, y.ne) : solder_pairs_matrices(w.ne, x.ne, y.ne)))
+        !(routed ? solder_picks_matrices(&ids, x.ne, y.ne)
+                 : solder_pairs_matrices(w.ne, x.ne, y.ne)))
         return "the shapes of its product do not fit together";
     if (routed && ids.type != info->stages[0]->formats[SOLDER_I32])
         return "the indices of its product are not i32";
-    if (solder_array_count(&x) > INT32_MAX || solder_array_count(&y) > INT32_MAX || w.ne[2] > INT32_MAX)
+    if (solder_array_count(&x) > INT32_MAX || solder_array_count(&y) > INT32_MAX ||
+        w.ne[2] > INT32_MAX)
         return "its product is past the limit of 2^31 elements";
 
     product->type = w.type;
@@ -99,13 +106,15 @@ static inline int32_t solder_product_result_rows(const solder_product *product)
 }
 
 /* Fills in the addresses. */
-static inline void solder_locate_product(const solder_staged_info *info, const solder_call *call, int number,
-                                         char *const *temporaries, solder_product *product)
+static inline void solder_locate_product(const solder_staged_info *info, const solder_call *call,
+                                         int number, char *const *temporaries,
+                                         solder_product *product)
 {
     const solder_product_info *from = &info->products[number];
     const solder_type *formats = info->stages[0]->formats;
     product->weights = solder_bound_array(call, formats, (size_t)from->weights, 0).data;
-    product->ids = from->ids < 0 ? NULL : solder_bound_array(call, formats, (size_t)from->ids, 0).data;
+    product->ids =
+        from->ids < 0 ? NULL : solder_bound_array(call, formats, (size_t)from->ids, 0).data;
     product->input = temporaries[0];
     product->result = temporaries[1 + number];
 }

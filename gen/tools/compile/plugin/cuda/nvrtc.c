@@ -9,8 +9,10 @@
 /* The build makes these from the headers of those names. */
 extern const unsigned char CUDA_DEVICE_HEADER[], ARGUMENTS_HEADER[];
 
-static const char *const HEADERS[] = {(const char *)CUDA_DEVICE_HEADER, (const char *)ARGUMENTS_HEADER};
-static const char *const HEADER_NAMES[] = {"solder/generated/cuda_device.cuh", "solder/generated/arguments.h"};
+static const char *const HEADERS[] = {(const char *)CUDA_DEVICE_HEADER,
+                                      (const char *)ARGUMENTS_HEADER};
+static const char *const HEADER_NAMES[] = {"solder/generated/cuda_device.cuh",
+                                           "solder/generated/arguments.h"};
 
 enum { HEADER_COUNT = 2, OPTION_COUNT = 5 };
 
@@ -23,13 +25,15 @@ static Cubin run_nvrtc(Diagnostics *diagnostics, const char *source, const char 
 {
     nvrtcProgram program = NULL;
     Cubin cubin = {0};
-    nvrtcResult result = nvrtcCreateProgram(&program, source, "kernel.cu", HEADER_COUNT, HEADERS, HEADER_NAMES);
+    nvrtcResult result =
+        nvrtcCreateProgram(&program, source, "kernel.cu", HEADER_COUNT, HEADERS, HEADER_NAMES);
     if (result == NVRTC_SUCCESS)
         result = nvrtcCompileProgram(program, OPTION_COUNT, options);
     if (result == NVRTC_SUCCESS)
         result = nvrtcGetCUBINSize(program, &cubin.bytes);
     if (result == NVRTC_SUCCESS)
-        result = nvrtcGetCUBIN(program, cubin.data = arena_alloc(diagnostics->arena, 1, cubin.bytes));
+        result =
+            nvrtcGetCUBIN(program, cubin.data = arena_alloc(diagnostics->arena, 1, cubin.bytes));
     if (result != NVRTC_SUCCESS) {
         size_t length = 0;
         nvrtcGetProgramLogSize(program, &length);
@@ -72,8 +76,9 @@ static void write_entry(Diagnostics *unheard, const char *cache, const char *ent
 const void *compile_cubin(Diagnostics *diagnostics, const char *source, int capability)
 {
     Arena *arena = diagnostics->arena;
-    const char *const options[OPTION_COUNT] = {arena_format(arena, "-arch=sm_%d", capability), "-std=c++17", "-ftz=true",
-                                               "-prec-div=false", "-prec-sqrt=false"};
+    const char *const options[OPTION_COUNT] = {arena_format(arena, "-arch=sm_%d", capability),
+                                               "-std=c++17", "-ftz=true", "-prec-div=false",
+                                               "-prec-sqrt=false"};
     int version[2] = {0};
     Digest key = EMPTY_DIGEST;
     nvrtcVersion(&version[0], &version[1]);
@@ -85,7 +90,8 @@ const void *compile_cubin(Diagnostics *diagnostics, const char *source, int capa
         digest_add_text(&key, HEADERS[i]);
 
     Diagnostics unheard = {.arena = arena};
-    const char *cache = cache_open(&unheard), *entry = cache ? cache_entry(arena, cache, key) : NULL;
+    const char *cache = cache_open(&unheard),
+               *entry = cache ? cache_entry(arena, cache, key) : NULL;
     const void *cached = entry ? read_entry(arena, entry) : NULL;
     if (cached)
         return cached;

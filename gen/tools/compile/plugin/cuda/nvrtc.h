@@ -5,7 +5,8 @@
 #include "grammar/diagnostics.h"
 
 /* `capability` is as 90 for 9.0. The source may include <solder/generated/cuda_device.cuh>. Returns
- * a cubin, or NULL after reporting why there is none. It does without a cache that it cannot use. */
+ * a cubin, or NULL after reporting why there is none. It does without a cache that it cannot use.
+ */
 const void *compile_cubin(Diagnostics *diagnostics, const char *source, int capability);
 
 #endif

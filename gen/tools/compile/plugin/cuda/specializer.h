@@ -6,8 +6,9 @@
 
 #include <solder/provider.h>
 
-/* For the commands of these kernels, on whichever device is current when one is prepared. Any thread
- * may use it. It lasts as long as the arena, and the kernels that it loads as long as the process. */
+/* For the commands of these kernels, on whichever device is current when one is prepared. Any
+ * thread may use it. It lasts as long as the arena, and the kernels that it loads as long as the
+ * process. */
 solder_provider *solder_cuda_specializer(Arena *arena, const KernelList *kernels);
 
 #endif
