@@ -65,9 +65,6 @@ _Noreturn void usage_error(Cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);
 /* The same, for a word that is not among those that `spelling` has considered. */
 _Noreturn void unknown_word(Cli *cli, const char *what, const Spelling *spelling);
 
-/* Whether the value of --target, which may be NULL, is cuda rather than cpu. */
-bool names_cuda(Cli *cli, const char *what, const char *value);
-
 /* Prints the diagnostics so far, and forgets them. Call it before long or noisy work. */
 void flush_diagnostics(Cli *cli);
 
