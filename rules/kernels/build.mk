@@ -2,9 +2,10 @@
 
 LIBKERNELS     := $(BUILD)/libkernels.a
 KERNEL_OBJECTS := $(call objects,$(wildcard rules/kernels/*.c) $(BUILD)/rules/fusion_kernels.c)
+GGML_DOTS      := $(call objects,rules/kernels/dots.c)
 
 # The matchers' file has the op table, and so the names by which types are found in ggml.
 $(LIBKERNELS): $(KERNEL_OBJECTS) $(call objects,$(BUILD)/rules/fusion.c)
-$(KERNEL_OBJECTS): INCLUDES += $(GGML_CFLAGS) -fvisibility=hidden
+$(KERNEL_OBJECTS): INCLUDES += $(GGML_CFLAGS) -fvisibility=hidden -DSOLDER_FIND_DOT=solder_ggml_find_dot
 $(KERNEL_OBJECTS): | $(BUILD)/rules/fusion.h
 LINT_NEEDS += $(BUILD)/rules/fusion.h

@@ -8,7 +8,7 @@ EXEC_OBJECTS := $(EXEC_SHARED) $(call objects_under,gen/tools/exec/plugin/cpu)
 $(BUILD)/obj/gen/tools/exec/plugin/%.o: INCLUDES += $(GGML_CFLAGS) -fvisibility=hidden
 $(EXEC_OBJECTS): | $(BUILD)/rules/fusion.h
 
-$(EXEC_MODULE): $(EXEC_OBJECTS) $(LIBKERNELS) $(LIBSOLDER_GGML) $(LIBSOLDER)
+$(EXEC_MODULE): $(EXEC_OBJECTS) $(GGML_DOTS) $(LIBKERNELS) $(LIBSOLDER_GGML) $(LIBSOLDER)
 	@mkdir -p $(@D)
 	$(LINK) -shared -Wl,--exclude-libs,ALL -pthread -lm
 

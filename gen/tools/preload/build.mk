@@ -25,7 +25,7 @@ $(CAPTURE_MODULE): $(call objects_under,gen/tools/capture/plugin) $(HOST_CHECK) 
 
 # A user's compiled rules and kernels take the runtime from this one, so it holds it all.
 $(RUN_MODULE): $(call objects_under,gen/tools/run/plugin) $(HOST_CHECK) \
-               $(call objects,gen/tools/exec/cpu/library.c) $(RULE_LIBRARY) $(LIBKERNELS) \
+               $(call objects,gen/tools/exec/cpu/library.c) $(GGML_DOTS) $(RULE_LIBRARY) $(LIBKERNELS) \
                $(LIBSOLDER_GGML) $(LIBSOLDER)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -o $@ $(filter-out $(LIBSOLDER),$^) -shared \

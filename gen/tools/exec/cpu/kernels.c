@@ -65,6 +65,7 @@ static bool add_generated_rows(Diagnostics *diagnostics, const KernelSources *so
     if (rules->kernel_irs.count == 0)
         return true;
     CompileJob job = start_job(set->arena, sources, rules);
+    APPEND(set->arena, &job.flags, "-DSOLDER_FIND_DOT=solder_ggml_find_dot");
     job_add_file(set->arena, &job, rules->kernels);
     void *module = set->written_module = compile_and_load(diagnostics, &job);
     if (module)

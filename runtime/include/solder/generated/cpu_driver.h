@@ -4,8 +4,8 @@
 #ifndef SOLDER_GENERATED_CPU_DRIVER_H
 #define SOLDER_GENERATED_CPU_DRIVER_H
 
+#include <solder/generated/cpu_product.h>
 #include <solder/generated/linear.h>
-#include <solder/generated/product.h>
 
 enum {
     SOLDER_PREFETCHED = 1 << 17, /* floats that are unlikely to be in a near cache */
@@ -22,14 +22,23 @@ typedef enum solder_cpu_access {
 typedef struct solder_cpu_stream {
     solder_cpu_access access;
     unsigned flags; /* its port's */
+    int slot;       /* above 0 for the result of a product */
     solder_linear linear;
     const solder_port *port;
     solder_cpu_operand *operand;
     float *buffer;
 } solder_cpu_stream;
 
+/* Which part of a stage to run. */
+typedef struct solder_cpu_share {
+    size_t block, blocks;
+    solder_cpu_products *products; /* or NULL */
+    bool only_input;               /* of the products: any other result is dropped */
+} solder_cpu_share;
+
 typedef struct solder_cpu_driver {
     solder_bound_kernel kernel;
+    solder_cpu_share share;
     solder_walk walk; /* for packing: the vectors, and the status */
     solder_cpu_compute compute;
     solder_cpu_slab *slab; /* the start of the arguments */
@@ -147,7 +156,13 @@ static inline float *solder_start_streams(solder_cpu_driver *driver, float *buff
             continue;
         }
         solder_cpu_stream *stream = driver->streams_end++;
+        const solder_array_info *array =
+            visit.info->array < 0 ? NULL : &kernel->info->arrays[visit.info->array];
+        const bool is_temporary = array && array->kind == SOLDER_TEMPORARY;
+        if (driver->share.only_input && visit.info->flags & SOLDER_WRITTEN && !is_temporary)
+            kernel->ports[visit.number].format = SOLDER_ABSENT;
         stream->flags = visit.info->flags;
+        stream->slot = is_temporary ? array->slot : 0;
         stream->port = &kernel->ports[visit.number];
         stream->operand = &operands[visit.number];
         stream->buffer = buffer;
@@ -208,12 +223,23 @@ SOLDER_SHARED void solder_repeat_rows(solder_cpu_driver *driver, const solder_cp
     }
 }
 
+static inline void solder_supply_stream(solder_cpu_driver *driver, const solder_cpu_stream *stream,
+                                        const solder_cpu_origin *origin)
+{
+    const bool by_row = stream->flags & SOLDER_BY_ROW;
+    solder_supply(driver->share.products, stream->slot, stream->port,
+                  by_row ? origin->row : origin->row * driver->size[0] + origin->at[0],
+                  driver->slab->rows * (by_row ? 1 : driver->slab->columns));
+}
+
 static inline void solder_point_stream(solder_cpu_driver *driver, const solder_cpu_stream *stream,
                                        const solder_cpu_origin *origin)
 {
     solder_cpu_operand *operand = stream->operand;
     if (stream->access == SOLDER_NOTHING)
         return;
+    if (stream->slot > 0 && stream->port->format != SOLDER_ABSENT)
+        solder_supply_stream(driver, stream, origin);
     if (stream->access == SOLDER_PACKED) {
         operand->row_stride = stream->flags & SOLDER_SWEPT ? driver->slab->columns : 1;
         if (!(stream->flags & SOLDER_WRITTEN))
@@ -247,16 +273,15 @@ static inline void solder_run_slab(solder_cpu_driver *driver, const solder_cpu_o
 /* ---- One block ---- */
 
 /* A block starts with a row, or else on a cache line of one that is long and not reduced. */
-static inline solder_cpu_origin solder_block_start(const solder_cpu_driver *driver, size_t block,
-                                                   size_t blocks)
+static inline solder_cpu_origin solder_origin_near(const solder_cpu_driver *driver,
+                                                   int64_t position)
 {
-    const int64_t *size = driver->size, count = driver->kernel.extent.count;
-    const int64_t share = solder_quick_quotient(count, (int64_t)blocks);
-    const int64_t position = block == blocks ? count : share * (int64_t)block;
+    const int64_t *size = driver->size;
     const int64_t row = solder_quick_quotient(position, size[0]);
     const int64_t plane = solder_quick_quotient(row, size[1]),
                   volume = solder_quick_quotient(plane, size[2]);
-    const int64_t column = (position - row * size[0]) & -(int64_t)SOLDER_SHORT_ROW;
+    const int64_t granule = driver->share.products ? (int64_t)SOLDER_DOT_RUN : SOLDER_SHORT_ROW;
+    const int64_t column = (position - row * size[0]) & -granule;
     const solder_cpu_origin origin = {{driver->kernel.extent.row > 0 ? 0 : column,
                                        row - plane * size[1], plane - volume * size[2], volume},
                                       row};
@@ -287,10 +312,26 @@ static inline void solder_run_slabs(solder_cpu_driver *driver, solder_cpu_origin
     }
 }
 
+/* A block takes the same part of each lap, so that its tokens meet the same weights. */
+static inline void solder_run_share(solder_cpu_driver *driver)
+{
+    const solder_cpu_share *share = &driver->share;
+    const int64_t count = driver->kernel.extent.count, block = (int64_t)share->block;
+    const bool has_laps =
+        share->products && share->blocks > 1 && solder_divides(share->products->laps, count);
+    const int64_t lap = has_laps ? solder_quick_quotient(count, share->products->laps) : count;
+    const int64_t part = solder_quick_quotient(lap, (int64_t)share->blocks);
+    for (int64_t start = 0; start < count; start += lap) {
+        const int64_t end = share->block + 1 == share->blocks ? lap : part * (block + 1);
+        solder_run_slabs(driver, solder_origin_near(driver, start + part * block),
+                         solder_origin_near(driver, start + end));
+    }
+}
+
 /* One block of one stage. */
 SOLDER_SHARED int solder_cpu_run(const solder_kernel_info *info, solder_cpu_compute compute,
                                  const solder_vectors *vectors, const solder_call *call,
-                                 size_t block, size_t blocks)
+                                 solder_cpu_share share)
 {
     solder_cpu_driver driver;
     char *memory = (char *)call->temporary;
@@ -299,7 +340,8 @@ SOLDER_SHARED int solder_cpu_run(const solder_kernel_info *info, solder_cpu_comp
     const size_t scalars = ((size_t)info->scalar_count * sizeof(solder_scalar) + 7) & ~(size_t)7;
     driver.kernel.info = info;
     driver.kernel.call = call;
-    driver.kernel.temporaries = NULL;
+    driver.share = share;
+    driver.kernel.temporaries = share.products ? share.products->temporaries : NULL;
     driver.kernel.scalars = (solder_scalar *)(void *)(memory + operands);
     driver.kernel.ports = (solder_port *)(void *)(memory + operands + scalars);
     solder_bind_kernel(&driver.kernel);
@@ -322,8 +364,7 @@ SOLDER_SHARED int solder_cpu_run(const solder_kernel_info *info, solder_cpu_comp
     driver.slab->scratch =
         solder_start_streams(&driver, (float *)(void *)(memory + solder_cpu_record_bytes(info)));
     driver.slab->scratch_stride = solder_cpu_buffer_floats(extent);
-    solder_run_slabs(&driver, solder_block_start(&driver, block, blocks),
-                     solder_block_start(&driver, block + 1, blocks));
+    solder_run_share(&driver);
     return solder_walk_end(&driver.walk);
 }
 

@@ -4,19 +4,34 @@
 
 #include <solder/generated/cpu_driver.h>
 
+/* Every block computes the whole input of the products, so more blocks than workers do not pay. */
+static inline size_t solder_cpu_split_products(const solder_staged_info *info,
+                                               const solder_call *call, size_t workers)
+{
+    enum { WORTH_A_BLOCK = 1 << 16 };
+    solder_cpu_products products;
+    if (!solder_open_products(&products, info, call, NULL))
+        return 0;
+    const int64_t blocks = solder_least(products.work / WORTH_A_BLOCK, (int64_t)workers);
+    return blocks > 1 ? (size_t)blocks : 1;
+}
+
 SOLDER_SHARED size_t solder_cpu_split_staged(const solder_staged_info *info,
                                              const solder_call *call, size_t workers)
 {
     size_t most = 0;
-    for (int i = 0; i < info->stage_count && info->product_count == 0; i++) {
+    if (info->product_count > 0)
+        return solder_cpu_split_products(info, call, workers);
+    for (int i = 0; i < info->stage_count; i++) {
         const size_t blocks = solder_cpu_split(info->stages[i], call, workers);
         most = blocks > most ? blocks : most;
     }
     return most;
 }
 
-SOLDER_SHARED size_t solder_cpu_staged_bytes(const solder_staged_info *info,
-                                             const solder_call *call)
+/* The products' memory follows this. */
+SOLDER_SHARED size_t solder_cpu_largest_stage(const solder_staged_info *info,
+                                              const solder_call *call)
 {
     size_t most = 0;
     for (int i = 0; i < info->stage_count; i++) {
@@ -26,15 +41,43 @@ SOLDER_SHARED size_t solder_cpu_staged_bytes(const solder_staged_info *info,
     return most;
 }
 
+SOLDER_SHARED size_t solder_cpu_staged_bytes(const solder_staged_info *info,
+                                             const solder_call *call)
+{
+    solder_cpu_products products;
+    solder_open_products(&products, info, call, NULL);
+    return solder_cpu_largest_stage(info, call) + products.bytes;
+}
+
+SOLDER_SHARED int solder_cpu_run_products(const solder_staged_info *info,
+                                          const solder_cpu_compute *stages,
+                                          const solder_vectors *vectors, const solder_call *call,
+                                          size_t block, size_t blocks)
+{
+    solder_cpu_products products;
+    if (!solder_open_products(&products, info, call,
+                              (char *)call->temporary + solder_cpu_largest_stage(info, call)))
+        return SOLDER_FAILED;
+    const solder_cpu_share whole = {0, 1, &products, block > 0},
+                           part = {block, blocks, &products, false};
+    int status = SOLDER_OK;
+    for (int i = 0; i < info->stage_count && status == SOLDER_OK; i++)
+        status = solder_cpu_run(info->stages[i], stages[i], vectors, call, i == 0 ? whole : part);
+    return status == SOLDER_OK ? products.status : status;
+}
+
 /* `stages` holds the computation of each, at the width of `vectors`. */
-SOLDER_SHARED int solder_cpu_run_staged(const solder_staged_info *info,
+static inline int solder_cpu_run_staged(const solder_staged_info *info,
                                         const solder_cpu_compute *stages,
                                         const solder_vectors *vectors, const solder_call *call,
                                         size_t block, size_t blocks)
 {
-    int status = info->product_count > 0 ? SOLDER_FAILED : SOLDER_OK;
+    const solder_cpu_share part = {block, blocks, NULL, false};
+    int status = SOLDER_OK;
+    if (info->product_count > 0)
+        return solder_cpu_run_products(info, stages, vectors, call, block, blocks);
     for (int i = 0; i < info->stage_count && status == SOLDER_OK; i++)
-        status = solder_cpu_run(info->stages[i], stages[i], vectors, call, block, blocks);
+        status = solder_cpu_run(info->stages[i], stages[i], vectors, call, part);
     return status;
 }
 
