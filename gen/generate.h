@@ -28,6 +28,7 @@ typedef struct {
      * each `generate`, and then one whose name is NULL. It includes itself, so it must keep its
      * name. */
     GeneratedFile kernels;
+    const Library *library;
     const Program *program;
     KernelList kernel_irs;    /* the same kernels, for other targets */
     const SiteList *sites;    /* one list for each of the program's rules, which keep their order */

@@ -113,11 +113,11 @@ static bool execute(Cli *cli, Request *request, const solder_graph *graph)
 
 static int run(Cli *cli)
 {
-    Request request = {.seed.value = 1};
+    Request request = {.planning.runs = true, .seed.value = 1};
     Planning *planning = &request.planning;
     const Option options[] = {
         PLANNING_OPTIONS(planning),
-        KERNELS_OPTION(&request.kernels.user_file),
+        KERNELS_OPTION(&planning->kernel_file),
         DEVICE_OPTION(cli, &request.kernels.device_name),
         SPECIALIZE_OPTION(&request.kernels.specialized),
         GGML_OPTION(&request.kernels.ggml_prefix),

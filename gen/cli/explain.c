@@ -55,7 +55,7 @@ static int explain(Cli *cli, Request *request, const solder_graph *graph)
 {
     Planning *planning = &request->planning;
     Kernels *kernels = &request->kernels;
-    if ((kernels->device_name || kernels->user_file) &&
+    if ((kernels->device_name || planning->kernel_file) &&
         !kernels_open(cli, kernels, planning, graph, request->path))
         return STATUS_FAULTS;
     Outcomes *outcomes = outcomes_new(cli->arena, planning->module.rules, graph);
@@ -87,11 +87,12 @@ static int run(Cli *cli)
         {"device", "NAME", "also ask this device's kernels about each match",
          .text = &request.kernels.device_name},
         {"kernels", "FILE.c", "also ask these kernels, before any other",
-         .text = &request.kernels.user_file},
+         .text = &planning->kernel_file},
         {"json", NULL, "print the answer as JSON", .flag = &request.json},
         {0},
     };
     request.path = parse_arguments(cli, options).at[0];
+    planning->runs = request.kernels.device_name || planning->kernel_file;
     solder_graph *graph =
         planning_open(cli, planning) ? planning_read_graph(cli, planning, request.path) : NULL;
     const int status = graph ? explain(cli, &request, graph) : STATUS_FAULTS;

@@ -51,7 +51,7 @@ bool kernels_open(Cli *cli, Kernels *kernels, Planning *planning, const solder_g
     const bool is_built_in = !planning->module.handle;
     const KernelSources sources = {.module = kernels->module,
                                    .generated = is_built_in ? NULL : planning->generated,
-                                   .user_file = kernels->user_file,
+                                   .user_file = planning->kernel_file,
                                    .ggml = kernels->ggml->prefix,
                                    .specialized = kernels->specialized};
     flush_diagnostics(cli);

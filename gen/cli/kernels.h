@@ -6,9 +6,9 @@
 #include "gen/tools/exec/device.h"
 #include "gen/tools/exec/ggml.h"
 
-/* Zero it, and let the options below fill in the first four. */
+/* Zero it, and let the options below fill in the first three. */
 typedef struct {
-    const char *user_file, *device_name, *ggml_prefix;
+    const char *device_name, *ggml_prefix;
     bool specialized;
 
     /* Set by kernels_open(). */

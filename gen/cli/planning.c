@@ -1,5 +1,6 @@
 #include "gen/cli/planning.h"
 
+#include "gen/tools/exec/upgrade.h"
 #include "gen/tools/system/home.h"
 #include "grammar/text.h"
 
@@ -40,6 +41,8 @@ static bool load_rules(Cli *cli, Planning *planning)
         APPEND(cli->arena, &paths, home_path(cli->arena, HOME_RULES));
 
     const Library *library = load_with_installed(cli->diagnostics, &paths, &planning->folders);
+    if (library && planning->runs)
+        library = upgrade_released_rules(cli->arena, library, planning->kernel_file);
     const GenerateOptions options = {.traced = planning->traced};
     planning->library = library;
     planning->generated = library ? generate(cli->diagnostics, library, &options) : NULL;

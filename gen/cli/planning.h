@@ -19,6 +19,10 @@ typedef struct {
     /* Set `library` and `generated` for any rules, with the C that ships. */
     bool quoted;
 
+    /* The rules are to be run, with these kernels of the user's, which may be NULL. */
+    bool runs;
+    const char *kernel_file;
+
     /* More to compile with the rules. With any flag or file here, the built-in rules too are
      * compiled afresh, from their installed sources. */
     CompileJob job;

@@ -8,7 +8,6 @@
 
 typedef struct {
     Planning planning;
-    const char *kernel_file;
     bool verify, force;
 } Request;
 
@@ -17,7 +16,7 @@ static bool share_code(Cli *cli, const Request *request, SharedState *shared)
 {
     const Planning *planning = &request->planning;
     KernelSet kernels = {0};
-    if (planning->generated || request->kernel_file) {
+    if (planning->generated || planning->kernel_file) {
         const char *why_not;
         const ExecModule *module =
             exec_module_load(cli->arena, CPU_DEVICE, home_path(cli->arena, HOME_GGML), &why_not);
@@ -26,7 +25,7 @@ static bool share_code(Cli *cli, const Request *request, SharedState *shared)
             return false;
         }
         const KernelSources sources = {module, planning->generated,
-                                       .user_file = request->kernel_file};
+                                       .user_file = planning->kernel_file};
         if (!kernel_set_open(cli->diagnostics, CPU_DEVICE->add_kernels, &sources, &kernels))
             return false;
     }
@@ -115,12 +114,12 @@ static int run_fused(Cli *cli, const Request *request, const char *module, const
 
 static int run(Cli *cli)
 {
-    Request request = {0};
+    Request request = {.planning.runs = true};
     Planning *planning = &request.planning;
     const Option options[] = {
         RULES_OPTIONS(planning),
         SELECTION_OPTIONS(planning),
-        KERNELS_OPTION(&request.kernel_file),
+        KERNELS_OPTION(&planning->kernel_file),
         {"verify", NULL, "check each plan with the verifier", .flag = &request.verify},
         {"force", NULL, "fuse even at sizes where ggml is faster", .flag = &request.force},
         {0},

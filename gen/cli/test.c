@@ -1,6 +1,7 @@
 #include "gen/tools/test/program.h"
 
 #include "gen/cli/kernels.h"
+#include "gen/tools/exec/upgrade.h"
 #include "gen/tools/system/home.h"
 #include "gen/tools/system/process.h"
 #include "gen/tools/test/examples.h"
@@ -56,6 +57,10 @@ static int run(Cli *cli)
     if (!program)
         return STATUS_FAULTS;
     WordList words = command_line(cli->arena, program, options);
+    const Library *upgraded = upgrade_released_rules(cli->arena, library, kernels);
+    if (upgraded != library &&
+        !(generated = generate(cli->diagnostics, upgraded, &(GenerateOptions){0})))
+        return STATUS_FAULTS;
     const ExampleRun comparison = {generated,   examples,     filter,
                                    kernels,     ggml,         device,
                                    specialized, written_only, wants_color(stderr)};

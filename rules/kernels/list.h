@@ -6,25 +6,7 @@
 
 /* These have NAME_split(), NAME_run() and NAME_temporary_bytes(). */
 #define EACH_FAMILY_KERNEL(ROW) \
-    ROW(product_tail)           \
-    ROW(product_encoded)        \
-    ROW(product_copy)           \
-    ROW(gate_up)                \
-    ROW(gate_up_sibling)        \
-    ROW(packed_gate_up)         \
-    ROW(sibling_products)       \
-    ROW(routed_gate_up)         \
-    ROW(routed_gate_up_decode)  \
-    ROW(routed_packed_gate_up)  \
-    ROW(routed_tail)            \
-    ROW(routed_encoded)         \
     ROW(route_extended)         \
-    ROW(rope_tail)              \
-    ROW(rope_store)             \
-    ROW(attention_inputs)       \
-    ROW(prepare_heads)          \
-    ROW(join_rope)              \
-    ROW(join_store)             \
     ROW(conv_silu)              \
     ROW(conv_step)              \
     ROW(delta_net)              \
@@ -38,16 +20,13 @@
 
 /* The first kernel is computed by the second, whose arguments start as its own do and are otherwise
  * zero. They have two names since a host's own kernel for one need not do for the other. */
-#define EACH_ALIAS(ROW)             \
-    ROW(route, route_extended)      \
-    ROW(routed_glu, routed_gate_up) \
+#define EACH_ALIAS(ROW)        \
+    ROW(route, route_extended) \
     ROW(conv_step_reshaped, conv_step)
 
 /* These need no temporary. */
 #define EACH_PLAIN_KERNEL(ROW) \
     ROW(encode)                \
-    ROW(group_norm_scale)      \
-    ROW(gated_norm_encoded)    \
     ROW(add_and_sum_squares)   \
     ROW(finish_rms_norm)       \
     ROW(delta_net_gates)

@@ -80,8 +80,9 @@ bool kernel_set_is_the_librarys(KernelSet *set, const char *rule)
         if (strcmp(set->judged.at[i].name, rule) == 0)
             return set->judged.at[i].is_the_librarys;
 
-    const bool same =
-        rule_is_the_librarys(set->arena, &set->versions, set->generated->program, rule);
+    if (!set->checked)
+        set->checked = check_rules(&(Diagnostics){.arena = set->arena}, set->generated->library);
+    const bool same = rule_is_the_librarys(set->arena, &set->versions, set->checked, rule);
     APPEND(set->arena, &set->judged, (JudgedRule){rule, same});
     return same;
 }

@@ -37,6 +37,7 @@ typedef struct {
     WordList library_names; /* these suit only the library's own rules */
 
     const Generated *generated, *library;
+    const Program *checked; /* `generated`, before its kernels added to its commands */
     LibraryVersions versions;
     LIST(JudgedRule) judged;
     void *written_module, *user_module; /* dlopen() handles of what was compiled, or NULL */

@@ -2,9 +2,10 @@
 TORCH_PYTHON ?= python3
 
 $(BUILD)/obj/tests/bench/cuda/%.o: INCLUDES += $(CUDA_CFLAGS)
-$(BUILD)/bench/cuda: $(call objects,tests/bench/cuda/replay.c) $(GPU_PROGRAM)
+GPU_BENCH := $(call objects,tests/bench/cuda/gpu.c) $(SPECIALIZER)
+$(BUILD)/bench/cuda: $(call objects,tests/bench/cuda/replay.c) $(GPU_BENCH) $(GPU_PROGRAM)
 	@mkdir -p $(@D)
-	$(LINK) $(CUDA_LIBS) $(JANSSON_LIBS) -lm
+	$(LINK) $(SPECIALIZER_LIBS) $(JANSSON_LIBS)
 
 BENCHES += bench-cuda
 .PHONY: bench-cuda
@@ -13,7 +14,7 @@ bench-cuda: $(BUILD)/bench/cuda
 	@if reason=$$($< 2>&1); then $(TORCH_PYTHON) tests/bench/cuda/compare.py $< $(GPT2_GRAPHS); \
 	else echo "cuda: skipped, since $$reason"; fi
 else
-NOT_TIDIED += tests/bench/cuda/replay.c
+NOT_TIDIED += $(wildcard tests/bench/cuda/*.c)
 bench-cuda:
 	@echo "cuda: skipped, since $(NO_CUDA)"
 endif

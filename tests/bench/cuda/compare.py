@@ -126,12 +126,13 @@ class Timing(NamedTuple):
 
 
 def time_solder(replay: str, graph: str) -> list[Timing]:
-    """Unfused in a chain, fused in a chain, with its deps, and with early launch."""
+    """Unfused; specialized in a chain, with its deps and with early launch; and general."""
     words = subprocess.check_output([replay, graph], text=True).split()
     return [Timing(int(n), float(time)) for n, time in zip(words[::2], words[1::2], strict=True)]
 
 
-def time_rule(replay: str, case: Case, rows: int) -> float:
+def time_rule(replay: str, case: Case, rows: int) -> tuple[float, float]:
+    """With the specialized kernel, and with the general one."""
     calls = CALLS_BY_ROWS[rows]
     graph = Graph(rows)
     x, z, w, b = (graph.leaf(count) for count in (rows, rows, 1, 1))
@@ -139,10 +140,10 @@ def time_rule(replay: str, case: Case, rows: int) -> float:
         graph.output(case.build(graph, x, z, w, b))
     with tempfile.NamedTemporaryFile(suffix=".json") as file:
         Path(file.name).write_text(graph.text())
-        chain = time_solder(replay, file.name)[1]
+        _, chain, _, _, general = time_solder(replay, file.name)
     if chain.commands != calls:
         sys.exit(f"{case.name} is not one command")
-    return chain.microseconds / calls
+    return chain.microseconds / calls, general.microseconds / calls
 
 
 def time_replays(graph: torch.cuda.CUDAGraph) -> float:
@@ -169,7 +170,7 @@ def time_peer(case: Case, rows: int) -> float:
 
 
 def compare_model(replay: str, graph: str) -> float:
-    timings = time_solder(replay, graph)
+    *timings, _ = time_solder(replay, graph)
     gain = timings[0].microseconds / timings[-1].microseconds
     times = "".join(f"{timing.microseconds:10.1f}" for timing in timings)
     commands = f"{timings[0].commands} to {timings[-1].commands}"
@@ -178,8 +179,9 @@ def compare_model(replay: str, graph: str) -> float:
 
 
 def compare_rule(replay: str, case: Case, rows: int) -> float:
-    ours, theirs = time_rule(replay, case, rows), time_peer(case, rows)
-    print(f"{case.name:24}{rows:12}{ours:10.2f}{theirs:10.2f}{theirs / ours:8.2f}", flush=True)
+    (ours, general), theirs = time_rule(replay, case, rows), time_peer(case, rows)
+    times = f"{general:10.2f}{ours:10.2f}{theirs:10.2f}"
+    print(f"{case.name:24}{rows:12}{times}{theirs / ours:8.2f}", flush=True)
     return theirs / ours
 
 
@@ -188,7 +190,7 @@ def main(replay: str, *graphs: str) -> None:
     orders = "".join(f"{order:>10}" for order in ("unfused", "fused", "deps", "early"))
     print(f"{'graph':24}{'commands':>12}{orders}{'gain':>8}")
     ratios = [compare_model(replay, graph) for graph in graphs]
-    print(f"\n{'rule':24}{'rows':>12}{'solder':>10}{'torch':>10}{'ratio':>8}")
+    print(f"\n{'rule':24}{'rows':>12}{'general':>10}{'solder':>10}{'torch':>10}{'ratio':>8}")
     ratios += [compare_rule(replay, case, rows) for case in CASES for rows in CALLS_BY_ROWS]
     print(f"cuda: ratio {min(ratios):.2f}")
 

@@ -1,49 +1,20 @@
 /* For each graph that is named, prints a line with the commands and the microseconds of a replay:
- * unfused in a chain, fused in a chain, fused with its deps, and with early launch. With no graph
- * it only looks for a GPU. */
-#include <cuda_runtime_api.h>
-#include <solder/cuda.h>
+ * unfused in a chain, and then specialized: in a chain, with its deps, and with early launch. Last
+ * come the general kernels in a chain. With no graph it only looks for a GPU. */
+#include "tests/bench/cuda/gpu.h"
+
 #include <solder/json.h>
-#include <solder/memory.h>
-#include <solder/verify.h>
 #include <stdlib.h>
 #include <string.h>
 
-extern const solder_rules fusion_rules;
 extern const solder_cuda_kernel fusion_cuda_kernels[], fusion_cuda_ops[];
 
-enum { VARIANTS = 4, ROUNDS = 15, REPLAYS = 10 };
+enum { CONTENDERS = 5 };
 
 typedef struct {
     solder_graph *graph;
     void **leaves; /* by tensor */
 } Data;
-
-typedef struct {
-    solder_plan *plan;
-    solder_cuda_program *program;
-    float microseconds[ROUNDS];
-} Variant;
-
-static solder_error error;
-
-static void need(bool fine, const char *otherwise)
-{
-    if (!fine) {
-        fprintf(stderr, "%s\n", otherwise);
-        exit(1);
-    }
-}
-
-static void check(solder_status status)
-{
-    need(status == SOLDER_OK, error.message);
-}
-
-static void check_cuda(cudaError_t code)
-{
-    need(code == cudaSuccess, cudaGetErrorString(code));
-}
 
 /* Indices count up. Floats have random signs and digits: near 1 as f32, and near 0.02 as f16. */
 static void fill(void *data, size_t bytes, const char *type)
@@ -75,60 +46,28 @@ static void *locate(void *context, solder_id id)
     return data->leaves[id];
 }
 
-static Variant prepare(Data *data, bool fused, solder_cuda_order order)
+static void compare_contenders(Data *data)
 {
     static const solder_cuda_kernel *const tables[] = {fusion_cuda_kernels, fusion_cuda_ops, NULL};
-    const solder_cuda_host host = {sizeof host, tables, .locate = locate, .context = data,
-                                   .order = order};
-    const solder_plan_options options = {sizeof options, .limited = !fused};
-    Variant variant = {0};
-    solder_planner *planner;
-    check(solder_planner_create(&fusion_rules, NULL, &planner, &error));
-    check(solder_cuda_plan(planner, data->graph, &options, &host, &variant.plan, &error));
-    check(solder_plan_assign_memory(variant.plan, &error));
-    check(solder_verify(variant.plan, NULL, NULL, &error));
-    check(solder_cuda_prepare(variant.plan, &host, &variant.program, &error));
-    solder_planner_destroy(planner);
-    return variant;
-}
-
-/* One replay goes first, so that the GPU is busy while the others are submitted. */
-static float time_replays(solder_cuda_program *program)
-{
-    cudaEvent_t start, end;
-    float milliseconds = 0;
-    check_cuda(cudaEventCreate(&start));
-    check_cuda(cudaEventCreate(&end));
-    check(solder_cuda_submit(program, NULL, &error));
-    check_cuda(cudaEventRecord(start, NULL));
-    for (int i = 0; i < REPLAYS; i++)
-        check(solder_cuda_submit(program, NULL, &error));
-    check_cuda(cudaEventRecord(end, NULL));
-    check(solder_cuda_wait(program, NULL, &error));
-    check_cuda(cudaEventElapsedTime(&milliseconds, start, end));
-    cudaEventDestroy(start);
-    cudaEventDestroy(end);
-    return milliseconds * 1000 / REPLAYS;
-}
-
-static int by_value(const void *a, const void *b)
-{
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
-static void compare_variants(Data *data)
-{
-    Variant variants[VARIANTS] = {
-        prepare(data, false, SOLDER_CUDA_CHAIN), prepare(data, true, SOLDER_CUDA_CHAIN),
-        prepare(data, true, SOLDER_CUDA_DEPS), prepare(data, true, SOLDER_CUDA_EARLY)};
+    static const solder_cuda_order orders[CONTENDERS] = {SOLDER_CUDA_CHAIN, SOLDER_CUDA_CHAIN,
+                                                         SOLDER_CUDA_DEPS, SOLDER_CUDA_EARLY,
+                                                         SOLDER_CUDA_CHAIN};
+    Contender contenders[CONTENDERS];
+    for (int i = 0; i < CONTENDERS; i++) {
+        const solder_cuda_host host = {
+            sizeof host,        tables,
+            .locate = locate,   .context = data,
+            .order = orders[i], .provider = i + 1 < CONTENDERS ? library_specializer() : NULL};
+        contenders[i] = prepare_contender(
+            data->graph, &(solder_plan_options){sizeof(solder_plan_options), .limited = i == 0},
+            &host);
+    }
     for (int round = 0; round < ROUNDS; round++)
-        for (int i = 0; i < VARIANTS; i++)
-            variants[i].microseconds[round] = time_replays(variants[i].program);
-    for (Variant *variant = variants; variant < variants + VARIANTS; variant++) {
-        qsort(variant->microseconds, ROUNDS, sizeof(float), by_value);
-        printf("%zu %.3f ", solder_plan_count(variant->plan), variant->microseconds[ROUNDS / 2]);
-        solder_cuda_destroy(variant->program);
-        solder_plan_destroy(variant->plan);
+        for (int i = 0; i < CONTENDERS; i++)
+            contenders[i].microseconds[round] = time_replays(contenders[i].program);
+    for (Contender *contender = contenders; contender < contenders + CONTENDERS; contender++) {
+        printf("%zu %.3f ", solder_plan_count(contender->plan), median(contender->microseconds));
+        destroy_contender(contender);
     }
     putchar('\n');
 }
@@ -143,7 +82,7 @@ static void measure(const char *path)
     fclose(file);
     data.leaves = calloc(solder_graph_count(data.graph), sizeof *data.leaves);
     need(data.leaves, "out of memory");
-    compare_variants(&data);
+    compare_contenders(&data);
     for (size_t i = 0; i < solder_graph_count(data.graph); i++)
         cudaFree(data.leaves[i]);
     free(data.leaves);

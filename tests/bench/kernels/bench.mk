@@ -1,7 +1,7 @@
 # `make bench-kernels GGML_PREFIX=DIR` needs a ggml that was built for this CPU. It is compiled on
 # each run, since DIR may change. CASES="soft_cap snake" measures only those, and THREADS=1
 # leaves out the second table.
-BENCH_KERNELS := $(call objects,$(BUILD)/rules/fusion_kernels.c) $(RULE_LIBRARY) $(LIBSOLDER)
+BENCH_KERNELS := $(LIBKERNELS) $(RULE_LIBRARY) $(LIBSOLDER)
 
 BENCHES += bench-kernels
 .PHONY: bench-kernels

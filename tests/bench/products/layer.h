@@ -1,0 +1,28 @@
+/* The products of one layer of a dense model, each as a chain of copies with weights of their own.
+ */
+#ifndef TESTS_BENCH_PRODUCTS_LAYER_H
+#define TESTS_BENCH_PRODUCTS_LAYER_H
+
+#include <ggml-backend.h>
+
+typedef enum { PIECE_QKV, PIECE_OUT, PIECE_GATE_UP, PIECE_DOWN, PIECE_COUNT } Piece;
+extern const char *const PIECE_NAMES[PIECE_COUNT];
+
+typedef struct {
+    int64_t width, kv_width, hidden;
+} LayerShape;
+
+typedef struct {
+    struct ggml_context *context;
+    ggml_backend_buffer_t buffer;
+    struct ggml_cgraph *graph;
+    struct ggml_tensor *first_result;
+    int copies;
+    size_t bytes; /* of one copy's weights */
+} Chain;
+
+/* With random values, and far more bytes than any cache. Each copy reads the result of the last. */
+Chain build_chain(ggml_backend_t backend, LayerShape shape, Piece piece, enum ggml_type type);
+void destroy_chain(Chain *chain);
+
+#endif
