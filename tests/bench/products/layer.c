@@ -44,8 +44,8 @@ static Tensor *add_copy(Chain *chain, LayerShape shape, Piece piece, enum ggml_t
 {
     struct ggml_context *c = chain->context;
     if (piece == PIECE_OUT || piece == PIECE_DOWN) {
-        Tensor *h = input(chain, piece == PIECE_OUT ? shape.width : shape.hidden);
-        return output(chain, ggml_add(c, product(chain, type, h, shape.width), x));
+        return output(chain,
+                      ggml_add(c, product(chain, type, chain->shared_input, shape.width), x));
     }
     Tensor *h =
         ggml_mul(c, ggml_rms_norm(c, x, 1e-5F), ggml_new_tensor_1d(c, GGML_TYPE_F32, shape.width));
@@ -85,6 +85,11 @@ Chain build_chain(ggml_backend_t backend, LayerShape shape, Piece piece, enum gg
     const size_t bytes = MOST_TENSORS * ggml_tensor_overhead() + ggml_graph_overhead();
     Chain chain = {.context = ggml_init((struct ggml_init_params){bytes, NULL, true})};
     chain.graph = ggml_new_graph(chain.context);
+    if (piece == PIECE_OUT || piece == PIECE_DOWN) {
+        Tensor *small = ggml_new_tensor_2d(chain.context, GGML_TYPE_Q8_0, 32,
+                                           piece == PIECE_OUT ? shape.width : shape.hidden);
+        chain.shared_input = output(&chain, ggml_mul_mat(chain.context, small, input(&chain, 32)));
+    }
     for (Tensor *x = input(&chain, shape.width);
          chain.copies < MOST_COPIES && chain.bytes * (size_t)chain.copies < CHAIN_BYTES;
          chain.copies++) {

@@ -17,6 +17,7 @@ typedef struct {
     ggml_backend_buffer_t buffer;
     struct ggml_cgraph *graph;
     struct ggml_tensor *first_result;
+    struct ggml_tensor *shared_input; /* or NULL. It is computed, so no kernel may read it early. */
     int copies;
     size_t bytes; /* of one copy's weights */
 } Chain;

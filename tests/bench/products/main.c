@@ -28,7 +28,8 @@ static Contender prepare(solder_graph *graph, const Chain *chain, bool portable)
     setenv("SOLDER_PORTABLE", portable ? "1" : "", true);
     const Contender contender = prepare_contender(
         graph, &(solder_plan_options){sizeof(solder_plan_options), .placed = true}, &host);
-    need(solder_plan_count(contender.plan) == (size_t)chain->copies, "a piece is not one command");
+    need(solder_plan_count(contender.plan) == (size_t)chain->copies + (chain->shared_input != NULL),
+         "a piece is not one command");
     return contender;
 }
 
