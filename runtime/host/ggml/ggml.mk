@@ -10,7 +10,7 @@ NO_GGML     := there is no ggml in $(GGML_PREFIX); run make setup, or set GGML_P
 # user's program may have.
 TEST_GGML      ?= $(GGML_PREFIX)
 TEST_GGML_ROOT := $(abspath $(TEST_GGML))
-IS_FOR_TESTS    = $(filter $(BUILD)/obj/tests/% $(BUILD)/tests/% $(BUILD)/examples/%,$@)
+IS_FOR_TESTS    = $(filter $(BUILD)/obj/tests/% $(BUILD)/tests/% $(BUILD)/examples/% bench-%,$@)
 
 GGML_CFLAGS = -isystem $(if $(IS_FOR_TESTS),$(TEST_GGML),$(GGML_PREFIX))/include
 GGML_LIBS  := -L$(TEST_GGML)/lib -lggml-cpu -lggml-base -lm '-Wl,-rpath,$(TEST_GGML_ROOT)/lib'

@@ -218,6 +218,17 @@ TEST(results_with_no_step_in_common_may_differ_in_size)
 }
 END_TEST
 
+TEST(a_few_elements_are_tiled_along_short_and_long_rows)
+{
+    for (int64_t period = 2; period < 40; period += 7) {
+        Tensor *w = f32(period, 1, 1);
+        output(OP("div", f32(period * 3, 4, 1), w));
+        output(OP("sub", f32(period * 301, 2, 1), w));
+        expect_agreement("siblings");
+    }
+}
+END_TEST
+
 TEST(reductions_along_different_rows_are_refused)
 {
     output(normed("rms_norm", reshaped(normed("norm", f32(20, 6, 1)), SHAPE(20, 2, 3, 1))));

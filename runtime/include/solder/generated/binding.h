@@ -85,6 +85,7 @@ typedef struct solder_bound_kernel {
     solder_port *ports;       /* info->instances */
     char *const *temporaries; /* by slot */
     solder_extent extent;
+    int64_t longest_tile; /* a port that repeats at most so many elements need not be linear */
 } solder_bound_kernel;
 
 static inline solder_port *solder_instance(const solder_bound_kernel *kernel, int port, int term)

@@ -9,13 +9,15 @@
 
 enum {
     SOLDER_PREFETCHED = 1 << 17, /* floats that are unlikely to be in a near cache */
-    SOLDER_SHORT_ROW = 128
+    SOLDER_SHORT_ROW = 128,
+    SOLDER_LONGEST_TILE = 31
 };
 
 typedef enum solder_cpu_access {
     SOLDER_NOTHING,  /* absent: one vector of zeros, or one that takes what is written */
     SOLDER_DIRECT,   /* where it lies */
     SOLDER_REPEATED, /* one vector for each row */
+    SOLDER_TILED,    /* a few elements, written out once for as long as a slab's row may be */
     SOLDER_PACKED
 } solder_cpu_access;
 
@@ -88,6 +90,9 @@ static inline solder_cpu_access solder_choose_access(const solder_cpu_driver *dr
     const bool masked = stream->flags & SOLDER_MASKED, swept = stream->flags & SOLDER_SWEPT;
     if (port->format == SOLDER_ABSENT)
         return masked || !swept ? SOLDER_NOTHING : SOLDER_PACKED;
+    if (solder_is_tile(&driver->kernel, port, stream->flags) && stream->slot == 0 &&
+        driver->size[0] > port->size[0] && solder_divides(port->size[0], driver->size[0]))
+        return SOLDER_TILED;
     if (port->ids ||
         !solder_linearize(port, driver->size, stream->flags & SOLDER_BY_ROW, &stream->linear))
         return SOLDER_PACKED;
@@ -112,6 +117,20 @@ static inline bool solder_would_stall(const solder_cpu_driver *driver, const sol
     return false;
 }
 
+SOLDER_SHARED void solder_write_out_tile(solder_cpu_driver *driver, const solder_cpu_stream *stream)
+{
+    const int64_t period = stream->port->size[0];
+    const bool has_rows = driver->kernel.extent.row > 0;
+    const int64_t length = has_rows ? driver->size[0] : solder_least(driver->size[0], SOLDER_CHUNK);
+    if (length < driver->size[0])
+        driver->most_columns =
+            solder_least(driver->most_columns, SOLDER_CHUNK - 2 * SOLDER_PADDING);
+    solder_gather(&driver->walk, stream->port, 0, period, stream->buffer);
+    for (int64_t done = period; done < length; done *= 2)
+        memcpy(stream->buffer + done, stream->buffer,
+               (size_t)solder_least(done, length - done) * sizeof(float));
+}
+
 static inline void solder_start_stream(solder_cpu_driver *driver, solder_cpu_stream *stream)
 {
     const bool written = stream->flags & SOLDER_WRITTEN;
@@ -121,9 +140,11 @@ static inline void solder_start_stream(solder_cpu_driver *driver, solder_cpu_str
         stream->access = SOLDER_PACKED;
     memset(operand, 0, sizeof *operand);
     operand->data = stream->buffer;
-    operand->mask = stream->access == SOLDER_DIRECT || stream->access == SOLDER_PACKED ? -1 : 0;
+    operand->mask = stream->access == SOLDER_NOTHING || stream->access == SOLDER_REPEATED ? 0 : -1;
     if (stream->access == SOLDER_NOTHING) {
         memset(stream->buffer, 0, sizeof(float) * SOLDER_PADDING);
+    } else if (stream->access == SOLDER_TILED) {
+        solder_write_out_tile(driver, stream);
     } else if (stream->access == SOLDER_DIRECT) {
         operand->row_stride = stream->linear.stride[1] / (int64_t)sizeof(float);
         if (driver->kernel.extent.count >= SOLDER_PREFETCHED && operand->row_stride > 0)
@@ -134,7 +155,7 @@ static inline void solder_start_stream(solder_cpu_driver *driver, solder_cpu_str
             solder_least(driver->most_rows, solder_quick_quotient(SOLDER_CHUNK, width));
         driver->most_rows += driver->most_rows == 0;
         if (stream->access == SOLDER_PACKED && driver->kernel.extent.row == 0)
-            driver->most_columns = SOLDER_CHUNK;
+            driver->most_columns = solder_least(driver->most_columns, SOLDER_CHUNK);
         driver->unpacks |= written;
     }
 }
@@ -236,7 +257,9 @@ static inline void solder_point_stream(solder_cpu_driver *driver, const solder_c
                                        const solder_cpu_origin *origin)
 {
     solder_cpu_operand *operand = stream->operand;
-    if (stream->access == SOLDER_NOTHING)
+    if (stream->access == SOLDER_TILED)
+        operand->data = stream->buffer + origin->at[0] % stream->port->size[0];
+    if (stream->access == SOLDER_NOTHING || stream->access == SOLDER_TILED)
         return;
     if (stream->slot > 0 && stream->port->format != SOLDER_ABSENT)
         solder_supply_stream(driver, stream, origin);
@@ -340,6 +363,7 @@ SOLDER_SHARED int solder_cpu_run(const solder_kernel_info *info, solder_cpu_comp
     const size_t scalars = ((size_t)info->scalar_count * sizeof(solder_scalar) + 7) & ~(size_t)7;
     driver.kernel.info = info;
     driver.kernel.call = call;
+    driver.kernel.longest_tile = SOLDER_LONGEST_TILE;
     driver.share = share;
     driver.kernel.temporaries = share.products ? share.products->temporaries : NULL;
     driver.kernel.scalars = (solder_scalar *)(void *)(memory + operands);

@@ -237,8 +237,8 @@ SOLDER_SHARED const char *solder_gpu_lay_out(const solder_kernel_info *info,
     memset(launch, 0, sizeof *launch);
     launch->call = (solder_gpu_call *)(void *)(addresses + info->data_instances);
     solder_bound_kernel kernel = {
-        info,  call, (solder_scalar *)(void *)(launch->call + 1), ports, request->temporaries,
-        {0, 0}};
+        info,   call, (solder_scalar *)(void *)(launch->call + 1), ports, request->temporaries,
+        {0, 0}, 0};
     launch->grid = (solder_gpu_grid *)(void *)(kernel.scalars + info->scalar_count);
     launch->layouts = (solder_gpu_layout *)(void *)(launch->grid + 1);
     solder_bind_kernel(&kernel);

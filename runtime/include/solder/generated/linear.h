@@ -35,6 +35,15 @@ SOLDER_SHARED int64_t solder_port_cut(const solder_port *port, int64_t unit, int
     return port->ids ? solder_port_cut(port->ids, unit, after, count, best) : best;
 }
 
+/* Whether the port reads the same few elements over and over. */
+static inline bool solder_is_tile(const solder_bound_kernel *kernel, const solder_port *port,
+                                  unsigned flags)
+{
+    return port->rank == 2 && port->stride[1] == 0 && port->size[0] <= kernel->longest_tile &&
+           !port->outer && !port->ids &&
+           (flags & (SOLDER_SWEPT | SOLDER_BY_ROW | SOLDER_WRITTEN)) == SOLDER_SWEPT;
+}
+
 static inline int64_t solder_next_cut(const solder_bound_kernel *kernel, int64_t after)
 {
     const int64_t count = kernel->extent.count;
@@ -43,8 +52,10 @@ static inline int64_t solder_next_cut(const solder_bound_kernel *kernel, int64_t
         return count;
     SOLDER_EACH_INSTANCE (visit, kernel) {
         const int64_t unit = visit.info->flags & SOLDER_BY_ROW ? kernel->extent.row : 1;
-        if (unit > 0 && visit.info->flags & (SOLDER_SWEPT | SOLDER_SAMPLED))
-            best = solder_port_cut(&kernel->ports[visit.number], unit, after, count, best);
+        const solder_port *port = &kernel->ports[visit.number];
+        if (unit > 0 && visit.info->flags & (SOLDER_SWEPT | SOLDER_SAMPLED) &&
+            !solder_is_tile(kernel, port, visit.info->flags))
+            best = solder_port_cut(port, unit, after, count, best);
     }
     return best;
 }
