@@ -99,6 +99,49 @@ static void pass_step(Checker *c, Call *call, Value *step)
     }
 }
 
+static bool allows_halves(const Binding *binding)
+{
+    bool found = binding->types.count == 0;
+    for (size_t i = 0; i < binding->types.count; i++)
+        found |= binding->types.at[i] && binding->types.at[i]->block_bytes == 2;
+    return found;
+}
+
+static bool keeps_type(const Value *step)
+{
+    bool keeps = step->kind == VALUE_NODE && step->operands.count > 0 && step->operands.at[0].value;
+    for (size_t i = 0; i < step->ops.count; i++)
+        keeps &= !step->ops.at[i]->type &&
+                 !(step->ops.at[i]->into && step->ops.at[i]->into->destination);
+    return keeps;
+}
+
+/* A step has the type of its first operand, so it may have 16 bits wherever that may. */
+static void pass_on_types(Checker *c, const Command *command, const bool *computed)
+{
+    const ValueList *values = &c->rule->values;
+    bool *narrow = arena_alloc(c->arena, values->count, sizeof *narrow);
+    bool *bound = arena_alloc(c->arena, values->count, sizeof *bound);
+    for (size_t i = 0; i < command->bindings.count; i++) {
+        const Binding *binding = &command->bindings.at[i];
+        if (binding->value && !binding->encoding) {
+            narrow[binding->value->index] |= allows_halves(binding);
+            bound[binding->value->index] = true;
+        }
+    }
+    for (size_t i = 0; i < values->count; i++) {
+        const Value *value = values->at[i];
+        if (!computed[i] || bound[i])
+            continue;
+        for (size_t k = 0; k < value->operands.count && value_passes_through(value); k++)
+            narrow[i] |= value->operands.at[k].value && narrow[value->operands.at[k].value->index];
+        if (keeps_type(value) && narrow[value->operands.at[0].value->index]) {
+            narrow[i] = true;
+            mention(c, value, "type");
+        }
+    }
+}
+
 static void pass_formula_inputs(Checker *c, Call *call)
 {
     const Command *command = call->command;
@@ -118,10 +161,15 @@ static void pass_formula_inputs(Checker *c, Call *call)
             continue;
         if (value_is_covered(value))
             pass_step(c, call, value);
+        if (value->kind == VALUE_VIEW) {
+            mention(c, value, "offset");
+            mention(c, value, "nb");
+        }
         if (value_may_be_absent(value))
             pass_fact(c, call, "has", value->name,
                       new_fact(c, TERM_HAS, SORT_BOOL, command->span, value));
     }
+    pass_on_types(c, command, computed);
 }
 
 Command *check_command(Checker *c, const Variant *variant, const Statement *statement)

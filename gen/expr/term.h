@@ -58,13 +58,15 @@ typedef enum {
     TERM_COORDINATE, /* the result's, along the axis `integer` */
     TERM_ELEMENT,    /* of operand `index`, at the result's coordinates modulo its sizes */
     TERM_AT,         /* of operand `index`, at the coordinates in `operands`; the rest are 0 */
-    TERM_SUM,        /* of one operand, along a row of the op's first operand */
+    TERM_SUM,        /* of operands[0], along a row of the op's first operand; or over one of as
+                      * many groups of its planes as the attribute operands[1] says */
     TERM_MEAN,       /* likewise */
     TERM_ROW_MAX,    /* likewise */
     TERM_IN_ROW,     /* of operand `index`, in this row at the column operands[0] */
     TERM_NTH,        /* of operand `index`, the element whose number is operands[0] */
     TERM_DOT,        /* a whole formula: each row of operand 0 times a row of operand 1. If
                       * `integer` is 3, operand 2 picks the matrix */
+    TERM_JOIN,       /* a whole formula: operand 0 and then 1, along the attribute operands[0] */
 
     /* In block types only. Each reads at the byte operands[0]. */
     TERM_BITS, /* `integer` bits, from bit operands[1] up; signed if `index` is 1 */

@@ -57,28 +57,29 @@ Node *presence_node(Composer *c, const Value *value)
     return value_may_be_absent(value) ? scalar_node(c, TERM_HAS, value, NULL) : NULL;
 }
 
-static bool is_size(const Command *command, size_t number, const Value *value, int axis)
+size_t pass_scalars(Composer *c, const char *name, const Term *const *terms, size_t count)
 {
-    const Term *term = number < command->scalars.count ? command->scalars.at[number].term : NULL;
-    return term && term->kind == TERM_NE && term->value == value && term->integer == axis;
+    for (size_t first = 0; first + count <= c->command->scalars.count; first++) {
+        size_t i = 0;
+        while (i < count && same_terms(c->command->scalars.at[first + i].term, terms[i]))
+            i++;
+        if (i == count)
+            return first;
+    }
+    for (size_t i = 0; i < count; i++)
+        add_scalar(c, arena_format(c->arena, "%s%zu", name, i), terms[i]);
+    return c->command->scalars.count - count;
 }
 
 size_t pass_shape(Composer *c, const Value *value)
 {
-    for (size_t first = 0; first < c->command->scalars.count; first++) {
-        int axis = 0;
-        while (axis < RANK && is_size(c->command, first + (size_t)axis, value, axis))
-            axis++;
-        if (axis == RANK)
-            return first;
-    }
+    const Term *sizes[RANK];
     for (int axis = 0; axis < RANK; axis++)
-        add_scalar(c, arena_format(c->arena, "%s_ne%d", value->name, axis),
-                   fact_term(c, TERM_NE, SORT_INT, value, axis));
-    return c->command->scalars.count - RANK;
+        sizes[axis] = fact_term(c, TERM_NE, SORT_INT, value, axis);
+    return pass_scalars(c, arena_format(c->arena, "%s_ne", value->name), sizes, RANK);
 }
 
-static const Array *add_array(Composer *c, Array wish)
+const Array *add_array(Composer *c, Array wish)
 {
     Array *array = NEW(c->arena, Array);
     *array = wish;
@@ -135,7 +136,10 @@ static bool same_ports(const Port *a, const Port *b)
     return a->kind == b->kind && a->domain == b->domain && a->outer == b->outer &&
            a->array == b->array && a->is_map == b->is_map && a->frame == b->frame &&
            strcmp(a->axes, b->axes) == 0 && a->axis == b->axis && a->ids == b->ids &&
-           a->skips == b->skips && a->swapped == b->swapped && a->terms == b->terms;
+           a->skips == b->skips && a->swapped == b->swapped && a->terms == b->terms &&
+           a->only_if == b->only_if && a->is_inverted == b->is_inverted &&
+           (!a->strides ||
+            (a->strides->step == b->strides->step && a->strides->number == b->strides->number));
 }
 
 const Port *open_port(Composer *c, Context context, Port wish)

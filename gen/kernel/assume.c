@@ -19,16 +19,22 @@ static const Term *size_of(Composer *c, const Value *value, int axis)
     return fact_term(c, TERM_NE, SORT_INT, value, axis);
 }
 
-static const Term *count_of(Composer *c, const Value *value)
+const Term *count_term(Composer *c, const Value *value, int axes)
 {
-    const Term *count = size_of(c, value, 0);
-    for (int axis = 1; axis < RANK; axis++)
+    const Term *count =
+        axes > 0 ? size_of(c, value, 0) : new_constant(c->arena, value->span, SORT_INT, 1);
+    for (int axis = 1; axis < axes; axis++)
         count = binary(c, count, OPERATOR_MULTIPLY, size_of(c, value, axis));
     return count;
 }
 
-static void assume(Composer *c, const Term *term, const Value *value, const char *field,
-                   const char *text)
+const Term *multiple_term(Composer *c, const Term *whole, const Term *part)
+{
+    return binary(c, binary(c, whole, OPERATOR_REMAINDER, part), OPERATOR_EQUAL,
+                  new_constant(c->arena, whole->span, SORT_INT, 0));
+}
+
+void assume(Composer *c, const Term *term, const Value *value, const char *field, const char *text)
 {
     for (size_t i = 0; i < c->command->assumptions.count; i++)
         if (strcmp(c->command->assumptions.at[i].text, text) == 0)
@@ -36,19 +42,27 @@ static void assume(Composer *c, const Term *term, const Value *value, const char
     APPEND(c->arena, &c->command->assumptions, (Assumption){term, value, field, text});
 }
 
+static void assume_equal(Composer *c, const Value *value, const Value *other, bool rows)
+{
+    const int axes = rows ? 1 : RANK;
+    if (c->origins[other->index] != c->origins[value->index])
+        assume(c, binary(c, count_term(c, value, axes), OPERATOR_EQUAL, count_term(c, other, axes)),
+               value, "ne",
+               arena_format(c->arena, "%s and %s have %s", value->name, other->name,
+                            rows ? "rows of one length" : "as many elements"));
+}
+
+void assume_equal_counts(Composer *c, const Value *value, const Value *other)
+{
+    assume_equal(c, value, other, false);
+}
+
 /* Any of the others may be absent, so agreeing with the first is not enough. */
 static void assume_agreement(Composer *c, ConstValueList *group, const Value *value, bool rows)
 {
     for (size_t i = 0; i < group->count; i++) {
-        const Value *other = group->at[i];
-        if (c->origins[other->index] != c->origins[value->index])
-            assume(c,
-                   rows ? binary(c, size_of(c, value, 0), OPERATOR_EQUAL, size_of(c, other, 0))
-                        : binary(c, count_of(c, value), OPERATOR_EQUAL, count_of(c, other)),
-                   value, "ne",
-                   arena_format(c->arena, "%s and %s have %s", value->name, other->name,
-                                rows ? "rows of one length" : "as many elements"));
-        if (!value_may_be_absent(other))
+        assume_equal(c, value, group->at[i], rows);
+        if (!value_may_be_absent(group->at[i]))
             return;
     }
     APPEND(c->arena, group, value);
@@ -91,4 +105,31 @@ void assume_float(Composer *c, const Value *value)
     if (any)
         assume(c, any, value, "type",
                arena_format(c->arena, "%s is f32, f16 or bf16", value->name));
+}
+
+/* ---- The size of a stage ---- */
+
+static bool is_settled(const Composer *c, const Node *present, bool gives_rows, bool counts)
+{
+    for (size_t i = 0; i < c->ir->extents.count; i++) {
+        const Extent *old = &c->ir->extents.at[i];
+        if (old->gives_rows >= gives_rows && old->counts >= counts &&
+            (!old->present || old->present == present))
+            return true;
+    }
+    return false;
+}
+
+void add_extent(Composer *c, Extent extent)
+{
+    if (!is_settled(c, extent.present, extent.gives_rows, extent.counts))
+        APPEND(c->arena, &c->ir->extents, extent);
+}
+
+void note_extent(Composer *c, const Value *shape, const Value *step, bool gives_rows)
+{
+    if (gives_rows)
+        assume_same_rows(c, c->origins[step->index] == c->origins[shape->index] ? step : shape);
+    if (!is_settled(c, NULL, gives_rows, true))
+        add_extent(c, (Extent){shape_array(c, shape), presence_node(c, step), gives_rows, true});
 }

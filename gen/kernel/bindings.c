@@ -1,4 +1,4 @@
-/* Refuses bindings that promise what a generated kernel cannot keep. */
+/* Refuses steps, and bindings that promise what a generated kernel cannot keep. */
 #include "gen/kernel/composer.h"
 #include "gen/kernel/staged.h"
 #include "gen/table/settings.h"
@@ -19,6 +19,24 @@ static bool type_is_index(const TensorType *type)
 bool binds_only_f32(const Binding *binding)
 {
     return binding->types.count == 1 && strcmp(binding->types.at[0]->name.text, "f32") == 0;
+}
+
+Node *cannot_compose(Composer *c, const Value *step, const char *format, ...)
+{
+    if (!c->failed) {
+        va_list arguments;
+        va_start(arguments, format);
+        const char *name = step->named || step->ops.count == 0
+                               ? arena_format(c->arena, "'%s'", step->name)
+                               : arena_format(c->arena, "this %s", value_op_names(c->arena, step));
+        report_error(c->diagnostics, step->span, "Solder cannot write a kernel with %s: %s", name,
+                     arena_vformat(c->arena, format, arguments));
+        va_end(arguments);
+        report_note(c->diagnostics, c->command->span,
+                    "split this into two commands, or write the kernel yourself and 'emit' it");
+    }
+    c->failed = true;
+    return node_constant(&c->builder, 0);
 }
 
 static void refuse(Composer *c, const Binding *binding, const char *reason, const char *advice)
@@ -76,11 +94,13 @@ void check_index_types(Composer *c, const Binding *binding)
                    arena_format(c->arena, "bind it as 'in %s: i32' or 'i32|i64'", binding->name));
 }
 
-/* Whether the port can only be the identity, if its array is as large as the domain. */
+/* Whether the port can only be the identity, if its array is as large as the domain. A stage over
+ * groups has all of its ports behind the same map. */
 static bool keeps_order(const Port *port)
 {
     for (; port; port = port->outer)
         if (port->kind == ADDRESS_SLICE || port->kind == ADDRESS_ANYWHERE ||
+            (port->kind == ADDRESS_WINDOW && !map_is_of_groups(port)) ||
             (port->kind == ADDRESS_AXES && strcmp(port->axes, "0123") != 0))
             return false;
     return true;

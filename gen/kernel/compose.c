@@ -1,4 +1,5 @@
-/* Cuts a kernel into stages: at its products, and between results that have no step in common. */
+/* Cuts a kernel into stages: at its products, between results that have no step in common, and
+ * into the parts of a concat or a group norm. */
 #include "gen/kernel/compose.h"
 
 #include "gen/kernel/composer.h"
@@ -76,8 +77,9 @@ static void find_products(Composer *c, ComposedKernel *whole)
 
 typedef struct {
     const Binding *out;
-    bool *needs;  /* by value: from the out down to the inputs and the products */
-    size_t stage; /* the number of the first out that is in it */
+    bool *needs;         /* by value: from the out down to the inputs and the products */
+    const Value *parted; /* the last of those steps that has parts, or NULL */
+    size_t stage;        /* the number of the first out that is in it */
 } Result;
 typedef LIST(Result) ResultList;
 
@@ -88,6 +90,22 @@ static void mark_needs(const Composer *c, const Value *value, bool *needs)
     needs[value->index] = true;
     for (size_t i = 0; i < value->operands.count && !find_input(c, value); i++)
         mark_needs(c, step_operand(value, i), needs);
+}
+
+static const Value *find_parted(const Composer *c, const Value *value)
+{
+    bool *needs = arena_alloc(c->arena, c->rule->values.count, sizeof *needs);
+    mark_needs(c, value, needs);
+    for (size_t i = c->rule->values.count; i-- > 0;)
+        if (needs[i] && step_has_parts(c->rule->values.at[i]) &&
+            !find_input(c, c->rule->values.at[i]))
+            return c->rule->values.at[i];
+    return NULL;
+}
+
+static bool is_joined(const Result *result)
+{
+    return result->parted && op_joins(result->parted->ops.at[0]);
 }
 
 static bool needs_product(const Composer *c, const Result *result)
@@ -109,7 +127,8 @@ static bool reuses(const Binding *out, const Binding *input)
 /* A step is computed once, and an input is not overwritten by one stage while another reads it. */
 static bool belong_together(const Composer *c, const Result *a, const Result *b)
 {
-    if (needs_product(c, a) != needs_product(c, b))
+    if (needs_product(c, a) != needs_product(c, b) ||
+        ((is_joined(a) || is_joined(b)) && a->parted != b->parted))
         return false;
     for (size_t i = 0; i < c->rule->values.count; i++) {
         const Value *value = c->rule->values.at[i];
@@ -125,7 +144,7 @@ static bool belong_together(const Composer *c, const Result *a, const Result *b)
 static void add_result(const Composer *c, ResultList *results, const Binding *out)
 {
     Result result = {out, arena_alloc(c->arena, c->rule->values.count, sizeof(bool)),
-                     results->count};
+                     find_parted(c, out->value), results->count};
     mark_needs(c, out->value, result.needs);
     APPEND(c->arena, results, result);
     const Result *last = &results->at[results->count - 1];
@@ -189,20 +208,60 @@ static void start_stage(Composer *c, const Kernel *kernel)
     c->composed.count = c->same_count.count = c->same_rows.count = 0;
 }
 
-static void compose_stages(Composer *c, ComposedKernel *whole, const Kernel *kernel)
+static void check_parted(Composer *c, const BindingList *outs, const PartList *parts,
+                         const Value *step)
+{
+    enum { MOST_STAGES = 32 };
+    bool is_there = true;
+    for (size_t i = 0; i < outs->count; i++) {
+        const Value *user =
+            parts->count > 0 ? parts->at[parts->count - 1].step : outs->at[i]->value;
+        is_there &= logic_implies(c->rule->logic, user->present, step->present);
+        if (find_temporary(c, outs->at[i]) >= 0)
+            cannot_compose(c, step, "it cannot come before a product");
+    }
+    if (!is_there || step->ops.count > 1 || step->kind != VALUE_NODE)
+        cannot_compose(c, step, "it cannot be optional, a chain, or one of a set of ops");
+    if (c->whole->stages.count >= MOST_STAGES)
+        cannot_compose(c, step, "the kernel is past the limit of %d stages", MOST_STAGES);
+}
+
+/* `parted` is the next step to take apart, beneath those in `parts`; or NULL. */
+static void compose_parts(Composer *c, ComposedKernel *whole, const BindingList *outs,
+                          PartList *parts, const Value *parted)
+{
+    if (!parted) {
+        start_stage(c, c->ir->kernel);
+        compose_stage(c, outs, parts);
+        APPEND(c->arena, &whole->stages, c->ir);
+        return;
+    }
+    check_parted(c, outs, parts, parted);
+    for (int number = 0; number < 2 && !c->failed; number++) {
+        APPEND(c->arena, parts, (Part){parted, number});
+        compose_parts(c, whole, outs, parts,
+                      op_joins(parted->ops.at[0])
+                          ? find_parted(c, step_operand(parted, (size_t)number))
+                          : NULL);
+        parts->count--;
+    }
+}
+
+static void compose_stages(Composer *c, ComposedKernel *whole)
 {
     const ResultList results = find_results(c);
     for (size_t stage = 0; stage < results.count && !c->failed; stage++) {
         BindingList outs = {0};
-        for (size_t i = 0; i < results.count; i++)
-            if (results.at[i].stage == stage)
-                APPEND(c->arena, &outs, results.at[i].out);
+        const Value *parted = NULL;
+        for (const Result *result = results.at; result < results.at + results.count; result++) {
+            if (result->stage != stage)
+                continue;
+            APPEND(c->arena, &outs, result->out);
+            parted = parted ? parted : result->parted;
+        }
         check_reuses(c, &results, &results.at[stage]);
-        if (outs.count == 0)
-            continue;
-        start_stage(c, kernel);
-        compose_stage(c, &outs);
-        APPEND(c->arena, &whole->stages, c->ir);
+        if (outs.count > 0)
+            compose_parts(c, whole, &outs, &(PartList){0}, parted);
     }
 }
 
@@ -224,6 +283,6 @@ const ComposedKernel *compose_kernel(Diagnostics *diagnostics, const OpTable *ta
     if (c.failed)
         return NULL;
     study_shapes(&c);
-    compose_stages(&c, whole, kernel);
+    compose_stages(&c, whole);
     return c.failed ? NULL : whole;
 }

@@ -16,6 +16,13 @@ typedef struct {
     Node *node;
 } Composed;
 
+/* A step that joins two operands, or that reduces groups of unequal size, takes two stages. */
+typedef struct {
+    const Value *step;
+    int number; /* 0 or 1 */
+} Part;
+typedef LIST(Part) PartList;
+
 typedef LIST(const Value *) ConstValueList;
 typedef LIST(const Binding *) BindingList;
 
@@ -31,6 +38,7 @@ typedef struct {
     bool *per_row;         /* by value: it has one element for each row that is reduced */
     LIST(Composed) composed;
     ConstValueList same_count, same_rows; /* the kernel takes each list to agree */
+    const Port *part; /* takes the stage's positions to those of its results; or NULL */
     bool failed;
 
     const ComposedKernel *whole;
@@ -40,13 +48,7 @@ typedef struct {
 /* ---- stores.c ---- */
 
 /* Composes the stores of these outs as the stage c->ir. */
-void compose_stage(Composer *c, const BindingList *outs);
-
-/* Reports the first reason for which a kernel cannot be written, and returns a stand-in. */
-Node *cannot_compose(Composer *c, const Value *step, const char *format, ...) PRINTF_LIKE(3, 4);
-
-/* The kernel computes as many elements as `shape` has, whenever `step` is there. */
-void note_extent(Composer *c, const Value *shape, const Value *step, bool gives_rows);
+void compose_stage(Composer *c, const BindingList *outs, const PartList *parts);
 
 /* ---- facts.c: what the rule says of its values ---- */
 
@@ -65,16 +67,27 @@ void study_shapes(Composer *c);
 /* Whether a step beneath any views and choices may have a type other than f32. */
 bool may_be_narrow(const Composer *c, const Value *value);
 
+/* Whether the stages that compute it each take a part. */
+bool step_has_parts(const Value *value);
+
+/* Whether it is a view that may show other than all of its operand's elements, in order. */
+bool view_rearranges(const Value *value);
+
+/* The side of a choice that is there only if it is taken, or -1. */
+int find_telling_side(const Composer *c, const Value *either);
+
 /* ---- arguments.c: what a call brings ---- */
 
 /* A fact about a value, which is added to the command's scalars if they lack it. */
 Node *scalar_node(Composer *c, TermKind kind, const Value *value, const char *attribute);
 Node *presence_node(Composer *c, const Value *value); /* NULL for always */
 
+const Array *add_array(Composer *c, Array wish);
 const Array *bound_array(Composer *c, const Binding *binding);
 const Array *shape_array(Composer *c, const Value *value);
 
-/* Adds RANK scalars, unless the command has them, and returns the number of the first. */
+/* These add a run of scalars, unless the command has it, and return the number of the first. */
+size_t pass_scalars(Composer *c, const char *name, const Term *const *terms, size_t count);
 size_t pass_shape(Composer *c, const Value *value);
 
 /* `wish` has its kind, its array and what that kind needs filled in. */
@@ -83,13 +96,37 @@ const Port *open_port(Composer *c, Context context, Port wish);
 /* ---- assume.c: what the matcher must ensure ---- */
 
 const Term *fact_term(Composer *c, TermKind kind, Sort sort, const Value *value, int axis);
+const Term *count_term(Composer *c, const Value *value, int axes); /* along the first so many */
+const Term *multiple_term(Composer *c, const Term *whole, const Term *part);
 
+void assume(Composer *c, const Term *term, const Value *value, const char *field, const char *text);
+void assume_equal_counts(Composer *c, const Value *value, const Value *other);
 void assume_same_count(Composer *c, const Value *value);
 void assume_same_rows(Composer *c, const Value *value);
 void assume_one_per_row(Composer *c, const Value *value, const Value *step);
 void assume_float(Composer *c, const Value *value);
 
-/* ---- bindings.c ---- */
+void add_extent(Composer *c, Extent extent);
+
+/* The kernel computes as many elements as `shape` has, whenever `step` is there. */
+void note_extent(Composer *c, const Value *shape, const Value *step, bool gives_rows);
+
+/* ---- windows.c ---- */
+
+/* The map from a view's positions to those of `*whole`, the value beneath it. */
+const Port *open_view(Composer *c, const Value *view, Context context, const Value **whole);
+
+/* The map from the last part's positions to those of the first one's step; NULL for no parts. */
+const Port *open_parts(Composer *c, const PartList *parts);
+
+/* The condition that a map and those outside it move each aligned run of so many positions as a
+ * whole, to another such run. NULL if they never do. */
+const Term *keeps_runs(Composer *c, const Port *map, const Term *length);
+
+/* ---- bindings.c: refusals ---- */
+
+/* Reports the first reason for which a kernel cannot be written, and returns a stand-in. */
+Node *cannot_compose(Composer *c, const Value *step, const char *format, ...) PRINTF_LIKE(3, 4);
 
 bool type_is_float(const TensorType *type);
 void check_binding_types(Composer *c);
@@ -97,7 +134,7 @@ void check_index_types(Composer *c, const Binding *binding);
 void check_sharing_is_safe(Composer *c);
 void refuse_reuse(Composer *c, const Binding *out, const char *input);
 
-/* ---- values.c ---- */
+/* ---- values.c and formula.c, which recur: a step has a formula, and that has operands ---- */
 
 /* An element of a value, before it is rounded to its type. */
 Node *compose_value(Composer *c, const Value *value, Context context);
@@ -109,8 +146,6 @@ Node *fetch_value(Composer *c, const Value *value, Context context, Port address
 Node *load_node(Composer *c, const Port *port, const Axis *axis);
 
 bool was_composed(const Composer *c, const Value *value, Context context);
-
-/* ---- formula.c ---- */
 
 /* One op of a step, at work. */
 typedef struct {
@@ -124,7 +159,7 @@ typedef struct {
 Node *apply_formula(const Application *application);
 Node *fetch_operand(const Application *application, size_t operand);
 
-/* The port through which an op that has a `row` stores. */
-const Port *open_row_target(const Application *application, const Array *target);
+/* Where an op that has a `row` stores. It names no array yet. */
+Port row_address(const Application *application);
 
 #endif

@@ -38,6 +38,37 @@ bool op_takes_halves(const Value *step, const Op *op)
     return op->split && (!second || step->operands.at[1].optional);
 }
 
+bool step_has_parts(const Value *value)
+{
+    bool found = false;
+    for (size_t i = 0; i < value->ops.count; i++)
+        found |= op_joins(value->ops.at[i]) || op_groups(value->ops.at[i]);
+    return found;
+}
+
+bool view_rearranges(const Value *value)
+{
+    if (value->kind != VALUE_VIEW || value->window == WINDOW_FLAT)
+        return false;
+    bool found = value->window == WINDOW_SLICE;
+    for (size_t i = 0; i < value->ops.count; i++)
+        found |= value->ops.at[i]->axes || value->ops.at[i]->kind != OP_FIXED_VIEW;
+    return found;
+}
+
+/* A side of a choice may be there for another reason. */
+int find_telling_side(const Composer *c, const Value *either)
+{
+    Logic *logic = c->rule->logic;
+    for (int side = 0; side < 2; side++) {
+        const Truth there = step_operand(either, (size_t)side)->present;
+        const Truth chosen = side == 1 ? either->second : logic_not(logic, either->second);
+        if (logic_implies(logic, logic_and(logic, either->present, there), chosen))
+            return side;
+    }
+    return -1;
+}
+
 /* Whether `stop` holds for a value, or for one that shows through its views and choices. */
 static bool any_beneath(const Composer *c, const Value *value, bool *seen,
                         bool (*stop)(const Composer *c, const Value *value))
@@ -99,7 +130,7 @@ bool operand_repeats(const Composer *c, const Value *step, const Op *op, size_t 
 /* The operand whose shape the result of a step has, or NULL. */
 static const Value *shape_giver(const Composer *c, const Value *step, const Op *op)
 {
-    if (op->ne || op->row || op->in_order || op_takes_halves(step, op) ||
+    if (op->ne || op->row || op_joins(op) || op->in_order || op_takes_halves(step, op) ||
         step->window == WINDOW_SLICE || !step_operand(step, 0))
         return NULL;
     if (!operand_repeats(c, step, op, 0))
@@ -149,7 +180,8 @@ static bool step_is_per_row(const Composer *c, const Value *step, const Op *op)
 static bool find_per_row(const Composer *c, const Value *value)
 {
     const bool computed = is_computed(c, value);
-    if (!computed && (!value_passes_through(value) || find_input(c, value)))
+    if (!computed &&
+        (!value_passes_through(value) || find_input(c, value) || view_rearranges(value)))
         return false;
     const size_t count = computed ? value->ops.count : value->operands.count;
     for (size_t i = 0; i < count; i++)

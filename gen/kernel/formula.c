@@ -28,6 +28,30 @@ static Node *attribute_node(const Application *a, const Attribute *attribute)
     return scalar_node(a->c, TERM_ATTRIBUTE, a->step, attribute->name.text);
 }
 
+static const char *map_names(Composer *c, const Port *map)
+{
+    const char *name = map->strides ? map->name : map->frame->name;
+    return map->outer ? arena_format(c->arena, "%s and %s", name, map_names(c, map->outer)) : name;
+}
+
+/* Rows of the first operand are the kernel's. Behind a map they may come more than once. */
+static void note_rows(const Application *a)
+{
+    Composer *c = a->c;
+    const Value *rows = step_operand(a->step, 0);
+    if (op_groups(a->op))
+        return;
+    if (!a->context.map) {
+        note_extent(c, rows, a->step, true);
+        return;
+    }
+    assume_same_rows(c, a->step);
+    assume(c, keeps_runs(c, a->context.map, count_term(c, a->step, 1)), a->step, "ne",
+           arena_format(c->arena, "the rows of %s stay whole on their way through %s",
+                        a->step->name, map_names(c, a->context.map)));
+    add_extent(c, (Extent){shape_array(c, rows), presence_node(c, a->step), .gives_rows = true});
+}
+
 /* ---- Operands ---- */
 
 static Node *fetch_elements(const Application *a, const Value *value, Port address)
@@ -118,15 +142,13 @@ static Port address_of(const Application *a, const Term *at)
     return address;
 }
 
-const Port *open_row_target(const Application *a, const Array *target)
+Port row_address(const Application *a)
 {
-    const Port address = {.kind = ADDRESS_AXES,
-                          .array = target,
-                          .frame = frame_of(a),
-                          .axes = "0-23",
-                          .axis = 1,
-                          .ids = open_ids(a, a->op->row)};
-    return open_port(a->c, a->context, address);
+    return (Port){.kind = ADDRESS_AXES,
+                  .frame = frame_of(a),
+                  .axes = "0-23",
+                  .axis = 1,
+                  .ids = open_ids(a, a->op->row)};
 }
 
 static Node *translate_at(const Application *a, const Term *at)
@@ -144,7 +166,7 @@ static Node *translate_at(const Application *a, const Term *at)
 static Node *translate_in_row(const Application *a, const Term *call)
 {
     Composer *c = a->c;
-    note_extent(c, step_operand(a->step, 0), a->step, true);
+    note_rows(a);
     Node *value = fetch_operand(a, call->index);
     Node *column = node_as_real(&c->builder, translate(a, call->operands.at[0]));
     return node_make(&c->builder,
@@ -187,22 +209,48 @@ static Node *size_node(const Application *a, size_t operand, size_t axis)
                                             .array = shape_array(a->c, value), .number = axis});
 }
 
+/* Whether the rule says that the step joins along its rows. */
+static bool joins_rows(const Composer *c, const Value *step)
+{
+    for (size_t i = 0; i < c->rule->conditions.count && op_joins(step->ops.at[0]); i++) {
+        const Term *term = c->rule->conditions.at[i].term;
+        if (term_applies(term, OPERATOR_EQUAL) && term->operands.at[0]->kind == TERM_ATTRIBUTE &&
+            term->operands.at[0]->value == step && term->operands.at[1]->kind == TERM_CONSTANT &&
+            term->operands.at[1]->integer == 0)
+            return true;
+    }
+    return false;
+}
+
 static const char *why_not_reducible(const Application *a)
 {
-    if (a->context.map)
-        return "it reduces rows, but is then repeated, gathered, halved or sliced";
-    if (a->context.domain == DOMAIN_ROWS)
+    const Port *map = a->context.map;
+    const bool yields_rows = op_yields_rows(a->op);
+    if (op_groups(a->op))
+        return yields_rows ? "it reduces groups, so it must keep its operand's shape" : NULL;
+    for (const Port *port = map; port; port = port->outer) {
+        if (map_is_of_groups(port))
+            return "it reduces rows in a kernel that reduces groups";
+        if (port->strides && joins_rows(a->c, port->strides->step))
+            return "it needs whole rows, whose two parts are computed apart";
+    }
+    if (map && yields_rows)
+        return "it gives one element for each row, which is then moved to other rows";
+    if (map && (map->terms || !keeps_runs(a->c, map, count_term(a->c, a->step, 1))))
+        return "it reduces rows, but is then halved, or taken apart by a chain";
+    if (a->context.domain == DOMAIN_ROWS && !yields_rows)
         return "it reduces a value that has only one element for each row of another reduction";
-    return "it gives one element for each row where the kernel needs whole rows";
+    if (a->context.domain == DOMAIN_ELEMENTS && yields_rows)
+        return "it gives one element for each row where the kernel needs whole rows";
+    return NULL;
 }
 
 static Node *translate_reduction(const Application *a, const Term *call)
 {
     Composer *c = a->c;
-    const Value *rows = step_operand(a->step, 0);
     if (a->context.domain == DOMAIN_ROWS)
-        assume_same_count(c, rows);
-    note_extent(c, rows, a->step, true);
+        assume_same_count(c, step_operand(a->step, 0));
+    note_rows(a);
 
     Application along = *a;
     along.context.domain = DOMAIN_ELEMENTS;
@@ -212,7 +260,11 @@ static Node *translate_reduction(const Application *a, const Term *call)
     Node *total = node_reduction(&c->builder, is_peak ? OPERATOR_MAX : OPERATOR_ADD, element, name);
     if (call->kind != TERM_MEAN)
         return total;
-    return node_operation(&c->builder, OPERATOR_DIVIDE, total, size_node(a, 0, 0));
+    Node *count =
+        op_groups(a->op)
+            ? node_make(&c->builder, (Node){NODE_SIZE, SORT_FLOAT, .array = a->context.map->frame})
+            : size_node(a, 0, 0);
+    return node_operation(&c->builder, OPERATOR_DIVIDE, total, count);
 }
 
 static Node *translate_has(const Application *a, const Term *call)
@@ -302,8 +354,8 @@ static Node *translate(const Application *a, const Term *term)
 
 Node *apply_formula(const Application *a)
 {
-    const Domain domain = op_yields_rows(a->op) ? DOMAIN_ROWS : DOMAIN_ELEMENTS;
-    if (formula_reduces(a->op->formula) && !is_plain(a->context, domain))
-        return cannot_compose(a->c, a->step, "%s", why_not_reducible(a));
+    const char *obstacle = formula_reduces(a->op->formula) ? why_not_reducible(a) : NULL;
+    if (obstacle)
+        return cannot_compose(a->c, a->step, "%s", obstacle);
     return node_as_real(&a->c->builder, translate(a, a->op->formula));
 }

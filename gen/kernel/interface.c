@@ -182,14 +182,16 @@ static bool may_be_absent(const Array *array)
 
 static unsigned flags_of(const Describer *d, const Port *port)
 {
-    const bool optional = may_be_absent(port->array) || may_be_absent(port->frame) || port->ids;
+    const bool optional =
+        may_be_absent(port->array) || may_be_absent(port->frame) || port->ids || port->only_if;
     const bool masked =
         optional || port->outer || port->kind == ADDRESS_AXES || port->kind == ADDRESS_COORDINATE;
     const bool listed = port->array && port->array->value->kind == VALUE_LIST;
     return (d->uses[port->index] & ~(unsigned)NAMED) |
            (port->domain == DOMAIN_ROWS ? SOLDER_BY_ROW : 0U) | (port->is_map ? SOLDER_MAPS : 0U) |
            (masked ? SOLDER_MASKED : 0U) | (listed ? SOLDER_LISTED : 0U) |
-           (optional ? SOLDER_OPTIONAL : 0U) | (port->skips ? SOLDER_SKIPS : 0U);
+           (optional ? SOLDER_OPTIONAL : 0U) | (port->skips ? SOLDER_SKIPS : 0U) |
+           (port->is_inverted ? SOLDER_UNLESS : 0U);
 }
 
 static solder_port_kind kind_of(const Port *port)
@@ -206,6 +208,8 @@ static solder_port_kind kind_of(const Port *port)
         return port->axis == 0 ? SOLDER_GATE_PORT : SOLDER_UP_PORT;
     case ADDRESS_SLICE:
         return SOLDER_SLICE_PORT;
+    case ADDRESS_WINDOW:
+        return SOLDER_WINDOW_PORT;
     default:
         return SOLDER_COORDINATE_PORT;
     }
@@ -228,7 +232,10 @@ static solder_port_info describe_port(const Describer *d, const Port *port, int 
                                  : -1,
                              port->terms ? interface_term_count(kernel, port->terms) : -1,
                              port->terms ? port->terms->more : 0,
-                             first};
+                             first,
+                             port->only_if ? interface_scalar(kernel, port->only_if) : -1};
+    if (port->strides)
+        info.scalar = (int)port->strides->number;
     if (port->kind == ADDRESS_AXES)
         memcpy(info.axes, port->axes, sizeof info.axes);
     return info;
@@ -278,8 +285,8 @@ static void describe_shapes(Describer *d)
         const Extent *extent = &ir->extents.at[i];
         extents[i] = (solder_extent_info){
             (int)extent->shape->index,
-            extent->present ? interface_scalar(d->kernel, extent->present) : -1,
-            extent->gives_rows};
+            extent->present ? interface_scalar(d->kernel, extent->present) : -1, extent->gives_rows,
+            extent->counts};
     }
     info->arrays = arrays;
     info->extents = extents;

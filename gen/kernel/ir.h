@@ -46,12 +46,21 @@ typedef enum { DOMAIN_ELEMENTS, DOMAIN_ROWS } Domain;
 
 typedef enum {
     ADDRESS_IN_ORDER, /* the array's own elements, in order */
-    ADDRESS_AXES,  /* its axis axes[k] follows the frame's axis k, and `ids` picks along `axis` */
-    ADDRESS_HALF,  /* half `axis` of each row, or the other if the scalar `swapped` is set */
-    ADDRESS_SLICE, /* the slice along `axis` that the term selects */
+    ADDRESS_AXES,   /* its axis axes[k] follows the frame's axis k, and `ids` picks along `axis` */
+    ADDRESS_HALF,   /* half `axis` of each row, or the other if the scalar `swapped` is set */
+    ADDRESS_SLICE,  /* the slice along `axis` that the term selects */
+    ADDRESS_WINDOW, /* a map that follows `strides`. Of a step in two parts, it is part `axis` */
     ADDRESS_ANYWHERE,  /* the element that a NODE_LOOKUP asks for, whatever the position */
     ADDRESS_COORDINATE /* no array: the element is the frame's coordinate along `axis` */
 } AddressKind;
+
+/* A view, or the part of a step that one stage computes. */
+typedef struct {
+    const Value *step;
+    const Term *terms[RANK + 1]; /* in elements: a stride for each axis of the frame, and a start */
+    size_t number;               /* of the first of the scalars that pass them */
+    const Term *group;           /* the length of a row, if each is a group of planes; or NULL */
+} Strides;
 
 /* Maps positions to an array's elements. */
 typedef struct Port {
@@ -66,11 +75,19 @@ typedef struct Port {
     const struct Port *ids;
     bool skips; /* an index of -1 is no fault */
     size_t swapped;
-    const Axis *terms; /* there is one such port for each; or NULL */
+    const Strides *strides;
+    const Node *only_if; /* the port is absent unless this NODE_SCALAR holds; or NULL */
+    bool is_inverted;    /* unless it does not hold */
+    const Axis *terms;   /* there is one such port for each; or NULL */
     const char *name;
     size_t index; /* in KernelIr.ports */
 } Port;
 typedef LIST(const Port *) PortList;
+
+static inline bool map_is_of_groups(const Port *map)
+{
+    return map && map->strides && map->strides->group;
+}
 
 /* ---- What is computed: a graph without side effects, in which equal nodes are one ---- */
 
@@ -127,11 +144,12 @@ bool may_overwrite(const Port *target, const Port *source);
 /* Whether the store's binding may be the very bytes that a port reads. */
 bool store_may_reuse(const Store *store, const Port *source);
 
-/* A shape with as many elements as the stage computes. */
+/* A shape that tells the size of a stage. */
 typedef struct {
     const Array *shape;
     const Node *present; /* a NODE_SCALAR, or NULL for always */
     bool gives_rows;     /* its rows are those that are reduced */
+    bool counts;         /* it has as many elements as the stage computes */
 } Extent;
 
 /* One stage: a single trip over one set of elements. */

@@ -80,7 +80,8 @@ static Store *find_exact_store(const Pass *pass, const Node *node)
         Store *store = &pass->stores.at[i];
         const Binding *out = store->port->array->binding;
         if (store->value == node && !store->guard && !out->if_needed && binds_only_f32(out) &&
-            !store->port->array->is_temporary && store->port->kind == ADDRESS_IN_ORDER)
+            !store->port->array->is_temporary && !store->port->only_if &&
+            store->port->kind == ADDRESS_IN_ORDER)
             return store;
     }
     return NULL;

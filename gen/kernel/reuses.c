@@ -50,7 +50,8 @@ static void infer_for(Arena *arena, const ComposedKernel *kernel, const PlacedKe
                       size_t pass, const Store *store)
 {
     const KernelIr *ir = stage->ir;
-    if (store->port->array->is_temporary || store->port->kind != ADDRESS_IN_ORDER)
+    if (store->port->array->is_temporary || store->port->kind != ADDRESS_IN_ORDER ||
+        store->port->only_if)
         return;
     Binding *bindings = ir->kernel->command->bindings.at;
     Binding *out = &bindings[store->port->array->binding - bindings];

@@ -118,7 +118,7 @@ SingleOpList compose_single_ops(Arena *arena, const OpTable *table, const char *
     SingleOpList singles = {0};
     for (size_t i = 0; i < table->ops.count; i++) {
         const Op *op = &table->ops.at[i];
-        if (!op->formula || op_is_product(op))
+        if (!op->formula || op_is_product(op) || op_joins(op) || op_groups(op))
             continue;
         SingleOp single = {op, op->ignored_slots,
                            .indices = find_indices(op->formula, false) |

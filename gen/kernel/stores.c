@@ -1,55 +1,44 @@
 /* Composes one stage, from its results down. */
 #include "gen/kernel/composer.h"
 
-Node *cannot_compose(Composer *c, const Value *step, const char *format, ...)
-{
-    if (!c->failed) {
-        va_list arguments;
-        va_start(arguments, format);
-        const char *name = step->named || step->ops.count == 0
-                               ? arena_format(c->arena, "'%s'", step->name)
-                               : arena_format(c->arena, "this %s", value_op_names(c->arena, step));
-        report_error(c->diagnostics, step->span, "Solder cannot write a kernel with %s: %s", name,
-                     arena_vformat(c->arena, format, arguments));
-        va_end(arguments);
-        report_note(c->diagnostics, c->command->span,
-                    "split this into two commands, or write the kernel yourself and 'emit' it");
-    }
-    c->failed = true;
-    return node_constant(&c->builder, 0);
-}
+/* What one port of an `out` stores: its value, or one side of a choice. */
+typedef struct {
+    const Binding *out;
+    const Value *value;
+    const Node *only_if;
+    bool is_inverted;
+} Target;
 
-void note_extent(Composer *c, const Value *shape, const Value *step, bool gives_rows)
+static void add_store(Composer *c, Target target, Context context, Port address, Node *node)
 {
-    if (gives_rows)
-        assume_same_rows(c, c->origins[step->index] == c->origins[shape->index] ? step : shape);
-    for (size_t i = 0; i < c->ir->extents.count; i++) {
-        const Extent *old = &c->ir->extents.at[i];
-        if (old->gives_rows >= gives_rows &&
-            (!old->present || old->present == presence_node(c, step)))
-            return;
-    }
-    const Extent extent = {shape_array(c, shape), presence_node(c, step), gives_rows};
-    APPEND(c->arena, &c->ir->extents, extent);
-}
-
-static void add_store(Composer *c, const Binding *out, const Port *port, Node *node)
-{
-    const Store store = {.port = port, .value = node, .guard = presence_node(c, out->value)};
+    address.array = bound_array(c, target.out);
+    address.only_if = target.only_if;
+    address.is_inverted = target.is_inverted;
+    const Store store = {open_port(c, context, address), node,
+                         .guard = presence_node(c, target.value)};
     APPEND(c->arena, &c->ir->stores, store);
 }
 
-static void store_rows(Composer *c, const Binding *out, const Value *step)
+static void assume_stage_count(Composer *c, const Value *value)
 {
-    const Application application = {c, step, step->ops.at[0], {DOMAIN_ELEMENTS, NULL}, {NULL}};
-    const Value *source = step_operand(step, 0);
+    if (c->part)
+        assume_equal_counts(c, value, c->part->strides->step);
+    else
+        assume_same_count(c, value);
+}
+
+static void store_rows(Composer *c, Target target)
+{
+    const Value *step = target.value, *source = step_operand(step, 0);
+    const Application application = {c, step, step->ops.at[0], {DOMAIN_ELEMENTS, c->part}, {NULL}};
     if (!was_composed(c, source, application.context))
-        assume_same_count(c, source);
+        assume_stage_count(c, source);
     c->builder.guard = presence_node(c, step);
     c->builder.name = step->name;
     Node *node = apply_formula(&application);
-    note_extent(c, source, step, false);
-    add_store(c, out, open_row_target(&application, bound_array(c, out)), node);
+    if (!c->part)
+        note_extent(c, source, step, false);
+    add_store(c, target, application.context, row_address(&application), node);
 }
 
 /* Whether the kernel computes it, but only for another value that repeats or rearranges it. */
@@ -59,42 +48,68 @@ static bool is_only_mapped(const Composer *c, const Value *value)
     for (size_t i = 0; i < c->composed.count; i++) {
         if (c->composed.at[i].value != value)
             continue;
-        if (!c->composed.at[i].context.map)
+        if (c->composed.at[i].context.map == c->part)
             return false;
         mapped = true;
     }
     return mapped;
 }
 
-static void store_in_order(Composer *c, const Binding *out, const Value *step)
+static void store_in_order(Composer *c, Target target)
 {
-    const Context rows = {DOMAIN_ROWS, NULL}, elements = {DOMAIN_ELEMENTS, NULL};
+    const Value *step = target.value;
+    while ((step->kind == VALUE_VIEW || step->kind == VALUE_VIEWS) && !view_rearranges(step))
+        step = step_operand(step, 0);
+    const Context rows = {DOMAIN_ROWS, NULL}, elements = {DOMAIN_ELEMENTS, c->part};
     const bool per_row = c->per_row[step->index] || was_composed(c, step, rows);
     const Context context = per_row ? rows : elements;
+    if (per_row && c->part)
+        cannot_compose(c, step, "it has one element for each row, but '%s' is computed in parts",
+                       c->part->name);
     if (is_only_mapped(c, step))
         cannot_compose(c, step,
                        "it is repeated, gathered, halved or sliced, so it cannot be an 'out' too");
     if (!per_row && !was_composed(c, step, context))
-        assume_same_count(c, out->value);
-    Node *node = compose_value(c, out->value, context);
-    if (!per_row)
-        note_extent(c, out->value, out->value, false);
-    add_store(c, out, open_port(c, context, (Port){.array = bound_array(c, out)}), node);
+        assume_stage_count(c, target.value);
+    Node *node = compose_value(c, target.value, context);
+    if (!per_row && !c->part)
+        note_extent(c, target.value, target.value, false);
+    add_store(c, target, context, (Port){0}, node);
 }
 
+static bool stores_rows(const Composer *c, const Binding *out, const Value *value)
+{
+    return find_temporary(c, out) < 0 && value->kind == VALUE_NODE && value->ops.count == 1 &&
+           value->ops.at[0]->row;
+}
+
+static void store_target(Composer *c, Target target)
+{
+    (stores_rows(c, target.out, target.value) ? store_rows : store_in_order)(c, target);
+}
+
+/* The sides of `set_rows(y, rows, cache) or y` lie in different places, so each has a port. */
 static void store(Composer *c, const Binding *out)
 {
     const Value *value = out->value;
-    if (find_temporary(c, out) < 0 && value->kind == VALUE_NODE && value->ops.count == 1 &&
-        value->ops.at[0]->row)
-        store_rows(c, out, value);
-    else
-        store_in_order(c, out, value_beneath_views(value));
+    const bool has_two_ports =
+        value->kind == VALUE_EITHER && (stores_rows(c, out, step_operand(value, 0)) ||
+                                        stores_rows(c, out, step_operand(value, 1)));
+    const int side = has_two_ports ? find_telling_side(c, value) : -1;
+    if (side < 0) {
+        store_target(c, (Target){out, .value = value});
+        return;
+    }
+    const Value *taken = step_operand(value, (size_t)side);
+    const Node *is_taken = scalar_node(c, TERM_HAS, taken, NULL);
+    store_target(c, (Target){out, taken, is_taken, false});
+    store_target(c, (Target){out, step_operand(value, (size_t)(1 - side)), is_taken, true});
 }
 
 /* Results come before their operands, so an intermediate is stored as its users compute it. */
-void compose_stage(Composer *c, const BindingList *outs)
+void compose_stage(Composer *c, const BindingList *outs, const PartList *parts)
 {
+    c->part = open_parts(c, parts);
     for (size_t index = c->rule->values.count; index-- > 0;)
         for (size_t i = 0; i < outs->count && !c->failed; i++)
             if (value_beneath_views(outs->at[i]->value)->index == index)

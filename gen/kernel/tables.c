@@ -46,8 +46,9 @@ static void write_scalars(Writer *writer, const KernelInterface *kernel)
 
 static const char *flags_text(Arena *arena, unsigned flags)
 {
-    static const char *const names[] = {"SWEPT",  "SAMPLED", "BY_ROW",   "WRITTEN", "MAPS",
-                                        "MASKED", "LISTED",  "OPTIONAL", "SKIPS",   "LOOKED_UP"};
+    static const char *const names[] = {"SWEPT", "SAMPLED",   "BY_ROW", "WRITTEN",
+                                        "MAPS",  "MASKED",    "LISTED", "OPTIONAL",
+                                        "SKIPS", "LOOKED_UP", "UNLESS"};
     const char *text = NULL;
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         if (flags >> i & 1)
@@ -58,15 +59,16 @@ static const char *flags_text(Arena *arena, unsigned flags)
 
 static void write_ports(Writer *writer, const KernelInterface *kernel)
 {
-    static const char *const kinds[] = {"DENSE", "AXES", "GATE", "UP", "SLICE", "COORDINATE"};
+    static const char *const kinds[] = {"DENSE", "AXES",       "GATE",  "UP",
+                                        "SLICE", "COORDINATE", "WINDOW"};
     write_open(writer, "static const solder_port_info ports_of_%s[] = {", kernel->name);
     for (int i = 0; i < kernel->info.port_count; i++) {
         const solder_port_info *p = &kernel->info.ports[i];
         write_line(writer,
-                   "/* %s */ {SOLDER_%s_PORT, %s, %d, %d, \"%s\", %d, %d, %d, %d, %d, %d, %d},",
+                   "/* %s */ {SOLDER_%s_PORT, %s, %d, %d, \"%s\", %d, %d, %d, %d, %d, %d, %d, %d},",
                    kernel->port_names.at[i], kinds[p->kind], flags_text(writer->arena, p->flags),
                    p->array, p->frame, p->axes, p->axis, p->outer, p->ids, p->scalar, p->terms,
-                   p->more_terms, p->first);
+                   p->more_terms, p->first, p->only_if);
     }
     write_close(writer, "};");
 }
@@ -76,8 +78,8 @@ static void write_extents(Writer *writer, const KernelInterface *kernel)
     write_open(writer, "static const solder_extent_info extents_of_%s[] = {", kernel->name);
     for (int i = 0; i < kernel->info.extent_count; i++) {
         const solder_extent_info *e = &kernel->info.extents[i];
-        write_line(writer, "{%d, %d, %s}, /* %s */", e->array, e->present, truth(e->gives_rows),
-                   kernel->ir->extents.at[i].shape->name);
+        write_line(writer, "{%d, %d, %s, %s}, /* %s */", e->array, e->present, truth(e->gives_rows),
+                   truth(e->counts), kernel->ir->extents.at[i].shape->name);
     }
     write_close(writer, "};");
 }

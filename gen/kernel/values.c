@@ -36,35 +36,32 @@ Node *fetch_value(Composer *c, const Value *value, Context context, Port address
     return rounded(c, value, compose_value(c, value, context));
 }
 
-static bool check_view(Composer *c, const Value *view)
+static Node *compose_view(Composer *c, const Value *view, Context context)
 {
-    for (size_t i = 0; i < view->ops.count && view->window != WINDOW_FLAT; i++) {
-        const Op *op = view->ops.at[i];
-        if (op->axes || (view->kind == VALUE_VIEW && op->kind != OP_FIXED_VIEW)) {
-            cannot_compose(c, view,
-                           "it may not show every element in order, as reshape, flat(x) and "
-                           "reshape|view*(x) do; a view of an input can itself be bound with 'in'");
-            return false;
-        }
-    }
-    return true;
+    const Value *whole = step_operand(view, 0);
+    if (view_rearranges(view))
+        context.map = open_view(c, view, context, &whole);
+    return compose_value(c, whole, context);
 }
 
-/* A side of a choice may be there for another reason; one that is not tells which was taken. */
 static Node *compose_either(Composer *c, const Value *either, Context context)
 {
-    Logic *logic = c->rule->logic;
-    for (size_t side = 0; side < 2; side++) {
-        const Value *taken = step_operand(either, side);
-        const Truth chosen = side == 1 ? either->second : logic_not(logic, either->second);
-        if (!logic_implies(logic, logic_and(logic, either->present, taken->present), chosen))
-            continue;
-        Node *other = compose_value(c, step_operand(either, 1 - side), context);
-        Node *node = compose_value(c, taken, context);
-        return node_select(&c->builder, scalar_node(c, TERM_HAS, taken, NULL), node, other);
-    }
-    return cannot_compose(c, either,
-                          "both sides are there anyway, so it cannot tell which one matched");
+    const int side = find_telling_side(c, either);
+    if (side < 0)
+        return cannot_compose(c, either,
+                              "both sides are there anyway, so it cannot tell which one matched");
+    const Value *taken = step_operand(either, (size_t)side);
+    Node *other = compose_value(c, step_operand(either, (size_t)(1 - side)), context);
+    Node *node = compose_value(c, taken, context);
+    return node_select(&c->builder, scalar_node(c, TERM_HAS, taken, NULL), node, other);
+}
+
+/* The stage's own map leads from the operand's positions to the step's, so it is undone here. */
+static Node *compose_side(Composer *c, const Value *step, Context context)
+{
+    const Context inside = {context.domain, context.map->outer};
+    const Value *side = step_operand(step, (size_t)context.map->axis);
+    return fetch_value(c, side, inside, (Port){0}, c->ir->columns);
 }
 
 static Node *compose_op(Composer *c, const Value *step, const Op *op, Context context)
@@ -74,6 +71,13 @@ static Node *compose_op(Composer *c, const Value *step, const Op *op, Context co
     if (op->row)
         return cannot_compose(c, step,
                               "it writes only some rows, so it can be stored but not used");
+    if (step_has_parts(step) &&
+        !(context.map && context.map->strides && context.map->strides->step == step))
+        return cannot_compose(c, step,
+                              "it sets the order of the kernel's work, so it cannot be repeated, "
+                              "gathered or sliced, nor be combined with another such step");
+    if (op_joins(op))
+        return compose_side(c, step, context);
     return apply_formula(&(Application){c, step, op, context, {NULL}});
 }
 
@@ -156,7 +160,8 @@ static Node *fold_slices(Composer *c, const Value *chain, Context context)
 static Node *compose_chain(Composer *c, const Value *chain, Context context)
 {
     const Op *op = chain->ops.at[0];
-    if (op->operands.count != 2 || op->ne || op->row || formula_reduces(op->formula))
+    if (op->operands.count != 2 || op->ne || op->row || op_joins(op) ||
+        formula_reduces(op->formula))
         return cannot_compose(c, chain, "a chain needs an element-wise op with two operands");
     if (context.domain == DOMAIN_ROWS)
         return cannot_compose(c, chain, "its terms have only one element for each row");
@@ -177,8 +182,7 @@ static Node *compose_anew(Composer *c, const Value *value, Context context)
         return compose_chain(c, value, context);
     if (value->kind == VALUE_NODE)
         return compose_ops(c, value, 0, context);
-    return check_view(c, value) ? compose_value(c, step_operand(value, 0), context)
-                                : node_constant(&c->builder, 0);
+    return compose_view(c, value, context);
 }
 
 static Node *recall(const Composer *c, const Value *value, Context context)

@@ -316,6 +316,47 @@ static const Term *check_dot(const Typer *t, const Expr *call)
     return NULL;
 }
 
+static const Term *check_integer_attribute(const Typer *t, const Expr *expr)
+{
+    const Op *op = scope_of(t)->op;
+    const Attribute *attribute =
+        expr->kind == EXPR_NAME ? op_find_attribute(op, expr->name.text) : NULL;
+    if (attribute && !attribute->is_float)
+        return name_in_op(t, expr->name, NULL);
+    report_error(t->diagnostics, expr->span, "expected an i32 attribute of %s", op->name.text);
+    return NULL;
+}
+
+static const Term *check_join(const Typer *t, const Expr *call)
+{
+    const Op *op = scope_of(t)->op;
+    bool fits = call == find_setting(&op->syntax->settings, "formula")->value &&
+                call->operands.count == 3 && op->operands.count == 2;
+    for (size_t i = 0; i < 2 && fits; i++)
+        fits = find_operand(t, call->operands.at[i]) == (int)i && !op->operands.at[i].optional;
+    if (!fits) {
+        report_error(t->diagnostics, call->span,
+                     "join(...) is a whole formula, and names both operands in order, and then "
+                     "the attribute that holds the axis");
+        return NULL;
+    }
+    const Term *axis = check_integer_attribute(t, call->operands.at[2]);
+    Term term = {TERM_JOIN, SORT_FLOAT, .span = call->span};
+    APPEND(t->diagnostics->arena, &term.operands, axis);
+    return axis ? new_term(t->diagnostics->arena, term) : NULL;
+}
+
+/* mean(e, n_groups) */
+static const Term *check_group_reduction(const Typer *t, const Expr *call, TermKind kind)
+{
+    const Term *element = type_as(t, call->operands.at[0], SORT_FLOAT);
+    const Term *groups = check_integer_attribute(t, call->operands.at[1]);
+    Term term = {kind, SORT_FLOAT, call->span, .text = call->name.text};
+    APPEND(t->diagnostics->arena, &term.operands, element);
+    APPEND(t->diagnostics->arena, &term.operands, groups);
+    return element && groups ? new_term(t->diagnostics->arena, term) : NULL;
+}
+
 static const Term *call_in_op(const Typer *t, const Expr *call)
 {
     /* These came after a table could have ops of their names, which take one operand. */
@@ -324,6 +365,11 @@ static const Term *call_in_op(const Typer *t, const Expr *call)
         return check_lookup(t, call, strcmp(name, "nth") == 0 ? TERM_NTH : TERM_IN_ROW);
     if (strcmp(name, "dot") == 0 && find_setting(&scope_of(t)->op->syntax->settings, "formula"))
         return check_dot(t, call);
+    if (strcmp(name, "join") == 0 && find_setting(&scope_of(t)->op->syntax->settings, "formula"))
+        return check_join(t, call);
+    const Builtin *builtin = find_builtin(formula_builtins, name);
+    if (builtin && call->operands.count == 2 && formula_reduces(&(Term){.kind = builtin->kind}))
+        return check_group_reduction(t, call, builtin->kind);
     const Op *callee = find_callee(t, call);
     if (callee)
         return callee->formula ? write_out(t, call, callee->formula) : NULL;
@@ -360,7 +406,13 @@ const Term *check_shape(const OpScope *scope, const Expr *expr, Sort sort)
 
 const Term *check_formula(const OpScope *scope, const Expr *expr)
 {
-    return check_in_op(scope, expr, TYPING_FORMULA, SORT_FLOAT);
+    const Term *formula = check_in_op(scope, expr, TYPING_FORMULA, SORT_FLOAT);
+    const Term *first = formula ? find_reduction(formula, NULL) : NULL;
+    const Term *other = first ? find_reduction(formula, first) : NULL;
+    if (other)
+        report_error(scope->diagnostics, other->span,
+                     "a formula works along rows or over groups, and all in the same way");
+    return other ? NULL : formula;
 }
 
 static bool divides_reals_at(const Term *term, Span span)

@@ -37,9 +37,36 @@ bool formula_reduces(const Term *formula)
            term_contains(formula, TERM_ROW_MAX) || term_contains(formula, TERM_IN_ROW);
 }
 
+const Term *find_reduction(const Term *term, const Term *unlike)
+{
+    const bool reduces = term->kind == TERM_SUM || term->kind == TERM_MEAN ||
+                         term->kind == TERM_ROW_MAX || term->kind == TERM_IN_ROW;
+    if (reduces && (!unlike || term->operands.count != unlike->operands.count ||
+                    (term->operands.count > 1 &&
+                     term->operands.at[1]->index != unlike->operands.at[1]->index)))
+        return term;
+    const Term *found = NULL;
+    for (size_t i = 0; i < term->operands.count && !found; i++)
+        found = find_reduction(term->operands.at[i], unlike);
+    return found;
+}
+
 bool op_is_product(const Op *op)
 {
     return op->formula && op->formula->kind == TERM_DOT;
+}
+
+bool op_joins(const Op *op)
+{
+    return op->formula && op->formula->kind == TERM_JOIN;
+}
+
+const Attribute *op_groups(const Op *op)
+{
+    const Term *reduction = op->formula ? find_reduction(op->formula, NULL) : NULL;
+    return reduction && reduction->operands.count > 1
+               ? &op->attributes.at[reduction->operands.at[1]->index]
+               : NULL;
 }
 
 const Op *table_find_op(const OpTable *table, const char *name)

@@ -103,8 +103,17 @@ bool op_is_view(const Op *op);
 /* Whether its formula is dot(...). */
 bool op_is_product(const Op *op);
 
+/* Whether its formula is join(...). */
+bool op_joins(const Op *op);
+
+/* The attribute that counts the groups over which its formula reduces, or NULL. */
+const Attribute *op_groups(const Op *op);
+
 /* Whether it needs whole rows: for a sum, a mean, a maximum, or an element of another column. */
 bool formula_reduces(const Term *formula);
+
+/* The first such term; with `unlike`, the first that covers other elements than that. Or NULL. */
+const Term *find_reduction(const Term *formula, const Term *unlike);
 
 /* The operand whose bytes the result always is in a release, or NULL. */
 const Operand *op_into(const Op *op, uint32_t release);

@@ -32,7 +32,7 @@ bool place_reshapes(const Place *place, size_t step, size_t operand)
 
 bool op_is_heavy(const Op *op)
 {
-    return op_is_product(op) || (!op->formula && op->ne);
+    return op_is_product(op) || op_joins(op) || (!op->formula && op->ne);
 }
 
 bool op_reshapes(const Op *op)

@@ -247,8 +247,10 @@ SOLDER_SHARED solder_place solder_seek(const solder_port *port, int64_t position
         return from;
 
     solder_place place = solder_seek_plain(port, from.offset);
-    place.run = from.step == 0 ? from.run : from.step == 1 ? solder_least(place.run, from.run) : 1;
-    place.step = from.step == 0 ? 0 : place.step;
+    if (from.step > 1)
+        place.run = (place.run - 1) / from.step + 1;
+    place.run = from.step == 0 ? from.run : solder_least(place.run, from.run);
+    place.step = place.run > 1 || from.step <= 1 ? place.step * from.step : place.step;
     if (!port->ids)
         return place;
 

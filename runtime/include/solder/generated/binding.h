@@ -65,9 +65,13 @@ SOLDER_SHARED solder_extent solder_extent_of(const solder_kernel_info *info,
                                              const solder_call *call)
 {
     solder_extent extent = {0, 0};
-    for (const solder_extent_info *e = info->extents; e < info->extents + info->extent_count; e++)
-        if (e->present < 0 || solder_scalar_of(info, call, e->present).integer)
-            solder_extend(&extent, solder_array_of(info, call, e->array, 0), e->gives_rows);
+    for (const solder_extent_info *e = info->extents; e < info->extents + info->extent_count; e++) {
+        if (e->present >= 0 && !solder_scalar_of(info, call, e->present).integer)
+            continue;
+        const int64_t count = extent.count;
+        solder_extend(&extent, solder_array_of(info, call, e->array, 0), e->gives_rows);
+        extent.count = e->counts ? extent.count : count;
+    }
     return extent;
 }
 
@@ -94,6 +98,19 @@ static inline solder_port *solder_instance(const solder_bound_kernel *kernel, in
     return port < 0 ? NULL : &kernel->ports[ports[port].first + (ports[port].terms < 0 ? 0 : term)];
 }
 
+SOLDER_SHARED void solder_open_window(solder_port *port, const solder_array *array,
+                                      const solder_port *outer, const solder_array *frame,
+                                      const solder_command *command, size_t first)
+{
+    const bool empty = solder_array_count(array) == 0 || solder_array_count(frame) == 0;
+    solder_port_start(port, array, outer, empty);
+    if (empty)
+        return;
+    for (size_t axis = 0; axis < 4; axis++)
+        solder_port_add_axis(port, frame->ne[axis], solder_command_int(command, first + axis));
+    port->start = solder_command_int(command, first + 4);
+}
+
 static inline void solder_open_instance(const solder_bound_kernel *kernel,
                                         const solder_port_info *info, int term)
 {
@@ -107,6 +124,9 @@ static inline void solder_open_instance(const solder_bound_kernel *kernel,
     }
     if (info->flags & SOLDER_MAPS)
         array = solder_shape_of(array);
+    if (info->only_if >= 0 &&
+        !kernel->scalars[info->only_if].integer == !(info->flags & SOLDER_UNLESS))
+        array.ne[0] = 0;
     const solder_array frame =
         info->frame < 0 ? array : solder_array_of(kernel->info, kernel->call, info->frame, 0);
 
@@ -118,6 +138,9 @@ static inline void solder_open_instance(const solder_bound_kernel *kernel,
         solder_open_slice(port, &array, outer, info->axis, term);
     else if (info->kind == SOLDER_COORDINATE_PORT)
         solder_open_coordinate(port, outer, &frame, info->axis);
+    else if (info->kind == SOLDER_WINDOW_PORT)
+        solder_open_window(port, &array, outer, &frame, kernel->call->command,
+                           (size_t)info->scalar);
     else
         solder_open_half(port, &array, outer, &frame,
                          !kernel->scalars[info->scalar].integer == (info->kind == SOLDER_UP_PORT));

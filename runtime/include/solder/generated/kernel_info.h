@@ -36,12 +36,13 @@ typedef struct solder_scalar_info {
 } solder_scalar_info;
 
 typedef enum solder_port_kind {
-    SOLDER_DENSE_PORT,     /* a contiguous array's elements, in order */
-    SOLDER_AXES_PORT,      /* as solder_open() */
-    SOLDER_GATE_PORT,      /* the first half of each row, unless `scalar` is set */
-    SOLDER_UP_PORT,        /* the other half */
-    SOLDER_SLICE_PORT,     /* the slice along `axis` that a chain's term selects */
-    SOLDER_COORDINATE_PORT /* the frame's coordinates along `axis` */
+    SOLDER_DENSE_PORT,      /* a contiguous array's elements, in order */
+    SOLDER_AXES_PORT,       /* as solder_open() */
+    SOLDER_GATE_PORT,       /* the first half of each row, unless `scalar` is set */
+    SOLDER_UP_PORT,         /* the other half */
+    SOLDER_SLICE_PORT,      /* the slice along `axis` that a chain's term selects */
+    SOLDER_COORDINATE_PORT, /* the frame's coordinates along `axis` */
+    SOLDER_WINDOW_PORT /* the command's scalars from number `scalar` on: four strides and a start */
 } solder_port_kind;
 
 enum {
@@ -49,12 +50,13 @@ enum {
     SOLDER_SAMPLED = 1 << 1, /* one element for each row is used */
     SOLDER_BY_ROW = 1 << 2,  /* its positions count rows */
     SOLDER_WRITTEN = 1 << 3,
-    SOLDER_MAPS = 1 << 4,     /* it gives positions in the array's shape, in place of data */
-    SOLDER_MASKED = 1 << 5,   /* one element may stand for a whole row, at no great cost */
-    SOLDER_LISTED = 1 << 6,   /* its array is a list, with an element for each term */
-    SOLDER_OPTIONAL = 1 << 7, /* it may be SOLDER_ABSENT */
-    SOLDER_SKIPS = 1 << 8,    /* an index of -1 reads zeros, and is no fault */
-    SOLDER_LOOKED_UP = 1 << 9 /* the kernel computes which of its elements it wants */
+    SOLDER_MAPS = 1 << 4,      /* it gives positions in the array's shape, in place of data */
+    SOLDER_MASKED = 1 << 5,    /* one element may stand for a whole row, at no great cost */
+    SOLDER_LISTED = 1 << 6,    /* its array is a list, with an element for each term */
+    SOLDER_OPTIONAL = 1 << 7,  /* it may be SOLDER_ABSENT */
+    SOLDER_SKIPS = 1 << 8,     /* an index of -1 reads zeros, and is no fault */
+    SOLDER_LOOKED_UP = 1 << 9, /* the kernel computes which of its elements it wants */
+    SOLDER_UNLESS = 1 << 10    /* `only_if` means the opposite */
 };
 
 /* Arrays, ports and scalars are named by their place in the kernel's lists, or -1. A port in a
@@ -69,13 +71,15 @@ typedef struct solder_port_info {
     int scalar;
     int terms, more_terms; /* a chain has as many as this scalar says, and so many more */
     int first;             /* the number of its first instance */
+    int only_if;           /* a scalar without which it is absent */
 } solder_port_info;
 
-/* An array with as many elements as the stage computes. */
+/* An array that tells the size of a stage. */
 typedef struct solder_extent_info {
     int array;
     int present;     /* a scalar, or -1 for always */
     bool gives_rows; /* its rows are those that are reduced */
+    bool counts;     /* it has as many elements as the stage computes */
 } solder_extent_info;
 
 /* One stage. */
