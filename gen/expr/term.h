@@ -72,6 +72,8 @@ typedef enum {
     TERM_BITS, /* `integer` bits, from bit operands[1] up; signed if `index` is 1 */
     TERM_HALF, /* an f16 */
 
+    TERM_BLOCK_FACT, /* in a type's encoding: the BlockFact `index` of the floats */
+
     TERM_UNKNOWN /* number `index`, whose value is left to a solver or to the author of a test */
 } TermKind;
 

@@ -110,7 +110,8 @@ static const Binding *find_shape_binding(const Composer *c, const Value *value)
     const Binding *input = find_input(c, origin);
     for (size_t i = 0; i < c->command->bindings.count && !input; i++) {
         const Binding *binding = &c->command->bindings.at[i];
-        if (binding->out && !binding->if_needed && c->origins[binding->value->index] == origin &&
+        if (binding->out && !binding_is_optional(binding) &&
+            c->origins[binding->value->index] == origin &&
             logic_implies(c->rule->logic, value->present, binding->value->present))
             return binding;
     }

@@ -1,5 +1,6 @@
 /* What a kernel takes for granted. The domain guard refuses a match for which it is not so. */
 #include "gen/kernel/composer.h"
+#include "gen/table/encoding.h"
 #include "gen/table/formula.h"
 
 #include <string.h>
@@ -90,6 +91,12 @@ void assume_one_per_row(Composer *c, const Value *value, const Value *step)
         arena_format(c->arena, "%s has one element for each row of %s", value->name, step->name));
 }
 
+static const Term *has_type(Composer *c, const Value *value, Operator op, const TensorType *type)
+{
+    return binary(c, fact_term(c, TERM_TYPE, SORT_TYPE, value, 0), op,
+                  find_table_entry(c->arena, c->table, SORT_TYPE, type->name));
+}
+
 void assume_float(Composer *c, const Value *value)
 {
     const Term *any = NULL;
@@ -97,14 +104,58 @@ void assume_float(Composer *c, const Value *value)
         const TensorType *type = &c->table->types.at[i];
         if (!type_is_float(type))
             continue;
-        const Term *constant = find_table_entry(c->arena, c->table, SORT_TYPE, type->name);
-        const Term *is =
-            binary(c, fact_term(c, TERM_TYPE, SORT_TYPE, value, 0), OPERATOR_EQUAL, constant);
+        const Term *is = has_type(c, value, OPERATOR_EQUAL, type);
         any = any ? binary(c, any, OPERATOR_OR, is) : is;
     }
     if (any)
         assume(c, any, value, "type",
                arena_format(c->arena, "%s is f32, f16 or bf16", value->name));
+}
+
+/* ---- Quantized types ---- */
+
+void assume_whole_blocks_apart(Composer *c, const Binding *binding)
+{
+    const Value *value = binding->value;
+    const Term *bytes = new_constant(c->arena, value->span, SORT_INT, 1), *all = NULL;
+    for (size_t i = 0; i < binding->types.count; i++) {
+        const TensorType *type = binding->types.at[i];
+        if (type->layout)
+            bytes =
+                new_choice(c->arena, has_type(c, value, OPERATOR_EQUAL, type),
+                           new_constant(c->arena, value->span, SORT_INT, type->block_bytes), bytes);
+    }
+    for (int axis = 1; axis < RANK; axis++) {
+        const Term *whole = multiple_term(c, fact_term(c, TERM_NB, SORT_INT, value, axis), bytes);
+        all = all ? binary(c, all, OPERATOR_AND, whole) : whole;
+    }
+    assume(c, all, value, "nb",
+           arena_format(c->arena, "the rows of %s are whole blocks apart", value->name));
+}
+
+static void assume_if_quantized(Composer *c, const Binding *out, const Term *term, const char *name)
+{
+    const Term *plain = NULL;
+    for (size_t i = 0; i < out->types.count && !out->encoding; i++) {
+        if (!out->types.at[i]->layout)
+            continue;
+        const Term *other = has_type(c, out->value, OPERATOR_UNEQUAL, out->types.at[i]);
+        plain = plain ? binary(c, plain, OPERATOR_AND, other) : other;
+    }
+    assume(c, plain ? binary(c, plain, OPERATOR_OR, term) : term, out->value, "type",
+           arena_format(c->arena, "if %s is quantized, the rows of %s are whole blocks of it",
+                        out->name, name));
+}
+
+void assume_whole_blocks_stored(Composer *c, const Port *target)
+{
+    const Binding *out = target->array->binding;
+    const Term *length = new_constant(c->arena, out->span, SORT_INT, ENCODED_BLOCK);
+    for (size_t i = 0; i < c->same_rows.count; i++)
+        assume_if_quantized(c, out, multiple_term(c, size_of(c, c->same_rows.at[i], 0), length),
+                            c->same_rows.at[i]->name);
+    if (c->part)
+        assume_if_quantized(c, out, keeps_runs(c, c->part, length), c->part->frame->name);
 }
 
 /* ---- The size of a stage ---- */

@@ -16,9 +16,39 @@ static bool type_is_index(const TensorType *type)
     return is_one_of(type->name.text, indices);
 }
 
+TypeSpan stored_types(const Binding *binding)
+{
+    return binding->encoding ? (TypeSpan){&binding->encoding, 1}
+                             : (TypeSpan){binding->types.at, binding->types.count};
+}
+
+TypeSpan port_types(const Port *port)
+{
+    return port->array && !port->is_map ? stored_types(port->array->binding) : (TypeSpan){NULL, 0};
+}
+
+static bool any_is_quantized(TypeSpan types)
+{
+    for (size_t i = 0; i < types.count; i++)
+        if (types.at[i]->layout)
+            return true;
+    return false;
+}
+
+bool port_may_be_quantized(const Port *port)
+{
+    return any_is_quantized(port_types(port));
+}
+
+bool binding_is_optional(const Binding *binding)
+{
+    return binding->if_needed || (binding->out && binding->encoding);
+}
+
 bool binds_only_f32(const Binding *binding)
 {
-    return binding->types.count == 1 && strcmp(binding->types.at[0]->name.text, "f32") == 0;
+    return !binding->encoding && binding->types.count == 1 &&
+           strcmp(binding->types.at[0]->name.text, "f32") == 0;
 }
 
 Node *cannot_compose(Composer *c, const Value *step, const char *format, ...)
@@ -47,19 +77,39 @@ static void refuse(Composer *c, const Binding *binding, const char *reason, cons
     c->failed = true;
 }
 
-static void check_types(Composer *c, const Binding *binding)
+static bool can_hold(const Binding *binding, const TensorType *type)
+{
+    return type_is_float(type) || (binding->out ? type->encoding != NULL : type->layout != NULL);
+}
+
+/* The domain guard then declines the rest of the table's types, and names those that it takes. */
+static void spell_out_any(Composer *c, Binding *binding)
+{
+    for (size_t i = 0; i < c->table->types.count; i++)
+        if (can_hold(binding, &c->table->types.at[i]))
+            APPEND(c->arena, &binding->types, &c->table->types.at[i]);
+}
+
+static void check_types(Composer *c, Binding *binding)
 {
     const char *advice =
-        binding->out ? "it writes f32, f16 and bf16" : "it reads f32, f16, bf16, i32 and i64";
-    if (binding->encoding)
-        refuse(c, binding, "in a second encoding", "write the kernel yourself, and 'emit' it");
-    else if (binding->types.count == 0)
-        refuse(c, binding, "in any type", advice);
-    for (size_t i = 0; i < binding->types.count && !binding->encoding; i++) {
-        const TensorType *type = binding->types.at[i];
-        if (!type_is_float(type) && (binding->out || !type_is_index(type)))
-            refuse(c, binding, arena_format(c->arena, "as %s", type->name.text), advice);
-    }
+        binding->out
+            ? "it writes f32, f16, bf16, and types that have 'encode' in the op table"
+            : "it reads f32, f16, bf16, i32, i64, and types that have 'quant' in the op table";
+    if (binding->types.count == 0 && !binding->encoding)
+        spell_out_any(c, binding);
+    const TypeSpan types = stored_types(binding);
+    for (size_t i = 0; i < types.count; i++)
+        if (!can_hold(binding, types.at[i]) && (binding->out || !type_is_index(types.at[i])))
+            refuse(c, binding, arena_format(c->arena, "as %s", types.at[i]->name.text), advice);
+    if (!any_is_quantized(types))
+        return;
+    if (binding->value->kind == VALUE_LIST)
+        refuse(c, binding, "in a quantized type", "the terms of a chain are f32, f16 or bf16");
+    else if (binding->layout == LAYOUT_STRIDED)
+        refuse(c, binding, "in a quantized type with any strides", "bind it as 'rows'");
+    else if (binding->layout == LAYOUT_ROWS && !binding->encoding)
+        assume_whole_blocks_apart(c, binding);
 }
 
 static bool is_only_weights(const Composer *c, const Binding *binding)
@@ -87,10 +137,11 @@ void check_binding_types(Composer *c)
 
 void check_index_types(Composer *c, const Binding *binding)
 {
-    for (size_t i = 0; i < binding->types.count; i++)
-        if (!type_is_index(binding->types.at[i]))
+    const TypeSpan types = stored_types(binding);
+    for (size_t i = 0; i < types.count && !c->failed; i++)
+        if (!type_is_index(types.at[i]))
             refuse(c, binding,
-                   arena_format(c->arena, "as indices of type %s", binding->types.at[i]->name.text),
+                   arena_format(c->arena, "as indices of type %s", types.at[i]->name.text),
                    arena_format(c->arena, "bind it as 'in %s: i32' or 'i32|i64'", binding->name));
 }
 
@@ -108,6 +159,8 @@ static bool keeps_order(const Port *port)
 
 bool may_overwrite(const Port *target, const Port *source)
 {
+    if (port_may_be_quantized(target) && port_may_be_quantized(source))
+        return false;
     if (target->domain == DOMAIN_ROWS && source->domain == DOMAIN_ELEMENTS)
         return source->kind == ADDRESS_IN_ORDER && !source->outer;
     return keeps_order(target) && keeps_order(source);

@@ -14,7 +14,7 @@ static const Binding *product_operand(Composer *c, const Value *step, size_t ope
     const Value *value = step_operand(step, operand);
     const Binding *binding =
         value && command_reads(c->command, value) ? find_input(c, value) : NULL;
-    if (!binding)
+    if (!binding || binding->encoding)
         cannot_compose(c, step, "its %s must be bound with 'in', as the step takes them", what);
     return binding;
 }

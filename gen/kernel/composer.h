@@ -106,6 +106,11 @@ void assume_same_rows(Composer *c, const Value *value);
 void assume_one_per_row(Composer *c, const Value *value, const Value *step);
 void assume_float(Composer *c, const Value *value);
 
+void assume_whole_blocks_apart(Composer *c, const Binding *binding);
+
+/* For a store that may be quantized, once the stage has all of its rows. */
+void assume_whole_blocks_stored(Composer *c, const Port *target);
+
 void add_extent(Composer *c, Extent extent);
 
 /* The kernel computes as many elements as `shape` has, whenever `step` is there. */

@@ -189,6 +189,9 @@ static Node *translate_nth(const Application *a, const Term *call)
                               a->op->operands.at[call->index].name.text);
     const Port *port = open_port(c, (Context){DOMAIN_ELEMENTS, NULL},
                                  (Port){.kind = ADDRESS_ANYWHERE, .array = bound_array(c, input)});
+    if (port_may_be_quantized(port))
+        return cannot_compose(c, a->step, "its '%s' cannot be quantized",
+                              a->op->operands.at[call->index].name.text);
     Node *number = node_as_real(&c->builder, translate(a, call->operands.at[0]));
     return node_make(&c->builder, (Node){NODE_LOOKUP,
                                          SORT_FLOAT,

@@ -30,12 +30,11 @@ unsigned port_formats(const Port *port)
 {
     if (!port->array || port->is_map)
         return 1U << SOLDER_POSITION;
-    const Binding *binding = port->array->binding;
+    const TypeSpan types = port_types(port);
     unsigned formats = 0;
-    for (size_t i = 0; i < binding->types.count; i++)
+    for (size_t i = 0; i < types.count; i++)
         for (int format = SOLDER_F32; format <= SOLDER_I64; format++)
-            if (strcmp(binding->types.at[i]->name.text, format_type_name((solder_format)format)) ==
-                0)
+            if (strcmp(types.at[i]->name.text, format_type_name((solder_format)format)) == 0)
                 formats |= 1U << format;
     return formats;
 }
@@ -176,8 +175,8 @@ static PortClass class_of(const Describer *d, const Port *port)
 
 static bool may_be_absent(const Array *array)
 {
-    return array &&
-           (value_may_be_absent(array->value) || (array->binding && array->binding->if_needed));
+    return array && (value_may_be_absent(array->value) ||
+                     (array->binding && binding_is_optional(array->binding)));
 }
 
 static unsigned flags_of(const Describer *d, const Port *port)
@@ -191,7 +190,8 @@ static unsigned flags_of(const Describer *d, const Port *port)
            (port->domain == DOMAIN_ROWS ? SOLDER_BY_ROW : 0U) | (port->is_map ? SOLDER_MAPS : 0U) |
            (masked ? SOLDER_MASKED : 0U) | (listed ? SOLDER_LISTED : 0U) |
            (optional ? SOLDER_OPTIONAL : 0U) | (port->skips ? SOLDER_SKIPS : 0U) |
-           (port->is_inverted ? SOLDER_UNLESS : 0U);
+           (port->is_inverted ? SOLDER_UNLESS : 0U) |
+           (port_may_be_quantized(port) ? SOLDER_QUANTIZED : 0U);
 }
 
 static solder_port_kind kind_of(const Port *port)

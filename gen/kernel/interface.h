@@ -31,7 +31,8 @@ int interface_term_count(const KernelInterface *kernel, const Axis *terms);
 /* Whether one specialized kernel serves all of its values. */
 bool scalar_varies(const solder_scalar_info *scalar);
 
-/* The formats that a port's tensor may have, as a mask; SOLDER_ABSENT is not among them. */
+/* The formats that a port's tensor may have, as a mask; SOLDER_ABSENT and SOLDER_BLOCKS are not
+ * among them. */
 unsigned port_formats(const Port *port);
 
 /* The op table's name of a format up to SOLDER_I64. */

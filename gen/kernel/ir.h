@@ -136,7 +136,18 @@ typedef struct {
     bool reloaded; /* in a Pass: a later one reads it back */
 } Store;
 
+typedef struct {
+    const TensorType *const *at;
+    size_t count;
+} TypeSpan;
+
+/* The types that a binding's bytes may have: its encoding, if it has one. */
+TypeSpan stored_types(const Binding *binding);
+TypeSpan port_types(const Port *port); /* none for a map */
+bool port_may_be_quantized(const Port *port);
+
 bool binds_only_f32(const Binding *binding);
+bool binding_is_optional(const Binding *binding); /* an `out` that nothing may need */
 
 /* In place, an element must be read only by the position that overwrites it. */
 bool may_overwrite(const Port *target, const Port *source);

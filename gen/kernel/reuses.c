@@ -51,15 +51,16 @@ static void infer_for(Arena *arena, const ComposedKernel *kernel, const PlacedKe
 {
     const KernelIr *ir = stage->ir;
     if (store->port->array->is_temporary || store->port->kind != ADDRESS_IN_ORDER ||
-        store->port->only_if)
+        store->port->only_if || store->port->array->binding->encoding)
         return;
     Binding *bindings = ir->kernel->command->bindings.at;
     Binding *out = &bindings[store->port->array->binding - bindings];
     for (size_t i = 0; i < ir->ports.count; i++) {
         const Port *port = ir->ports.at[i];
         const Binding *input = port->array && !port->is_map ? port->array->binding : NULL;
-        if (input && !input->out && !port->array->is_temporary && !store_may_reuse(store, port) &&
-            is_free_after(stage, pass, store->port, input) && !is_read_elsewhere(kernel, ir, input))
+        if (input && !input->out && !input->encoding && !port->array->is_temporary &&
+            !store_may_reuse(store, port) && is_free_after(stage, pass, store->port, input) &&
+            !is_read_elsewhere(kernel, ir, input))
             APPEND(arena, &out->reuses, input->name);
     }
 }

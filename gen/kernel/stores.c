@@ -79,8 +79,8 @@ static void store_in_order(Composer *c, Target target)
 
 static bool stores_rows(const Composer *c, const Binding *out, const Value *value)
 {
-    return find_temporary(c, out) < 0 && value->kind == VALUE_NODE && value->ops.count == 1 &&
-           value->ops.at[0]->row;
+    return find_temporary(c, out) < 0 && !out->encoding && value->kind == VALUE_NODE &&
+           value->ops.count == 1 && value->ops.at[0]->row;
 }
 
 static void store_target(Composer *c, Target target)
@@ -114,6 +114,14 @@ void compose_stage(Composer *c, const BindingList *outs, const PartList *parts)
         for (size_t i = 0; i < outs->count && !c->failed; i++)
             if (value_beneath_views(outs->at[i]->value)->index == index)
                 store(c, outs->at[i]);
+    for (size_t i = 0; i < c->ir->stores.count && !c->failed; i++) {
+        const Port *target = c->ir->stores.at[i].port;
+        if (port_may_be_quantized(target) && target->domain == DOMAIN_ROWS)
+            cannot_compose(c, target->array->value,
+                           "it has one element for each row, so it cannot be quantized");
+        else if (port_may_be_quantized(target))
+            assume_whole_blocks_stored(c, target);
+    }
     if (!c->failed)
         check_sharing_is_safe(c);
 }

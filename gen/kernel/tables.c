@@ -48,7 +48,7 @@ static const char *flags_text(Arena *arena, unsigned flags)
 {
     static const char *const names[] = {"SWEPT", "SAMPLED",   "BY_ROW", "WRITTEN",
                                         "MAPS",  "MASKED",    "LISTED", "OPTIONAL",
-                                        "SKIPS", "LOOKED_UP", "UNLESS"};
+                                        "SKIPS", "LOOKED_UP", "UNLESS", "QUANTIZED"};
     const char *text = NULL;
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         if (flags >> i & 1)

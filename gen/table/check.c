@@ -1,5 +1,5 @@
 /* From a table's items to an OpTable. */
-#include "gen/table/blocks.h"
+#include "gen/table/encoding.h"
 #include "gen/table/op.h"
 #include "gen/table/settings.h"
 
@@ -65,7 +65,8 @@ static void read_dialect(Diagnostics *diagnostics, OpTable *table, const Item *i
 
 static void add_type(Diagnostics *diagnostics, OpTable *table, const Item *item)
 {
-    static const char *const known[] = {"block", "bytes", "since", "until", BLOCK_SETTINGS, NULL};
+    static const char *const known[] = {"block",        "bytes",           "since", "until",
+                                        BLOCK_SETTINGS, ENCODING_SETTINGS, NULL};
     const Expr *block = setting_value(diagnostics, &item->settings, "block");
     const Expr *bytes = required_setting(diagnostics, &item->settings, "bytes", item->name);
     TensorType type = {.name = item->name,
@@ -74,6 +75,7 @@ static void add_type(Diagnostics *diagnostics, OpTable *table, const Item *item)
                        .releases = read_since_until(diagnostics, &item->settings)};
     check_setting_names(diagnostics, &item->settings, known);
     type.layout = check_block_layout(diagnostics, &type, item);
+    type.encoding = check_block_encoding(diagnostics, &type, item);
     APPEND(diagnostics->arena, &table->types, type);
 }
 

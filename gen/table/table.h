@@ -5,12 +5,14 @@
 #include "gen/table/release.h"
 
 typedef struct BlockLayout BlockLayout;
+typedef struct BlockEncoding BlockEncoding;
 
 typedef struct {
     Name name;
     int64_t block_elements, block_bytes;
     Releases releases;
-    const BlockLayout *layout; /* or NULL */
+    const BlockLayout *layout;     /* or NULL */
+    const BlockEncoding *encoding; /* or NULL */
 } TensorType;
 
 typedef struct {

@@ -109,7 +109,10 @@ static void reduce_subgroups(Machine *m, const LoopStatement *s, const Threads *
         {
             const uint32_t self = m->accessor.thread;
             float *own = slots[self].value.real, *other = slots[self ^ step].value.real;
-            if (!(self & step) && step < machine_value(m, s->end).integer)
+            const int64_t end = machine_value(m, s->end).integer;
+            if (s->op == OPERATOR_BIT_OR && step == end)
+                slots[self].value.integer |= slots[self ^ step].value.integer;
+            else if (s->op != OPERATOR_BIT_OR && !(self & step) && step < end)
                 *own = *other = combine_reals(s->op, *own, *other);
         }
 }

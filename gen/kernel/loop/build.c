@@ -116,15 +116,23 @@ void loop_prefetch(LoopExpr place)
     add(place->function, (LoopStatement){LOOP_PREFETCH, .target = place});
 }
 
-LoopExpr loop_subgroup(const char *name, Operator op, LoopExpr value, LoopExpr width)
+static LoopExpr add_subgroup(const char *name, Operator op, LoopExpr value, LoopExpr width)
 {
-    if (loop_is(width, 1))
-        return loop_let(name, value);
     LoopStatement wish = definition_of(name, value);
     wish.action = LOOP_SUBGROUP;
     wish.op = op;
     wish.end = width;
     return add(value->function, wish)->target;
+}
+
+LoopExpr loop_subgroup(const char *name, Operator op, LoopExpr value, LoopExpr width)
+{
+    return loop_is(width, 1) ? loop_let(name, value) : add_subgroup(name, op, value, width);
+}
+
+LoopExpr loop_join_pair(const char *name, LoopExpr bits, LoopExpr distance)
+{
+    return add_subgroup(name, OPERATOR_BIT_OR, bits, distance);
 }
 
 void loop_barrier(LoopFunction *f)

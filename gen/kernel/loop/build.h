@@ -27,6 +27,7 @@ void loop_assign(LoopExpr target, LoopExpr value);
 void loop_store(LoopExpr place, LoopExpr value, LoopExpr streams);
 void loop_prefetch(LoopExpr place);
 LoopExpr loop_subgroup(const char *name, Operator op, LoopExpr value, LoopExpr width);
+LoopExpr loop_join_pair(const char *name, LoopExpr bits, LoopExpr distance);
 void loop_barrier(LoopFunction *f);
 void loop_wait(LoopFunction *f);
 void loop_release(LoopFunction *f);

@@ -36,9 +36,10 @@ LoopExpr loop_truth(LoopFunction *f, bool truth)
 
 const char *format_constant(solder_format format)
 {
-    static const char *const names[] = {"SOLDER_F32",    "SOLDER_F16", "SOLDER_BF16",
-                                        "SOLDER_I32",    "SOLDER_I64", "SOLDER_POSITION",
-                                        "SOLDER_ABSENT", "SOLDER_U8",  "SOLDER_I8"};
+    static const char *const names[] = {"SOLDER_F32",    "SOLDER_F16",   "SOLDER_BF16",
+                                        "SOLDER_I32",    "SOLDER_I64",   "SOLDER_POSITION",
+                                        "SOLDER_ABSENT", "SOLDER_U8",    "SOLDER_I8",
+                                        "SOLDER_U16",    "SOLDER_BLOCKS"};
     return names[format];
 }
 

@@ -140,7 +140,8 @@ typedef enum {
     LOOP_IF,       /* test, body, otherwise */
     LOOP_FOR,      /* target goes from value to below `end`, by `step` */
     LOOP_SUBGROUP, /* defines target as `op` over `value` in each run of `end` threads, a power of
-                    * two. All threads of a subgroup must reach it together. */
+                    * two; BIT_OR is over the two whose numbers differ in the bit `end`. All threads
+                    * of a subgroup must reach it together. */
     LOOP_BARRIER,  /* all threads of a workgroup must reach it together */
     LOOP_WAIT,     /* for the kernels before this one, which may have started early */
     LOOP_RELEASE,  /* lets the kernels after this one start early */

@@ -163,7 +163,7 @@ static const char *access_text(Printer *p, LoopExpr place, LoopExpr value, LoopE
 
 static const char *reduction_name(Operator op)
 {
-    return op == OPERATOR_ADD ? "sum" : "peak";
+    return op == OPERATOR_ADD ? "sum" : op == OPERATOR_MAX ? "peak" : "pair";
 }
 
 static const char *call_text(Printer *p, const char *name, const LoopExpr *operands, size_t most)

@@ -89,25 +89,65 @@ static LoopExpr look_up_value(const BlockLayout *layout, LoopExpr number)
     return minus(loop_apply(OPERATOR_BIT_XOR, byte, like(byte, 128)), like(byte, 128));
 }
 
-LoopExpr decode_element(const TensorType *type, LoopExpr row, LoopExpr column)
+static LoopExpr read_integer_of(Decoder *d, const BlockLayout *layout)
 {
-    const BlockLayout *layout = type->layout;
-    if (!layout)
-        return loop_load(float_format_of(type), false, row, column, NULL);
-    const LoopExpr size = like(column, type->block_elements);
-    const LoopExpr start = times(loop_convert(over(column, size), SCALAR_OF(LOOP_I64)),
-                                 like(column, type->block_bytes));
-    Decoder d = {{read_directly, &d, loop_let("i", modulo(column, size))},
-                 loop_let("block", plus(row, start))};
-    LoopExpr quant = like(column, 0);
+    LoopExpr quant = like(d->reader.element, 0);
     int64_t place = 0;
     for (size_t i = 0; i < layout->fields.count; place += layout->fields.at[i++]->integer)
         quant =
-            joined(quant, shifted_up(read_directly(&d, layout->fields.at[i]), like(quant, place)));
+            joined(quant, shifted_up(read_directly(d, layout->fields.at[i]), like(quant, place)));
     quant = loop_let("quant", quant);
-    const LoopExpr scale = loop_let("scale", lower_block_term(&d.reader, layout->scale));
-    const LoopExpr value = times(scale, layout->has_values ? look_up_value(layout, quant) : quant);
-    return layout->offset
-               ? plus(value, loop_let("offset", lower_block_term(&d.reader, layout->offset)))
-               : value;
+    return layout->has_values ? look_up_value(layout, quant) : quant;
+}
+
+/* Of the group of the reader's element. `offset` is NULL if the type has none. */
+typedef struct {
+    LoopExpr scale, offset;
+} Scaling;
+
+static Scaling read_scaling(const Decoder *d, const BlockLayout *layout)
+{
+    const LoopExpr scale = loop_let("scale", lower_block_term(&d->reader, layout->scale));
+    return (Scaling){scale, layout->offset
+                                ? loop_let("offset", lower_block_term(&d->reader, layout->offset))
+                                : NULL};
+}
+
+static LoopExpr scaled(Scaling scaling, LoopExpr integer)
+{
+    const LoopExpr value = times(scaling.scale, integer);
+    return scaling.offset ? plus(value, scaling.offset) : value;
+}
+
+LoopExpr find_block(const TensorType *type, LoopExpr row, LoopExpr column)
+{
+    const LoopExpr number = over(column, like(column, type->block_elements));
+    return loop_let("block", plus(row, times(loop_convert(number, SCALAR_OF(LOOP_I64)),
+                                             like(column, type->block_bytes))));
+}
+
+LoopExpr decode_element(const TensorType *type, LoopExpr row, LoopExpr column)
+{
+    if (!type->layout)
+        return loop_load(float_format_of(type), false, row, column, NULL);
+    const LoopExpr element = loop_let(
+        "i", loop_convert(modulo(column, like(column, type->block_elements)), SCALAR_OF(LOOP_I32)));
+    Decoder d = {{read_directly, &d, element}, find_block(type, row, column)};
+    const LoopExpr integer = read_integer_of(&d, type->layout);
+    return scaled(read_scaling(&d, type->layout), integer);
+}
+
+void decode_block(const TensorType *type, LoopExpr block, LoopExpr floats)
+{
+    LoopFunction *f = block->function;
+    const LoopExpr size = loop_integer(f, LOOP_I32, type->block_elements);
+    const LoopExpr group = like(size, type->layout->group);
+    const LoopExpr first = loop_for("first", like(size, 0), size, group, 0);
+    Decoder d = {{read_directly, &d, first}, block};
+    const Scaling scaling = read_scaling(&d, type->layout);
+    d.reader.element = loop_for("i", first, plus(first, group), like(size, 1), 0);
+    loop_store(loop_load(SOLDER_F32, false, floats, d.reader.element, NULL),
+               scaled(scaling, read_integer_of(&d, type->layout)), NULL);
+    loop_end(f);
+    loop_end(f);
 }

@@ -1,5 +1,8 @@
 #include "gen/kernel/schedule/gpu_memory.h"
 
+#include "gen/kernel/schedule/blocks.h"
+#include "gen/kernel/schedule/encode.h"
+
 static const LoopRecord CALL = LOOP_RECORD(solder_gpu_call);
 static const LoopField SCRATCH = LOOP_FIELD(solder_gpu_call, scratch, LOOP_BUFFER),
                        FAULT = LOOP_FIELD(solder_gpu_call, fault, LOOP_BUFFER),
@@ -61,11 +64,32 @@ static LoopExpr has_format(const GpuMemory *m, const Port *port, int format)
     return equal(layout(m, port, &FORMAT, NULL), loop_format(m->l->f, (solder_format)format));
 }
 
+static LoopExpr address_of(const GpuMemory *m, const Port *port)
+{
+    return member_of(m, m->addresses[port->index], NULL, NULL);
+}
+
+static LoopExpr has_type(const GpuMemory *m, const Port *port, const TensorType *type)
+{
+    LoopFunction *f = m->l->f;
+    const KernelInterface *kernel = m->l->kernel;
+    const int32_t format = SOLDER_BLOCKS + (int32_t)(type - kernel->ir->table->types.at);
+    const char *name = arena_format(f->arena, "%d /* %s */", format, type->name.text);
+    return equal(layout(m, port, &FORMAT, NULL), loop_named_integer(f, format, name));
+}
+
+/* Whether its elements lie one by one, and not in blocks. */
+static LoopExpr is_plain(const GpuMemory *m, const Port *port)
+{
+    if (!(port_flags(m->l, port) & SOLDER_QUANTIZED) || !port_formats(port))
+        return loop_truth(m->l->f, port_formats(port) != 0);
+    return below(layout(m, port, &FORMAT, NULL), loop_format(m->l->f, SOLDER_BLOCKS));
+}
+
 static LoopExpr access(const GpuMemory *m, const Port *port, int format, bool is_vector,
                        LoopExpr offset)
 {
-    return loop_load((solder_format)format, is_vector,
-                     member_of(m, m->addresses[port->index], NULL, NULL), offset, NULL);
+    return loop_load((solder_format)format, is_vector, address_of(m, port), offset, NULL);
 }
 
 /* The port is known to have one of `formats`, so the last needs no test. */
@@ -101,8 +125,9 @@ static void write_as(const GpuMemory *m, const Port *port, unsigned formats, Loo
 
 static LoopExpr start_of(const GpuMemory *m, const Port *port)
 {
-    return as_offset(m, port_formats(port) == POSITIONS ? layout(m, port, &START, NULL)
-                                                        : integer(m, 0));
+    const bool has_start =
+        port_formats(port) == POSITIONS || port_flags(m->l, port) & SOLDER_QUANTIZED;
+    return as_offset(m, has_start ? layout(m, port, &START, NULL) : integer(m, 0));
 }
 
 const LoopArgument *declare_call(LoopFunction *f, const char *name)
@@ -204,7 +229,8 @@ static GpuPlace locate(GpuMemory *m, const Port *port, GpuPiece piece)
                      (GpuPlace){loop_select(piece.inside, position, integer(m, 0)), piece.inside});
     }
     const unsigned formats = port_formats(port);
-    if (formats & (formats - 1) && !m->is_specialized)
+    if ((formats & (formats - 1) && !m->is_specialized) ||
+        port_flags(m->l, port) & SOLDER_QUANTIZED)
         place.offset = loop_let(suffixed(m->l, port->name, "_at"), place.offset);
     return place;
 }
@@ -227,26 +253,68 @@ static LoopExpr read_vector(const GpuMemory *m, const Port *port, LoopExpr offse
     return all ? loop_select(equal(step, like(step, 0)), first, all) : first;
 }
 
-LoopExpr gpu_load(GpuMemory *m, const Port *port, GpuPiece piece)
+/* The launcher gives no vectors to a call that reads blocks along its rows. */
+static LoopExpr load(GpuMemory *m, const Port *port, GpuPiece piece, bool is_vector)
 {
     const GpuPlace place = locate(m, port, piece);
-    const LoopExpr value = (m->schedule.lanes > 1 ? read_vector : read_one)(m, port, place.offset);
-    return loop_convert(loop_select(place.exists, value, like(value, 0)), VECTOR_OF(LOOP_F32));
+    const LoopExpr zero = loop_real(m->l->f, 0), plain = is_plain(m, port);
+    LoopExpr value =
+        loop_is(plain, 0)
+            ? zero
+            : loop_select(both(place.exists, plain),
+                          (is_vector ? read_vector : read_one)(m, port, place.offset), zero);
+    if (is_vector || loop_is(plain, 1))
+        return value;
+    value = loop_variable(m->l->f, suffixed(m->l, port->name, "_decoded"), value->type, 0, value);
+    const TypeSpan types = port_types(port);
+    for (size_t i = 0; i < types.count; i++) {
+        if (!types.at[i]->layout)
+            continue;
+        loop_if(both(has_type(m, port, types.at[i]), place.exists));
+        loop_assign(value, decode_element(types.at[i], address_of(m, port), place.offset));
+        loop_end(m->l->f);
+    }
+    return value;
+}
+
+LoopExpr gpu_load(GpuMemory *m, const Port *port, GpuPiece piece)
+{
+    return loop_convert(load(m, port, piece, m->schedule.lanes > 1), VECTOR_OF(LOOP_F32));
 }
 
 LoopExpr gpu_load_one(GpuMemory *m, const Port *port)
 {
-    const GpuPlace place = locate(m, port, (GpuPiece){integer(m, 0), m->team.live});
-    const LoopExpr value = read_one(m, port, place.offset);
-    return loop_select(place.exists, value, like(value, 0));
+    return load(m, port, (GpuPiece){integer(m, 0), m->team.live}, false);
+}
+
+/* The launcher has given each block to adjacent threads of one subgroup. */
+static void store_blocks(GpuMemory *m, const Port *port, GpuPiece piece, GpuPlace place,
+                         LoopExpr value)
+{
+    const TypeSpan types = port_types(port);
+    for (size_t i = 0; i < types.count; i++) {
+        const TensorType *type = types.at[i];
+        if (!type->layout || loop_is(has_type(m, port, type), 0))
+            continue;
+        loop_if(has_type(m, port, type));
+        const LoopExpr first =
+            loop_let("first", masked(piece.column, integer(m, ENCODED_BLOCK - 1)));
+        const LoopExpr block = find_block(type, address_of(m, port), place.offset);
+        encode_across_threads(type, block, first, loop_let("x", value), place.exists);
+        loop_end(m->l->f);
+    }
 }
 
 static void store(GpuMemory *m, const Port *port, GpuPiece piece, LoopExpr value)
 {
-    const GpuPlace place = locate(m, port, piece);
-    loop_if(both(m->team.stores, place.exists));
-    write_as(m, port, port_formats(port), place.offset, value);
-    loop_end(m->l->f);
+    GpuPlace place = locate(m, port, piece);
+    place.exists = both(m->team.stores, place.exists);
+    if (port_formats(port)) {
+        loop_if(both(place.exists, is_plain(m, port)));
+        write_as(m, port, port_formats(port), place.offset, value);
+        loop_end(m->l->f);
+    }
+    store_blocks(m, port, piece, place, value);
 }
 
 void gpu_store(GpuMemory *m, const Port *port, GpuPiece piece, LoopExpr value)

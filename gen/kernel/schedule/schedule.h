@@ -10,6 +10,9 @@
 /* One stage, for solder_cpu_run(), at any vector width. */
 LoopFunction *schedule_for_cpu(Arena *arena, const KernelInterface *stage);
 
+/* A function of a solder_codec. Its `block` is a buffer of bytes. */
+LoopFunction *schedule_cpu_codec(Arena *arena, const TensorType *type, bool encodes);
+
 /* One stage, for the arguments that solder_gpu_lay_out() fills in. */
 LoopFunction *schedule_general_stage(Arena *arena, const KernelInterface *stage,
                                      solder_gpu_variant variant);

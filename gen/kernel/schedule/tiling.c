@@ -201,7 +201,7 @@ static bool is_local(const Tiling *t, const StageCall *call)
                       (int64_t)m->product.rows * solder_product_result_rows(&m->product)))
             return false;
     }
-    return call->layout.extent.row == 0 && matrix_of_stage(t, call);
+    return call->layout.extent.row == 0 && call->layout.granule == 1 && matrix_of_stage(t, call);
 }
 
 static void fuse_results(Arena *arena, Tiling *t, StageCallList *stages)

@@ -2,6 +2,7 @@
 
 #include "gen/kernel/schedule/schedule.h"
 #include "gen/kernel/tables.h"
+#include "gen/target/c/codecs.h"
 #include "gen/target/c/syntax.h"
 
 static void write_computation(Writer *writer, const char *name, const LoopFunction *function)
@@ -84,6 +85,7 @@ const Stretch *write_c_kernels(Diagnostics *diagnostics, Writer *writer, const O
     write_raw(writer, "#ifdef SOLDER_LANES /* The rest of this file includes this part once for "
                       "each vector width. */\n\n#include <solder/generated/cpu_lanes.h>\n");
     const Stretch *stretches = write_computations(diagnostics, writer, kernels);
+    write_codecs(diagnostics, writer, kernels, prefix);
     write_raw(writer, "\n#else\n\n");
     write_line(writer, "#include \"%s.h\"", prefix);
     write_raw(writer, "\n#include <solder/generated/cpu_stages.h>\n\n");

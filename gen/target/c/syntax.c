@@ -32,15 +32,44 @@ static const char *memory_access(Arena *arena, const PrintedAccess *a)
                         last ? ", " : "", last ? last : "");
 }
 
+/* A block is bytes. */
+static const char *block_access(Arena *arena, const PrintedAccess *a)
+{
+    if (a->format == SOLDER_F32)
+        return memory_access(arena, a);
+    if (a->format == SOLDER_U16)
+        return arena_format(arena, "((uint16_t *)(void *)%s)[%s] = (uint16_t)(%s)", a->buffer,
+                            a->offset, a->value);
+    if (a->format != SOLDER_F16)
+        return arena_format(arena, "((const %s *)(%s))[%s]",
+                            a->format == SOLDER_I8 ? "int8_t" : "uint8_t", a->buffer, a->offset);
+    return arena_format(arena, "solder_%s(%s, %s, %s)", a->value ? "write_half" : "read_element",
+                        a->buffer, a->offset, a->value ? a->value : "SOLDER_F16");
+}
+
+#define MATH_FUNCTIONS                                                                          \
+    " fabsf ceilf cosf erff expf exp2f expm1f floorf logf log2f fmaxf fminf roundf sinf sqrtf " \
+    "tanhf truncf "
+
 const Syntax C_SYNTAX = {
     .buffer_type = "float *",
     .arguments = "in->",
     .builtins = {[BUILTIN_LANES] = "SOLDER_LANES"},
     .unroll = "GCC unroll",
-    .reserved =
-        " in arguments fabsf ceilf cosf erff expf exp2f expm1f floorf logf log2f fmaxf fminf "
-        "roundf sinf sqrtf tanhf truncf ",
+    .reserved = " in arguments" MATH_FUNCTIONS,
     .function = function_name,
     .round = rounding,
     .access = memory_access,
+};
+
+const Syntax C_BLOCK_SYNTAX = {
+    .buffer_type = "char *",
+    .arguments = "",
+    .builtins =
+        {[BUILTIN_LANES] = "SOLDER_LANES", [BUILTIN_LANE_NUMBERS] = "solder_lane_numbers()"},
+    .unroll = "GCC unroll",
+    .reserved = " block floats" MATH_FUNCTIONS,
+    .function = function_name,
+    .round = rounding,
+    .access = block_access,
 };

@@ -34,6 +34,8 @@ typedef struct solder_port {
     int64_t filled_from;     /* the offset of the element that fills all the buffer, or -1 */
     const float *shortcut;   /* the first tile, if the others are easy to find from it; or NULL */
     int64_t moves, restarts; /* masks: they follow one another; each row starts at the first */
+
+    solder_type type; /* of SOLDER_BLOCKS */
 } solder_port;
 
 /* `run` elements from a position on lie `step` apart. An offset below 0 means a bad index. */
@@ -50,7 +52,7 @@ static inline int64_t solder_least(int64_t a, int64_t b)
 
 static inline int64_t solder_format_bytes(solder_format format)
 {
-    static const int8_t bytes[] = {4, 2, 2, 4, 8, 1, 0, 1, 1};
+    static const int8_t bytes[] = {4, 2, 2, 4, 8, 1, 0, 1, 1, 2, 1};
     return bytes[format];
 }
 

@@ -27,6 +27,7 @@ typedef struct solder_vectors {
     void (*fill)(float *to, float value, int64_t count);
     void (*widen)(float *to, const void *from, solder_format format, int64_t count);
     void (*narrow)(void *to, const float *from, solder_format format, int64_t count);
+    const struct solder_codec *codecs; /* of <solder/generated/cpu_blocks.h> */
 } solder_vectors;
 
 typedef struct solder_walk {

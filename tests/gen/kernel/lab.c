@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <solder/sched.h>
+#include <solder/tables.h>
 #include <solder/verify.h>
 #include <solder/width.h>
 #include <stdlib.h>
@@ -34,9 +35,19 @@ static struct {
 
 /* ---- Building ---- */
 
+static const solder_type_info *type_info(const char *type)
+{
+    return &lab_dialect.types[solder_dialect_find_type(&lab_dialect, type)];
+}
+
+static int64_t bytes_of(const char *type, int64_t elements)
+{
+    return elements / type_info(type)->block_elements * type_info(type)->block_bytes;
+}
+
 static size_t storage_bytes(const Tensor *tensor)
 {
-    return (size_t)(element_count(tensor) * type_bytes(tensor->type));
+    return (size_t)bytes_of(tensor->type, element_count(tensor));
 }
 
 static void release(Memory *memory)
@@ -59,8 +70,9 @@ static Tensor *add(Tensor wish)
     *tensor = wish;
     tensor->id = lab.count++;
     for (int axis = 0; axis < 4 && !wish.nb[0]; axis++)
-        tensor->nb[axis] =
-            axis ? tensor->nb[axis - 1] * wish.shape.ne[axis - 1] : type_bytes(wish.type);
+        tensor->nb[axis] = axis == 0   ? type_info(wish.type)->block_bytes
+                           : axis == 1 ? bytes_of(wish.type, wish.shape.ne[0])
+                                       : tensor->nb[axis - 1] * wish.shape.ne[axis - 1];
     if (!wish.base) {
         tensor->base = tensor;
         lab.start.at[tensor->id] = calloc(storage_bytes(tensor), 1);
@@ -375,6 +387,32 @@ void expect_agreement(const char *rule)
         check_run(plan, &expected, 1);
     lab.runner = COMPILED;
     release(&expected);
+    discard(plan);
+    new_graph();
+}
+
+static void check_bytes(const solder_plan *plan, solder_status status, const char *hex)
+{
+    const Tensor *storage = lab.tensors[lab.count - 1].base;
+    Memory memory = fresh_memory();
+    ck_assert_int_eq(run(plan, &memory, 1), status);
+    const char *got = "";
+    for (size_t i = 0; i < storage_bytes(storage); i++)
+        got = TEXT("%s%02x", got, (unsigned char)memory.at[storage->id][i]);
+    ck_assert_msg(strcmp(got, hex) == 0, "%s, %d lanes: %s", RUNNER_NAMES[lab.runner], lanes_limit,
+                  got);
+    release(&memory);
+}
+
+void expect_bytes(const char *rule, solder_status status, const char *hex)
+{
+    solder_plan *plan = plan_with(rule);
+    for (lanes_limit = 4; lanes_limit <= 16 && solder_widest_lanes() == lanes_limit;
+         lanes_limit *= 2)
+        check_bytes(plan, status, hex);
+    for (lab.runner = GENERAL; lab.runner <= SPECIALIZED; lab.runner++)
+        check_bytes(plan, status, hex);
+    lab.runner = COMPILED;
     discard(plan);
     new_graph();
 }

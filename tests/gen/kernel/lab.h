@@ -59,6 +59,10 @@ void expect_agreement(const char *rule);
  * zero, at the widest width. */
 void expect_repeats_of_first(const char *rule, int64_t count);
 
+/* On every target the kernel ends with this status, and leaves these bytes in the storage of the
+ * last tensor. */
+void expect_bytes(const char *rule, solder_status status, const char *hex);
+
 /* The status with which the rule's kernel ends, on every target alike. */
 solder_status run_status(const char *rule);
 

@@ -51,7 +51,8 @@ static bool is_named_in(const char *text, const char *op)
 TEST(every_op_with_a_formula_is_in_a_rule_here)
 {
     const OpTable *table = generated_from("", (GenerateOptions){0})->program->table;
-    const char *rules = TEXT("%s%s", file_text("tests/gen/kernel/lab.solder"),
+    const char *rules = TEXT("%s%s%s", file_text("tests/gen/kernel/lab.solder"),
+                             file_text("tests/gen/kernel/shapes.solder"),
                              file_text("tests/gen/kernel/products.solder"));
     ck_assert(!is_named_in(rules, "argsort"));
     for (size_t i = 0; i < table->ops.count; i++) {

@@ -9,10 +9,17 @@ typedef struct {
 
 static const Fault faults[] = {
     {"y = cumsum(x)", "in x, out y", "cumsum has no formula"},
-    {"y = neg(x)", "in x: any, out y", "cannot read 'x' in any type"},
-    {"y = neg(x)", "in x: f32|q8_0, out y", "cannot read 'x' as q8_0"},
+    {"y = neg(x)", "in x: any strided, out y", "'x' in a quantized type with any strides"},
+    {"y = neg(x)", "in x: f32|q2_K, out y", "cannot read 'x' as q2_K"},
+    {"y = cpy(x, c)", "in x, out y: q4_K", "cannot write 'y' as q4_K"},
+    {"y = cpy(x, c)", "in x: q8_0, out y: q8_0 reuses(x)", "'y' in the place of 'x'"},
+    {"y = sum_rows(x)", "in x, out y: q8_0", "so it cannot be quantized"},
+    {"y = add{2,4}(x, z)", "in x, in z: q8_0, out y", "cannot read 'z' in a quantized type"},
+    {"y = rope(x, pos, freq)", "in x, in pos: i32, in freq: q8_0, out y",
+     "'freq' cannot be quantized"},
+    {"y = mul_mat(w, x)", "in w as q8_0, in x, out y", "its weights must be bound"},
     {"y = cont(x)", "in x: i32, out y: i32", "cannot write 'y' as i32"},
-    {"y = neg(x)", "in x, out y, out y as q8_1", "in a second encoding"},
+    {"y = neg(x)", "in x, out y, out y as q8_K", "cannot write 'y_q8_K' as q8_K"},
     {"y = neg(x)", "in x, out y: overlaps(x)", "over just any part of 'x'"},
     {"y = get_rows(x, ids)", "in x, in ids, out y", "'ids' as indices of type f32"},
     {"y = get_rows(x, reshape(ids))", "in x, in ids: i32, out y", "'y': its indices must be bound"},
@@ -21,11 +28,18 @@ static const Fault faults[] = {
     {"y = add{1,3}(slices(neg(x), 1))", "in x, out y: reuses(x)", "'y' in the place of 'x'"},
     {"c = set_rows(x, at, cache) y = neg(c)", "in x, in at: i64, out c, out y",
      "'c': it writes only some rows"},
-    {"y = neg(transpose(neg(x)))", "in x, out y", "this transpose: it may not show every element"},
-    {"y = view(neg(x))", "in x, out y", "'y': it may not show every element"},
-    {"y = neg(slice(neg(x), 0, 0, 4))", "in x, out y", "it may not show every element"},
-    {"n = rms_norm(g) y = mul(x, broadcast n)", "in x, in g, out y",
-     "'n': it reduces rows, but is then repeated"},
+    {"y = cont(transpose(neg(x)))", "in x, out y: reuses(x)", "'y' in the place of 'x'"},
+    {"n = rms_norm(x) y = swiglu(n)", "in x, out y", "'n': it reduces rows, but is then halved"},
+    {"s = sum_rows(x) y = cont(transpose(s))", "in x, out y", "'s': it gives one element"},
+    {"y = concat(x, z)", "in x, in z, out y: reuses(x)", "'y' in the place of 'x'"},
+    {"y = rms_norm(concat(x, z, dim = 0))", "in x, in z, out y", "'y': it needs whole rows"},
+    {"y = sum_rows(concat(x, z))", "in x, in z, out y", "is computed in parts"},
+    {"y = add(concat(x, z), concat(z, x))", "in x, in z, out y", "another such step"},
+    {"y = neg(concat(x, z) or x)", "in x, in z, out y", "this concat: it cannot be optional"},
+    {"y = mul_mat(w, concat(x, z))", "in w, in x, in z, out y", "cannot come before a product"},
+    {"y = group_norm(concat(x, z))", "in x, in z, out y", "another such step"},
+    {"y = group_norm(rms_norm(x))", "in x, out y", "in a kernel that reduces groups"},
+    {"y = group_norm|norm(x)", "in x, out y", "one of a set of ops"},
     {"n = neg(g) y = mul(x, broadcast n)", "in x, in g, out n, out y", "'n': it is repeated"},
     {"y = sum_rows(reshape(sum_rows(x)))", "in x, out y", "where the kernel needs whole rows"},
     {"y = add(sum_rows(x), rms_norm(z))", "in x, in z, out y", "this rms_norm: it reduces a value"},
@@ -66,6 +80,18 @@ TEST(a_kernel_that_would_grow_exponentially_meets_a_limit)
     ck_assert_ptr_null(
         generate_rules(diagnostics, rule_of(steps, "in x, out v30"), (GenerateOptions){0}));
     assert_contains(printed(diagnostics), "past the limit of");
+}
+END_TEST
+
+TEST(nested_joins_meet_a_limit)
+{
+    const char *steps = "v0 = neg(x)";
+    for (int i = 1; i <= 30; i++)
+        steps = TEXT("%s v%d = concat(v%d, v%d)", steps, i, i - 1, i - 1);
+    Diagnostics *diagnostics = new_diagnostics();
+    ck_assert_ptr_null(
+        generate_rules(diagnostics, rule_of(steps, "in x, out v30"), (GenerateOptions){0}));
+    assert_contains(printed(diagnostics), "past the limit of 32 stages");
 }
 END_TEST
 

@@ -145,3 +145,20 @@ TEST(compiled_and_interpreted_kernels_of_random_rules_agree_with_ggml)
     }
 }
 END_TEST
+
+static const char *const RULE_FILES[] = {"shapes", "quantized"};
+static const char *const DEVICES[][2] = {
+    {"cpu", NULL}, {"interpreter", NULL}, {"interpreter", "--specialize"}};
+
+TEST_EACH(the_rules_written_for_the_composer_agree_with_ggml,
+          COUNT_OF(RULE_FILES) * COUNT_OF(DEVICES))
+{
+    const char *const *device = DEVICES[_i % COUNT_OF(DEVICES)];
+    const char *file = TEXT("tests/gen/kernel/%s.solder", RULE_FILES[_i / COUNT_OF(DEVICES)]);
+    const Outcome outcome =
+        SOLDER("test", file, "-v", "--written-only", "--device", device[0], device[1]);
+    ck_assert_msg(outcome.status == 0, "%s%s", outcome.out, outcome.err);
+    assert_contains(outcome.out, "agrees with ggml");
+    ck_assert_msg(!strstr(outcome.out, "skip"), "%s", outcome.out);
+}
+END_TEST

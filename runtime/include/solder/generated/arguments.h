@@ -23,8 +23,10 @@ typedef enum solder_format {
     SOLDER_I64,
     SOLDER_POSITION, /* not in memory: each element is its own number */
     SOLDER_ABSENT,   /* reads as zeros, and forgets what is written */
-    SOLDER_U8,       /* these two only in the blocks of quantized weights */
-    SOLDER_I8
+    SOLDER_U8,       /* these three only inside the blocks of a quantized type */
+    SOLDER_I8,
+    SOLDER_U16,
+    SOLDER_BLOCKS /* of such a type. Offsets count its elements, as if each were a byte */
 } solder_format;
 
 typedef union solder_scalar {
@@ -94,8 +96,8 @@ typedef struct solder_gpu_grid {
 /* In elements. A linear kernel multiplies the first four strides by the grid's coordinates. Any
  * other finds the coordinates itself, as the `rank` digits of a position. */
 typedef struct solder_gpu_layout {
-    int32_t format;
-    int32_t start; /* of SOLDER_POSITION; for the other formats it is part of the address */
+    int32_t format; /* SOLDER_BLOCKS has the number of its type added */
+    int32_t start;  /* of SOLDER_POSITION and SOLDER_BLOCKS; otherwise it is part of the address */
     int32_t id_count, id_stride;
     int32_t stride[8], size[8], rank;
 } solder_gpu_layout;

@@ -3,6 +3,7 @@
 #define SOLDER_GENERATED_BINDING_H
 
 #include <solder/generated/kernel_info.h>
+#include <solder/tables.h>
 #include <solder/walk.h>
 
 /* `element` picks one of a list. An array that is no list has only the first. */
@@ -90,7 +91,10 @@ typedef struct solder_bound_kernel {
     char *const *temporaries; /* by slot */
     solder_extent extent;
     int64_t longest_tile; /* a port that repeats at most so many elements need not be linear */
+    int64_t granule;      /* its positions must be shared out in runs of so many */
 } solder_bound_kernel;
+
+enum { SOLDER_ENCODED_BLOCK = 32 }; /* the elements in a block that a kernel can write */
 
 static inline solder_port *solder_instance(const solder_bound_kernel *kernel, int port, int term)
 {
@@ -111,6 +115,24 @@ SOLDER_SHARED void solder_open_window(solder_port *port, const solder_array *arr
     port->start = solder_command_int(command, first + 4);
 }
 
+/* Makes an array of a quantized type SOLDER_BLOCKS, with `strides` as its own. Returns the type. */
+SOLDER_SHARED solder_type solder_take_blocks(const solder_call *call, size_t parameter,
+                                             solder_array *array, int64_t *strides)
+{
+    size_t count = 0;
+    const solder_type type =
+        call->windows[solder_command_find(call->command, parameter, &count)].type;
+    const solder_dialect *dialect =
+        solder_graph_dialect(solder_plan_graph(solder_command_plan(call->command)));
+    strides[0] = 1;
+    for (int axis = 1; axis < 4; axis++)
+        strides[axis] = array->nb[axis] / dialect->types[type].block_bytes *
+                        dialect->types[type].block_elements;
+    array->nb = strides;
+    array->format = SOLDER_BLOCKS;
+    return type;
+}
+
 static inline void solder_open_instance(const solder_bound_kernel *kernel,
                                         const solder_port_info *info, int term)
 {
@@ -122,6 +144,10 @@ static inline void solder_open_instance(const solder_bound_kernel *kernel,
         array.data = kernel->temporaries[kernel->info->arrays[info->array].slot];
         array.format = SOLDER_F32;
     }
+    int64_t strides[4];
+    if (info->flags & SOLDER_QUANTIZED && array.format == SOLDER_ABSENT && array.nb)
+        port->type = solder_take_blocks(
+            kernel->call, (size_t)kernel->info->arrays[info->array].number, &array, strides);
     if (info->flags & SOLDER_MAPS)
         array = solder_shape_of(array);
     if (info->only_if >= 0 &&
@@ -155,9 +181,14 @@ SOLDER_SHARED void solder_bind_kernel(solder_bound_kernel *kernel)
     kernel->extent = solder_extent_of(info, kernel->call);
     for (int i = 0; i < info->scalar_count; i++)
         kernel->scalars[i] = solder_scalar_of(info, kernel->call, i);
-    for (const solder_port_info *port = info->ports; port < info->ports + info->port_count; port++)
+    kernel->granule = 1;
+    for (const solder_port_info *port = info->ports; port < info->ports + info->port_count;
+         port++) {
         for (int term = 0; term < solder_instance_count(port, kernel->scalars); term++)
             solder_open_instance(kernel, port, term);
+        if (port->flags & SOLDER_WRITTEN && kernel->ports[port->first].format == SOLDER_BLOCKS)
+            kernel->granule = SOLDER_ENCODED_BLOCK;
+    }
 }
 
 /* Of a port that is SOLDER_LOOKED_UP. */

@@ -4,6 +4,7 @@
 #ifndef SOLDER_GENERATED_CPU_DRIVER_H
 #define SOLDER_GENERATED_CPU_DRIVER_H
 
+#include <solder/generated/cpu_blocks.h>
 #include <solder/generated/cpu_product.h>
 #include <solder/generated/linear.h>
 
@@ -90,6 +91,8 @@ static inline solder_cpu_access solder_choose_access(const solder_cpu_driver *dr
     const bool masked = stream->flags & SOLDER_MASKED, swept = stream->flags & SOLDER_SWEPT;
     if (port->format == SOLDER_ABSENT)
         return masked || !swept ? SOLDER_NOTHING : SOLDER_PACKED;
+    if (port->format == SOLDER_BLOCKS)
+        return SOLDER_PACKED;
     if (solder_is_tile(&driver->kernel, port, stream->flags) && stream->slot == 0 &&
         driver->size[0] > port->size[0] && solder_divides(port->size[0], driver->size[0]))
         return SOLDER_TILED;
@@ -206,6 +209,11 @@ static inline void solder_move_run(solder_cpu_driver *driver, const solder_cpu_s
                                    int64_t first, int64_t count, float *buffer)
 {
     driver->walk.skips = stream->flags & SOLDER_SKIPS;
+    if (stream->port->format == SOLDER_BLOCKS) {
+        (stream->flags & SOLDER_WRITTEN ? solder_encode_blocks : solder_decode_blocks)(
+            &driver->walk, stream->port, first, count, buffer);
+        return;
+    }
     for (int64_t done = 0; done < count; done += SOLDER_TILE) {
         const int64_t part = solder_least(count - done, SOLDER_TILE);
         if (stream->flags & SOLDER_WRITTEN)
@@ -304,7 +312,7 @@ static inline solder_cpu_origin solder_origin_near(const solder_cpu_driver *driv
     const int64_t plane = solder_quick_quotient(row, size[1]),
                   volume = solder_quick_quotient(plane, size[2]);
     const int64_t granule = driver->share.products ? (int64_t)SOLDER_DOT_RUN : SOLDER_SHORT_ROW;
-    const int64_t column = (position - row * size[0]) & -granule;
+    const int64_t column = (position - row * size[0]) & -granule & -driver->kernel.granule;
     const solder_cpu_origin origin = {{driver->kernel.extent.row > 0 ? 0 : column,
                                        row - plane * size[1], plane - volume * size[2], volume},
                                       row};

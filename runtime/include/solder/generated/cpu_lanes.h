@@ -10,6 +10,8 @@
 #define solder_round_one SOLDER_WIDE(solder_round_one)
 #define solder_peak_lanes SOLDER_WIDE(solder_peak_lanes)
 #define solder_read_element SOLDER_WIDE(solder_read_element)
+#define solder_write_half SOLDER_WIDE(solder_write_half)
+#define solder_lane_numbers SOLDER_WIDE(solder_lane_numbers)
 #define solder_look_up SOLDER_WIDE(solder_look_up)
 
 /* The address may lie past any object, which pointer arithmetic must not. */
@@ -32,6 +34,17 @@ SOLDER_INLINE float solder_read_element(const void *data, int64_t number, int64_
         return (float)((const int64_t *)data)[number];
     const solder_halves half = {((const uint16_t *)data)[number]};
     return (format == SOLDER_F16 ? solder_from_f16(half) : solder_from_bf16(half))[0];
+}
+
+SOLDER_INLINE void solder_write_half(void *data, int64_t number, float x)
+{
+    ((uint16_t *)data)[number] = solder_to_f16(solder_splat(x))[0];
+}
+
+SOLDER_INLINE solder_vec solder_lane_numbers(void)
+{
+    static const float numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return solder_load(numbers);
 }
 
 /* Both touch only the first `count` floats, which are fewer than the lanes. The rest read as 0. */

@@ -83,20 +83,20 @@ static inline int solder_cpu_run_staged(const solder_staged_info *info,
 
 /* Defines the functions of a solder_cpu_kernel, from staged_NAME, and stages_of_NAME at each width.
  */
-#define SOLDER_CPU_CALLBACKS(name)                                                               \
-    static size_t split_##name(const solder_call *call, size_t workers)                          \
-    {                                                                                            \
-        return solder_cpu_split_staged(&staged_##name, call, workers);                           \
-    }                                                                                            \
-    static int run_##name(const solder_call *call, size_t block, size_t blocks)                  \
-    {                                                                                            \
-        return solder_cpu_run_staged(&staged_##name, SOLDER_WIDEST(stages_of_##name),            \
-                                     SOLDER_WIDEST(&solder_these_vectors), call, block, blocks); \
-    }                                                                                            \
-    static size_t temporary_of_##name(const solder_call *call, size_t blocks)                    \
-    {                                                                                            \
-        (void)blocks;                                                                            \
-        return solder_cpu_staged_bytes(&staged_##name, call);                                    \
+#define SOLDER_CPU_CALLBACKS(name)                                                            \
+    static size_t split_##name(const solder_call *call, size_t workers)                       \
+    {                                                                                         \
+        return solder_cpu_split_staged(&staged_##name, call, workers);                        \
+    }                                                                                         \
+    static int run_##name(const solder_call *call, size_t block, size_t blocks)               \
+    {                                                                                         \
+        return solder_cpu_run_staged(&staged_##name, SOLDER_WIDEST(stages_of_##name),         \
+                                     SOLDER_WIDEST(&loops_for_packing), call, block, blocks); \
+    }                                                                                         \
+    static size_t temporary_of_##name(const solder_call *call, size_t blocks)                 \
+    {                                                                                         \
+        (void)blocks;                                                                         \
+        return solder_cpu_staged_bytes(&staged_##name, call);                                 \
     }
 
 #endif

@@ -173,7 +173,10 @@ SOLDER_INTRINSIC void solder_store(void *data, Offset offset, float a)
 template <solder_format Format, class Offset>
 SOLDER_INTRINSIC void solder_store(void *data, Offset offset, int32_t a)
 {
-    ((int32_t *)data)[offset] = a;
+    if constexpr (Format == SOLDER_U16)
+        ((uint16_t *)data)[offset] = (uint16_t)a;
+    else
+        ((int32_t *)data)[offset] = a;
 }
 
 template <solder_format Format, class Offset>
@@ -263,6 +266,11 @@ SOLDER_INTRINSIC float solder_subgroup_peak(float a, int32_t width)
         if (step < width)
             a = fmaxf(a, __shfl_xor_sync(~0U, a, step));
     return a;
+}
+
+SOLDER_INTRINSIC int32_t solder_subgroup_pair(int32_t a, int32_t distance)
+{
+    return a | __shfl_xor_sync(~0U, a, distance);
 }
 
 SOLDER_INTRINSIC void solder_let_consumers_start()

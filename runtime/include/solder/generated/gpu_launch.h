@@ -21,6 +21,7 @@ typedef struct solder_gpu_request {
 
 typedef struct solder_gpu_launch {
     solder_extent extent;
+    int32_t granule;  /* so many columns must lie with adjacent threads of one subgroup */
     bool has_vectors; /* its ports would allow 4 lanes */
     solder_gpu_schedule schedule;
     uint32_t groups[3], threads[3]; /* no groups if there are no elements */
@@ -79,10 +80,12 @@ static inline bool solder_lay_out_port(const solder_port *port, const solder_lin
         (int32_t)(port->ids && port->ids->format == SOLDER_ABSENT ? SOLDER_ABSENT : port->format);
     if (layout->format == SOLDER_ABSENT)
         return true;
-    if (layout->format == SOLDER_POSITION)
+    const bool has_blocks = layout->format == SOLDER_BLOCKS;
+    if (layout->format == SOLDER_POSITION || has_blocks)
         fits = solder_in_elements(port, start, &layout->start);
-    else if (port->data)
-        *data = port->data + start;
+    if (port->data)
+        *data = port->data + (has_blocks ? 0 : start);
+    layout->format += has_blocks ? (int32_t)port->type : 0;
     if (port->ids) {
         layout->id_count = (int32_t)solder_least(port->id_count, INT32_MAX);
         fits &=
@@ -104,6 +107,8 @@ static inline bool solder_has_vectors(unsigned flags, const char *data,
     if (layout->format == SOLDER_ABSENT || !(flags & SOLDER_SWEPT) ||
         layout->format == SOLDER_POSITION)
         return true;
+    if (layout->format >= SOLDER_BLOCKS)
+        return (flags & SOLDER_WRITTEN) != 0;
     if (layout->stride[0] == 0)
         return (flags & (SOLDER_MASKED | SOLDER_WRITTEN)) == SOLDER_MASKED;
     if (layout->format > SOLDER_BF16 || layout->stride[0] > 1)
@@ -174,6 +179,8 @@ static inline void solder_choose_own_schedule(const solder_bound_kernel *kernel,
                           extent.row <= SOLDER_GPU_MOST_THREADS;
         const int elements = extent.row >= LONG_ROW ? 16 : many ? 8 : thin ? 1 : 4;
         schedule->held = (int)solder_least(elements, extent.row) / schedule->lanes;
+    } else if (kernel->granule > 1) {
+        schedule->lanes = 1; /* or a subgroup might leave its loop in parts */
     }
 }
 
@@ -208,7 +215,9 @@ static inline void solder_choose_threads(solder_gpu_launch *launch, int64_t thre
     const int32_t *size = grid->size;
     const int64_t each = (int64_t)schedule.lanes * (schedule.held > 0 ? schedule.held : 1);
     const int64_t most = extent.row > 0 ? (int)SOLDER_GPU_MOST_THREADS : (int)USUAL_GROUP;
-    int64_t team = solder_least(solder_team_size(solder_divided_up(size[0], each)), most);
+    const int64_t wanted = solder_divided_up(size[0], each),
+                  fewest = launch->granule / schedule.lanes;
+    int64_t team = solder_least(solder_team_size(wanted > fewest ? wanted : fewest), most);
     int64_t teams = team > SOLDER_GPU_SUBGROUP ? 1 : SOLDER_GPU_SMALL_GROUP / team;
     if (extent.row == 0 && threads > 0) {
         team = team < threads && threads % team == 0 ? team : threads;
@@ -236,13 +245,19 @@ SOLDER_SHARED const char *solder_gpu_lay_out(const solder_kernel_info *info,
     char **addresses = (char **)memset(arguments, 0, solder_gpu_argument_bytes(info));
     memset(launch, 0, sizeof *launch);
     launch->call = (solder_gpu_call *)(void *)(addresses + info->data_instances);
-    solder_bound_kernel kernel = {
-        info,   call, (solder_scalar *)(void *)(launch->call + 1), ports, request->temporaries,
-        {0, 0}, 0};
+    solder_bound_kernel kernel = {info,
+                                  call,
+                                  (solder_scalar *)(void *)(launch->call + 1),
+                                  ports,
+                                  request->temporaries,
+                                  {0, 0},
+                                  0,
+                                  1};
     launch->grid = (solder_gpu_grid *)(void *)(kernel.scalars + info->scalar_count);
     launch->layouts = (solder_gpu_layout *)(void *)(launch->grid + 1);
     solder_bind_kernel(&kernel);
     launch->extent = kernel.extent;
+    launch->granule = (int32_t)kernel.granule;
     if (kernel.extent.count == 0)
         return NULL;
     if (kernel.extent.count > SOLDER_GPU_MOST_ELEMENTS)

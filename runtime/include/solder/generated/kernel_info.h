@@ -56,7 +56,8 @@ enum {
     SOLDER_OPTIONAL = 1 << 7,  /* it may be SOLDER_ABSENT */
     SOLDER_SKIPS = 1 << 8,     /* an index of -1 reads zeros, and is no fault */
     SOLDER_LOOKED_UP = 1 << 9, /* the kernel computes which of its elements it wants */
-    SOLDER_UNLESS = 1 << 10    /* `only_if` means the opposite */
+    SOLDER_UNLESS = 1 << 10,   /* `only_if` means the opposite */
+    SOLDER_QUANTIZED = 1 << 11 /* it may be SOLDER_BLOCKS */
 };
 
 /* Arrays, ports and scalars are named by their place in the kernel's lists, or -1. A port in a

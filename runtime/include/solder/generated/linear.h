@@ -66,9 +66,11 @@ SOLDER_SHARED void solder_choose_sizes(const solder_bound_kernel *kernel, int64_
                                        int64_t most, int64_t *size)
 {
     const solder_extent extent = kernel->extent;
-    const int64_t columns = extent.row > 0                             ? extent.row
-                            : wanted > 0 && extent.count % wanted == 0 ? wanted
-                                                                       : solder_next_cut(kernel, 1);
+    int64_t columns = extent.row > 0                             ? extent.row
+                      : wanted > 0 && extent.count % wanted == 0 ? wanted
+                                                                 : solder_next_cut(kernel, 1);
+    while ((columns & (kernel->granule - 1)) != 0 && columns < extent.count)
+        columns = solder_next_cut(kernel, columns);
     const int64_t second = solder_next_cut(kernel, columns);
     const int64_t third = solder_next_cut(kernel, second);
     size[0] = columns;
