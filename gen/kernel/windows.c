@@ -78,7 +78,9 @@ const Port *open_view(Composer *c, const Value *view, Context context, const Val
 
     const Term *each = fact(c, TERM_NB, *whole, 0);
     const Term *end = apply(c, offset, OPERATOR_ADD, fact(c, TERM_BYTES, view, 0));
-    const Term *fits = apply(c, end, OPERATOR_AT_MOST, fact(c, TERM_BYTES, *whole, 0));
+    const Term *fits =
+        apply(c, apply(c, offset, OPERATOR_AT_LEAST, integer(c, view, 0)), OPERATOR_AND,
+              apply(c, end, OPERATOR_AT_MOST, fact(c, TERM_BYTES, *whole, 0)));
     Strides strides = {.step = view};
     for (int i = 0; i <= RANK; i++) {
         const Term *bytes = i < RANK ? stride_in_bytes(c, view, i) : offset;

@@ -42,7 +42,7 @@ racecheck() {
 "$solder" exec --device cuda tests/cases/plain.json
 
 start "$suite"
-for rules in rules tests/cuda/ops.solder tests/gen/kernel/lab.solder; do
+for rules in rules tests/cuda/ops.solder tests/gen/kernel/{lab,shapes,quantized}.solder; do
     start "$solder" test --device cuda "$rules"
 done
 for graph in "$@"; do

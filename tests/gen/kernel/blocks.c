@@ -1,5 +1,6 @@
 /* Quantized stores give ggml's very bytes, which the tolerance of `solder test` would not show. */
 #include "tests/gen/kernel/lab.h"
+#include "tests/support/scratch.h"
 #include "tests/support/test.h"
 
 /* From the reference quantizers of ggml 0.12, for three_blocks(). */
@@ -61,7 +62,7 @@ END_TEST
 TEST(a_store_past_a_quantized_cache_fails_and_writes_nothing)
 {
     store_in_row("q4_0", 1);
-    expect_bytes("store_blocks", SOLDER_INVALID, TEXT("%0108d", 0));
+    expect_bytes("store_blocks", SOLDER_FAILED, TEXT("%0108d", 0));
 }
 END_TEST
 
@@ -70,6 +71,6 @@ TEST_EACH(a_row_past_a_quantized_table_fails, 2)
     Tensor *table = blank("q4_0", 3), *ids = indices("i32", SHAPE(1, 1, 1, 1), 1);
     set_element(ids, 0, 2 + _i);
     output(NODE("get_rows", .src = {table, ids}, .type = "f32", .shape = SHAPE(96, 1, 1, 1)));
-    ck_assert_int_eq(run_status("gather_blocks"), _i ? SOLDER_INVALID : SOLDER_OK);
+    ck_assert_int_eq(run_status("gather_blocks"), _i ? SOLDER_FAILED : SOLDER_OK);
 }
 END_TEST

@@ -1,6 +1,7 @@
 #include "tests/gen/kernel/lanes.h"
 
 #include "tests/gen/kernel/reference.h"
+#include "tests/support/scratch.h"
 #include "tests/support/test.h"
 
 #include <math.h>

@@ -39,8 +39,8 @@ TEST_EACH(a_faulty_entry_says_what_is_wrong, COUNT_OF(cases))
 {
     Arena arena = {.exhausted = abort};
     Diagnostics diagnostics = {.arena = &arena};
-    const char *text =
-        arena_format(&arena, "dialect toy { } type f32 { bytes = 4 } %s", cases[_i].item);
+    const char *text = arena_format(
+        &arena, "dialect toy { } type f32 { bytes = 4 } op id(x) { } %s", cases[_i].item);
     const File *file = parse_file(&diagnostics, source_from_text(&arena, "t", text, strlen(text)));
     ck_assert_ptr_nonnull(file);
     const OpTable *table = check_table(&diagnostics, &file->items);
