@@ -34,6 +34,8 @@ typedef struct solder_port {
     int64_t filled_from;     /* the offset of the element that fills all the buffer, or -1 */
     const float *shortcut;   /* the first tile, if the others are easy to find from it; or NULL */
     int64_t moves, restarts; /* masks: they follow one another; each row starts at the first */
+
+    solder_type type; /* of SOLDER_BLOCKS */
 } solder_port;
 
 /* `run` elements from a position on lie `step` apart. An offset below 0 means a bad index. */
@@ -50,7 +52,7 @@ static inline int64_t solder_least(int64_t a, int64_t b)
 
 static inline int64_t solder_format_bytes(solder_format format)
 {
-    static const int8_t bytes[] = {4, 2, 2, 4, 8, 1, 0, 1, 1};
+    static const int8_t bytes[] = {4, 2, 2, 4, 8, 1, 0, 1, 1, 2, 1};
     return bytes[format];
 }
 
@@ -247,8 +249,10 @@ SOLDER_SHARED solder_place solder_seek(const solder_port *port, int64_t position
         return from;
 
     solder_place place = solder_seek_plain(port, from.offset);
-    place.run = from.step == 0 ? from.run : from.step == 1 ? solder_least(place.run, from.run) : 1;
-    place.step = from.step == 0 ? 0 : place.step;
+    if (from.step > 1)
+        place.run = (place.run - 1) / from.step + 1;
+    place.run = from.step == 0 ? from.run : solder_least(place.run, from.run);
+    place.step = place.run > 1 || from.step <= 1 ? place.step * from.step : place.step;
     if (!port->ids)
         return place;
 

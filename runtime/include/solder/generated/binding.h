@@ -3,6 +3,7 @@
 #define SOLDER_GENERATED_BINDING_H
 
 #include <solder/generated/kernel_info.h>
+#include <solder/tables.h>
 #include <solder/walk.h>
 
 /* `element` picks one of a list. An array that is no list has only the first. */
@@ -65,9 +66,13 @@ SOLDER_SHARED solder_extent solder_extent_of(const solder_kernel_info *info,
                                              const solder_call *call)
 {
     solder_extent extent = {0, 0};
-    for (const solder_extent_info *e = info->extents; e < info->extents + info->extent_count; e++)
-        if (e->present < 0 || solder_scalar_of(info, call, e->present).integer)
-            solder_extend(&extent, solder_array_of(info, call, e->array, 0), e->gives_rows);
+    for (const solder_extent_info *e = info->extents; e < info->extents + info->extent_count; e++) {
+        if (e->present >= 0 && !solder_scalar_of(info, call, e->present).integer)
+            continue;
+        const int64_t count = extent.count;
+        solder_extend(&extent, solder_array_of(info, call, e->array, 0), e->gives_rows);
+        extent.count = e->counts ? extent.count : count;
+    }
     return extent;
 }
 
@@ -86,12 +91,46 @@ typedef struct solder_bound_kernel {
     char *const *temporaries; /* by slot */
     solder_extent extent;
     int64_t longest_tile; /* a port that repeats at most so many elements need not be linear */
+    int64_t granule;      /* its positions must be shared out in runs of so many */
 } solder_bound_kernel;
+
+enum { SOLDER_ENCODED_BLOCK = 32 }; /* the elements in a block that a kernel can write */
 
 static inline solder_port *solder_instance(const solder_bound_kernel *kernel, int port, int term)
 {
     const solder_port_info *ports = kernel->info->ports;
     return port < 0 ? NULL : &kernel->ports[ports[port].first + (ports[port].terms < 0 ? 0 : term)];
+}
+
+SOLDER_SHARED void solder_open_window(solder_port *port, const solder_array *array,
+                                      const solder_port *outer, const solder_array *frame,
+                                      const solder_command *command, size_t first)
+{
+    const bool empty = solder_array_count(array) == 0 || solder_array_count(frame) == 0;
+    solder_port_start(port, array, outer, empty);
+    if (empty)
+        return;
+    for (size_t axis = 0; axis < 4; axis++)
+        solder_port_add_axis(port, frame->ne[axis], solder_command_int(command, first + axis));
+    port->start = solder_command_int(command, first + 4);
+}
+
+/* Makes an array of a quantized type SOLDER_BLOCKS, with `strides` as its own. Returns the type. */
+SOLDER_SHARED solder_type solder_take_blocks(const solder_call *call, size_t parameter,
+                                             solder_array *array, int64_t *strides)
+{
+    size_t count = 0;
+    const solder_type type =
+        call->windows[solder_command_find(call->command, parameter, &count)].type;
+    const solder_dialect *dialect =
+        solder_graph_dialect(solder_plan_graph(solder_command_plan(call->command)));
+    strides[0] = 1;
+    for (int axis = 1; axis < 4; axis++)
+        strides[axis] = array->nb[axis] / dialect->types[type].block_bytes *
+                        dialect->types[type].block_elements;
+    array->nb = strides;
+    array->format = SOLDER_BLOCKS;
+    return type;
 }
 
 static inline void solder_open_instance(const solder_bound_kernel *kernel,
@@ -105,8 +144,15 @@ static inline void solder_open_instance(const solder_bound_kernel *kernel,
         array.data = kernel->temporaries[kernel->info->arrays[info->array].slot];
         array.format = SOLDER_F32;
     }
+    int64_t strides[4];
+    if (info->flags & SOLDER_QUANTIZED && array.format == SOLDER_ABSENT && array.nb)
+        port->type = solder_take_blocks(
+            kernel->call, (size_t)kernel->info->arrays[info->array].number, &array, strides);
     if (info->flags & SOLDER_MAPS)
         array = solder_shape_of(array);
+    if (info->only_if >= 0 &&
+        !kernel->scalars[info->only_if].integer == !(info->flags & SOLDER_UNLESS))
+        array.ne[0] = 0;
     const solder_array frame =
         info->frame < 0 ? array : solder_array_of(kernel->info, kernel->call, info->frame, 0);
 
@@ -118,6 +164,9 @@ static inline void solder_open_instance(const solder_bound_kernel *kernel,
         solder_open_slice(port, &array, outer, info->axis, term);
     else if (info->kind == SOLDER_COORDINATE_PORT)
         solder_open_coordinate(port, outer, &frame, info->axis);
+    else if (info->kind == SOLDER_WINDOW_PORT)
+        solder_open_window(port, &array, outer, &frame, kernel->call->command,
+                           (size_t)info->scalar);
     else
         solder_open_half(port, &array, outer, &frame,
                          !kernel->scalars[info->scalar].integer == (info->kind == SOLDER_UP_PORT));
@@ -132,9 +181,14 @@ SOLDER_SHARED void solder_bind_kernel(solder_bound_kernel *kernel)
     kernel->extent = solder_extent_of(info, kernel->call);
     for (int i = 0; i < info->scalar_count; i++)
         kernel->scalars[i] = solder_scalar_of(info, kernel->call, i);
-    for (const solder_port_info *port = info->ports; port < info->ports + info->port_count; port++)
+    kernel->granule = 1;
+    for (const solder_port_info *port = info->ports; port < info->ports + info->port_count;
+         port++) {
         for (int term = 0; term < solder_instance_count(port, kernel->scalars); term++)
             solder_open_instance(kernel, port, term);
+        if (port->flags & SOLDER_WRITTEN && kernel->ports[port->first].format == SOLDER_BLOCKS)
+            kernel->granule = SOLDER_ENCODED_BLOCK;
+    }
 }
 
 /* Of a port that is SOLDER_LOOKED_UP. */
