@@ -75,7 +75,7 @@ static void warn_of_the_unfused(Cli *cli, const solder_rules *rules, const Share
                            "the rule %s has no kernel, so it stood aside; --kernels adds one",
                            solder_rules_name(rules, i));
     for (size_t i = 0; i < solder_rules_count(rules); i++)
-        if (shared->rules[i].declined)
+        if (shared->rules[i].declined && shared->kernels_file[0])
             report_warning(cli->diagnostics, NOWHERE,
                            "the kernel of the rule %s declined some matches, which ran unfused",
                            solder_rules_name(rules, i));

@@ -63,7 +63,8 @@ TEST(only_what_the_rules_in_force_leave_is_mined)
     const char *rules = output_of(SOLDER("suggest", MODEL));
     ck_assert_msg(!strstr(rules, "swiglu"), "%.1500s", rules);
     assert_contains(output_of(SOLDER("suggest", MODEL, "--disable", "gate_up", "--disable",
-                                     "sibling_products", "--disable", "packed_gate_up")),
+                                     "sibling_products", "--disable", "packed_gate_up", "--disable",
+                                     "lone_product", "--disable", "product_tail")),
                     "rule mul_mat_mul_mat_swiglu");
 }
 END_TEST

@@ -1,10 +1,8 @@
 /* An expert of -1 is skipped. `solder test` never draws one, since only ggml 1.0 computes with it.
  */
 #include "rules/fusion.h"
-#include "rules/kernels/kernels.h"
 #include "tests/support/test.h"
 
-#include <errno.h>
 #include <ggml-cpu.h>
 #include <string.h>
 
@@ -53,11 +51,12 @@ static int run_command(const solder_command *command, void *const *data)
         const solder_id id = solder_binding_tensor(solder_command_binding(command, i));
         windows[i] = (solder_window){data[id], GRAPH[id].ne, GRAPH[id].nb, 4, type_of(id)};
     }
-    const solder_cpu_kernel *row = solder_library_kernels;
+    const solder_cpu_kernel *row = fusion_cpu_kernels;
     while (strcmp(row->name, solder_command_kernel_name(command)) != 0)
         row++;
-    _Alignas(64) char temporary[1024];
+    _Alignas(64) char temporary[1 << 17];
     const solder_call call = {sizeof call, command, windows, .workers = 1, .temporary = temporary};
+    ck_assert_uint_le(row->temporary_bytes(&call, 1), sizeof temporary);
     return row->run(&call, 0, 1);
 }
 
@@ -95,6 +94,6 @@ TEST(a_skipped_expert_has_no_product_and_no_bias)
 TEST(any_other_expert_that_does_not_exist_is_an_error)
 {
     float sum[2];
-    ck_assert_int_eq(run_with_first_choice(-2, sum), ERANGE);
-    ck_assert_int_eq(run_with_first_choice(2, sum), ERANGE);
+    ck_assert_int_eq(run_with_first_choice(-2, sum), SOLDER_INVALID);
+    ck_assert_int_eq(run_with_first_choice(2, sum), SOLDER_INVALID);
 }

@@ -101,11 +101,11 @@ static const struct {
     int fires;
     size_t commands;
 } NEWER[] = {
-    {"qwen35-dense.decode", "delta_net_layer", 1, 20},
-    {"qwen35-dense.prefill", "delta_net_layer", 1, 22},
+    {"qwen35-dense.decode", "delta_net_layer", 1, 16},
+    {"qwen35-dense.prefill", "delta_net_layer", 1, 18},
     {"kimi-linear-moe.decode", "delta_net_given_decay", 1, 32},
-    {"maple-moe.decode", "routed_glu", 2, 22},
-    {"hunyuan-dense-dense.decode", "turned_normed_heads", 2, 18},
+    {"maple-moe.decode", "routed_glu", 2, 21},
+    {"hunyuan-dense-dense.decode", "turned_normed_heads", 2, 16},
 };
 
 TEST_EACH(the_forms_of_newer_models_fuse_and_leave_no_copy_of_a_state, COUNT_OF(NEWER))
