@@ -110,8 +110,7 @@ TEST(commuted_and_smaller_forms_are_not_counted)
     assert_contains(EXPLAIN_WITH(rule, graph, "--json"), "\"fired\":0,\"refused\":1,");
     assert_contains(output_of(SOLDER("plan", graph, "--rules", scratch_path("my.solder"))),
                     " 0  1 outside-reader\n");
-    assert_contains(output_of(SOLDER("plan", MODEL, "--disable", "gathered_residual_norm")),
-                    " 56\nattention_inputs");
+    assert_contains(output_of(SOLDER("plan", MODEL)), "\nattention_inputs           28\n");
 }
 END_TEST
 

@@ -40,7 +40,8 @@ static void need(const LifetimeScan *s, solder_id tensor, solder_id until)
 }
 
 /* A node in its own place needs no more than ggml gives it. A kernel holds all its bindings at
- * once, so none may make way for another. */
+ * once, so none may make way for another. What it fuses away counts too if a later node runs first,
+ * since the planner may judge that node's group while those values still hold their bytes. */
 static void find_needs(const LifetimeScan *s)
 {
     const solder_plan *plan = s->plan;
@@ -51,6 +52,8 @@ static void find_needs(const LifetimeScan *s)
         furthest = node > furthest ? node : furthest;
         if (command->kernel == SOLDER_KERNEL_NODE && node == furthest)
             continue;
+        for (uint32_t i = 0; i < command->covers.count && node < furthest; i++)
+            need(s, plan->covers.at[command->covers.first + i], furthest);
         for (uint32_t i = 0; i < command->bindings.count; i++) {
             const solder_binding *binding = &plan->bindings.at[command->bindings.first + i];
             need(s,
