@@ -10,11 +10,17 @@ static bool accepts(const solder_provider *self, const solder_call *call, const 
     return suits && library->table.accepts(&library->table, call, why);
 }
 
+void provide_library_from(LibraryProvider *library, const solder_provider *kernels,
+                          IsLibraryRule *is_library_rule, void *context)
+{
+    *library = (LibraryProvider){*kernels, *kernels, is_library_rule, context};
+    library->provider.accepts = accepts;
+}
+
 void provide_library(LibraryProvider *library, const solder_cpu_kernel *rows,
                      IsLibraryRule *is_library_rule, void *context)
 {
     solder_provider table = {.size = sizeof table};
     solder_provide_cpu_table(&table, rows);
-    *library = (LibraryProvider){table, table, is_library_rule, context};
-    library->provider.accepts = accepts;
+    provide_library_from(library, &table, is_library_rule, context);
 }

@@ -18,4 +18,8 @@ typedef struct {
 void provide_library(LibraryProvider *library, const solder_cpu_kernel *rows,
                      IsLibraryRule *is_library_rule, void *context);
 
+/* The same around `kernels`, which is copied: the library's provider for another device. */
+void provide_library_from(LibraryProvider *library, const solder_provider *kernels,
+                          IsLibraryRule *is_library_rule, void *context);
+
 #endif
