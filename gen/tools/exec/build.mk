@@ -22,7 +22,8 @@ GPU_OBJECTS := $(call objects_under,gen/tools/exec/plugin/cuda)
 
 $(GPU_OBJECTS): INCLUDES += $(CUDA_CFLAGS)
 
-$(GPU_MODULE): $(EXEC_SHARED) $(GPU_OBJECTS) $(CUDA_OBJECTS) $(SPECIALIZER) $(LIBSOLDER_GGML) $(LIBSOLDER)
+$(GPU_MODULE): $(EXEC_SHARED) $(GPU_OBJECTS) $(CUDA_KERNEL_OBJECTS) $(CUDA_OBJECTS) $(SPECIALIZER) \
+               $(LIBSOLDER_GGML) $(LIBSOLDER)
 	@mkdir -p $(@D)
 	$(LINK) -shared -Wl,--exclude-libs,ALL $(SPECIALIZER_LIBS)
 

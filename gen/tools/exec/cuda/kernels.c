@@ -2,6 +2,7 @@
 
 #include "gen/target/cuda/files.h"
 #include "gen/tools/compile/module.h"
+#include "gen/tools/exec/cpu/library.h"
 
 #include <dlfcn.h>
 #include <solder/cuda.h>
@@ -64,14 +65,38 @@ static bool add_user_table(Diagnostics *diagnostics, const Generated *rules, con
     return add_table(diagnostics, job, USER_TABLE, set);
 }
 
-/* The plug-in holds it, since only that links CUDA. */
+/* Only the plug-in links CUDA. */
+static void *find_in_plugin(const char *name)
+{
+    return dlsym(dlopen(NULL, RTLD_NOW), name);
+}
+
 static bool add_specializer(const Generated *rules, KernelSet *set)
 {
     solder_provider *(*create)(Arena *, const KernelList *);
-    *(void **)&create = dlsym(dlopen(NULL, RTLD_NOW), "solder_cuda_specializer");
+    *(void **)&create = find_in_plugin("solder_cuda_specializer");
     kernel_set_add(set, create(set->arena, &rules->kernel_irs));
     for (size_t i = 0; i < rules->kernel_irs.count; i++)
         APPEND(set->arena, &set->names, rules->kernel_irs.at[i]->name);
+    return true;
+}
+
+static bool is_library_rule(void *set, const char *rule)
+{
+    return kernel_set_is_the_librarys(set, rule);
+}
+
+static bool add_library(KernelSet *set)
+{
+    void (*provide)(solder_provider *);
+    *(void **)&provide = find_in_plugin("solder_provide_cuda_library");
+    solder_provider kernels = {.size = sizeof kernels};
+    provide(&kernels);
+    LibraryProvider *library = NEW(set->arena, LibraryProvider);
+    provide_library_from(library, &kernels, is_library_rule, set);
+    kernel_set_add(set, &library->provider);
+    for (const char *const *name = find_in_plugin("solder_cuda_library_names"); *name; name++)
+        APPEND(set->arena, &set->library_names, *name);
     return true;
 }
 
@@ -86,6 +111,7 @@ bool add_cuda_kernels(Diagnostics *diagnostics, const KernelSources *sources, Ke
                 ? add_specializer(rules, set)
                 : add_table(diagnostics, job_of(arena, &rules->header, &files.at[0]),
                             arena_format(arena, "%s_cuda_kernels", rules->prefix), set)) &&
+           add_library(set) &&
            add_table(diagnostics, job_of(arena, NULL, &files.at[1]),
                      arena_format(arena, "%s_cuda_ops", rules->prefix), set);
 }

@@ -8,8 +8,8 @@
 /* $NVCC, for modules from .cu files for the GPU at hand. */
 extern const Compiler CUDA_COMPILER;
 
-/* The user's `solder_cuda_kernels`, then the rules' generated kernels, then the single ops'. The
- * plug-in must be loaded, since they call it. */
+/* The user's `solder_cuda_kernels`, then the rules' generated kernels, the library's hand-written
+ * ones, and the single ops'. The plug-in must be loaded, since they call it. */
 AddKernels add_cuda_kernels;
 
 #endif

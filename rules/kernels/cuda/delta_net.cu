@@ -1,0 +1,324 @@
+/* The gated delta rule, alone or as a whole layer. The rows of a state are independent, so they are
+ * spread over the whole GPU. A layer's last norm joins a head's rows, and is a second kernel. */
+#include "rules/kernels/cuda/states.cuh"
+
+namespace solder_library
+{
+namespace
+{
+
+enum { ROWS = 2 };
+
+/* Each operand here is by column, head, token and sequence. */
+struct Gates {
+    Operand g, beta;
+    Operand alpha_bias, decay; /* if there is a `decay`, `g` is the layer's alpha */
+    bool beta_is_raw;
+
+    ON_DEVICE float log_decay(float given, float bias, float factor) const
+    {
+        return decay.data ? softplus(given + bias) * factor : given;
+    }
+};
+
+enum Norm { NO_NORM, L2_NORM, SCALED_RMS_NORM };
+
+/* Of q and k. */
+struct InputNorm {
+    Norm kind;
+    float eps, factor;
+
+    ON_DEVICE float scale(float squares, int32_t size) const
+    {
+        return kind == NO_NORM   ? 1
+               : kind == L2_NORM ? 1 / fmaxf(sqrtf(squares), eps)
+                                 : factor * rsqrtf(squares / (float)size + eps);
+    }
+};
+
+struct DeltaNet {
+    Tiling tiling;
+    States states;
+    Operand q, k, v;
+    Gates gates;
+    InputNorm norm;
+    float *y;
+    int32_t tokens;
+    bool decays_by_column;
+};
+
+/* A token's inputs as they lie in memory, so that they load while the token before is computed. */
+template <int COLUMNS> struct Token {
+    float q[COLUMNS], k[COLUMNS], g[COLUMNS], v[ROWS], beta, alpha_bias, decay;
+
+    ON_DEVICE void load(const DeltaNet &net, const Tile<ROWS, COLUMNS> &tile, int32_t token)
+    {
+        tile.read_across(net.q, token, q);
+        tile.read_across(net.k, token, k);
+        tile.read_down(net.v, token, v);
+        if (net.decays_by_column)
+            tile.read_across(net.gates.g, token, g);
+        else
+            g[0] = *net.gates.g.at(0, tile.head, token, threadIdx.z);
+        beta = *net.gates.beta.at(0, tile.head, token, threadIdx.z);
+        alpha_bias = net.gates.alpha_bias(0, tile.head, token, threadIdx.z);
+        decay = net.gates.decay(0, tile.head, token, threadIdx.z);
+    }
+};
+
+/* Returns the result of row threadIdx.x. The new row's product with q follows from the old one's,
+ * so no sum over the warp waits for another. */
+template <int COLUMNS>
+ON_DEVICE float step(const DeltaNet &net, const Token<COLUMNS> &in, Tile<ROWS, COLUMNS> &tile)
+{
+    float decay = expf(net.gates.log_decay(in.g[0], in.alpha_bias, in.decay));
+    if (net.decays_by_column) {
+#pragma unroll
+        for (int i = 0; i < COLUMNS; i++)
+#pragma unroll
+            for (int row = 0; row < ROWS; row++)
+                tile.cells[row][i] *= expf(in.g[i]);
+        decay = 1;
+    }
+    const float q_squares = dot(in.q, in.q), k_squares = dot(in.k, in.k), k_dot_q = dot(in.k, in.q);
+    float recalled[ROWS], read[ROWS], result = 0;
+#pragma unroll
+    for (int row = 0; row < ROWS; row++) {
+        recalled[row] = dot(tile.cells[row], in.k);
+        read[row] = dot(tile.cells[row], in.q);
+    }
+    const float k_scale = net.norm.scale(k_squares, tile.columns);
+    const float beta = net.gates.beta_is_raw ? sigmoid(in.beta) : in.beta;
+#pragma unroll
+    for (int row = 0; row < ROWS; row++) {
+        const float delta = (in.v[row] - decay * k_scale * recalled[row]) * beta * k_scale;
+#pragma unroll
+        for (int i = 0; i < COLUMNS; i++)
+            tile.cells[row][i] = decay * tile.cells[row][i] + delta * in.k[i];
+        result = row == (int)threadIdx.x ? decay * read[row] + delta * k_dot_q : result;
+    }
+    return result * net.norm.scale(q_squares, tile.columns) * rsqrtf((float)tile.columns);
+}
+
+template <int COLUMNS>
+__global__ void __launch_bounds__(MOST_THREADS) delta_rule(DeltaNet const __grid_constant__ net)
+{
+    solder_let_consumers_start();
+    Tile<ROWS, COLUMNS> tile(net.tiling);
+    tile.prefetch(net.states);
+    prefetch(net.gates.alpha_bias, 0, tile.head);
+    prefetch(net.gates.decay, 0, tile.head);
+    solder_wait_for_producers();
+
+    Token<COLUMNS> next = {};
+    next.load(net, tile, 0);
+    if (!tile.load(net.states))
+        return;
+    for (int32_t token = 0; token < net.tokens; token++) {
+        const Token<COLUMNS> now = next;
+        if (token + 1 < net.tokens)
+            next.load(net, tile, token + 1);
+        const float result = step(net, now, tile);
+        const int32_t head = (threadIdx.z * net.tokens + token) * net.tiling.heads + tile.head;
+        if (tile.has_result())
+            net.y[head * tile.columns + tile.first_row + threadIdx.x] = result;
+    }
+    tile.store(net.states);
+}
+
+/* ---- The norm and gate of a layer's result, in place. A warp takes a head of one token. ---- */
+
+struct GatedNorm {
+    States states; /* for their indices */
+    Operand w, z;
+    float *y;
+    EncodedBlock *encoded; /* or NULL */
+    int32_t size, heads, tokens;
+    float eps;
+    bool by_silu;
+};
+
+template <int COLUMNS> __global__ void norm_heads(GatedNorm const __grid_constant__ norm)
+{
+    solder_let_consumers_start();
+    const int32_t lane = threadIdx.x, first = blockIdx.x * norm.size;
+    const int32_t head = blockIdx.x % norm.heads, place = blockIdx.x / norm.heads;
+    const int32_t token = place % norm.tokens, sequence = place / norm.tokens;
+    if (8 * lane < norm.size)
+        prefetch(norm.w, 8 * lane, head);
+    solder_wait_for_producers();
+
+    const float *old = norm.states.old(lane < norm.states.sequences ? lane : 0);
+    float x[COLUMNS] = {}, w[COLUMNS] = {}, z[COLUMNS] = {};
+#pragma unroll
+    for (int i = 0; i < COLUMNS; i++)
+        if (const int32_t column = i * WARP + lane; column < norm.size) {
+            x[i] = norm.y[first + column];
+            w[i] = *norm.w.at(column, head, token, sequence);
+            z[i] = *norm.z.at(column, head, token, sequence);
+        }
+    if (!norm.states.may_write(old))
+        return;
+    const float scale = rsqrtf(dot(x, x) / (float)norm.size + norm.eps);
+#pragma unroll
+    for (int i = 0; i < COLUMNS; i++) {
+        const float y = x[i] * scale * w[i] * sigmoid(z[i]) * (norm.by_silu ? z[i] : 1);
+        if (i * WARP + lane < norm.size)
+            norm.y[first + i * WARP + lane] = y;
+        if (norm.encoded && i * WARP < norm.size)
+            encode_block(norm.encoded + first / WARP + i, y);
+    }
+}
+
+/* ---- A layer's gates alone. A block takes a token. ---- */
+
+struct GatesAlone {
+    Gates gates;
+    float *g, *beta;
+    int32_t heads, tokens;
+};
+
+__global__ void activate_gates(GatesAlone const __grid_constant__ work)
+{
+    solder_let_consumers_start();
+    solder_wait_for_producers();
+    const Gates &gates = work.gates;
+    const int32_t token = blockIdx.x % work.tokens, sequence = blockIdx.x / work.tokens;
+    for (int32_t head = threadIdx.x; head < work.heads; head += WARP) {
+        const int32_t i = blockIdx.x * work.heads + head;
+        work.g[i] = gates.log_decay(gates.g(0, head, token, sequence),
+                                    gates.alpha_bias(0, head, token, sequence),
+                                    gates.decay(0, head, token, sequence));
+        work.beta[i] = sigmoid(gates.beta(0, head, token, sequence));
+    }
+}
+
+/* ---- On the host ---- */
+
+/* `ne` is heads, tokens and sequences. */
+template <class Windows> Gates raw_gates(Command &command, const Windows &args, const int64_t *ne)
+{
+    const int64_t shape[] = {1, ne[0], ne[1], ne[2]};
+    return {command.operand(args.alpha, shape), command.operand(args.beta, shape),
+            command.operand(args.alpha_bias, args.alpha->ne, shape),
+            command.operand(args.decay, args.alpha->ne, shape), true};
+}
+
+Gates given_gates(Command &command, const solder_window *v, const solder_window *g,
+                  const solder_window *beta, bool beta_is_raw)
+{
+    const int64_t shape[] = {1, v->ne[1], v->ne[2], v->ne[3]};
+    const bool by_column = window_count(g) != window_rows(v);
+    return {command.operand(g, by_column ? v->ne : shape),
+            command.operand(beta, shape),
+            {},
+            {},
+            beta_is_raw};
+}
+
+/* Heads take turns at those of q or k, and neighboring sequences share one. */
+Operand shared_heads(Command &command, const solder_window *x, const int64_t *shape)
+{
+    Operand operand = command.operand(x, x->ne);
+    if (command.require(shape[3] % x->ne[3] == 0, "its sequences share q or k unevenly")) {
+        operand.axes[1] = command.axis(shape[1], x->ne[1], operand.axes[1].stride, 0);
+        operand.axes[3] = command.axis(shape[3], shape[3] / x->ne[3], 0, operand.axes[3].stride);
+    }
+    return operand;
+}
+
+template <class Windows>
+States start_rule(Command &command, const Windows &args, const solder_window *q,
+                  const solder_window *k, const solder_window *y, Gates gates, InputNorm norm)
+{
+    const int64_t *shape = args.v->ne;
+    const int32_t size = (int32_t)shape[0];
+    command.require_few_tokens(shape[2]);
+    const DeltaNet net = {
+        {size, size, (int32_t)shape[1], (int32_t)divide_up(size, ROWS)},
+        open_states(command, args.table, args.ids, args.c, shape[3], shape[1] * size * size),
+        shared_heads(command, q, shape),
+        shared_heads(command, k, shape),
+        command.operand(args.v, shape),
+        gates,
+        norm,
+        (float *)y->data,
+        (int32_t)shape[2],
+        gates.g.axes[0].stride != 0};
+    start_tiles(command, delta_rule<NARROW>, delta_rule<WIDE>, net);
+    return net.states;
+}
+
+template <class Windows>
+void start_layer(Command &command, const Windows &args, Gates gates, InputNorm input_norm,
+                 const solder_window *encoded = nullptr)
+{
+    const int64_t *shape = args.v->ne;
+    command.require(!encoded || shape[0] % WARP == 0, "a block of q8_1 would span two heads");
+    const GatedNorm norm = {start_rule(command, args, args.xq, args.xk, args.y, gates, input_norm),
+                            command.operand(args.w, shape, shape),
+                            command.operand(args.z, shape),
+                            (float *)args.y->data,
+                            encoded ? (EncodedBlock *)encoded->data : nullptr,
+                            (int32_t)shape[0],
+                            (int32_t)shape[1],
+                            (int32_t)shape[2],
+                            args.eps,
+                            args.act == FUSION_OP_SILU};
+    command.start(shape[0] <= NARROW * WARP ? norm_heads<NARROW> : norm_heads<WIDE>,
+                  window_rows(args.v), 1, 1, norm);
+}
+
+} // namespace
+
+void start_delta_net(Command &command)
+{
+    const auto args = fusion_delta_net_data(command.call);
+    start_rule(command, args, args.q, args.k, args.head,
+               given_gates(command, args.v, args.g, args.beta, false), {NO_NORM, 0, 0});
+}
+
+void start_delta_net_decode(Command &command)
+{
+    const auto args = fusion_delta_net_decode_data(command.call);
+    start_layer(command, args, raw_gates(command, args, args.v->ne + 1), {L2_NORM, args.l2_eps, 0},
+                args.y_q8_1);
+}
+
+void start_delta_net_batch(Command &command)
+{
+    const auto args = fusion_delta_net_batch_data(command.call);
+    start_layer(command, args, raw_gates(command, args, args.v->ne + 1), {L2_NORM, args.l2_eps, 0});
+}
+
+void start_delta_net_gates(Command &command)
+{
+    const auto args = fusion_delta_net_gates_data(command.call);
+    const int64_t *ne = args.g->ne;
+    command.start(activate_gates, ne[1] * ne[2], 1, 1,
+                  GatesAlone{raw_gates(command, args, ne), (float *)args.g->data,
+                             (float *)args.b->data, (int32_t)ne[0], (int32_t)ne[1]});
+}
+
+void start_delta_net_prefill(Command &command)
+{
+    const auto args = fusion_delta_net_prefill_data(command.call);
+    start_layer(command, args, given_gates(command, args.v, args.g, args.b, false),
+                {L2_NORM, args.l2_eps, 0});
+}
+
+void start_delta_net_rms(Command &command)
+{
+    const auto args = fusion_delta_net_rms_data(command.call);
+    start_layer(command, args, raw_gates(command, args, args.v->ne + 1),
+                {SCALED_RMS_NORM, args.rms_eps, args.factor}, args.y_q8_1);
+}
+
+void start_delta_net_given_decay(Command &command)
+{
+    const auto args = fusion_delta_net_given_decay_data(command.call);
+    start_layer(command, args, given_gates(command, args.v, args.g, args.beta, true),
+                {SCALED_RMS_NORM, args.rms_eps, args.factor});
+}
+
+} // namespace solder_library
