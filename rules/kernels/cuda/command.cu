@@ -76,9 +76,8 @@ Axis Command::axis(int64_t length, int64_t run, int64_t stride, int64_t run_stri
 
 Operand Command::operand(const solder_window *window, const int64_t *filled, const int64_t *shape)
 {
-    Operand result = {};
     if (!window)
-        return result;
+        return {};
     Runs runs = {};
     int64_t reach = 0;
     for (int i = 0; i < 4; i++) {
@@ -89,11 +88,11 @@ Operand Command::operand(const solder_window *window, const int64_t *filled, con
         reach += (length - 1) * (window->nb[i] / size);
     }
     require(reach <= INT32_MAX, TOO_LARGE);
-    result.data = (const float *)window->data;
+    Axis axes[4] = {};
     for (int i = 0; i < 4 && !objection; i++)
-        result.axes[i] = take_axis(*this, runs, shape[i]);
-    require(runs.first == runs.end, UNEVEN);
-    return result;
+        axes[i] = take_axis(*this, runs, shape[i]);
+    require(runs.first == runs.end && !axes[0].reciprocal && !axes[2].reciprocal, UNEVEN);
+    return {(const float *)window->data, axes[0].stride, axes[2].stride, axes[1], axes[3]};
 }
 
 } // namespace solder_library

@@ -25,7 +25,7 @@ struct Command {
     bool require_few_tokens(int64_t tokens);
 
     /* The elements of `window`, repeated to fill the shape `filled` and then counted in order, as
-     * a tensor of `shape`. A NULL window gives an absent operand. */
+     * columns, heads, tokens and sequences of `shape`. A NULL window gives an absent operand. */
     Operand operand(const solder_window *window, const int64_t *filled, const int64_t *shape);
 
     /* The same with no repeating. */

@@ -10,8 +10,8 @@ enum { USUAL_TAPS = 4, MOST_TAPS = 16, TOKENS_AT_ONCE = 4 };
 
 struct Convolution {
     States states; /* without a `cache`, the first columns of `x` stand for the old state */
-    Operand x;     /* columns, channels, sequences */
-    Operand bias;  /* channels, tokens, sequences */
+    Operand x;     /* a channel is a head, with its columns */
+    Operand bias;  /* a channel is a head */
     const float *weights;
     float *y;
     int32_t taps, channels, tokens;
@@ -20,21 +20,22 @@ struct Convolution {
 
 /* The last `taps` places are in use, and the newest column is the last. */
 template <int TAPS> struct Channel {
-    int32_t number, unused;
+    int32_t unused;
     float weights[TAPS], columns[TAPS];
 
-    /* Fills all but the oldest place, which the first token's shift drops. */
-    ON_DEVICE void load(const Convolution &conv, const float *old)
+    ON_DEVICE void load_weights(const float *from)
     {
 #pragma unroll
-        for (int i = 0; i < TAPS; i++) {
-            const int32_t tap = i - unused;
-            weights[i] = tap >= 0 ? conv.weights[number * conv.taps + tap] : 0;
-            columns[i] = tap <= 0            ? 0
-                         : old               ? old[number * (conv.taps - 1) + tap - 1]
-                         : conv.states.cache ? 0
-                                             : *conv.x.at(tap - 1, number, threadIdx.z, 0);
-        }
+        for (int i = 0; i < TAPS; i++)
+            weights[i] = i >= unused ? from[i - unused] : 0;
+    }
+
+    /* Fills all but the oldest place, which the first token's shift drops. */
+    ON_DEVICE void load(const float *from, int32_t stride)
+    {
+#pragma unroll
+        for (int i = 0; i < TAPS; i++)
+            columns[i] = i > unused ? from[(i - unused - 1) * stride] : 0;
     }
 
     ON_DEVICE float step(float column)
@@ -48,28 +49,28 @@ template <int TAPS> struct Channel {
         return sum;
     }
 
-    ON_DEVICE void store(const Convolution &conv, float *next) const
+    ON_DEVICE void store(float *to) const
     {
 #pragma unroll
-        for (int i = 1; i < TAPS; i++)
+        for (int i = 0; i < TAPS; i++)
             if (i > unused)
-                next[number * (conv.taps - 1) + i - unused - 1] = columns[i];
+                to[i - unused - 1] = columns[i];
     }
 };
 
 /* A few tokens' inputs, whose loads overlap in time. */
 struct Inputs {
+    Cursor x, bias;
+    int32_t skipped, tokens; /* the columns of `x`: old and new */
     float columns[TOKENS_AT_ONCE], biases[TOKENS_AT_ONCE];
 
-    ON_DEVICE void load(const Convolution &conv, int32_t channel, int32_t first)
+    ON_DEVICE void load(int32_t first)
     {
-        const int32_t skipped = conv.states.cache ? 0 : conv.taps - 1;
 #pragma unroll
-        for (int i = 0; i < TOKENS_AT_ONCE; i++)
-            if (first + i < conv.tokens) {
-                columns[i] = *conv.x.at(skipped + first + i, channel, threadIdx.z, 0);
-                biases[i] = conv.bias(channel, first + i, threadIdx.z, 0);
-            }
+        for (int i = 0; i < TOKENS_AT_ONCE && first + i < tokens; i++) {
+            columns[i] = x(skipped + first + i, 0);
+            biases[i] = bias(0, first + i);
+        }
     }
 };
 
@@ -78,34 +79,44 @@ __global__ void __launch_bounds__(MOST_THREADS) convolve(Convolution const __gri
 {
     solder_let_consumers_start();
     const int32_t wanted = (blockIdx.x * blockDim.y + threadIdx.y) * WARP + threadIdx.x;
-    const int32_t sequence = threadIdx.z;
-    Channel<TAPS> channel;
-    channel.number = wanted < conv.channels ? wanted : conv.channels - 1;
-    channel.unused = TAPS - conv.taps;
-    prefetch(conv.weights + channel.number * conv.taps);
-    prefetch(conv.bias, channel.number, 0);
-    if (conv.states.cache)
-        conv.states.prefetch_part(sequence, channel.number * (conv.taps - 1));
+    const int32_t number = wanted < conv.channels ? wanted : conv.channels - 1;
+    const int32_t sequence = threadIdx.z, kept = conv.taps - 1;
+    float *home = conv.states.cache ? conv.states.next(sequence) + number * kept : nullptr;
+    float *y = conv.y + sequence * conv.tokens * conv.channels + number;
+    Inputs inputs = {conv.x.from(0, number, sequence),
+                     conv.bias.from(0, number, sequence),
+                     home ? 0 : kept,
+                     conv.tokens,
+                     {},
+                     {}};
+    Channel<TAPS> channel = {TAPS - conv.taps, {}, {}};
+    prefetch(conv.weights + number * conv.taps);
+    prefetch(conv.states.ids);
+    prefetch(home);
     solder_wait_for_producers();
 
-    Inputs inputs = {};
-    inputs.load(conv, channel.number, 0);
-    const float *old = conv.states.cache ? conv.states.old(sequence) : nullptr;
-    channel.load(conv, old);
-    if ((conv.states.cache && !conv.states.may_write(old)) || wanted >= conv.channels)
+    inputs.load(0);
+    channel.load_weights(conv.weights + number * conv.taps);
+    channel.load(home ? home : inputs.x.first, home ? 1 : inputs.x.column_stride);
+    if (home) {
+        const float *old = conv.states.old(sequence);
+        if (old && old + number * kept != home)
+            channel.load(old + number * kept, 1);
+        if (!conv.states.may_write(old))
+            return;
+    }
+    if (wanted >= conv.channels)
         return;
-    float *y = conv.y + sequence * conv.tokens * conv.channels + wanted;
     for (int32_t first = 0; first < conv.tokens; first += TOKENS_AT_ONCE) {
 #pragma unroll
-        for (int i = 0; i < TOKENS_AT_ONCE; i++)
-            if (first + i < conv.tokens) {
-                const float sum = channel.step(inputs.columns[i]) + inputs.biases[i];
-                y[(first + i) * conv.channels] = conv.activates ? silu(sum) : sum;
-            }
-        inputs.load(conv, wanted, first + TOKENS_AT_ONCE);
+        for (int i = 0; i < TOKENS_AT_ONCE && first + i < conv.tokens; i++) {
+            const float sum = channel.step(inputs.columns[i]) + inputs.biases[i];
+            y[(first + i) * conv.channels] = conv.activates ? silu(sum) : sum;
+        }
+        inputs.load(first + TOKENS_AT_ONCE);
     }
-    if (conv.states.cache)
-        channel.store(conv, conv.states.next(sequence));
+    if (home)
+        channel.store(home);
 }
 
 /* `shape` is that of the result before any reshape: channels, tokens, sequences, 1. */
@@ -114,9 +125,11 @@ void start_convolution(Command &command, const Windows &args, const int64_t *sha
                        bool activates)
 {
     const int64_t taps = args.kernel->ne[0], warps = warps_for_each(shape[2], 4);
+    const int64_t columns[] = {args.x->ne[0], shape[0], 1, shape[2]};
+    const int64_t biases[] = {1, shape[0], shape[1], shape[2]};
     const Convolution conv = {states,
-                              command.operand(args.x, args.x->ne),
-                              command.operand(args.b, shape, shape),
+                              command.operand(args.x, columns),
+                              command.operand(args.b, shape, biases),
                               (const float *)args.kernel->data,
                               (float *)args.y->data,
                               (int32_t)taps,

@@ -9,9 +9,8 @@ namespace
 
 enum { ROWS = 2 };
 
-/* Each operand here is by column, head, token and sequence. */
 struct Gates {
-    Operand g, beta;
+    Operand g, beta;           /* `g` has a stride between columns only if they decay differently */
     Operand alpha_bias, decay; /* if there is a `decay`, `g` is the layer's alpha */
     bool beta_is_raw;
 
@@ -44,25 +43,28 @@ struct DeltaNet {
     InputNorm norm;
     float *y;
     int32_t tokens;
-    bool decays_by_column;
+};
+
+struct Cursors {
+    Cursor q, k, v, g, beta, alpha_bias, decay;
 };
 
 /* A token's inputs as they lie in memory, so that they load while the token before is computed. */
 template <int COLUMNS> struct Token {
     float q[COLUMNS], k[COLUMNS], g[COLUMNS], v[ROWS], beta, alpha_bias, decay;
 
-    ON_DEVICE void load(const DeltaNet &net, const Tile<ROWS, COLUMNS> &tile, int32_t token)
+    ON_DEVICE void load(const Cursors &in, const Tile<ROWS, COLUMNS> &tile, int32_t token)
     {
-        tile.read_across(net.q, token, q);
-        tile.read_across(net.k, token, k);
-        tile.read_down(net.v, token, v);
-        if (net.decays_by_column)
-            tile.read_across(net.gates.g, token, g);
+        tile.read_across(in.q, token, q);
+        tile.read_across(in.k, token, k);
+        tile.read_down(in.v, token, v);
+        if (in.g.column_stride != 0)
+            tile.read_across(in.g, token, g);
         else
-            g[0] = *net.gates.g.at(0, tile.head, token, threadIdx.z);
-        beta = *net.gates.beta.at(0, tile.head, token, threadIdx.z);
-        alpha_bias = net.gates.alpha_bias(0, tile.head, token, threadIdx.z);
-        decay = net.gates.decay(0, tile.head, token, threadIdx.z);
+            g[0] = in.g(0, token);
+        beta = in.beta(0, token);
+        alpha_bias = in.alpha_bias(0, token);
+        decay = in.decay(0, token);
     }
 };
 
@@ -72,7 +74,7 @@ template <int COLUMNS>
 ON_DEVICE float step(const DeltaNet &net, const Token<COLUMNS> &in, Tile<ROWS, COLUMNS> &tile)
 {
     float decay = expf(net.gates.log_decay(in.g[0], in.alpha_bias, in.decay));
-    if (net.decays_by_column) {
+    if (net.gates.g.column_stride != 0) {
 #pragma unroll
         for (int i = 0; i < COLUMNS; i++)
 #pragma unroll
@@ -104,26 +106,28 @@ template <int COLUMNS>
 __global__ void __launch_bounds__(MOST_THREADS) delta_rule(DeltaNet const __grid_constant__ net)
 {
     solder_let_consumers_start();
-    Tile<ROWS, COLUMNS> tile(net.tiling);
-    tile.prefetch(net.states);
-    prefetch(net.gates.alpha_bias, 0, tile.head);
-    prefetch(net.gates.decay, 0, tile.head);
+    Tile<ROWS, COLUMNS> tile(net.tiling, net.states);
+    const Gates &gates = net.gates;
+    const Cursors inputs = {tile.across(net.q),    tile.across(net.k),
+                            tile.down(net.v),      tile.across(gates.g),
+                            tile.down(gates.beta), tile.down(gates.alpha_bias),
+                            tile.down(gates.decay)};
+    float *y = net.y + tile.first_result(net.tiling, net.tokens);
     solder_wait_for_producers();
 
     Token<COLUMNS> next = {};
-    next.load(net, tile, 0);
+    next.load(inputs, tile, 0);
     if (!tile.load(net.states))
         return;
     for (int32_t token = 0; token < net.tokens; token++) {
         const Token<COLUMNS> now = next;
         if (token + 1 < net.tokens)
-            next.load(net, tile, token + 1);
+            next.load(inputs, tile, token + 1);
         const float result = step(net, now, tile);
-        const int32_t head = (threadIdx.z * net.tokens + token) * net.tiling.heads + tile.head;
         if (tile.has_result())
-            net.y[head * tile.columns + tile.first_row + threadIdx.x] = result;
+            y[token * net.tiling.heads * net.tiling.rows] = result;
     }
-    tile.store(net.states);
+    tile.store();
 }
 
 /* ---- The norm and gate of a layer's result, in place. A warp takes a head of one token. ---- */
@@ -144,8 +148,12 @@ template <int COLUMNS> __global__ void norm_heads(GatedNorm const __grid_constan
     const int32_t lane = threadIdx.x, first = blockIdx.x * norm.size;
     const int32_t head = blockIdx.x % norm.heads, place = blockIdx.x / norm.heads;
     const int32_t token = place % norm.tokens, sequence = place / norm.tokens;
-    if (8 * lane < norm.size)
-        prefetch(norm.w, 8 * lane, head);
+    const Cursor scales = norm.w.from(lane < norm.size ? lane : 0, head, sequence);
+    const Cursor gates = norm.z.from(lane < norm.size ? lane : 0, head, sequence);
+#pragma unroll
+    for (int i = 1; i < COLUMNS; i++)
+        prefetch(i * WARP + lane < norm.size ? scales.first + i * WARP * scales.column_stride
+                                             : nullptr);
     solder_wait_for_producers();
 
     const float *old = norm.states.old(lane < norm.states.sequences ? lane : 0);
@@ -154,8 +162,8 @@ template <int COLUMNS> __global__ void norm_heads(GatedNorm const __grid_constan
     for (int i = 0; i < COLUMNS; i++)
         if (const int32_t column = i * WARP + lane; column < norm.size) {
             x[i] = norm.y[first + column];
-            w[i] = *norm.w.at(column, head, token, sequence);
-            z[i] = *norm.z.at(column, head, token, sequence);
+            w[i] = scales(i * WARP, token);
+            z[i] = gates(i * WARP, token);
         }
     if (!norm.states.may_write(old))
         return;
@@ -186,10 +194,10 @@ __global__ void activate_gates(GatesAlone const __grid_constant__ work)
     const int32_t token = blockIdx.x % work.tokens, sequence = blockIdx.x / work.tokens;
     for (int32_t head = threadIdx.x; head < work.heads; head += WARP) {
         const int32_t i = blockIdx.x * work.heads + head;
-        work.g[i] = gates.log_decay(gates.g(0, head, token, sequence),
-                                    gates.alpha_bias(0, head, token, sequence),
-                                    gates.decay(0, head, token, sequence));
-        work.beta[i] = sigmoid(gates.beta(0, head, token, sequence));
+        work.g[i] = gates.log_decay(gates.g.from(0, head, sequence)(0, token),
+                                    gates.alpha_bias.from(0, head, sequence)(0, token),
+                                    gates.decay.from(0, head, sequence)(0, token));
+        work.beta[i] = sigmoid(gates.beta.from(0, head, sequence)(0, token));
     }
 }
 
@@ -221,8 +229,8 @@ Operand shared_heads(Command &command, const solder_window *x, const int64_t *sh
 {
     Operand operand = command.operand(x, x->ne);
     if (command.require(shape[3] % x->ne[3] == 0, "its sequences share q or k unevenly")) {
-        operand.axes[1] = command.axis(shape[1], x->ne[1], operand.axes[1].stride, 0);
-        operand.axes[3] = command.axis(shape[3], shape[3] / x->ne[3], 0, operand.axes[3].stride);
+        operand.head = command.axis(shape[1], x->ne[1], operand.head.stride, 0);
+        operand.sequence = command.axis(shape[3], shape[3] / x->ne[3], 0, operand.sequence.stride);
     }
     return operand;
 }
@@ -243,8 +251,7 @@ States start_rule(Command &command, const Windows &args, const solder_window *q,
         gates,
         norm,
         (float *)y->data,
-        (int32_t)shape[2],
-        gates.g.axes[0].stride != 0};
+        (int32_t)shape[2]};
     start_tiles(command, delta_rule<NARROW>, delta_rule<WIDE>, net);
     return net.states;
 }

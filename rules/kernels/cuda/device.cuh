@@ -12,6 +12,15 @@ namespace solder_library
 
 enum { WARP = 32, MOST_THREADS = 512 };
 
+/* Brings a line to the L2 cache, which is coherent, so a kernel may do this before it waits. */
+ON_DEVICE void prefetch([[maybe_unused]] const void *address)
+{
+#ifdef __CUDA_ARCH__
+    if (address)
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
+
 /* Step i along it moves by i * stride, and by `jump` more for each whole run of steps. */
 struct Axis {
     int32_t stride, jump;
@@ -23,36 +32,34 @@ struct Axis {
     }
 };
 
-/* An f32 input as a kernel sees it: along four axes of the kernel's choosing, with no division. */
-struct Operand {
-    const float *data; /* NULL if the match lacks it */
-    Axis axes[4];
+/* Where a thread reads an input. It makes them before it waits, so that then only loads are left.
+ */
+struct Cursor {
+    const float *first; /* NULL if the match lacks the input, which then reads as 0 */
+    int32_t column_stride, token_stride;
 
-    ON_DEVICE const float *at(int32_t i0, int32_t i1, int32_t i2, int32_t i3) const
+    ON_DEVICE float operator()(int32_t column, int32_t token) const
     {
-        return data + (axes[0](i0) + axes[1](i1) + axes[2](i2) + axes[3](i3));
-    }
-
-    /* 0 if it is absent. */
-    ON_DEVICE float operator()(int32_t i0, int32_t i1, int32_t i2, int32_t i3) const
-    {
-        return data ? *at(i0, i1, i2, i3) : 0;
+        return first ? first[column * column_stride + token * token_stride] : 0;
     }
 };
 
-/* Brings a line to the L2 cache, which is coherent, so a kernel may do this before it waits. */
-ON_DEVICE void prefetch([[maybe_unused]] const void *address)
-{
-#ifdef __CUDA_ARCH__
-    if (address)
-        asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-#endif
-}
+/* An f32 input as the kernels see it: by column, head, token and sequence, with no division. Only
+ * heads and sequences may come in runs. */
+struct Operand {
+    const float *data;
+    int32_t column_stride, token_stride;
+    Axis head, sequence;
 
-ON_DEVICE void prefetch(const Operand &operand, int32_t i0, int32_t i1)
-{
-    prefetch(operand.data ? operand.at(i0, i1, 0, 0) : nullptr);
-}
+    /* At the first token. It also prefetches what is there. */
+    ON_DEVICE Cursor from(int32_t column, int32_t at_head, int32_t at_sequence) const
+    {
+        const int32_t offset = column * column_stride + head(at_head) + sequence(at_sequence);
+        const Cursor cursor = {data ? data + offset : nullptr, column_stride, token_stride};
+        prefetch(cursor.first);
+        return cursor;
+    }
+};
 
 ON_DEVICE float warp_sum(float value)
 {

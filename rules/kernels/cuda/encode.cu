@@ -19,11 +19,12 @@ __global__ void encode_blocks(Encoding const __grid_constant__ work)
     solder_let_consumers_start();
     const int32_t block = blockIdx.x * WARPS + threadIdx.y;
     const int32_t row = block / work.size[0], plane = row / work.size[1];
+    const bool has_block = block < work.count;
+    const Cursor value = work.value.from(block % work.size[0] * WARP + threadIdx.x,
+                                         row % work.size[1], has_block ? plane / work.size[2] : 0);
     solder_wait_for_producers();
-    if (block < work.count)
-        encode_block(work.blocks + block,
-                     *work.value.at(block % work.size[0] * WARP + threadIdx.x, row % work.size[1],
-                                    plane % work.size[2], plane / work.size[2]));
+    if (has_block)
+        encode_block(work.blocks + block, value(0, plane % work.size[2]));
 }
 
 /* This kernel serves any rules, and their op table may number its types differently. */

@@ -10,7 +10,7 @@ enum { FEW = 4, SOME = 12, MANY = 32 }; /* the experts that a thread scores */
 
 struct Routing {
     const float *logits;
-    Operand bias; /* experts, tokens */
+    Operand bias; /* an expert is a column */
     int32_t *ids;
     float *weights;
     int64_t id_stride;
@@ -110,8 +110,7 @@ template <int EACH> __global__ void route_tokens(Routing const __grid_constant__
 {
     solder_let_consumers_start();
     const int32_t token = blockIdx.x, lane = threadIdx.x;
-    for (int32_t expert = 8 * lane; expert < work.experts; expert += 8 * WARP)
-        prefetch(work.bias, expert, token);
+    const Cursor bias = work.bias.from(lane < work.experts ? lane : 0, 0, 0);
     solder_wait_for_producers();
 
     const float *row = work.logits + token * work.experts;
@@ -120,7 +119,7 @@ template <int EACH> __global__ void route_tokens(Routing const __grid_constant__
     for (int i = 0; i < EACH; i++) {
         const int32_t expert = i * WARP + lane;
         logits[i] = expert < work.experts ? row[expert] : -INFINITY;
-        biases[i] = expert < work.experts ? work.bias(expert, token, 0, 0) : 0;
+        biases[i] = expert < work.experts ? bias(i * WARP, token) : 0;
     }
     const Gate gate = open_gate(work, logits);
     uint32_t keys[EACH];
@@ -142,11 +141,12 @@ void start_route_extended(Command &command)
 {
     const auto args = fusion_route_extended_data(command.call);
     const int64_t *shape = args.logits->ne, experts = shape[0];
+    const int64_t by_token[] = {experts, 1, shape[1], 1};
     command.require_few_tokens(shape[1]);
     command.require(experts <= MANY * WARP, "it chooses among at most 1024 experts");
     command.require(args.ids->ne[0] <= WARP, "it chooses at most 32 experts");
     const Routing work = {(const float *)args.logits->data,
-                          command.operand(args.bias, shape, shape),
+                          command.operand(args.bias, shape, by_token),
                           (int32_t *)args.ids->data,
                           (float *)args.weights->data,
                           args.ids->nb[1] / (int64_t)sizeof(int32_t),

@@ -8,7 +8,6 @@ namespace
 
 enum { ROWS = 4 };
 
-/* Each operand is by column or row, head, token and sequence. */
 struct Scan {
     Tiling tiling;
     States states;
@@ -18,24 +17,25 @@ struct Scan {
     int32_t tokens;
 };
 
+struct Cursors {
+    Cursor b, c, x, dt, dt_bias, skip, d, z;
+};
+
 /* A token's inputs as they lie in memory, so that they load while the token before is computed. */
 template <int COLUMNS> struct Token {
     float b[COLUMNS], c[COLUMNS], x[ROWS], dt, dt_bias;
     float skip, d, z; /* of row threadIdx.x */
 
-    ON_DEVICE void load(const Scan &scan, const Tile<ROWS, COLUMNS> &tile, int32_t token)
+    ON_DEVICE void load(const Cursors &in, const Tile<ROWS, COLUMNS> &tile, int32_t token)
     {
-        tile.read_across(scan.b, token, b);
-        tile.read_across(scan.c, token, c);
-        tile.read_down(scan.x, token, x);
-        dt = *scan.dt.at(0, tile.head, token, threadIdx.z);
-        dt_bias = scan.dt_bias(0, tile.head, token, threadIdx.z);
-        if (scan.z.data && tile.has_result()) {
-            const int32_t row = tile.first_row + threadIdx.x;
-            skip = *scan.skip.at(row, tile.head, token, threadIdx.z);
-            d = *scan.d.at(row, tile.head, token, threadIdx.z);
-            z = *scan.z.at(row, tile.head, token, threadIdx.z);
-        }
+        tile.read_across(in.b, token, b);
+        tile.read_across(in.c, token, c);
+        tile.read_down(in.x, token, x);
+        dt = in.dt(0, token);
+        dt_bias = in.dt_bias(0, token);
+        skip = in.skip(0, token);
+        d = in.d(0, token);
+        z = in.z(0, token);
     }
 };
 
@@ -64,30 +64,31 @@ template <int COLUMNS>
 __global__ void __launch_bounds__(MOST_THREADS) scan_states(Scan const __grid_constant__ scan)
 {
     solder_let_consumers_start();
-    Tile<ROWS, COLUMNS> tile(scan.tiling);
-    tile.prefetch(scan.states);
-    prefetch(scan.rates, 0, tile.head);
-    prefetch(scan.dt_bias, 0, tile.head);
-    prefetch(scan.d, 0, tile.head);
+    Tile<ROWS, COLUMNS> tile(scan.tiling, scan.states);
+    const Cursors inputs = {tile.across(scan.b),     tile.across(scan.c),
+                            tile.down(scan.x),       tile.down(scan.dt),
+                            tile.down(scan.dt_bias), tile.at_result(scan.skip),
+                            tile.at_result(scan.d),  tile.at_result(scan.z)};
+    const Cursor head_rates = tile.across(scan.rates);
+    float *y = scan.y + tile.first_result(scan.tiling, scan.tokens);
     solder_wait_for_producers();
 
     float rates[COLUMNS];
-    Token<COLUMNS> next = {};
-    tile.read_across(scan.rates, 0, rates);
-    next.load(scan, tile, 0);
+    Token<COLUMNS> next;
+    tile.read_across(head_rates, 0, rates);
+    next.load(inputs, tile, 0);
     if (!tile.load(scan.states))
         return;
     for (int32_t token = 0; token < scan.tokens; token++) {
         const Token<COLUMNS> now = next;
         if (token + 1 < scan.tokens)
-            next.load(scan, tile, token + 1);
+            next.load(inputs, tile, token + 1);
         const float result = step(now, rates, tile);
-        const int32_t head = (threadIdx.z * scan.tokens + token) * scan.tiling.heads + tile.head;
         if (tile.has_result())
-            scan.y[head * scan.tiling.rows + tile.first_row + threadIdx.x] =
+            y[token * scan.tiling.heads * scan.tiling.rows] =
                 scan.z.data ? (result + now.skip * now.d) * silu(now.z) : result;
     }
-    tile.store(scan.states);
+    tile.store();
 }
 
 /* Neighboring heads share a group's b and c. */
@@ -95,7 +96,7 @@ Operand by_group(Command &command, const solder_window *vectors, int64_t heads)
 {
     Operand operand = command.operand(vectors, vectors->ne);
     if (command.require(heads % vectors->ne[1] == 0, "its heads form uneven groups"))
-        operand.axes[1] = command.axis(heads, heads / vectors->ne[1], 0, operand.axes[1].stride);
+        operand.head = command.axis(heads, heads / vectors->ne[1], 0, operand.head.stride);
     return operand;
 }
 

@@ -31,16 +31,11 @@ struct States {
         return id < 0 || id >= known ? nullptr : table + (are_gathered ? sequence : id) * floats;
     }
 
+    /* A state usually stays in its place, so a kernel reads from here without waiting for its
+     * index, and reads again if old() then differs. */
     ON_DEVICE float *next(int32_t sequence) const
     {
         return cache + sequence * floats;
-    }
-
-    /* A state usually stays in its place, so this guess needs no index. */
-    ON_DEVICE void prefetch_part(int32_t sequence, int32_t offset) const
-    {
-        prefetch(ids);
-        prefetch(next(sequence) + offset);
     }
 
     /* The whole block calls it, between reading and writing. False names the command as faulty. */
@@ -77,27 +72,35 @@ struct Tiling {
 /* A thread's share of its warp's rows, in registers. What lies outside the matrix is 0. */
 template <int ROWS, int COLUMNS> struct Tile {
     int32_t head, first_row, rows, columns, offset;
+    float *home; /* of its first cell, in the cache */
     float cells[ROWS][COLUMNS];
 
     /* A warp that is left over has no rows, and the last head. */
-    ON_DEVICE explicit Tile(const Tiling &tiling) : columns(tiling.columns)
+    ON_DEVICE Tile(const Tiling &tiling, const States &states) : columns(tiling.columns)
     {
         const uint32_t number = blockIdx.x * blockDim.y + threadIdx.y;
         const int32_t wanted = number / (uint32_t)tiling.tiles;
         head = wanted < tiling.heads ? wanted : tiling.heads - 1;
         first_row = (number - wanted * tiling.tiles) * ROWS;
         rows = wanted < tiling.heads ? tiling.rows - first_row : 0;
-        offset = (head * tiling.rows + first_row) * columns;
+        offset = (head * tiling.rows + first_row) * columns + threadIdx.x;
+        home = states.next(threadIdx.z) + offset;
+        prefetch(states.ids);
+#pragma unroll
+        for (int row = 0; row < ROWS; row++)
+#pragma unroll
+            for (int i = 0; i < COLUMNS; i++)
+                prefetch(has(row, i) ? home + row * columns + i * WARP : nullptr);
     }
 
-    ON_DEVICE static int32_t column(int i)
+    ON_DEVICE bool has_column(int i) const
     {
-        return i * WARP + threadIdx.x;
+        return i * WARP + (int32_t)threadIdx.x < columns;
     }
 
     ON_DEVICE bool has(int row, int i) const
     {
-        return row < rows && column(i) < columns;
+        return row < rows && has_column(i);
     }
 
     /* Whether this thread writes a row's result, which is then that of row threadIdx.x. */
@@ -106,51 +109,70 @@ template <int ROWS, int COLUMNS> struct Tile {
         return threadIdx.x < ROWS && (int32_t)threadIdx.x < rows;
     }
 
-    /* A thread for each 32 bytes, which is what memory hands over at a time. */
-    ON_DEVICE void prefetch(const States &states) const
+    /* Its place at the first token, where results are by row, head, token and sequence. */
+    ON_DEVICE int32_t first_result(const Tiling &tiling, int32_t tokens) const
+    {
+        return (threadIdx.z * tokens * tiling.heads + head) * tiling.rows + first_row + threadIdx.x;
+    }
+
+    ON_DEVICE void read(const float *first)
     {
 #pragma unroll
         for (int row = 0; row < ROWS; row++)
-            if (row < rows && 8 * (int32_t)threadIdx.x < columns)
-                states.prefetch_part(threadIdx.z, offset + row * columns + 8 * threadIdx.x);
+#pragma unroll
+            for (int i = 0; i < COLUMNS; i++)
+                cells[row][i] = has(row, i) ? first[row * columns + i * WARP] : 0;
     }
 
     /* Returns States::may_write(). */
     ON_DEVICE bool load(const States &states)
     {
+        read(home);
         const float *old = states.old(threadIdx.z);
-#pragma unroll
-        for (int row = 0; row < ROWS; row++)
-#pragma unroll
-            for (int i = 0; i < COLUMNS; i++)
-                cells[row][i] = old && has(row, i) ? old[offset + row * columns + column(i)] : 0;
+        if (old && old + offset != home)
+            read(old + offset);
         return states.may_write(old);
     }
 
-    ON_DEVICE void store(const States &states) const
+    ON_DEVICE void store() const
     {
 #pragma unroll
         for (int row = 0; row < ROWS; row++)
 #pragma unroll
             for (int i = 0; i < COLUMNS; i++)
                 if (has(row, i))
-                    states.next(threadIdx.z)[offset + row * columns + column(i)] = cells[row][i];
+                    home[row * columns + i * WARP] = cells[row][i];
     }
 
-    /* The thread's columns of the head's vector for a token. */
-    ON_DEVICE void read_across(const Operand &vectors, int32_t token, float *values) const
+    /* Cursors in the head's vectors: at the thread's first column, at the tile's first row, and at
+     * the row of the thread's result. */
+    ON_DEVICE Cursor across(const Operand &vectors) const
+    {
+        return vectors.from(has_column(0) ? threadIdx.x : 0, head, threadIdx.z);
+    }
+
+    ON_DEVICE Cursor down(const Operand &vectors) const
+    {
+        return vectors.from(first_row, head, threadIdx.z);
+    }
+
+    ON_DEVICE Cursor at_result(const Operand &vectors) const
+    {
+        return vectors.from(first_row + (has_result() ? threadIdx.x : 0), head, threadIdx.z);
+    }
+
+    ON_DEVICE void read_across(const Cursor &cursor, int32_t token, float *values) const
     {
 #pragma unroll
         for (int i = 0; i < COLUMNS; i++)
-            values[i] = column(i) < columns ? *vectors.at(column(i), head, token, threadIdx.z) : 0;
+            values[i] = has_column(i) ? cursor(i * WARP, token) : 0;
     }
 
-    /* The tile's rows of such a vector. */
-    ON_DEVICE void read_down(const Operand &vectors, int32_t token, float *values) const
+    ON_DEVICE void read_down(const Cursor &cursor, int32_t token, float *values) const
     {
 #pragma unroll
         for (int row = 0; row < ROWS; row++)
-            values[row] = row < rows ? *vectors.at(first_row + row, head, token, threadIdx.z) : 0;
+            values[row] = row < rows ? cursor(row, token) : 0;
     }
 };
 
