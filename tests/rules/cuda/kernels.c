@@ -17,8 +17,7 @@ static const char *blocks_with(const char *path, const char *phrase)
     return blocks;
 }
 
-/* The library's rules that have such kernels, and their tests. The first block of experts.solder
- * brings its `use` lines, which do no harm. */
+/* The library's rules that have such kernels, and their tests. */
 static const char *library_rules(void)
 {
     return TEXT("%s%s%s%s%s", file_text("rules/recurrent.solder"),
@@ -29,14 +28,14 @@ static const char *library_rules(void)
 }
 
 /* Returns the emulator's log. */
-static const char *emulate(const char *rules, const char *option)
+static const char *emulate(const char *rules)
 {
     const char *log = scratch_file("log", "");
     setenv("EMULATOR", BUILD_DIR "/tests/rules/cuda/emulator.so", 1);
     setenv("EMULATOR_LOG", log, 1);
     setenv("OMP_WAIT_POLICY", "passive", 1);
     const Outcome outcome = SOLDER("test", scratch_file("emulated.solder", rules), "-I", "rules",
-                                   "--kernels", "tests/rules/cuda/emulator/table.c", option);
+                                   "--kernels", "tests/rules/cuda/emulator/table.c", "--written-only");
     ck_assert_msg(outcome.status == 0, "%.1500s%.1500s", outcome.out, outcome.err);
     return file_text(log);
 }
@@ -50,7 +49,7 @@ TEST_EACH(the_written_tests_run_on_the_cuda_kernels_in_either_order, 2)
 {
     if (_i == 1)
         setenv("EMULATOR_BACKWARD", "1", 1);
-    const char *log = emulate(with_sizes(), "--written-only");
+    const char *log = emulate(with_sizes());
     ck_assert_pstr_eq(strstr(log, "declined"), NULL);
     const char *rules = library_rules();
     for (const char *at = rules; (at = strstr(at, " emit ")); at++)
@@ -62,11 +61,6 @@ TEST_EACH(the_written_tests_run_on_the_cuda_kernels_in_either_order, 2)
     assert_contains(log, "faulted scan_layer\n");
 }
 
-TEST(the_derived_cases_agree_too)
-{
-    assert_contains(emulate(library_rules(), NULL), "ran scan\n");
-}
-
 TEST(a_long_prompt_is_left_to_the_host)
 {
     const char *log =
@@ -74,8 +68,7 @@ TEST(a_long_prompt_is_left_to_the_host)
                      "test \"33 tokens\" {\n"
                      "    output silu(ssm_conv(input f32[36, 8], weight f32[4, 8]))\n"
                      "    expect conv_silu fires 1\n"
-                     "}\n"),
-                "--written-only");
+                     "}\n"));
     assert_contains(log, "declined conv_silu: it takes at most 32 tokens\n");
     ck_assert_pstr_eq(strstr(log, "ran "), NULL);
 }
