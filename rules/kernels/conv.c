@@ -1,5 +1,4 @@
 /* A short causal convolution of each channel, over its old state and then its new columns. */
-#include "rules/kernels/list.h"
 #include "rules/kernels/piece.h"
 #include "rules/kernels/states.h"
 
@@ -9,7 +8,7 @@ typedef struct {
     const solder_window *x; /* columns, channels, sequences: the new ones, or all without a state */
     const solder_window *kernel, *bias;
     float *y;
-    int64_t shape[SOLDER_MAX_RANK]; /* channels, tokens, sequences; `y` may have been reshaped */
+    const int64_t *shape; /* channels, tokens, sequences; `y` may have been reshaped */
     bool activates;
     const solder_window *table, *ids, *cache; /* NULL without a state */
     float *temporary;
@@ -23,9 +22,9 @@ static Piece result_at(const Convolution *conv, Span channels, int64_t token, in
 
 static void finish(const Convolution *conv, Piece piece)
 {
-    piece_add(piece, conv->bias);
+    piece_apply(piece, PIECE_ADD, conv->bias);
     if (conv->activates)
-        piece_activate(piece, FUSION_OP_SILU);
+        loops()->activate(ACTIVATION_SILU, piece.values, piece.count);
 }
 
 /* Decoding with the usual kernel. Each channel is touched once, so turning them would not pay. */
@@ -33,19 +32,16 @@ static void step_once(const Convolution *conv, Span channels, int64_t sequence, 
                       float *next)
 {
     const float *taps = window_at(conv->kernel, channels.first, 0, 0);
-    const char *x = window_at(conv->x, channels.first, sequence, 0);
-    const int64_t stride = conv->x->nb[1];
+    const float *x = window_at(conv->x, channels.first, sequence, 0);
+    const int64_t stride = conv->x->nb[1] / (int64_t)sizeof *x;
     const Piece y = result_at(conv, channels, 0, sequence);
     for (int64_t i = 0; i < y.count; i++) {
-        const float a = old[0], b = old[1], c = old[2], d = *(const float *)x;
-        y.values[i] = a * taps[0] + b * taps[1] + c * taps[2] + d * taps[3];
-        next[0] = b;
-        next[1] = c;
-        next[2] = d;
-        old += USUAL_TAPS - 1;
-        next += USUAL_TAPS - 1;
-        taps += USUAL_TAPS;
-        x += stride;
+        const float *weights = taps + i * USUAL_TAPS;
+        const float a = old[3 * i], b = old[3 * i + 1], c = old[3 * i + 2], d = x[i * stride];
+        y.values[i] = a * weights[0] + b * weights[1] + c * weights[2] + d * weights[3];
+        next[3 * i] = b;
+        next[3 * i + 1] = c;
+        next[3 * i + 2] = d;
     }
     finish(conv, y);
 }
@@ -102,49 +98,34 @@ static void advance(const void *context, Span channels, int64_t sequence, const 
     }
 }
 
-static size_t convolution_blocks(const Convolution *conv, size_t workers)
+static int convolve(Task *task, Convolution conv)
 {
-    const int64_t *shape = conv->shape;
-    return blocks_for(shape[0] / TILE, 2 * conv->kernel->ne[0] * shape[0] * shape[1] * shape[2],
-                      workers);
-}
-
-static size_t convolution_room(const Convolution *conv)
-{
-    return (size_t)(2 * conv->kernel->ne[0] + conv->shape[1]) * TILE * sizeof(float);
-}
-
-static int convolution_compute(const Convolution *work, void *temporary, size_t block,
-                               size_t blocks)
-{
-    Convolution conv = *work;
-    conv.temporary = temporary;
-    const int64_t channels = conv.shape[0], sequences = conv.shape[2];
-    if (conv.table) {
-        const States states = {conv.table, conv.ids, conv.cache,
-                               sequences,  channels, conv.kernel->ne[0] - 1,
-                               TILE,       advance,  &conv};
-        return states_run(&states, block, blocks);
-    }
+    const int64_t channels = conv.shape[0], tokens = conv.shape[1], sequences = conv.shape[2];
+    const int64_t taps = conv.kernel->ne[0];
+    if (!task_begin(task, channels / TILE, 2 * taps * channels * tokens * sequences,
+                    (2 * taps + tokens) * TILE))
+        return 0;
+    conv.temporary = task->call->temporary;
+    if (conv.table)
+        return states_run(&(States){conv.table, conv.ids, conv.cache, sequences, channels, taps - 1,
+                                    TILE, advance, &conv},
+                          task);
     for (int64_t sequence = 0; sequence < sequences; sequence++)
-        advance(&conv, share_of(channels, TILE, block, blocks), sequence, NULL, NULL);
+        advance(&conv, share_of(channels, TILE, task->block, task->blocks), sequence, NULL, NULL);
     return 0;
 }
 
-static Convolution describe_conv_silu(const fusion_conv_silu_windows *args)
+int conv_silu_kernel(Task *task)
 {
-    const int64_t *ne = args->y->ne;
-    return (Convolution){
-        args->x, args->kernel, args->b, args->y->data, {ne[0], ne[1], ne[2], 1}, .activates = true};
+    const fusion_conv_silu_windows args = fusion_conv_silu_data(task->call);
+    return convolve(task, (Convolution){args.x, args.kernel, args.b, args.y->data, args.y->ne,
+                                        .activates = true});
 }
 
-static Convolution describe_conv_step(const fusion_conv_step_windows *args)
+int conv_step_kernel(Task *task)
 {
-    const int64_t *ne = args->x->ne;
-    return (Convolution){
-        args->x,         args->kernel, args->b,   args->y->data,   {ne[1], ne[0], ne[2], 1},
-        args->activates, args->table,  args->ids, .cache = args->c};
+    const fusion_conv_step_windows args = fusion_conv_step_data(task->call);
+    const int64_t shape[] = {args.x->ne[1], args.x->ne[0], args.x->ne[2], 1};
+    return convolve(task, (Convolution){args.x, args.kernel, args.b, args.y->data, shape,
+                                        args.activates, args.table, args.ids, .cache = args.c});
 }
-
-DEFINE_KERNEL(conv_silu, Convolution, convolution)
-DEFINE_KERNEL(conv_step, Convolution, convolution)

@@ -1,9 +1,9 @@
 /* The gated delta rule, alone or as a whole layer. A block takes its heads through every token. */
-#include "rules/kernels/list.h"
 #include "rules/kernels/piece.h"
 #include "rules/kernels/states.h"
+#include "rules/kernels/types.h"
 
-#include <math.h>
+enum { ENCODED_BLOCK = 32 }; /* elements of q8_1, which are stored together */
 
 /* A layer's gates before their activations. */
 typedef struct {
@@ -20,7 +20,7 @@ typedef struct {
     float l2_eps, eps;
     bool by_rms; /* q and k are normed by their RMS, with `l2_eps`, and then times `factor` */
     float factor;
-    solder_op activation;
+    Activation activation;
 
     float *temporary; /* a row each for q, k and the decay */
 } DeltaNet;
@@ -29,17 +29,17 @@ static float log_decay_at(const RawGates *raw, int64_t index)
 {
     float value = ((const float *)raw->alpha->data)[index];
     const Piece piece = {&value, raw->alpha->ne, index, 1};
-    piece_add(piece, raw->alpha_bias);
+    piece_apply(piece, PIECE_ADD, raw->alpha_bias);
     value = softplus(value);
-    piece_multiply(piece, raw->decay);
+    piece_apply(piece, PIECE_MULTIPLY, raw->decay);
     return value;
 }
 
 static float beta_at(const RawGates *raw, int64_t index)
 {
     float value;
-    piece_load((Piece){&value, raw->beta->ne, index, 1}, raw->beta);
-    return sigmoid(value);
+    piece_apply((Piece){&value, raw->beta->ne, index, 1}, PIECE_LOAD, raw->beta);
+    return 1 / (1 + expf(-value));
 }
 
 /* Several heads, and several sequences, may share one of q's or k's. */
@@ -56,15 +56,26 @@ static const float *shared_head(const DeltaNet *net, const solder_window *x, int
     return normed;
 }
 
-/* Where each column of the state has a decay of its own, that is applied first. */
-static void decay_columns(const DeltaNet *net, int64_t index, const float *old, float *next)
+static void set_decay(const DeltaNet *net, int64_t index, Step *step)
 {
-    const int64_t size = net->v->ne[0];
-    const Piece decay = {net->temporary + 2 * size, net->g->ne, index * size, size};
-    piece_load(decay, net->g);
-    loops()->activate(ACTIVATION_EXP, decay.values, size);
-    for (int64_t row = 0; row < size; row++)
-        loops()->multiply(next + row * size, old + row * size, decay.values, size);
+    if (!net->g) {
+        step->decay = expf(log_decay_at(&net->raw, index));
+    } else if (window_count(net->g) == window_rows(net->v)) {
+        step->decay = expf(((const float *)net->g->data)[index]);
+    } else {
+        float *decays = net->temporary + 2 * step->size;
+        loops()->affine(decays, window_row(net->g, index), 1, 0, step->size);
+        loops()->activate(ACTIVATION_EXP, decays, step->size);
+        step->decays = decays;
+    }
+}
+
+static void encode(const DeltaNet *net, int64_t first, int64_t count)
+{
+    const enum ggml_type type = type_in_ggml(&fusion_dialect, FUSION_TYPE_Q8_1);
+    ggml_get_type_traits_cpu(type)->from_float(
+        (const float *)net->y->data + first,
+        (char *)net->encoded->data + ggml_row_size(type, first), count);
 }
 
 static void step_head(const DeltaNet *net, int64_t head, int64_t token, int64_t sequence,
@@ -72,30 +83,29 @@ static void step_head(const DeltaNet *net, int64_t head, int64_t token, int64_t 
 {
     const int64_t *shape = net->v->ne, size = shape[0];
     const int64_t index = (sequence * shape[2] + token) * shape[1] + head;
-    DeltaStep step = {
+    Step step = {
         .size = size,
-        .q = shared_head(net, net->q, head, token, sequence, net->temporary),
-        .k = shared_head(net, net->k, head, token, sequence, net->temporary + size),
-        .v = window_at(net->v, head, token, sequence),
+        .rows = size,
+        .query = shared_head(net, net->q, head, token, sequence, net->temporary),
+        .key = shared_head(net, net->k, head, token, sequence, net->temporary + size),
+        .values = window_at(net->v, head, token, sequence),
+        .rate = net->beta ? ((const float *)net->beta->data)[index] : beta_at(&net->raw, index),
         .decay = 1,
-        .beta = net->beta ? ((const float *)net->beta->data)[index] : beta_at(&net->raw, index),
+        .is_delta_rule = true,
     };
-    if (!net->g) {
-        step.decay = expf(log_decay_at(&net->raw, index));
-    } else if (window_count(net->g) == window_rows(net->v)) {
-        step.decay = expf(((const float *)net->g->data)[index]);
-    } else {
-        decay_columns(net, index, old, next);
-        old = next;
-    }
+    set_decay(net, index, &step);
 
     const Piece out = {(float *)net->y->data + index * size, shape, index * size, size};
-    loops()->delta(&step, old, next, out.values);
+    loops()->advance(&step, old, next, out.values);
     loops()->affine(out.values, out.values, 1 / sqrtf((float)size), 0, size);
     if (net->scale) {
-        piece_normalize(out, out.values, net->eps, net->scale);
+        const float mean = loops()->dot(out.values, out.values, size) / (float)size;
+        loops()->affine(out.values, out.values, 1 / sqrtf(mean + net->eps), 0, size);
+        piece_apply(out, PIECE_MULTIPLY, net->scale);
         piece_gate(out, net->z, net->activation);
     }
+    if (net->encoded && size % ENCODED_BLOCK == 0)
+        encode(net, out.first, size);
 }
 
 static void advance(const void *context, Span heads, int64_t sequence, const float *old,
@@ -111,107 +121,58 @@ static void advance(const void *context, Span heads, int64_t sequence, const flo
 }
 
 /* The blocks of a second encoding may span heads, and then one worker must have them all. */
-static size_t delta_blocks(const DeltaNet *net, size_t workers)
+static int run_delta_net(Task *task, DeltaNet net)
 {
-    const int64_t size = net->v->ne[0];
-    const bool divisible = !net->encoded || size % ENCODED_BLOCK == 0;
-    return blocks_for(divisible ? net->v->ne[1] : 1, 4 * size * window_count(net->v), workers);
-}
-
-static size_t delta_room(const DeltaNet *net)
-{
-    return 3 * (size_t)net->v->ne[0] * sizeof(float);
-}
-
-static void encode_heads(const DeltaNet *net, Span heads)
-{
-    const int64_t *shape = net->v->ne;
-    const bool all = heads.end - heads.first == shape[1];
-    const int64_t runs = all ? 1 : shape[2] * shape[3];
-    const int64_t count = all ? window_count(net->v) : (heads.end - heads.first) * shape[0];
-    for (int64_t run = 0; run < runs; run++) {
-        const int64_t first = (run * shape[1] + heads.first) * shape[0];
-        piece_store((Piece){(float *)net->y->data + first, shape, first, count}, net->encoded);
-    }
-}
-
-static int delta_compute(const DeltaNet *work, void *temporary, size_t block, size_t blocks)
-{
-    DeltaNet net = *work;
-    net.temporary = temporary;
-    const int64_t *shape = net.v->ne;
-    const States states = {net.table,           net.ids, net.cache, shape[3], shape[1],
-                           shape[0] * shape[0], 1,       advance,   &net};
-    const int code = states_run(&states, block, blocks);
-    if (code == 0 && net.encoded)
-        encode_heads(&net, states_share(&states, block, blocks));
+    const int64_t *shape = net.v->ne, size = shape[0], count = window_count(net.v);
+    const bool spans_heads = net.encoded && size % ENCODED_BLOCK != 0;
+    if (!task_begin(task, spans_heads ? 1 : shape[1], 4 * size * count, 3 * size))
+        return 0;
+    net.temporary = task->call->temporary;
+    const States states = {net.table,   net.ids, net.cache, shape[3], shape[1],
+                           size * size, 1,       advance,   &net};
+    const int code = states_run(&states, task);
+    if (code == 0 && spans_heads)
+        encode(&net, 0, count);
     return code;
 }
 
-static DeltaNet describe_delta_net(const fusion_delta_net_windows *args)
+int delta_net_kernel(Task *task)
 {
-    return (DeltaNet){args->q, args->k,    args->v, args->table,       args->ids,
-                      args->c, args->head, args->g, .beta = args->beta};
+    const fusion_delta_net_windows args = fusion_delta_net_data(task->call);
+    return run_delta_net(task, (DeltaNet){args.q, args.k, args.v, args.table, args.ids, args.c,
+                                          args.head, args.g, .beta = args.beta});
 }
 
-#define LAYER_OF(args)                                                                            \
-    .q = (args)->xq, .k = (args)->xk, .v = (args)->v, .table = (args)->table, .ids = (args)->ids, \
-    .cache = (args)->c, .y = (args)->y, .scale = (args)->w, .z = (args)->z, .eps = (args)->eps,   \
-    .activation = (args)->act
+/* The layers' kernels have most of their arguments in common, by name. The rest follow `name`. */
+#define DEFINE_LAYER(name, ...)                                                                    \
+    int name##_kernel(Task *task)                                                                  \
+    {                                                                                              \
+        const fusion_##name##_windows args = fusion_##name##_data(task->call);                     \
+        const Activation gate = args.act == FUSION_OP_SILU ? ACTIVATION_SILU : ACTIVATION_SIGMOID; \
+        return run_delta_net(task, (DeltaNet){args.xq, args.xk, args.v, args.table, args.ids,      \
+                                              args.c, args.y, .scale = args.w, .z = args.z,        \
+                                              .eps = args.eps, .activation = gate, __VA_ARGS__});  \
+    }
 
-#define RAW_GATES_OF(args) \
-    ((RawGates){(args)->alpha, (args)->alpha_bias, (args)->decay, (args)->beta})
+#define RAW_GATES ((RawGates){args.alpha, args.alpha_bias, args.decay, args.beta})
+#define BY_RMS .l2_eps = args.rms_eps, .by_rms = true, .factor = args.factor
 
-static DeltaNet describe_delta_net_decode(const fusion_delta_net_decode_windows *args)
+DEFINE_LAYER(delta_net_decode, .l2_eps = args.l2_eps, .raw = RAW_GATES, .encoded = args.y_q8_1)
+DEFINE_LAYER(delta_net_batch, .l2_eps = args.l2_eps, .raw = RAW_GATES)
+DEFINE_LAYER(delta_net_prefill, .l2_eps = args.l2_eps, .g = args.g, .beta = args.b)
+DEFINE_LAYER(delta_net_rms, BY_RMS, .raw = RAW_GATES, .encoded = args.y_q8_1)
+DEFINE_LAYER(delta_net_given_decay, BY_RMS, .g = args.g, .raw = {.beta = args.beta})
+
+int delta_net_gates_kernel(Task *task)
 {
-    return (DeltaNet){LAYER_OF(args), .l2_eps = args->l2_eps, .raw = RAW_GATES_OF(args),
-                      .encoded = args->y_q8_1};
-}
-
-static DeltaNet describe_delta_net_batch(const fusion_delta_net_batch_windows *args)
-{
-    return (DeltaNet){LAYER_OF(args), .l2_eps = args->l2_eps, .raw = RAW_GATES_OF(args)};
-}
-
-static DeltaNet describe_delta_net_prefill(const fusion_delta_net_prefill_windows *args)
-{
-    return (DeltaNet){LAYER_OF(args), .l2_eps = args->l2_eps, .g = args->g, .beta = args->b};
-}
-
-#define RMS_LAYER_OF(args) \
-    LAYER_OF(args), .l2_eps = (args)->rms_eps, .by_rms = true, .factor = (args)->factor
-
-static DeltaNet describe_delta_net_rms(const fusion_delta_net_rms_windows *args)
-{
-    return (DeltaNet){RMS_LAYER_OF(args), .raw = RAW_GATES_OF(args), .encoded = args->y_q8_1};
-}
-
-static DeltaNet describe_delta_net_given_decay(const fusion_delta_net_given_decay_windows *args)
-{
-    return (DeltaNet){RMS_LAYER_OF(args), .g = args->g, .raw = {.beta = args->beta}};
-}
-
-DEFINE_KERNEL(delta_net, DeltaNet, delta)
-DEFINE_KERNEL(delta_net_decode, DeltaNet, delta)
-DEFINE_KERNEL(delta_net_batch, DeltaNet, delta)
-DEFINE_KERNEL(delta_net_prefill, DeltaNet, delta)
-DEFINE_KERNEL(delta_net_rms, DeltaNet, delta)
-DEFINE_KERNEL(delta_net_given_decay, DeltaNet, delta)
-
-size_t delta_net_gates_split(const solder_call *call, size_t workers)
-{
-    const int64_t count = window_count(fusion_delta_net_gates_data(call).g);
-    return blocks_for(count, 100 * count, workers);
-}
-
-int delta_net_gates_run(const solder_call *call, size_t block, size_t blocks)
-{
-    const fusion_delta_net_gates_windows args = fusion_delta_net_gates_data(call);
-    const RawGates raw = RAW_GATES_OF(&args);
-    const Span share = share_of(window_count(args.g), 1, block, blocks);
+    const fusion_delta_net_gates_windows args = fusion_delta_net_gates_data(task->call);
+    const int64_t count = window_count(args.g);
+    if (!task_begin(task, count, 100 * count, 0))
+        return 0;
+    const Span share = share_of(count, 1, task->block, task->blocks);
     for (int64_t i = share.first; i < share.end; i++) {
-        ((float *)args.g->data)[i] = log_decay_at(&raw, i);
-        ((float *)args.b->data)[i] = beta_at(&raw, i);
+        ((float *)args.g->data)[i] = log_decay_at(&RAW_GATES, i);
+        ((float *)args.b->data)[i] = beta_at(&RAW_GATES, i);
     }
     return 0;
 }

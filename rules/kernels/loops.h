@@ -3,32 +3,22 @@
 #ifndef RULES_KERNELS_LOOPS_H
 #define RULES_KERNELS_LOOPS_H
 
-#include <stddef.h>
+#include <math.h>
+#include <stdbool.h>
 #include <stdint.h>
 
-typedef enum {
-    ACTIVATION_NONE,
-    ACTIVATION_SILU,
-    ACTIVATION_SIGMOID,
-    ACTIVATION_GELU,
-    ACTIVATION_RELU,
-    ACTIVATION_TANH,
-    ACTIVATION_EXP
-} Activation;
+typedef enum { ACTIVATION_SILU, ACTIVATION_SIGMOID, ACTIVATION_EXP } Activation;
 
-/* One token of the gated delta rule, on a square state. */
-typedef struct {
-    int64_t size;
-    const float *q, *k, *v;
-    float decay, beta;
-} DeltaStep;
-
-/* One token of a state-space scan, on `rows` rows of `size` that decay alike. */
+/* One token, on a state of `rows` rows of `size`. Each row decays, gains `key` times `rate` times
+ * its value, and gives its product with `query`. That is a state-space scan. The delta rule first
+ * takes from the value what the decayed row gives for `key`. */
 typedef struct {
     int64_t size, rows;
-    const float *b, *c, *x;
-    float dt, decay;
-} ScanStep;
+    const float *key, *query, *values;
+    float rate, decay;
+    const float *decays; /* optional: one more for each column */
+    bool is_delta_rule;
+} Step;
 
 typedef struct {
     void (*add)(float *y, const float *a, const float *b, int64_t count);
@@ -37,8 +27,7 @@ typedef struct {
     void (*affine)(float *y, const float *x, float factor, float bias, int64_t count);
     float (*dot)(const float *a, const float *b, int64_t count);
     void (*activate)(Activation activation, float *x, int64_t count);
-    void (*delta)(const DeltaStep *step, const float *old, float *next, float *out);
-    void (*scan)(const ScanStep *step, const float *old, float *next, float *out);
+    void (*advance)(const Step *step, const float *old, float *next, float *out);
 } Loops;
 
 const Loops *loops(void);
@@ -46,12 +35,12 @@ const Loops *loops(void);
 /* For 4, 8 or 16 lanes, up to solder_widest_lanes(). */
 const Loops *loops_of_width(int lanes);
 
-/* Asks for the bytes that lie a page beyond these, which need not exist. */
-__attribute__((always_inline)) static inline void fetch_ahead(const void *data, size_t bytes)
+static inline float softplus(float x)
 {
-    enum { DISTANCE = 4096, CACHE_LINE = 64 };
-    for (size_t i = 0; i < bytes; i += CACHE_LINE)
-        __builtin_prefetch((const char *)data + DISTANCE + i);
+    return x > 20 ? x : logf(1 + expf(x));
 }
+
+/* In double precision, for a few values. */
+float sum_of(const float *values, int64_t count);
 
 #endif

@@ -54,31 +54,15 @@ LOOP(float, dot)(const float *a, const float *b, int64_t count)
     return sum;
 }
 
-SOLDER_INLINE solder_vec SOLDER_WIDE(activated)(Activation activation, solder_vec x)
-{
-    switch (activation) {
-    case ACTIVATION_SILU:
-        return x / (1.0F + solder_exp(-x));
-    case ACTIVATION_SIGMOID:
-        return 1.0F / (1.0F + solder_exp(-x));
-    case ACTIVATION_GELU: /* (1 + tanh u) / 2 is the sigmoid of 2u */
-        return x / (1.0F + solder_exp(-1.5957691216F * x * (1.0F + 0.044715F * x * x)));
-    case ACTIVATION_RELU:
-        return solder_above(x, solder_splat(0));
-    case ACTIVATION_TANH:
-        return solder_tanh(x);
-    case ACTIVATION_EXP:
-        return solder_exp(x);
-    default:
-        return x;
-    }
-}
-
 LOOP(void, activate)(Activation activation, float *x, int64_t count)
 {
     int64_t i = 0;
-    for (; i + SOLDER_LANES <= count; i += SOLDER_LANES)
-        solder_store(x + i, SOLDER_WIDE(activated)(activation, solder_load(x + i)));
+    for (; i + SOLDER_LANES <= count; i += SOLDER_LANES) {
+        const solder_vec value = solder_load(x + i);
+        const solder_vec above = activation == ACTIVATION_SILU ? value : solder_splat(1);
+        solder_store(x + i, activation == ACTIVATION_EXP ? solder_exp(value)
+                                                         : above / (1.0F + solder_exp(-value)));
+    }
     if (i < count) {
         float rest[SOLDER_LANES] = {0};
         memcpy(rest, x + i, (size_t)(count - i) * sizeof *x);
@@ -88,110 +72,83 @@ LOOP(void, activate)(Activation activation, float *x, int64_t count)
 }
 
 /* A state comes from main memory. Rows that go together are read side by side, which the CPU's own
- * prefetcher follows poorly, so each step asks for as many bytes further on, in address order. */
+ * prefetcher follows poorly, so each step asks for as many bytes a page on, in address order. */
 SOLDER_INLINE void SOLDER_WIDE(fetch_step)(const float *first_row, int rows, int64_t column)
 {
-    fetch_ahead(first_row + column * rows, (size_t)rows * sizeof(solder_vec));
+    enum { PAGE = 4096, CACHE_LINE = 64 };
+#pragma GCC unroll 4
+    for (size_t i = 0; i < (size_t)rows * sizeof(solder_vec); i += CACHE_LINE)
+        __builtin_prefetch((const char *)(first_row + column * rows) + PAGE + i);
 }
 
-/* Rows go together, so that their sums overlap in time and share the loads of q and k. The new
- * row's product with q follows from the old one's, so each row is read from memory once. */
-SOLDER_INLINE void SOLDER_WIDE(delta_rows)(const DeltaStep *step, float k_dot_q, int64_t first,
-                                           int rows, const float *old, float *next, float *out)
+/* Rows go together, so that their sums overlap in time and share loads. `recalls` is
+ * `is_delta_rule`, as a constant. */
+SOLDER_INLINE void SOLDER_WIDE(advance_rows)(const Step *step, bool recalls, int64_t first,
+                                             int rows, const float *old, float *next, float *out)
 {
     const int64_t size = step->size, whole = size - size % SOLDER_LANES;
-    const float *q = step->q, *k = step->k, decay = step->decay;
-    solder_vec by_k[4] = {{0}}, by_q[4] = {{0}};
-    float delta[4];
+    const float *key = step->key, *query = step->query, decay = step->decay;
+    solder_vec by_key[4] = {{0}}, by_query[4] = {{0}};
+    float gains[4];
+    old += first * size;
+    next += first * size;
+    for (int64_t i = 0; recalls && i < whole; i += SOLDER_LANES) {
+        SOLDER_WIDE(fetch_step)(old, rows, i);
+#pragma GCC unroll 4
+        for (int r = 0; r < rows; r++)
+            by_key[r] =
+                solder_fma(solder_load(old + r * size + i), solder_load(key + i), by_key[r]);
+    }
+#pragma GCC unroll 4
+    for (int r = 0; r < rows; r++) {
+        float recalled = recalls ? solder_sum_lanes(by_key[r]) : 0;
+        for (int64_t i = whole; recalls && i < size; i++)
+            recalled += old[r * size + i] * key[i];
+        gains[r] = (step->values[first + r] - decay * recalled) * step->rate;
+    }
     for (int64_t i = 0; i < whole; i += SOLDER_LANES) {
-        SOLDER_WIDE(fetch_step)(old + first * size, rows, i);
+        const solder_vec written = solder_load(key + i), read = solder_load(query + i);
+        if (!recalls)
+            SOLDER_WIDE(fetch_step)(old, rows, i);
 #pragma GCC unroll 4
         for (int r = 0; r < rows; r++) {
-            const solder_vec state = solder_load(old + (first + r) * size + i);
-            by_k[r] = solder_fma(state, solder_load(k + i), by_k[r]);
-            by_q[r] = solder_fma(state, solder_load(q + i), by_q[r]);
+            const solder_vec state = solder_fma(solder_load(old + r * size + i),
+                                                solder_splat(decay), written * gains[r]);
+            solder_store(next + r * size + i, state);
+            by_query[r] = solder_fma(state, read, by_query[r]);
         }
     }
 #pragma GCC unroll 4
     for (int r = 0; r < rows; r++) {
-        float recalled = solder_sum_lanes(by_k[r]), read = solder_sum_lanes(by_q[r]);
-        for (int64_t i = whole; i < size; i++) {
-            recalled += old[(first + r) * size + i] * k[i];
-            read += old[(first + r) * size + i] * q[i];
-        }
-        delta[r] = (step->v[first + r] - decay * recalled) * step->beta;
-        out[first + r] = decay * read + delta[r] * k_dot_q;
-        for (int64_t i = whole; i < size; i++)
-            next[(first + r) * size + i] = decay * old[(first + r) * size + i] + delta[r] * k[i];
-    }
-    for (int64_t i = 0; i < whole; i += SOLDER_LANES) {
-        const solder_vec key = solder_load(k + i);
-#pragma GCC unroll 4
-        for (int r = 0; r < rows; r++) {
-            const int64_t at = (first + r) * size + i;
-            solder_store(next + at,
-                         solder_fma(solder_load(old + at), solder_splat(decay), key * delta[r]));
-        }
-    }
-}
-
-LOOP(void, delta)(const DeltaStep *step, const float *old, float *next, float *out)
-{
-    const float k_dot_q = SOLDER_WIDE(dot)(step->k, step->q, step->size);
-    int64_t row = 0;
-    for (; row + 4 <= step->size; row += 4)
-        SOLDER_WIDE(delta_rows)(step, k_dot_q, row, 4, old, next, out);
-    for (; row < step->size; row++)
-        SOLDER_WIDE(delta_rows)(step, k_dot_q, row, 1, old, next, out);
-}
-
-SOLDER_INLINE void SOLDER_WIDE(scan_rows)(const ScanStep *step, int64_t first, int rows,
-                                          const float *old, float *next, float *out)
-{
-    const int64_t size = step->size, whole = size - size % SOLDER_LANES;
-    const float *b = step->b, *c = step->c, decay = step->decay;
-    solder_vec sums[4] = {{0}};
-    float input[4];
-#pragma GCC unroll 4
-    for (int r = 0; r < rows; r++)
-        input[r] = step->x[first + r] * step->dt;
-    for (int64_t i = 0; i < whole; i += SOLDER_LANES) {
-        const solder_vec written = solder_load(b + i), read = solder_load(c + i);
-        SOLDER_WIDE(fetch_step)(old + first * size, rows, i);
-#pragma GCC unroll 4
-        for (int r = 0; r < rows; r++) {
-            const int64_t at = (first + r) * size + i;
-            const solder_vec state =
-                solder_fma(solder_load(old + at), solder_splat(decay), written * input[r]);
-            solder_store(next + at, state);
-            sums[r] = solder_fma(state, read, sums[r]);
-        }
-    }
-#pragma GCC unroll 4
-    for (int r = 0; r < rows; r++) {
-        float sum = solder_sum_lanes(sums[r]);
-        for (int64_t i = whole, at = (first + r) * size + i; i < size; i++, at++) {
-            next[at] = old[at] * decay + b[i] * input[r];
-            sum += next[at] * c[i];
+        float sum = solder_sum_lanes(by_query[r]);
+        for (int64_t i = whole, at = r * size + i; i < size; i++, at++) {
+            next[at] = old[at] * decay + key[i] * gains[r];
+            sum += next[at] * query[i];
         }
         out[first + r] = sum;
     }
 }
 
-LOOP(void, scan)(const ScanStep *step, const float *old, float *next, float *out)
+LOOP(void, advance)(const Step *step, const float *old, float *next, float *out)
 {
+    const int64_t size = step->size;
+    for (int64_t row = 0; step->decays && row < step->rows; row++)
+        SOLDER_WIDE(multiply)(next + row * size, old + row * size, step->decays, size);
+    old = step->decays ? next : old;
     int64_t row = 0;
+    for (; !step->is_delta_rule && row + 4 <= step->rows; row += 4)
+        SOLDER_WIDE(advance_rows)(step, false, row, 4, old, next, out);
     for (; row + 4 <= step->rows; row += 4)
-        SOLDER_WIDE(scan_rows)(step, row, 4, old, next, out);
+        SOLDER_WIDE(advance_rows)(step, true, row, 4, old, next, out);
     for (; row < step->rows; row++)
-        SOLDER_WIDE(scan_rows)(step, row, 1, old, next, out);
+        SOLDER_WIDE(advance_rows)(step, step->is_delta_rule, row, 1, old, next, out);
 }
 
 static const Loops *SOLDER_WIDE(all_loops)(void)
 {
     static const Loops all = {
         SOLDER_WIDE(add), SOLDER_WIDE(multiply), SOLDER_WIDE(multiply_add), SOLDER_WIDE(affine),
-        SOLDER_WIDE(dot), SOLDER_WIDE(activate), SOLDER_WIDE(delta),        SOLDER_WIDE(scan),
+        SOLDER_WIDE(dot), SOLDER_WIDE(activate), SOLDER_WIDE(advance),
     };
     return &all;
 }

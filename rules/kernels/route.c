@@ -1,19 +1,10 @@
 /* Chooses each token's experts and their weights. */
-#include "rules/kernels/list.h"
 #include "rules/kernels/piece.h"
+#include "rules/kernels/task.h"
 
-#include <math.h>
 #include <string.h>
 
 typedef fusion_route_extended_windows Routing;
-
-static float sum_of(const float *values, int64_t count)
-{
-    double sum = 0;
-    for (int64_t i = 0; i < count; i++)
-        sum += values[i];
-    return (float)sum;
-}
 
 static void soft_max(float *values, int64_t count)
 {
@@ -58,17 +49,17 @@ static void route_token(const Routing *args, int64_t token, float *temporary)
 {
     const int64_t experts = args->logits->ne[0], wanted = args->ids->ne[0];
     const Piece shares = {temporary, args->logits->ne, token * experts, experts};
-    piece_load(shares, args->logits);
+    piece_apply(shares, PIECE_LOAD, args->logits);
     if (args->gate == FUSION_OP_SIGMOID)
-        piece_activate(shares, args->gate);
+        loops()->activate(ACTIVATION_SIGMOID, shares.values, experts);
     else if (args->gate != SOLDER_OP_LEAF) /* release 0.1's table has another number for it */
         soft_max(shares.values, experts);
     for (int64_t i = 0; args->takes_root && i < experts; i++)
         shares.values[i] = sqrtf(softplus(shares.values[i]));
 
-    Piece scores = shares;
-    scores.values = memcpy(temporary + experts, temporary, (size_t)experts * sizeof(float));
-    piece_add(scores, args->bias);
+    const Piece scores = {temporary + experts, shares.shape, shares.first, experts};
+    memcpy(scores.values, shares.values, (size_t)experts * sizeof(float));
+    piece_apply(scores, PIECE_ADD, args->bias);
 
     int32_t *best = window_at(args->ids, token, 0, 0);
     float *weights = (float *)args->weights->data + token * wanted;
@@ -78,27 +69,14 @@ static void route_token(const Routing *args, int64_t token, float *temporary)
     finish_weights(args, weights, wanted);
 }
 
-static size_t routing_blocks(const Routing *args, size_t workers)
+int route_extended_kernel(Task *task)
 {
-    return blocks_for(args->logits->ne[1], 8 * window_count(args->logits), workers);
-}
-
-static size_t routing_room(const Routing *args)
-{
-    return 2 * (size_t)args->logits->ne[0] * sizeof(float);
-}
-
-static int routing_compute(const Routing *args, void *temporary, size_t block, size_t blocks)
-{
-    const Span tokens = share_of(args->logits->ne[1], 1, block, blocks);
+    const Routing args = fusion_route_extended_data(task->call);
+    const int64_t *shape = args.logits->ne;
+    if (!task_begin(task, shape[1], 8 * shape[0] * shape[1], 2 * shape[0]))
+        return 0;
+    const Span tokens = share_of(shape[1], 1, task->block, task->blocks);
     for (int64_t token = tokens.first; token < tokens.end; token++)
-        route_token(args, token, temporary);
+        route_token(&args, token, task->call->temporary);
     return 0;
 }
-
-static Routing describe_route_extended(const Routing *args)
-{
-    return *args;
-}
-
-DEFINE_KERNEL(route_extended, Routing, routing)

@@ -1,7 +1,5 @@
 #include "rules/kernels/states.h"
 
-#include "rules/kernels/types.h"
-
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +11,7 @@ static int64_t state_floats(const States *states)
 
 static int64_t id_of(const States *states, int64_t sequence)
 {
-    return states->ids ? index_at(states->ids, sequence, 0, 0) : sequence;
+    return states->ids ? ((const int32_t *)states->ids->data)[sequence] : sequence;
 }
 
 static const float *old_state(const States *states, int64_t sequence)
@@ -49,46 +47,34 @@ static bool is_entangled(const States *states)
     return false;
 }
 
-/* If the table and the cache are a whole number of states apart, only the same units can collide.
- * Otherwise any may, and the first block takes them all. */
-Span states_share(const States *states, size_t block, size_t blocks)
-{
-    const int64_t apart = (intptr_t)states->cache->data - (intptr_t)states->table->data;
-    const bool in_step = apart % (state_floats(states) * (int64_t)sizeof(float)) == 0;
-    return share_of(states->units, states->granule, block,
-                    in_step || !is_entangled(states) ? blocks : 1);
-}
-
-/* Sequences have swapped or shared their states, so the block saves its part of each. */
-static int run_from_copies(const States *states, Span units)
+/* Where sequences have swapped or shared their states, the block first saves its part of each. */
+static int advance_all(const States *states, Span units, bool saves)
 {
     const int64_t skipped = units.first * states->unit_floats;
     const int64_t count = (units.end - units.first) * states->unit_floats;
-    float *copies = malloc((size_t)(count * states->sequences) * sizeof *copies);
-    if (!copies)
+    float *copies = saves ? malloc((size_t)(count * states->sequences) * sizeof *copies) : NULL;
+    if (saves && !copies)
         return ENOMEM;
-    for (int64_t i = 0; i < states->sequences; i++)
+    for (int64_t i = 0; saves && i < states->sequences; i++)
         memcpy(copies + i * count, old_state(states, i) + skipped, (size_t)count * sizeof *copies);
     for (int64_t i = 0; i < states->sequences; i++)
-        states->advance(states->context, units, i, copies + i * count,
+        states->advance(states->context, units, i,
+                        saves ? copies + i * count : old_state(states, i) + skipped,
                         next_state(states, i) + skipped);
     free(copies);
     return 0;
 }
 
-int states_run(const States *states, size_t block, size_t blocks)
+/* If the table and the cache are a whole number of states apart, only the same units can collide.
+ * Otherwise any may, and the first block takes them all. */
+int states_run(const States *states, const Task *task)
 {
     if (!ids_are_valid(states))
         return ERANGE;
-    const Span units = states_share(states, block, blocks);
-    if (units.first == units.end)
-        return 0;
-    if (is_entangled(states))
-        return run_from_copies(states, units);
-
-    const int64_t skipped = units.first * states->unit_floats;
-    for (int64_t i = 0; i < states->sequences; i++)
-        states->advance(states->context, units, i, old_state(states, i) + skipped,
-                        next_state(states, i) + skipped);
-    return 0;
+    const int64_t apart = (intptr_t)states->cache->data - (intptr_t)states->table->data;
+    const bool in_step = apart % (state_floats(states) * (int64_t)sizeof(float)) == 0;
+    const bool entangled = is_entangled(states);
+    const Span units = share_of(states->units, states->granule, task->block,
+                                in_step || !entangled ? task->blocks : 1);
+    return units.first < units.end ? advance_all(states, units, entangled) : 0;
 }

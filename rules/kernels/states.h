@@ -3,7 +3,7 @@
 #ifndef RULES_KERNELS_STATES_H
 #define RULES_KERNELS_STATES_H
 
-#include "rules/kernels/window.h"
+#include "rules/kernels/task.h"
 
 /* Takes some units of a sequence's state through its tokens. `old` and `next` point at the first of
  * them, and are either the same or disjoint. */
@@ -20,10 +20,7 @@ typedef struct {
     const void *context;
 } States;
 
-/* The units that states_run() has a block advance. */
-Span states_share(const States *states, size_t block, size_t blocks);
-
 /* Returns 0, or an error code. */
-int states_run(const States *states, size_t block, size_t blocks);
+int states_run(const States *states, const Task *task);
 
 #endif

@@ -21,15 +21,6 @@ static inline Span share_of(int64_t total, int64_t granule, size_t block, size_t
                   lesser(total, granules * (int64_t)(block + 1) / (int64_t)blocks * granule)};
 }
 
-/* How many blocks are worth waking workers for, where `units` cannot be split further and all of
- * them take about `work` operations on floats. */
-static inline size_t blocks_for(int64_t units, int64_t work, size_t workers)
-{
-    enum { WORTH_A_BLOCK = 1 << 14 };
-    const int64_t blocks = lesser(lesser(units, work / WORTH_A_BLOCK), (int64_t)workers);
-    return blocks > 1 ? (size_t)blocks : 1;
-}
-
 static inline int64_t window_rows(const solder_window *window)
 {
     return window->ne[1] * window->ne[2] * window->ne[3];

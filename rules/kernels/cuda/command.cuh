@@ -5,6 +5,7 @@
 
 #include "rules/fusion.h"
 #include "rules/kernels/cuda/device.cuh"
+#include "rules/kernels/list.h"
 #include "rules/kernels/window.h"
 
 #include <solder/cuda.h>
@@ -59,28 +60,8 @@ inline int64_t divide_up(int64_t total, int64_t part)
     return (total + part - 1) / part;
 }
 
-/* The first kernel is computed by the second's function. See rules/kernels/list.h for aliases. */
-#define EACH_CUDA_KERNEL(ROW)                         \
-    ROW(conv_silu, conv_silu)                         \
-    ROW(conv_step, conv_step)                         \
-    ROW(conv_step_reshaped, conv_step)                \
-    ROW(delta_net, delta_net)                         \
-    ROW(delta_net_decode, delta_net_decode)           \
-    ROW(delta_net_batch, delta_net_batch)             \
-    ROW(delta_net_gates, delta_net_gates)             \
-    ROW(delta_net_prefill, delta_net_prefill)         \
-    ROW(delta_net_rms, delta_net_rms)                 \
-    ROW(delta_net_given_decay, delta_net_given_decay) \
-    ROW(scan, scan)                                   \
-    ROW(scan_layer, scan_layer)                       \
-    ROW(route, route_extended)                        \
-    ROW(route_extended, route_extended)               \
-    ROW(add_and_sum_squares, add_and_sum_squares)     \
-    ROW(finish_rms_norm, finish_rms_norm)             \
-    ROW(encode, encode)
-
-#define DECLARE_START(name, function) void start_##function(Command &command);
-EACH_CUDA_KERNEL(DECLARE_START)
+#define DECLARE_START(name) void start_##name(Command &command);
+EACH_KERNEL(DECLARE_START)
 
 } // namespace solder_library
 

@@ -6,11 +6,14 @@
 
 using namespace solder_library;
 
-#define NAME_OF(name, function) #name,
-#define START_OF(name, function) start_##function,
+#define NAME_OF(name) #name,
+#define START_OF(name) start_##name,
+#define NAME_OF_ALIAS(alias, name) NAME_OF(alias)
+#define START_OF_ALIAS(alias, name) START_OF(name)
 
-const char *const solder_cuda_library_names[] = {EACH_CUDA_KERNEL(NAME_OF) nullptr};
-static void (*const STARTS[])(Command &) = {EACH_CUDA_KERNEL(START_OF)};
+const char *const solder_cuda_library_names[] = {EACH_KERNEL(NAME_OF)
+                                                     EACH_ALIAS(NAME_OF_ALIAS) nullptr};
+static void (*const STARTS[])(Command &) = {EACH_KERNEL(START_OF) EACH_ALIAS(START_OF_ALIAS)};
 
 /* So no kernel meets an axis of length 0, or counts a tensor's elements past 32 bits. */
 static bool require_usual_sizes(Command &command)

@@ -10,6 +10,6 @@ TEST(every_type_that_ggml_can_multiply_is_in_the_table_and_is_found)
             continue;
         const solder_type ours = solder_dialect_find_type(&fusion_dialect, ggml_type_name(type));
         ck_assert_msg(ours != SOLDER_TYPE_UNKNOWN, "%s", ggml_type_name(type));
-        ck_assert_int_eq(type_in_ggml(ours), type);
+        ck_assert_int_eq(type_in_ggml(&fusion_dialect, ours), type);
     }
 }

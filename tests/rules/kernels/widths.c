@@ -84,12 +84,8 @@ static void activation(const Loops *wide, const Inputs *in, int variant, Results
     for (int i = 0; i < in->size; i++) {
         const float x = got->out[i] = in->a[i];
         const float values[] = {
-            [ACTIVATION_NONE] = x,
             [ACTIVATION_SILU] = x / (1 + expf(-x)),
             [ACTIVATION_SIGMOID] = 1 / (1 + expf(-x)),
-            [ACTIVATION_GELU] = x / 2 * (1 + tanhf(0.79788456F * (x + 0.044715F * x * x * x))),
-            [ACTIVATION_RELU] = fmaxf(x, 0),
-            [ACTIVATION_TANH] = tanhf(x),
             [ACTIVATION_EXP] = expf(x),
         };
         plain->out[i] = values[variant];
@@ -102,42 +98,35 @@ TEST_EACH(an_activation_is_right_at_each_width, ACTIVATION_EXP + 1)
     try_each_width(activation, _i);
 }
 
-static void delta(const Loops *wide, const Inputs *in, int variant, Results *got, Results *plain)
+enum { DELTA_RULE = 1, BY_COLUMN = 2 };
+
+static void advance(const Loops *wide, const Inputs *in, int variant, Results *got, Results *plain)
 {
-    (void)variant;
-    const DeltaStep step = {
-        .size = in->size, .q = in->a, .k = in->b, .v = in->c, .decay = 0.9F, .beta = 0.05F};
-    wide->delta(&step, in->old, got->next, got->out);
-    for (int64_t row = 0; row < step.size; row++) {
-        const float *old = in->old + row * step.size;
-        float *next = plain->next + row * step.size, recalled = 0;
-        for (int i = 0; i < step.size; i++)
-            recalled += old[i] * step.decay * step.k[i];
+    const Step step = {.size = in->size,
+                       .rows = MOST + 1 - in->size,
+                       .key = in->a,
+                       .query = in->b,
+                       .values = in->c,
+                       .rate = 0.05F,
+                       .decay = 0.9F,
+                       .decays = variant & BY_COLUMN ? in->c : NULL,
+                       .is_delta_rule = variant & DELTA_RULE};
+    wide->advance(&step, in->old, got->next, got->out);
+    for (int64_t row = 0; row < step.rows; row++) {
+        float *next = plain->next + row * step.size, value = step.values[row];
         for (int i = 0; i < step.size; i++) {
-            next[i] = old[i] * step.decay + step.k[i] * (step.v[row] - recalled) * step.beta;
-            plain->out[row] += next[i] * step.q[i];
+            next[i] =
+                in->old[row * step.size + i] * step.decay * (step.decays ? step.decays[i] : 1);
+            value -= step.is_delta_rule ? next[i] * step.key[i] : 0;
+        }
+        for (int i = 0; i < step.size; i++) {
+            next[i] += step.key[i] * value * step.rate;
+            plain->out[row] += next[i] * step.query[i];
         }
     }
 }
 
-TEST(the_delta_rule_is_right_at_each_width)
+TEST_EACH(the_scan_and_the_delta_rule_are_right_at_each_width, (DELTA_RULE | BY_COLUMN) + 1)
 {
-    try_each_width(delta, 0);
-}
-
-static void scan(const Loops *wide, const Inputs *in, int variant, Results *got, Results *plain)
-{
-    (void)variant;
-    const ScanStep step = {in->size, MOST + 1 - in->size, in->a, in->b, in->c, 0.4F, 0.8F};
-    wide->scan(&step, in->old, got->next, got->out);
-    for (int64_t row = 0; row < step.rows; row++)
-        for (int64_t i = 0, cell = row * step.size; i < step.size; i++, cell++) {
-            plain->next[cell] = in->old[cell] * step.decay + step.b[i] * step.x[row] * step.dt;
-            plain->out[row] += plain->next[cell] * step.c[i];
-        }
-}
-
-TEST(the_scan_is_right_at_each_width)
-{
-    try_each_width(scan, 0);
+    try_each_width(advance, _i);
 }
