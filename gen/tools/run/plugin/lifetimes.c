@@ -52,8 +52,9 @@ static void find_needs(const LifetimeScan *s)
         furthest = node > furthest ? node : furthest;
         if (command->kernel == SOLDER_KERNEL_NODE && node == furthest)
             continue;
-        for (uint32_t i = 0; i < command->covers.count && node < furthest; i++)
-            need(s, plan->covers.at[command->covers.first + i], furthest);
+        const Range covers = plan->groups.at[command->group].covers;
+        for (uint32_t i = 0; i < covers.count && node < furthest; i++)
+            need(s, plan->covers.at[covers.first + i], furthest);
         for (uint32_t i = 0; i < command->bindings.count; i++) {
             const solder_binding *binding = &plan->bindings.at[command->bindings.first + i];
             need(s,
