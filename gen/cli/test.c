@@ -58,8 +58,11 @@ static int run(Cli *cli)
         return STATUS_FAULTS;
     WordList words = command_line(cli->arena, program, options);
     const Library *upgraded = upgrade_released_rules(cli->arena, library, kernels);
-    if (upgraded != library &&
-        !(generated = generate(cli->diagnostics, upgraded, &(GenerateOptions){0})))
+    if (upgraded != library) {
+        generated = generate(cli->diagnostics, upgraded, &(GenerateOptions){0});
+        examples = check_examples(cli->diagnostics, upgraded);
+    }
+    if (!generated || !examples)
         return STATUS_FAULTS;
     const ExampleRun comparison = {generated,   examples,     filter,
                                    kernels,     ggml,         device,

@@ -146,16 +146,16 @@ int64_t solder_command_int(const solder_command *command, size_t index)
 {
     if (index >= command->scalars.count)
         return 0;
-    const PlanScalar *scalar = &command->plan->scalars.at[command->scalars.first + index];
-    return scalar->kind == SCALAR_FLOAT ? 0 : scalar->integer;
+    const solder_passed *scalar = &command->plan->scalars.at[command->scalars.first + index];
+    return scalar->kind == SOLDER_PASSED_FLOAT ? 0 : scalar->value.integer;
 }
 
 double solder_command_float(const solder_command *command, size_t index)
 {
     if (index >= command->scalars.count)
         return 0.0;
-    const PlanScalar *scalar = &command->plan->scalars.at[command->scalars.first + index];
-    return scalar->kind == SCALAR_FLOAT ? scalar->real : 0.0;
+    const solder_passed *scalar = &command->plan->scalars.at[command->scalars.first + index];
+    return scalar->kind == SOLDER_PASSED_FLOAT ? scalar->value.real : 0.0;
 }
 
 bool solder_command_reads_constant(const solder_command *command, size_t index)

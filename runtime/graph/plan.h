@@ -25,15 +25,6 @@ struct solder_command {
     Range bindings, scalars, deps;
 };
 
-typedef struct {
-    const char *name;
-    enum { SCALAR_INT, SCALAR_FLOAT, SCALAR_OP } kind;
-    union {
-        int64_t integer;
-        double real;
-    };
-} PlanScalar;
-
 enum { NO_OFFSET = -1 };
 
 typedef struct {
@@ -53,7 +44,7 @@ struct solder_plan {
     IdVector covers;
     VECTOR(solder_command) commands;
     VECTOR(solder_binding) bindings;
-    VECTOR(PlanScalar) scalars;
+    VECTOR(solder_passed) scalars;
     VECTOR(uint32_t) deps;
     VECTOR(PlanScratch) scratch;
 

@@ -234,18 +234,21 @@ static bool read_deps(PlanFile *file, const json_t *object, Range *deps)
 }
 
 /* A string is an op's name, or one of the reals that JSON cannot spell. */
-static bool decode_scalar(const solder_dialect *dialect, const json_t *value, PlanScalar *scalar)
+static bool decode_scalar(const solder_dialect *dialect, const json_t *value, solder_passed *scalar)
 {
     const char *word = json_string_value(value);
     if (json_is_integer(value)) {
-        *scalar = (PlanScalar){.kind = SCALAR_INT, .integer = json_integer_value(value)};
+        *scalar =
+            (solder_passed){.kind = SOLDER_PASSED_INT, .value.integer = json_integer_value(value)};
     } else if (json_is_real(value)) {
-        *scalar = (PlanScalar){.kind = SCALAR_FLOAT, .real = json_real_value(value)};
+        *scalar =
+            (solder_passed){.kind = SOLDER_PASSED_FLOAT, .value.real = json_real_value(value)};
     } else if (word && (strcmp(word, "inf") == 0 || strcmp(word, "-inf") == 0 ||
                         strcmp(word, "nan") == 0)) {
-        *scalar = (PlanScalar){.kind = SCALAR_FLOAT, .real = strtod(word, NULL)};
+        *scalar = (solder_passed){.kind = SOLDER_PASSED_FLOAT, .value.real = strtod(word, NULL)};
     } else if (word) {
-        *scalar = (PlanScalar){.kind = SCALAR_OP, .integer = solder_dialect_find_op(dialect, word)};
+        *scalar = (solder_passed){.kind = SOLDER_PASSED_OP,
+                                  .value.integer = solder_dialect_find_op(dialect, word)};
     } else {
         return false;
     }
@@ -259,7 +262,7 @@ static bool read_scalars(PlanFile *file, const json_t *object, Range *scalars)
     scalars->first = file->plan->scalars.count;
     for (void *member = json_object_iter(members); member;
          member = json_object_iter_next(members, member)) {
-        PlanScalar scalar;
+        solder_passed scalar;
         if (!decode_scalar(file->plan->graph->dialect, json_object_iter_value(member), &scalar))
             continue;
         scalar.name = solder_pool_text(&file->plan->pool, json_object_iter_key(member));

@@ -73,16 +73,16 @@ static bool put_real(FILE *file, double real)
 static bool put_scalars(FILE *file, const solder_plan *plan, Range scalars)
 {
     for (uint32_t i = 0; i < scalars.count; i++) {
-        const PlanScalar *scalar = &plan->scalars.at[scalars.first + i];
+        const solder_passed *scalar = &plan->scalars.at[scalars.first + i];
         fputs(i == 0 ? ",\"scalars\":{" : ",", file);
         solder_json_put_string(file, scalar->name);
         putc(':', file);
-        if (scalar->kind == SCALAR_INT)
-            fprintf(file, "%" PRId64, scalar->integer);
-        else if (scalar->kind == SCALAR_OP)
-            solder_json_put_string(
-                file, solder_dialect_op_name(plan->graph->dialect, (solder_op)scalar->integer));
-        else if (!put_real(file, scalar->real))
+        if (scalar->kind == SOLDER_PASSED_INT)
+            fprintf(file, "%" PRId64, scalar->value.integer);
+        else if (scalar->kind == SOLDER_PASSED_OP)
+            solder_json_put_string(file, solder_dialect_op_name(plan->graph->dialect,
+                                                                (solder_op)scalar->value.integer));
+        else if (!put_real(file, scalar->value.real))
             return false;
     }
     if (scalars.count > 0)

@@ -95,23 +95,34 @@ void solder_bind_scratch(solder_group *group, const solder_parameter *parameter,
     add_binding(trial_of(group), parameter, SOLDER_NONE, scratch);
 }
 
-static inline void add_scalar(Trial *trial, PlanScalar scalar)
+solder_passed *solder_pass(solder_group *group, uint32_t count)
 {
-    if (!PUSH(&trial->plan->pool, &trial->plan->scalars, scalar))
-        trial->out_of_memory = true;
+    solder_plan *plan = trial_of(group)->plan;
+    if (!RESERVE(&plan->pool, &plan->scalars, count)) {
+        trial_of(group)->out_of_memory = true;
+        return NULL;
+    }
+    plan->scalars.count += count;
+    return plan->scalars.at + plan->scalars.count - count;
 }
 
 void solder_pass_int(solder_group *group, const char *name, int64_t value)
 {
-    add_scalar(trial_of(group), (PlanScalar){.name = name, .kind = SCALAR_INT, .integer = value});
+    solder_passed *scalar = solder_pass(group, 1);
+    if (scalar)
+        solder_set_int(scalar, name, value);
 }
 
 void solder_pass_float(solder_group *group, const char *name, double value)
 {
-    add_scalar(trial_of(group), (PlanScalar){.name = name, .kind = SCALAR_FLOAT, .real = value});
+    solder_passed *scalar = solder_pass(group, 1);
+    if (scalar)
+        solder_set_float(scalar, name, value);
 }
 
 void solder_pass_op(solder_group *group, const char *name, solder_op op)
 {
-    add_scalar(trial_of(group), (PlanScalar){.name = name, .kind = SCALAR_OP, .integer = op});
+    solder_passed *scalar = solder_pass(group, 1);
+    if (scalar)
+        solder_set_op(scalar, name, op);
 }

@@ -144,7 +144,7 @@ static bool reserve(Selection *s)
     solder_plan *plan = trial->plan;
     const uint32_t nodes = plan->graph->compute_count;
     return RESERVE(&plan->pool, &plan->bindings, (size_t)nodes * 3) &&
-           RESERVE(&plan->pool, &plan->scalars, (size_t)nodes * 2) &&
+           RESERVE(&plan->pool, &plan->scalars, (size_t)nodes * 10) &&
            RESERVE(trial->units->pool, &trial->commands, nodes / 3) &&
            RESERVE(trial->units->pool, &s->accepted, nodes / 3) &&
            RESERVE(trial->units->pool, &trial->ins, 1U);

@@ -117,16 +117,25 @@ static void bind(Listing *listing, const Binding *binding, const Code *parameter
     APPEND(frame->arena, &listing->bound, (Bound){binding, id});
 }
 
-static void pass(Listing *listing, const Scalar *scalar)
+static void pass_scalars(Listing *listing, const Command *command)
 {
     Frame *frame = listing->frame;
-    const Sort sort = scalar->term->sort;
-    const Code *value = compute(listing, scalar->term);
-    ir_do(frame->f, CODE(frame, "solder_pass_%s($, \"%s\", %s$)",
-                         sort == SORT_FLOAT ? "float"
-                         : sort == SORT_OP  ? "op"
-                                            : "int",
-                         frame->handle, scalar->name, sort == SORT_OP ? "(solder_op)" : "", value));
+    if (command->scalars.count == 0)
+        return;
+    const Code *passed =
+        ir_define(frame->f, "solder_passed *const", fresh_name(frame, "passed"),
+                  CODE(frame, "solder_pass($, %d)", frame->handle, (int)command->scalars.count));
+    ir_if(frame->f, CODE(frame, "!$", passed));
+    ir_do(frame->f, CODE(frame, "return false"));
+    ir_end(frame->f);
+    for (size_t i = 0; i < command->scalars.count; i++) {
+        const Scalar *scalar = &command->scalars.at[i];
+        const Sort sort = scalar->term->sort;
+        const Code *value = compute(listing, scalar->term);
+        const char *kind = sort == SORT_FLOAT ? "float" : sort == SORT_OP ? "op" : "int";
+        ir_do(frame->f, CODE(frame, "solder_set_%s(&$[%d], \"%s\", %s$)", kind, passed, (int)i,
+                             scalar->name, sort == SORT_OP ? "(solder_op)" : "", value));
+    }
 }
 
 static void list_command(Listing *listing, const Command *command)
@@ -146,8 +155,7 @@ static void list_command(Listing *listing, const Command *command)
         ->span = command->span;
     for (size_t i = 0; i < command->bindings.count; i++)
         bind(listing, &command->bindings.at[i], parameters[i]);
-    for (size_t i = 0; i < command->scalars.count; i++)
-        pass(listing, &command->scalars.at[i]);
+    pass_scalars(listing, command);
 }
 
 static void call_guards(Frame *frame)

@@ -38,14 +38,32 @@ static bool is_bound(const Rule *rule, const Value *value)
     return false;
 }
 
+/* In `op?(x)`, the choice that takes x only if the step is absent. */
+static bool is_bypass(const Rule *rule, const Value *choice, const Value *step)
+{
+    return choice->kind == VALUE_EITHER && choice->operands.at[0].value == step &&
+           logic_implies(rule->logic, choice->second, logic_not(rule->logic, step->present));
+}
+
+static bool is_inner(const Rule *rule, const Value *value);
+
+static bool is_only_reader(const Rule *rule, const Value *user)
+{
+    return value_is_covered(user) ? user->window != WINDOW_SLICE
+                                  : !user->context && is_inner(rule, user);
+}
+
 /* Never stored, and read by one covered node: a second reader is sure to refuse the match. */
 static bool is_inner(const Rule *rule, const Value *value)
 {
-    if (value->root || value->uses.count != 1 || is_bound(rule, value))
+    const size_t count = value->uses.count;
+    if (value->root || count < 1 || count > 2 || is_bound(rule, value))
         return false;
-    const Value *user = value->uses.at[0].user;
-    return value_is_covered(user) ? user->window != WINDOW_SLICE
-                                  : !user->context && is_inner(rule, user);
+    const Value *first = value->uses.at[0].user, *last = value->uses.at[count - 1].user;
+    if (count == 1)
+        return is_only_reader(rule, first);
+    return (is_bypass(rule, first, last) || is_bypass(rule, last, first)) &&
+           is_only_reader(rule, first) && is_only_reader(rule, last);
 }
 
 static const Code *has_other_op(Frame *frame, const Value *step, const Code *id)

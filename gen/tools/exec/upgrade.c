@@ -1,6 +1,9 @@
 #include "gen/tools/exec/upgrade.h"
 
+#include "gen/generate.h"
 #include "gen/tools/exec/meaning.h"
+#include "gen/tools/system/files.h"
+#include "gen/tools/system/home.h"
 
 #include <string.h>
 
@@ -84,6 +87,18 @@ static const Item *upgrade_item(Upgrade *u, const Item *item)
     return item;
 }
 
+/* The released op table lacks the formulas, so today's takes the place of an unchanged copy. */
+static const OpTable *upgrade_table(Arena *arena, const OpTable *table)
+{
+    if (!file_is_current((TextFile){home_path(arena, HOME_RULES "/released/0.1/table/ggml.solder"),
+                                    table->name.span.source->text}))
+        return table;
+    const char *path = home_path(arena, HOME_RULES "/parts.solder");
+    const Library *installed =
+        load_library(&(Diagnostics){.arena = arena}, &(PathList){&path, 1}, &(PathList){0});
+    return installed ? installed->table : table;
+}
+
 const Library *upgrade_released_rules(Arena *arena, const Library *library, const char *user_file)
 {
     const char *cause;
@@ -99,5 +114,9 @@ const Library *upgrade_released_rules(Arena *arena, const Library *library, cons
             APPEND(arena, &file->items, upgrade_item(&u, unit->file->items.at[i]));
         APPEND(arena, &result->units, (Unit){file, unit->visible});
     }
-    return u.changes > 0 ? result : library;
+    if (u.changes == 0)
+        return library;
+    result->table = upgrade_table(arena, library->table);
+    return generate(&(Diagnostics){.arena = arena}, result, &(GenerateOptions){0}) ? result
+                                                                                   : library;
 }

@@ -113,6 +113,31 @@ void solder_bind_encoded(solder_group *group, const solder_parameter *parameter,
 int32_t solder_scratch(solder_group *group, solder_type type, const int64_t *ne, size_t rank);
 void solder_bind_scratch(solder_group *group, const solder_parameter *parameter, int32_t scratch);
 
+/* Gives the command so many more scalars, which the caller must set. NULL if memory is exhausted.
+ */
+solder_passed *solder_pass(solder_group *group, uint32_t count);
+
+static inline void solder_set_int(solder_passed *scalar, const char *name, int64_t value)
+{
+    scalar->name = name;
+    scalar->kind = SOLDER_PASSED_INT;
+    scalar->value.integer = value;
+}
+
+static inline void solder_set_float(solder_passed *scalar, const char *name, double value)
+{
+    scalar->name = name;
+    scalar->kind = SOLDER_PASSED_FLOAT;
+    scalar->value.real = value;
+}
+
+static inline void solder_set_op(solder_passed *scalar, const char *name, solder_op op)
+{
+    solder_set_int(scalar, name, op);
+    scalar->kind = SOLDER_PASSED_OP;
+}
+
+/* One at a time, as the matchers of version 0.1 do. */
 void solder_pass_int(solder_group *group, const char *name, int64_t value);
 void solder_pass_float(solder_group *group, const char *name, double value);
 void solder_pass_op(solder_group *group, const char *name, solder_op op);

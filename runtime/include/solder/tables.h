@@ -148,6 +148,22 @@ typedef struct solder_tensor {
     uint16_t src_count;
 } solder_tensor;
 
+typedef enum solder_passed_kind {
+    SOLDER_PASSED_INT,
+    SOLDER_PASSED_FLOAT,
+    SOLDER_PASSED_OP
+} solder_passed_kind;
+
+/* One scalar of a command. */
+typedef struct solder_passed {
+    const char *name;
+    solder_passed_kind kind;
+    union {
+        int64_t integer;
+        double real;
+    } value;
+} solder_passed;
+
 #ifdef __cplusplus
 }
 #endif

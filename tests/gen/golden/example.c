@@ -93,7 +93,10 @@ static bool plan_rms_mul(solder_group *group, const void *found)
     solder_bind(group, &in_x, x);
     solder_bind(group, &in_w, w);
     solder_bind(group, &out_y, y);
-    solder_pass_float(group, "eps", solder_param_float(&t[n], 0 /* eps */));
+    solder_passed *const passed = solder_pass(group, 1);
+    if (!passed)
+        return false;
+    solder_set_float(&passed[0], "eps", solder_param_float(&t[n], 0 /* eps */));
 
     if (!solder_guard_outside_reader(group))
         return false;
@@ -230,7 +233,10 @@ static bool plan_product_bias(solder_group *group, const void *found)
     solder_bind(group, &in_b, b);
     solder_bind(group, &out_s, s);
     solder_bind(group, &out_n, n);
-    solder_pass_float(group, "eps",
+    solder_passed *const passed = solder_pass(group, 1);
+    if (!passed)
+        return false;
+    solder_set_float(&passed[0], "eps",
             (n != SOLDER_NONE ? solder_param_float(&t[n], 0 /* eps */) : 0.0f));
 
     if (!solder_guard_outside_reader(group))
