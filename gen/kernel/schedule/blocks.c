@@ -66,14 +66,15 @@ LoopExpr block_values_word(LoopFunction *f, const BlockLayout *layout, int numbe
 typedef struct {
     BlockReader reader;
     LoopExpr block;
+    LoopExpr further; /* so many bytes past the reader's element; or NULL */
 } Decoder;
 
 static LoopExpr read_directly(void *context, const Term *term)
 {
     const Decoder *d = context;
     const LoopExpr byte = lower_block_term(&d->reader, term->operands.at[0]);
-    const LoopExpr loaded =
-        loop_load(block_read_format(term), false, plus(d->block, byte), like(byte, 0), NULL);
+    const LoopExpr loaded = loop_load(block_read_format(term), false, plus(d->block, byte),
+                                      d->further ? d->further : like(byte, 0), NULL);
     return block_read_value(term, loaded, lower_block_term(&d->reader, term->operands.at[1]));
 }
 
@@ -132,21 +133,40 @@ LoopExpr decode_element(const TensorType *type, LoopExpr row, LoopExpr column)
         return loop_load(float_format_of(type), false, row, column, NULL);
     const LoopExpr element = loop_let(
         "i", loop_convert(modulo(column, like(column, type->block_elements)), SCALAR_OF(LOOP_I32)));
-    Decoder d = {{read_directly, &d, element}, find_block(type, row, column)};
+    Decoder d = {{read_directly, &d, element}, find_block(type, row, column), NULL};
     const LoopExpr integer = read_integer_of(&d, type->layout);
     return scaled(read_scaling(&d, type->layout), integer);
 }
 
+/* Whether the elements of each run of this length take the same bits of consecutive bytes. */
+static bool has_runs(const TensorType *type, int length)
+{
+    const TermList *fields = &type->layout->fields;
+    bool has = type->layout->group % length == 0;
+    for (size_t k = 0; k < fields->count; k++)
+        for (int i = 0; i < type->block_elements && has; i++) {
+            const Term *byte = fields->at[k]->operands.at[0],
+                       *shift = fields->at[k]->operands.at[1];
+            const int first = i - i % length;
+            has = block_index(byte, i) == block_index(byte, first) + i - first &&
+                  block_index(shift, i) == block_index(shift, first);
+        }
+    return has;
+}
+
+/* A C compiler makes vectors of the loop over a run. */
 void decode_block(const TensorType *type, LoopExpr block, LoopExpr floats)
 {
     LoopFunction *f = block->function;
-    const LoopExpr size = loop_integer(f, LOOP_I32, type->block_elements);
-    const LoopExpr group = like(size, type->layout->group);
-    const LoopExpr first = loop_for("first", like(size, 0), size, group, 0);
-    Decoder d = {{read_directly, &d, first}, block};
+    int length = 32;
+    while (!has_runs(type, length))
+        length /= 2;
+    const LoopExpr size = loop_integer(f, LOOP_I32, type->block_elements), run = like(size, length);
+    const LoopExpr first = loop_for("first", like(size, 0), size, run, 0);
+    Decoder d = {{read_directly, &d, first}, block, NULL};
     const Scaling scaling = read_scaling(&d, type->layout);
-    d.reader.element = loop_for("i", first, plus(first, group), like(size, 1), 0);
-    loop_store(loop_load(SOLDER_F32, false, floats, d.reader.element, NULL),
+    d.further = loop_for("i", like(size, 0), run, like(size, 1), 0);
+    loop_store(loop_load(SOLDER_F32, false, floats, plus(first, d.further), NULL),
                scaled(scaling, read_integer_of(&d, type->layout)), NULL);
     loop_end(f);
     loop_end(f);

@@ -36,7 +36,8 @@ static const char *write_codec(Diagnostics *diagnostics, Writer *writer, const K
     const char *name = arena_format(writer->arena, "SOLDER_WIDE(%s_%s)",
                                     encodes ? "encode" : "decode", type->name.text);
     write_gap(writer);
-    write_line(writer, "SOLDER_TARGET static void %s(char *block, float *floats)", name);
+    write_line(writer, "SOLDER_TARGET static void %s(char *restrict block, float *restrict floats)",
+               name);
     write_open(writer, "{");
     print_statements(writer, &C_BLOCK_SYNTAX, function);
     write_close(writer, "}");

@@ -207,6 +207,10 @@ SOLDER_SHARED void solder_gather(solder_walk *walk, const solder_port *port, int
             if (!walk->skips || place.offset != SOLDER_SKIPPED)
                 walk->status = SOLDER_INVALID;
             memset(raw + done * bytes, 0, (size_t)(run * bytes));
+        } else if (port->format == SOLDER_F32 && place.step == 0 && run >= SOLDER_SHORTEST_RUN) {
+            float value;
+            memcpy(&value, port->data + place.offset, sizeof value);
+            walk->vectors->fill(to + done, value, run);
         } else if (port->format <= SOLDER_BF16) {
             solder_copy_run(raw + done * bytes, bytes, port->data + place.offset, place.step, run,
                             bytes);

@@ -48,7 +48,8 @@ SOLDER_SHARED solder_scalar solder_scalar_of(const solder_kernel_info *info,
         value.real = (float)solder_command_float(call->command, number);
         return value;
     case SOLDER_TYPE_SCALAR:
-        value.integer = solder_format_of(info->formats, solder_command_int(call->command, number));
+        value.integer =
+            (int32_t)solder_format_of(info->formats, solder_command_int(call->command, number));
         return value;
     case SOLDER_ARRAY_SIZE:
         value.real = (float)solder_array_of(info, call, from->number, 0).ne[from->axis];

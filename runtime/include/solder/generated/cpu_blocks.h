@@ -2,7 +2,7 @@
 #ifndef SOLDER_GENERATED_CPU_BLOCKS_H
 #define SOLDER_GENERATED_CPU_BLOCKS_H
 
-#include <solder/generated/binding.h>
+#include <solder/generated/linear.h>
 
 enum { SOLDER_LARGEST_BLOCK = 1024 };
 
@@ -28,14 +28,18 @@ static inline void solder_decode_run(const solder_codec *codec, char *data, sold
                                      float *to)
 {
     float floats[SOLDER_LARGEST_BLOCK];
+    int64_t number = 0, at = place.offset;
     for (int64_t done = 0; done < place.run;) {
-        const int64_t offset = place.offset + done * place.step, number = offset / codec->elements;
-        int64_t at = offset - number * codec->elements;
+        const int64_t laps = solder_quick_quotient(at, codec->elements);
+        number += laps;
+        at -= laps * codec->elements;
         const bool is_whole = place.step == 1 && at == 0 && place.run - done >= codec->elements;
         codec->decode(data + number * codec->bytes, is_whole ? to + done : floats);
-        if (is_whole)
-            done += codec->elements;
-        for (; !is_whole && done < place.run && at < codec->elements; at += place.step)
+        if (is_whole) {
+            at = codec->elements;
+            done += at;
+        }
+        for (; done < place.run && at < codec->elements; at += place.step)
             to[done++] = floats[at];
     }
 }
