@@ -91,6 +91,16 @@ static void add_output(Draft *d, bool in_place)
     d->outputs = TEXT("%s    output v%d\n", d->outputs, d->steps);
 }
 
+/* Each side is a stage of its own, so no result may take the place of v0. */
+static void end_with_join(Draft *d)
+{
+    const int other = below(d->random, d->steps + 1);
+    add_step(d, TEXT("concat(v%d, v%d)", d->steps, other),
+             TEXT("concat(v%d, v%d, dim = %d)", d->steps, other, below(d->random, 4)));
+    add_function(d);
+    add_output(d, false);
+}
+
 static const char *random_rule(Random *random, int number)
 {
     static void (*const makers[])(Draft *) = {add_function, add_norm,         add_norm,
@@ -101,11 +111,14 @@ static const char *random_rule(Random *random, int number)
     d.columns = ANY_OF(&d, widths);
     d.rows = 2 + below(random, 4);
     d.graph = TEXT("    v0 = input f32[%d, %d, 2]\n", d.columns, d.rows);
+    const bool joins = number % 3 == 2;
     for (const int steps = 4 + below(random, MOST_STEPS - 3); d.steps < steps;) {
         ANY_OF(&d, makers)(&d);
         if (d.steps == steps || chance(random, 25))
-            add_output(&d, chance(random, 50));
+            add_output(&d, chance(random, 50) && !joins);
     }
+    if (joins)
+        end_with_join(&d);
     return TEXT(
         "rule r%d {\n%s    generate(%s)\n}\n\ntest \"r%d\" {\n%s%s    expect r%d fires\n}\n\n",
         number, d.pattern, d.bindings, number, d.graph, d.outputs, number);
