@@ -115,7 +115,7 @@ const Attribute *op_groups(const Op *op);
 bool formula_reduces(const Term *formula);
 
 /* The first such term; with `unlike`, the first that covers other elements than that. Or NULL. */
-const Term *find_reduction(const Term *formula, const Term *unlike);
+const Term *find_reduction(const Term *term, const Term *unlike);
 
 /* The operand whose bytes the result always is in a release, or NULL. */
 const Operand *op_into(const Op *op, uint32_t release);

@@ -151,7 +151,7 @@ static void write_field(Encoder *e, const Term *field, const LoopExpr *integers,
 static void encode(Encoder *e)
 {
     const TermList *fields = &e->type->layout->fields, *halves = &e->type->encoding->halves;
-    LoopExpr integers[ENCODED_BLOCK];
+    LoopExpr integers[ENCODED_BLOCK] = {NULL};
     e->reader = (BlockReader){read_fact, e, e->first};
     find_facts(e);
     find_integers(e, integers);

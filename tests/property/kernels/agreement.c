@@ -166,8 +166,9 @@ static const char *const DEVICES[][2] = {
 TEST_EACH(the_rules_written_for_the_composer_agree_with_ggml,
           COUNT_OF(RULE_FILES) * COUNT_OF(DEVICES))
 {
-    const char *const *device = DEVICES[_i % COUNT_OF(DEVICES)];
-    const char *file = TEXT("tests/gen/kernel/%s.solder", RULE_FILES[_i / COUNT_OF(DEVICES)]);
+    const char *const *device = DEVICES[(size_t)_i % COUNT_OF(DEVICES)];
+    const char *file =
+        TEXT("tests/gen/kernel/%s.solder", RULE_FILES[(size_t)_i / COUNT_OF(DEVICES)]);
     const Outcome outcome =
         SOLDER("test", file, "-v", "--written-only", "--device", device[0], device[1]);
     ck_assert_msg(outcome.status == 0, "%s%s", outcome.out, outcome.err);
