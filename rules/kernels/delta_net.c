@@ -72,7 +72,7 @@ static void set_decay(const DeltaNet *net, int64_t index, Step *step)
 
 static void encode(const DeltaNet *net, int64_t first, int64_t count)
 {
-    const enum ggml_type type = type_in_ggml(&fusion_dialect, FUSION_TYPE_Q8_1);
+    const enum ggml_type type = (enum ggml_type)type_in_ggml(&fusion_dialect, FUSION_TYPE_Q8_1);
     ggml_get_type_traits_cpu(type)->from_float(
         (const float *)net->y->data + first,
         (char *)net->encoded->data + ggml_row_size(type, first), count);

@@ -10,7 +10,8 @@ bool solder_ggml_find_dot(const solder_dialect *dialect, solder_type weights, in
                           solder_dot *dot)
 {
     const int type = type_in_ggml(dialect, weights);
-    const struct ggml_type_traits_cpu *traits = type < 0 ? NULL : ggml_get_type_traits_cpu(type);
+    const struct ggml_type_traits_cpu *traits =
+        type < 0 ? NULL : ggml_get_type_traits_cpu((enum ggml_type)type);
     if (!traits || !traits->vec_dot)
         return false;
     *dot = (solder_dot){ggml_get_type_traits_cpu(traits->vec_dot_type)->from_float,

@@ -10,7 +10,8 @@ int encode_kernel(Task *task)
     const solder_dialect *dialect =
         solder_graph_dialect(solder_plan_graph(solder_command_plan(task->call->command)));
     const int type = type_in_ggml(dialect, encoded->type);
-    const ggml_from_float_t convert = type < 0 ? NULL : ggml_get_type_traits_cpu(type)->from_float;
+    const ggml_from_float_t convert =
+        type < 0 ? NULL : ggml_get_type_traits_cpu((enum ggml_type)type)->from_float;
     const bool has_rows = value->nb[0] == sizeof(float) || value->ne[0] == 1;
     if (!convert || !has_rows || value->type != solder_dialect_find_type(dialect, "f32"))
         return ENOTSUP;

@@ -58,7 +58,7 @@ static void route_token(const Routing *args, int64_t token, float *temporary)
         shares.values[i] = sqrtf(softplus(shares.values[i]));
 
     const Piece scores = {temporary + experts, shares.shape, shares.first, experts};
-    memcpy(scores.values, shares.values, (size_t)experts * sizeof(float));
+    memcpy(temporary + experts, temporary, (size_t)experts * sizeof(float));
     piece_apply(scores, PIECE_ADD, args->bias);
 
     int32_t *best = window_at(args->ids, token, 0, 0);

@@ -34,8 +34,9 @@ static const char *emulate(const char *rules)
     setenv("EMULATOR", BUILD_DIR "/tests/rules/cuda/emulator.so", 1);
     setenv("EMULATOR_LOG", log, 1);
     setenv("OMP_WAIT_POLICY", "passive", 1);
-    const Outcome outcome = SOLDER("test", scratch_file("emulated.solder", rules), "-I", "rules",
-                                   "--kernels", "tests/rules/cuda/emulator/table.c", "--written-only");
+    const Outcome outcome =
+        SOLDER("test", scratch_file("emulated.solder", rules), "-I", "rules", "--kernels",
+               "tests/rules/cuda/emulator/table.c", "--written-only");
     ck_assert_msg(outcome.status == 0, "%.1500s%.1500s", outcome.out, outcome.err);
     return file_text(log);
 }

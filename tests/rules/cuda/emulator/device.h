@@ -14,7 +14,8 @@
 #define __global__
 #define __forceinline__ inline
 #define __launch_bounds__(threads)
-#define __shared__ static  /* blocks run one at a time */
+#define __shared__ static /* blocks run one at a time */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): part of a declarator */
 #define __grid_constant__ &/* so every kernel takes the address of its arguments */
 
 struct Index {

@@ -144,7 +144,9 @@ int32_t *solder_cuda_fault(const solder_cuda_launch *launch, int32_t *command)
 }
 
 /* Fills in a row for each kernel. */
-extern "C" __attribute__((visibility("default"))) void emulate_kernels(solder_cpu_kernel *rows)
+extern "C" __attribute__((visibility("default"))) void emulate_kernels(solder_cpu_kernel *rows);
+
+void emulate_kernels(solder_cpu_kernel *rows)
 {
     library.size = sizeof library;
     solder_provide_cuda_library(&library);

@@ -200,6 +200,7 @@ float solder_subgroup_peak(float value, int32_t width)
 }
 
 /* The kernels are compiled as for ThreadSanitizer, which has them report each access here. */
+/* NOLINTBEGIN(clang-diagnostic-missing-prototypes): only the compiler calls them */
 #define WATCH(bytes)                                         \
     extern "C" void __tsan_read##bytes(const char *address)  \
     {                                                        \
@@ -236,4 +237,5 @@ extern "C" void __tsan_func_entry(void * /* caller */)
 extern "C" void __tsan_func_exit()
 {
 }
+/* NOLINTEND(clang-diagnostic-missing-prototypes) */
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */

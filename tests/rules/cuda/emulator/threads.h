@@ -22,6 +22,6 @@ struct Launch {
 
 /* A warp runs as far ahead of the others as barriers allow. For one caller at a time. It aborts,
  * with a message, if the kernel does what a GPU would not forgive. */
-void run_threads(const Launch &launch);
+void run_threads(const Launch &given);
 
 #endif
