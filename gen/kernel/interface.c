@@ -198,6 +198,7 @@ static solder_port_kind kind_of(const Port *port)
 {
     switch (port->kind) {
     case ADDRESS_IN_ORDER:
+        assert(port->array);
         return port->array->binding->layout == LAYOUT_CONTIGUOUS ? SOLDER_DENSE_PORT
                                                                  : SOLDER_AXES_PORT;
     case ADDRESS_ANYWHERE:

@@ -218,6 +218,6 @@ static inline bool solder_visit_next(const solder_bound_kernel *kernel, solder_v
 }
 
 #define SOLDER_EACH_INSTANCE(visit, kernel) \
-    for (solder_visit visit = {NULL, 0, 0}; solder_visit_next(kernel, &visit);)
+    for (solder_visit visit = {NULL, 0, 0}; solder_visit_next(kernel, &(visit));)
 
 #endif
