@@ -28,7 +28,8 @@ uint64_t solder_digest_scalars(const Outcome *outcome, const solder_event *fired
     for (uint32_t i = 0; i < plan->commands.count; i++) {
         const solder_command *command = &plan->commands.at[i];
         for (size_t k = 0; command->group == group && k < command->scalars.count; k++)
-            digest = digest * 31 + (uint64_t)plan->scalars.at[command->scalars.first + k].integer;
+            digest =
+                digest * 31 + (uint64_t)plan->scalars.at[command->scalars.first + k].value.integer;
     }
     return digest;
 }
