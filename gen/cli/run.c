@@ -1,14 +1,18 @@
 #include "gen/cli/kernels.h"
 #include "gen/tools/exec/launch.h"
 #include "gen/tools/preload/wrap.h"
+#include "gen/tools/run/report.h"
+#include "gen/tools/run/rule_paths.h"
 #include "gen/tools/system/home.h"
-#include "grammar/text.h"
 
-#include <string.h>
+#include <unistd.h>
+
+enum { USUAL_BATCH = 8 };
 
 typedef struct {
     Planning planning;
-    bool verify, force;
+    bool verify, force, check, no_early, show;
+    Count batch, tokens;
 } Request;
 
 /* The program loads the very files that were compiled, loaded and checked here. */
@@ -39,59 +43,30 @@ static bool share_code(Cli *cli, const Request *request, SharedState *shared)
     return true;
 }
 
+static void share_gpu_settings(Cli *cli, const Request *request, SharedState *shared)
+{
+    const Planning *planning = &request->planning;
+    const RulePaths paths = {planning->paths, planning->folders, planning->kernel_file};
+    const char *module = home_path(cli->arena, HOME_MODULES "/solder-run-cuda.so");
+    if (access(module, F_OK) == 0)
+        snprintf(shared->gpu_module, sizeof shared->gpu_module, "%s", module);
+    share_rule_paths(cli->arena, &paths, planning->library, shared);
+    shared->largest_batch = request->batch.given ? request->batch.value : USUAL_BATCH;
+    shared->no_early = request->no_early;
+    shared->show = request->show;
+}
+
 static void share_settings(Cli *cli, const Request *request, SharedState *shared)
 {
     const Planning *planning = &request->planning;
     shared->verify = request->verify;
     shared->force = request->force;
+    if (request->check)
+        shared->batches_to_check = request->tokens.given ? request->tokens.value : SIZE_MAX;
     shared->limited = planning->limit.given;
     shared->limit = planning->limit.value;
     for (size_t i = 0; i < planning->disabled.count; i++)
         shared->rules[planning_find_rule(cli, planning, planning->disabled.at[i])].disabled = true;
-}
-
-static void print_fires(const solder_rules *rules, const SharedState *shared)
-{
-    int width = 0;
-    for (size_t i = 0; i < solder_rules_count(rules); i++)
-        if (shared->rules[i].fired > 0 && (int)strlen(solder_rules_name(rules, i)) > width)
-            width = (int)strlen(solder_rules_name(rules, i));
-    if (width == 0)
-        fputs("solder: no rule fired\n", stderr);
-    for (size_t i = 0; i < solder_rules_count(rules); i++)
-        if (shared->rules[i].fired > 0)
-            fprintf(stderr, "solder: %-*s  fired %llu\n", width, solder_rules_name(rules, i),
-                    shared->rules[i].fired);
-    fprintf(stderr, "solder: %llu graph%s on the CPU, %llu compute nodes -> %llu commands%s\n",
-            shared->graphs, plural(shared->graphs), shared->nodes, shared->commands,
-            shared->verified > 0 && shared->faults == 0 ? ", verified" : "");
-}
-
-static void warn_of_the_unfused(Cli *cli, const solder_rules *rules, const SharedState *shared)
-{
-    for (size_t i = 0; i < solder_rules_count(rules); i++)
-        if (shared->rules[i].lacks_kernel)
-            report_warning(cli->diagnostics, NOWHERE,
-                           "the rule %s has no kernel, so it stood aside; --kernels adds one",
-                           solder_rules_name(rules, i));
-    for (size_t i = 0; i < solder_rules_count(rules); i++)
-        if (shared->rules[i].declined && shared->kernels_file[0])
-            report_warning(cli->diagnostics, NOWHERE,
-                           "the kernel of the rule %s declined some matches, which ran unfused",
-                           solder_rules_name(rules, i));
-    if (shared->uncounted > 0)
-        report_warning(cli->diagnostics, NOWHERE,
-                       "%llu graphs had nodes left unfused, since Solder cannot tell who else "
-                       "reads them, as in a graph that is cut by hand",
-                       shared->uncounted);
-    if (shared->watched > 0)
-        report_warning(cli->diagnostics, NOWHERE,
-                       "%llu graphs ran unfused, since the program's eval callback may read any "
-                       "tensor",
-                       shared->watched);
-    if (shared->unplanned > 0)
-        report_warning(cli->diagnostics, NOWHERE, "%llu graphs ran unfused; in the first, %.500s",
-                       shared->unplanned, shared->first_failure.message);
 }
 
 static int run_fused(Cli *cli, const Request *request, const char *module, const PathList *command)
@@ -102,12 +77,11 @@ static int run_fused(Cli *cli, const Request *request, const char *module, const
         !share_code(cli, request, mapping.shared))
         return STATUS_FAULTS;
     share_settings(cli, request, mapping.shared);
+    share_gpu_settings(cli, request, mapping.shared);
     flush_diagnostics(cli);
     const Ending ending = run_wrapped(cli->diagnostics, &mapping, command);
-    if (mapping.shared->reached && (!mapping.shared->stood_down || mapping.shared->graphs > 0)) {
-        print_fires(rules, mapping.shared);
-        warn_of_the_unfused(cli, rules, mapping.shared);
-    }
+    if (mapping.shared->reached && (!mapping.shared->stood_down || mapping.shared->graphs > 0))
+        report_run(cli->diagnostics, rules, mapping.shared);
     cli->fatal_signal = ending.signal;
     return ending.status;
 }
@@ -122,9 +96,16 @@ static int run(Cli *cli)
         KERNELS_OPTION(&planning->kernel_file),
         {"verify", NULL, "check each plan with the verifier", .flag = &request.verify},
         {"force", NULL, "fuse even at sizes where ggml is faster", .flag = &request.force},
+        {"check", NULL, "compare each fused group with ggml's own nodes", .flag = &request.check},
+        {"tokens", "N", "with --check, stop checking after N batches", .count = &request.tokens},
+        {"batch", "N", "on a GPU, take batches of up to N tokens (8)", .count = &request.batch},
+        {"no-early", NULL, "on a GPU, start no kernel early", .flag = &request.no_early},
+        {"show", NULL, "on a GPU, print each graph that is recorded", .flag = &request.show},
         {0},
     };
     const PathList command = parse_arguments(cli, options);
+    if (request.tokens.given && (!request.check || request.tokens.value == 0))
+        usage_error(cli, "--tokens needs --check, and at least 1");
     const char *module = find_preload_part(cli->diagnostics, "solder-run.so");
     const int status = module && planning_open(cli, planning)
                            ? run_fused(cli, &request, module, &command)
@@ -141,7 +122,8 @@ const Subcommand RUN_SUBCOMMAND = {
     .most = ANY_NUMBER,
     .details =
         "Runs an unmodified program that links ggml dynamically, fuses what it computes on the\n"
-        "CPU, and then prints how often each rule fired. The exit status is the program's.\n",
+        "CPU and on NVIDIA GPUs, and then prints how often each rule fired. The exit status is\n"
+        "the program's.\n",
     .example = "solder run -- llama-bench -m model.gguf",
     .run = run,
 };

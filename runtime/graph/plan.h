@@ -23,6 +23,7 @@ struct solder_command {
     uint32_t kernel;
     uint32_t group;
     Range bindings, scalars, deps;
+    bool early; /* it may start before its deps have ended, and waits for them itself */
 };
 
 enum { NO_OFFSET = -1 };

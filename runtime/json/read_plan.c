@@ -296,7 +296,8 @@ static bool read_command(void *context, const json_t *object)
     if (!solder_json_index(file->reader, json_object_get(object, "group"), "group", INT32_MIN,
                            &group) ||
         !read_deps(file, object, &command.deps) || !read_bindings(file, object, &command) ||
-        !read_scalars(file, object, &command.scalars))
+        !read_scalars(file, object, &command.scalars) ||
+        !solder_json_flag(file->reader, object, "early", &command.early))
         return false;
     command.group = (uint32_t)group;
     command.kernel = kernel_number(file->plan, &command);

@@ -102,7 +102,8 @@ static bool put_commands(FILE *file, const solder_plan *plan)
         for (uint32_t i = 0; i < command->deps.count; i++)
             fprintf(file, "%s%d", solder_json_comma(i),
                     (int32_t)plan->deps.at[command->deps.first + i]);
-        fputs("],\"bindings\":[", file);
+        fputs(command->early ? "],\"early\":true" : "]", file);
+        fputs(",\"bindings\":[", file);
         for (uint32_t i = 0; i < command->bindings.count; i++) {
             fputs(solder_json_comma(i), file);
             put_binding(file, plan, &plan->bindings.at[command->bindings.first + i]);

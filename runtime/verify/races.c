@@ -50,8 +50,19 @@ static bool list_touches(const Verifier *v, Pool *pool, Touches *touches)
     return true;
 }
 
+/* Nothing says that a host's own kernel waits before it reads, and some do not. */
+static void check_early_command_is_fused(Verifier *v, uint32_t number)
+{
+    const solder_command *command = &v->plan->commands.at[number];
+    if (command->early && !v->plan->groups.at[command->group].rule)
+        solder_report(v, solder_fault_on_tensor(SOLDER_FAULT_RACE, (int32_t)number, SOLDER_NONE),
+                      "starts early, but the host's kernel may read before it waits");
+}
+
 void solder_verify_races(Verifier *v)
 {
+    for (uint32_t command = 0; command < v->plan->commands.count; command++)
+        check_early_command_is_fused(v, command);
     static const SweepRule rule = {waits_for, report_race, .reads_only = false};
     Pool pool = solder_pool(&v->pool.allocator);
     Races races = {.v = v};

@@ -8,7 +8,45 @@
 #include <stdatomic.h>
 
 #define SHARED_STATE_VARIABLE "SOLDER_SHARED_STATE" /* names the file to map */
-#define SHARED_STATE_MARK "solder shared state 3"
+#define SHARED_STATE_MARK "solder shared state 4"
+
+enum { MOST_GPUS = 16, MOST_OPS = 256, LONGEST_NAME = 32, LONGEST_REASON = 128 };
+
+/* What became of a graph that reached a GPU. */
+typedef enum {
+    GRAPH_TAKEN,
+    GRAPH_IS_LARGE,
+    GRAPH_HAS_NO_GAIN,
+    GRAPH_IS_WATCHED,
+    GRAPH_HAS_UNKNOWN_READERS,
+    GRAPH_HAS_FOREIGN_MEMORY,
+    GRAPH_NEEDS_THE_HOST,
+    GRAPH_KEEPS_CHANGING,
+    GRAPH_FAILED,
+    GRAPH_OUTCOMES
+} GraphOutcome;
+
+/* Each counts every run. */
+typedef struct {
+    char name[LONGEST_NAME];
+    atomic_ullong graphs[GRAPH_OUTCOMES];
+    atomic_ullong nodes, commands, early; /* of those that were taken */
+    atomic_ullong recordings;
+} SharedGpu;
+
+/* The nodes of one op that ggml ran within the graphs that were taken. */
+typedef struct {
+    char name[LONGEST_NAME];
+    atomic_ullong nodes;
+} SharedOp;
+
+/* What `--check` has found. */
+typedef struct {
+    atomic_ullong batches; /* that the program has begun */
+    atomic_ullong groups;  /* that were compared */
+    atomic_bool differed;
+    _Atomic double nearest; /* the largest error, as a share of its tolerance */
+} SharedCheck;
 
 typedef struct {
     bool disabled;
@@ -16,6 +54,10 @@ typedef struct {
     atomic_bool lacks_kernel;
     atomic_bool declined; /* its kernel, some match */
     atomic_ullong fired;  /* its groups, counted each time that they run */
+    atomic_ullong fired_on_gpu[MOST_GPUS];
+    atomic_bool lacks_gpu_kernel;
+    atomic_bool declined_on_gpu;
+    char gpu_reason[LONGEST_REASON]; /* the first that was given */
 } SharedRule;
 
 typedef struct {
@@ -42,6 +84,22 @@ typedef struct {
     solder_error first_failure;
     atomic_ullong nodes, commands;
     atomic_ullong verified;
+
+    /* run, on a GPU */
+    char gpu_module[PATH_MAX]; /* defines `solder_gpu_driver`; empty if it was not built */
+    char home[PATH_MAX];       /* these three are for gen/tools/run/rule_paths.h */
+    char rule_paths[4 * PATH_MAX];
+    uint64_t rules_digest;
+    size_t largest_batch; /* in tokens */
+    bool no_early, show;
+    atomic_bool warned_of_gpu;
+    SharedGpu gpus[MOST_GPUS];
+    SharedOp unfused[MOST_OPS]; /* by ggml's number */
+
+    /* run --check */
+    size_t batches_to_check;
+    SharedCheck check;
+
     SharedRule rules[]; /* one for each of the module's */
 } SharedState;
 

@@ -5,8 +5,17 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+static const char *assumed_home;
+
+void home_assume(const char *folder)
+{
+    assumed_home = folder;
+}
+
 const char *home_path(Arena *arena, const char *relative)
 {
+    if (assumed_home)
+        return arena_format(arena, "%s/%s", assumed_home, relative);
     char executable[PATH_MAX];
     char *home = realpath("/proc/self/exe", executable) ? dirname(executable) : NULL;
     if (home && access(arena_format(arena, "%s/" HOME_RULES, home), F_OK) != 0)

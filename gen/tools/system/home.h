@@ -18,6 +18,9 @@
 /* An absolute path, such as home_path(arena, HOME_LIBRARIES "/libsolder.a"). */
 const char *home_path(Arena *arena, const char *relative);
 
+/* For a plug-in in another program: makes home_path() start from this folder, which must last. */
+void home_assume(const char *folder);
+
 /* load_library(), with the installed files searched after `folders`. */
 const Library *load_with_installed(Diagnostics *diagnostics, const PathList *paths,
                                    const PathList *folders);

@@ -5,7 +5,7 @@
 
 enum { FIRST_WITH_EARLY_LAUNCH = 9 }; /* a major compute capability */
 
-static solder_status open_device(solder_cuda_program *program, solder_error *error)
+solder_status solder_cuda_open_device(solder_cuda_program *program, solder_error *error)
 {
     int device = 0, major = 0;
     cudaError_t code = cudaGetDevice(&device);
@@ -37,7 +37,7 @@ static solder_status build(solder_cuda_program *program, solder_error *error)
 {
     solder_status status = solder_cuda_probe(error);
     if (status == SOLDER_OK)
-        status = open_device(program, error);
+        status = solder_cuda_open_device(program, error);
     if (status == SOLDER_OK)
         status = find_windows(program, error);
     if (status == SOLDER_OK)

@@ -39,6 +39,11 @@ struct solder_cuda_program {
     Range *tails; /* by command: the nodes that end it */
 };
 
+/* ---- program.c ---- */
+
+/* Sets `fault` and `launches_early`, which with a pool is all that a launcher needs. */
+solder_status solder_cuda_open_device(solder_cuda_program *program, solder_error *error);
+
 /* ---- device.c ---- */
 
 /* Unless `code` is cudaSuccess, fills in "cannot DOING: CUDA's words". */

@@ -3,13 +3,14 @@
 #include "runtime/base/error.h"
 
 #include <ctype.h>
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* ---- Use counts ---- */
+/* ---- Private layouts: Solder reads no others ---- */
 
-/* The start of struct ggml_cgraph, which is the only private layout that Solder reads. Nothing
- * public tells a whole graph from a part of one that was put together node by node. */
+/* The start of struct ggml_cgraph. Nothing public tells a whole graph from a part of one that was
+ * put together node by node. */
 typedef struct {
     int capacity, node_count, leaf_count;
     struct ggml_tensor **nodes, **gradients, **gradient_sums, **leaves;
@@ -18,6 +19,48 @@ typedef struct {
     const uint32_t *filled; /* a bit for each slot */
     struct ggml_tensor *const *keys;
 } GraphHead;
+
+/* All of it, in the releases that give a graph a uid. */
+typedef struct {
+    GraphHead head;
+    int order;
+    uint64_t uid;
+} WholeGraph;
+
+_Static_assert(sizeof(WholeGraph) <= sizeof(GgmlSlice), "a slice holds a struct ggml_cgraph");
+
+/* struct ggml_backend_event. */
+typedef struct {
+    const void *device;
+    void *handle;
+} Event;
+
+uint64_t solder_abi_uid(const struct ggml_cgraph *graph)
+{
+    uint64_t uid;
+    memcpy(&uid, (const char *)graph + offsetof(WholeGraph, uid), sizeof uid);
+    return uid;
+}
+
+struct ggml_cgraph *solder_abi_slice(GgmlSlice *slice, const struct ggml_cgraph *graph,
+                                     struct ggml_tensor **nodes, int count)
+{
+    WholeGraph copy;
+    memcpy(&copy, graph, sizeof copy);
+    copy.head.capacity = copy.head.leaf_count = 0;
+    copy.head.gradients = copy.head.gradient_sums = copy.head.leaves = NULL;
+    copy.head.nodes = nodes;
+    copy.head.node_count = count;
+    copy.uid = 0;
+    return memcpy(slice, &copy, sizeof copy);
+}
+
+void *solder_abi_event_handle(const void *event, const void *device)
+{
+    Event copy;
+    memcpy(&copy, event, sizeof copy);
+    return copy.device == device ? copy.handle : NULL;
+}
 
 static GraphHead head_of(const struct ggml_cgraph *graph)
 {
@@ -105,6 +148,13 @@ static bool has_our_use_counts(const Sample *s)
            solder_abi_use_count(&trusting, s->graph, s->sum) == 0;
 }
 
+/* A graph's list of nodes follows its struct, and only a scheduler gives it a uid. */
+static bool has_our_whole_graph(const Sample *s)
+{
+    return (char *)ggml_graph_nodes(s->graph) - (char *)s->graph == sizeof(WholeGraph) &&
+           solder_abi_uid(s->graph) == 0;
+}
+
 static bool read_sample(GgmlAbi *abi)
 {
     Sample s = {0};
@@ -118,6 +168,7 @@ static bool read_sample(GgmlAbi *abi)
         ggml_build_forward_expand(s.graph, s.sum);
         abi->compute_flag = s.sum->flags;
         abi->has_use_counts = has_our_use_counts(&s);
+        abi->has_slices = abi->has_use_counts && has_our_whole_graph(&s);
     }
     ggml_free(context);
     return known;

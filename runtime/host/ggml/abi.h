@@ -14,6 +14,7 @@ typedef struct {
     int32_t input_flag, output_flag;
     int32_t compute_flag; /* 0 before 0.9.6, where every node runs */
     bool has_use_counts;  /* its private struct ggml_cgraph is laid out as abi.c expects */
+    bool has_slices;      /* and that to its end, where it has a uid */
 } GgmlAbi;
 
 /* Fails with SOLDER_MISMATCH, naming the release, if that is too old or has another struct
@@ -32,6 +33,20 @@ enum { USES_UNKNOWN = -1 };
  * a view. USES_UNKNOWN for a node that was added by hand. */
 int32_t solder_abi_use_count(const GgmlAbi *abi, const struct ggml_cgraph *graph,
                              const struct ggml_tensor *tensor);
+
+/* Room for a struct ggml_cgraph. */
+typedef struct {
+    uint64_t words[12];
+} GgmlSlice;
+
+/* These two need `has_slices`. A scheduler gives each split a new uid whenever it allocates a
+ * graph; 0 is none. A slice has other nodes than `graph`, the same use counts, and no uid. */
+uint64_t solder_abi_uid(const struct ggml_cgraph *graph);
+struct ggml_cgraph *solder_abi_slice(GgmlSlice *slice, const struct ggml_cgraph *graph,
+                                     struct ggml_tensor **nodes, int count);
+
+/* The driver's own event in one that ggml made for that device; NULL if the layout is unknown. */
+void *solder_abi_event_handle(const void *event, const void *device);
 
 /* Both ignore case, and return false if this ggml has no such name. The second gives the tensor
  * the op that ggml_op_desc() calls so, which for an activation also sets its first param. */

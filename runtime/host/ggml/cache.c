@@ -89,9 +89,10 @@ static CachedPlan **find_cached(solder_ggml *fusion, struct ggml_cgraph *graph, 
 static solder_status fill_fused(solder_ggml *fusion, struct ggml_cgraph *graph, CachedPlan *cached)
 {
     const TensorIndex *index = &cached->snapshot.index;
-    solder_status status = solder_fusion_plan(fusion, graph, true, &cached->pool,
+    const bool placed = !fusion->moves_tensors;
+    solder_status status = solder_fusion_plan(fusion, graph, placed, &cached->pool,
                                               &cached->snapshot.index, &cached->planned);
-    if (status == SOLDER_OK && solder_plan_scratch_count(cached->planned.plan) > 0)
+    if (status == SOLDER_OK && placed && solder_plan_scratch_count(cached->planned.plan) > 0)
         status = solder_plan_assign_memory(cached->planned.plan, &fusion->error);
 
     /* A fault in the graph will be there next time too, which a want of memory may not. */

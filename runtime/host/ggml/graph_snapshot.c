@@ -66,7 +66,7 @@ static bool save_tensor(GraphSnapshot *snapshot, Pool *pool, solder_id id)
 }
 
 /* A new reader matters only to a storage that a group writes, and a lost one only where there was
- * one. */
+ * one. Where the host moves tensors, it matters to any. */
 static bool choose_watches(GraphSnapshot *snapshot, Pool *pool, const solder_ggml_options *options,
                            const struct ggml_cgraph *graph, const solder_plan *plan)
 {
@@ -82,7 +82,7 @@ static bool choose_watches(GraphSnapshot *snapshot, Pool *pool, const solder_ggm
     }
     for (int32_t node = 0; node < index->node_count; node++) {
         const solder_tensor *tensor = &tensors[index->nodes[node]];
-        const bool matters = fused[tensor->base] && tensors[tensor->base].op != SOLDER_OP_LEAF;
+        const bool matters = (fused[tensor->base] || !plan->placed) && tensors[tensor->base].op != SOLDER_OP_LEAF;
         if ((matters || tensor->flags & SOLDER_OUTPUT) &&
             !PUSH(pool, &snapshot->watches,
                   (WatchedNode){node, options->use_count(options->host, graph, node)}))

@@ -226,7 +226,17 @@ enum ggml_status ggml_backend_graph_compute_async(ggml_backend_t backend,
                                                   struct ggml_cgraph *cgraph)
 {
     ENTER(ggml_backend_graph_compute_async);
-    return tell(cgraph, real(backend, cgraph));
+    return tell(cgraph, module.compute_on_backend ? module.compute_on_backend(backend, cgraph, real)
+                                                  : real(backend, cgraph));
+}
+
+void ggml_backend_free(ggml_backend_t backend)
+{
+    ENTER(ggml_backend_free);
+    if (module.free_backend && backend)
+        module.free_backend(backend, real);
+    else
+        real(backend);
 }
 
 /* It ends in the next hook, unless ggml's calls to itself pass the hooks by. */

@@ -11,6 +11,8 @@
 #include <stdio.h>
 
 typedef enum ggml_status CpuCompute(struct ggml_cgraph *graph, struct ggml_cplan *cplan);
+typedef enum ggml_status BackendCompute(ggml_backend_t backend, struct ggml_cgraph *graph);
+typedef void BackendFree(ggml_backend_t backend);
 
 /* Any thread may call these, and any but the first may be NULL. */
 typedef struct {
@@ -33,6 +35,11 @@ typedef struct {
     /* Stands in for the CPU backend's `compute`. */
     enum ggml_status (*compute_on_cpu)(struct ggml_cgraph *graph, struct ggml_cplan *cplan,
                                        CpuCompute *compute);
+
+    /* Stand in for ggml_backend_graph_compute_async() and ggml_backend_free(), on any backend. */
+    enum ggml_status (*compute_on_backend)(ggml_backend_t backend, struct ggml_cgraph *graph,
+                                           BackendCompute *compute);
+    void (*free_backend)(ggml_backend_t backend, BackendFree *release);
 
     /* Told of a graph or a slice that was computed, perhaps more than once for one run. */
     void (*computed)(struct ggml_cgraph *graph);

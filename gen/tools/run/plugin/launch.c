@@ -1,5 +1,6 @@
 #include "gen/tools/run/plugin/launch.h"
 
+#include "gen/tools/run/plugin/check.h"
 #include "runtime/base/error.h"
 #include "runtime/graph/provider.h"
 
@@ -20,7 +21,8 @@ struct Launch {
     bool knows_readers;
     size_t threads;
     struct ggml_context *context;
-    struct ggml_cgraph *graph;
+    struct ggml_cgraph *graph;  /* has a node for each command */
+    struct ggml_cgraph *single; /* has room for one, to check with */
     char *scratch;
     char *temporaries;
     size_t temporary_bytes; /* for each thread */
@@ -105,7 +107,7 @@ static solder_status prepare(Launch *launch, solder_error *error)
 {
     const solder_plan *plan = launch->plan;
     const size_t count = plan->commands.count;
-    const size_t bytes = ggml_graph_overhead_custom(count, false) + count * ggml_tensor_overhead();
+    const size_t bytes = ggml_graph_overhead_custom(count, false) + ggml_graph_overhead_custom(1, false) + count * ggml_tensor_overhead();
     char *memory = allocate_aligned(launch, bytes);
     Step *steps = launch->steps = solder_pool_zeroed(&launch->pool, count, sizeof *steps);
     solder_window *windows =
@@ -117,6 +119,7 @@ static solder_status prepare(Launch *launch, solder_error *error)
 
     launch->context = ggml_init((struct ggml_init_params){bytes, memory, .no_alloc = true});
     launch->graph = ggml_new_graph_custom(launch->context, count, false);
+    launch->single = ggml_new_graph_custom(launch->context, 1, false);
     for (size_t i = 0; i < count; i++) {
         const solder_command *command = &plan->commands.at[i];
         if (command->kernel == SOLDER_KERNEL_NODE) {
@@ -168,6 +171,43 @@ size_t solder_launch_threads(const Launch *launch)
     return launch->threads;
 }
 
+/* ---- Checking ---- */
+
+typedef struct {
+    Launch *launch;
+    struct ggml_cplan *cplan;
+    CpuCompute *compute;
+    enum ggml_status status;
+} CheckedLaunch;
+
+static bool run_node(void *context, struct ggml_tensor *node)
+{
+    CheckedLaunch *run = context;
+    ggml_graph_clear(run->launch->single);
+    ggml_graph_add_node(run->launch->single, node);
+    run->status = run->compute(run->launch->single, run->cplan);
+    return run->status == GGML_STATUS_SUCCESS;
+}
+
+static bool run_command(void *context, size_t command)
+{
+    const CheckedLaunch *run = context;
+    return run_node(context, ggml_graph_node(run->launch->graph, (int)command)) &&
+           !run->launch->failed;
+}
+
+static enum ggml_status check(Launch *launch, struct ggml_cplan *cplan, CpuCompute *compute)
+{
+    Checker checker = {.shared = launch->loaded->shared};
+    CheckedLaunch checked = {launch, cplan, compute, GGML_STATUS_SUCCESS};
+    const bool ran =
+        solder_check_plan(&checker, &(CheckedRun){launch->plan, &checked, run_node, run_command});
+    solder_checker_release(&checker);
+    return ran || checked.status != GGML_STATUS_SUCCESS ? checked.status : GGML_STATUS_FAILED;
+}
+
+/* ---- Running ---- */
+
 enum ggml_status solder_launch_run(Launch *launch, struct ggml_cgraph *graph,
                                    struct ggml_cplan *cplan, CpuCompute *compute)
 {
@@ -179,7 +219,8 @@ enum ggml_status solder_launch_run(Launch *launch, struct ggml_cgraph *graph,
         launch->fires.at[i]->fired++;
 
     /* ggml has fusions of its own, which it finds only in the program's graph. */
-    const enum ggml_status status = compute(launch->fires.count ? launch->graph : graph, cplan);
+    const enum ggml_status status = launch->fires.count == 0 ? compute(graph, cplan)
+        : solder_is_checking(shared) ? check(launch, cplan, compute) : compute(launch->graph, cplan);
     const Step *failed = atomic_exchange(&launch->failed, NULL);
     if (!failed)
         return status;

@@ -3,6 +3,7 @@
 #include "rules/kernels/kernels.h"
 
 #include <dlfcn.h>
+#include <solder/verify.h>
 
 extern const solder_rules fusion_rules;
 extern const solder_cpu_kernel fusion_cpu_kernels[];
@@ -28,6 +29,26 @@ SharedRule *solder_shared_rule(const LoadedRules *loaded, const char *name)
     while (solder_rules_name(loaded->rules, rule) != name)
         rule++;
     return &loaded->shared->rules[rule];
+}
+
+void solder_disable_rules(const LoadedRules *loaded, solder_ggml *fusion)
+{
+    for (size_t i = 0; i < solder_rules_count(loaded->rules); i++)
+        if (loaded->shared->rules[i].disabled)
+            solder_ggml_enable(fusion, solder_rules_name(loaded->rules, i), false);
+}
+
+bool solder_passes_verifier(const LoadedRules *loaded, const solder_plan *plan)
+{
+    solder_error error;
+    if (!loaded->shared->verify)
+        return true;
+    if (solder_verify(plan, NULL, NULL, &error) != SOLDER_OK) {
+        print_fault(loaded->shared, "the verifier rejected a plan: %s", error.message);
+        return false;
+    }
+    loaded->shared->verified += solder_plan_count(plan) > 0;
+    return true;
 }
 
 static bool is_library_rule(void *loaded, const char *rule)

@@ -5,7 +5,7 @@
 #include "gen/tools/exec/cpu/library.h"
 #include "gen/tools/preload/plugin/host.h"
 
-#include <solder/planner.h>
+#include <solder/ggml.h>
 
 typedef struct {
     SharedState *shared;
@@ -19,6 +19,12 @@ typedef struct {
 
 /* Returns false after reporting why. `loaded` must not move afterwards. */
 bool solder_load_rules(LoadedRules *loaded, SharedState *shared);
+
+/* Switches off the rules that the user has left out. */
+void solder_disable_rules(const LoadedRules *loaded, solder_ggml *fusion);
+
+/* True unless the user asked for the verifier, and it reports a fault. */
+bool solder_passes_verifier(const LoadedRules *loaded, const solder_plan *plan);
 
 /* `name` is the rule's own string, as a plan gives it. */
 SharedRule *solder_shared_rule(const LoadedRules *loaded, const char *name);

@@ -17,15 +17,14 @@ bool solder_has_plain_operands(const struct ggml_tensor *node)
     return true;
 }
 
-/* By name, since the program's ggml may number its ops otherwise. */
-static bool is_op(const struct ggml_tensor *node, const char *name)
+bool solder_is_op(const struct ggml_tensor *node, const char *name)
 {
     return strcmp(ggml_op_name(node->op), name) == 0;
 }
 
 bool solder_is_faster_in_ggml(const struct ggml_tensor *node)
 {
-    if (is_op(node, "MUL_MAT"))
+    if (solder_is_op(node, "MUL_MAT"))
         return ggml_nrows(node) > 1;
-    return is_op(node, "MUL_MAT_ID") && node->ne[2] > 1;
+    return solder_is_op(node, "MUL_MAT_ID") && node->ne[2] > 1;
 }

@@ -4,6 +4,9 @@
 
 #include <ggml.h>
 
+/* By name, since the program's ggml may number its ops otherwise. */
+bool solder_is_op(const struct ggml_tensor *node, const char *name);
+
 /* Whether each operand's bytes are what its type and strides say. ggml repacks some weights as it
  * loads them, and only its own products can read those. */
 bool solder_has_plain_operands(const struct ggml_tensor *node);

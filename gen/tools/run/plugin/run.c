@@ -1,11 +1,11 @@
 /* The module behind `solder run`. It has each graph allocated so that its groups can fuse,
- * and plans each slice that reaches the CPU. */
+ * and plans each slice that reaches the CPU or a GPU. */
 #include "gen/tools/run/plugin/cpu_backend.h"
+#include "gen/tools/run/plugin/gpu/takeover.h"
 #include "gen/tools/run/plugin/launch.h"
 #include "gen/tools/run/plugin/sched_context.h"
 
 #include <pthread.h>
-#include <solder/verify.h>
 
 static LoadedRules loaded;
 static pthread_key_t thread_context;
@@ -48,22 +48,12 @@ static struct ggml_cgraph *arrange(ggml_backend_sched_t scheduler, struct ggml_c
 static void scheduler_starts(ggml_backend_sched_t scheduler, struct ggml_cgraph *graph)
 {
     SchedContext *context = solder_context_of_scheduler(scheduler);
+    loaded.shared->check.batches++;
     if (context && graph)
         solder_arrangement_follow(&context->arrangement, graph);
 }
 
 /* ---- Planning ---- */
-
-static bool is_sound(const solder_plan *plan)
-{
-    solder_error error;
-    if (solder_verify(plan, NULL, NULL, &error) != SOLDER_OK) {
-        print_fault(loaded.shared, "the verifier rejected a plan: %s", error.message);
-        return false;
-    }
-    loaded.shared->verified += solder_plan_count(plan) > 0;
-    return true;
-}
 
 static void note_failure(const solder_error *error)
 {
@@ -74,7 +64,7 @@ static void note_failure(const solder_error *error)
 static Launch *prepare_launch(SchedContext *context, struct ggml_cgraph *graph,
                               const solder_plan *plan, size_t threads)
 {
-    if (loaded.shared->verify && !is_sound(plan))
+    if (!solder_passes_verifier(&loaded, plan))
         return NULL;
     solder_error error;
     Launch *launch = solder_launch_create(&loaded, plan, threads,
@@ -121,11 +111,22 @@ static enum ggml_status compute_on_cpu(struct ggml_cgraph *graph, struct ggml_cp
     const bool wants_reference = solder_cpu_backend_wants_reference(cplan);
     SchedContext *context = wants_reference ? NULL : context_for(graph);
     loaded.shared->graphs++;
+    loaded.shared->check.batches += ggml_graph_size(graph) > 0;
     loaded.shared->uncounted += !context && !wants_reference;
     loaded.shared->watched += context && context->watched;
     Launch *launch =
         context && !context->watched ? launch_of(context, graph, (size_t)cplan->n_threads) : NULL;
     return launch ? solder_launch_run(launch, graph, cplan, compute) : compute(graph, cplan);
+}
+
+static enum ggml_status compute_on_backend(ggml_backend_t backend, struct ggml_cgraph *graph,
+                                           BackendCompute *compute)
+{
+    GpuBackend *gpu = solder_backend_find(&loaded, backend);
+    if (!gpu)
+        return compute(backend, graph);
+    loaded.shared->check.batches += ggml_graph_size(graph) > 0;
+    return solder_take_over(gpu, graph, compute);
 }
 
 static void close_thread_context(void *context)
@@ -152,4 +153,6 @@ const Interceptor solder_interceptor = {
     .arrange = arrange,
     .scheduler_starts = scheduler_starts,
     .compute_on_cpu = compute_on_cpu,
+    .compute_on_backend = compute_on_backend,
+    .free_backend = solder_backend_free,
 };

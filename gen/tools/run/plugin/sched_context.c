@@ -31,11 +31,11 @@ static bool is_left_to_ggml(void *host, const struct ggml_tensor *node)
            (!context->loaded->shared->force && solder_is_faster_in_ggml(node));
 }
 
-bool solder_context_knows_readers(SchedContext *context, struct ggml_cgraph *graph)
+bool solder_context_knows_readers(const SchedContext *context, struct ggml_cgraph *graph)
 {
     for (int i = 0; i < ggml_graph_n_nodes(graph); i++) {
         const struct ggml_tensor *node = ggml_graph_node(graph, i);
-        if (use_count(context, graph, i) < 0 && !solder_is_pin(node) && node->op != GGML_OP_NONE)
+        if (use_count((void *)context, graph, i) < 0 && !solder_is_pin(node) && node->op != GGML_OP_NONE)
             return false;
     }
     return true;
@@ -48,20 +48,6 @@ static void detach(void *host, void *launch)
 }
 
 /* ---- Opening and closing ---- */
-
-static void disable_rules(SchedContext *context)
-{
-    const solder_rules *rules = context->loaded->rules;
-    for (size_t i = 0; i < solder_rules_count(rules); i++) {
-        const SharedRule *rule = &context->loaded->shared->rules[i];
-        const char *name = solder_rules_name(rules, i);
-        if (!rule->disabled)
-            continue;
-        solder_ggml_enable(context->placed, name, false);
-        if (context->unplaced)
-            solder_ggml_enable(context->unplaced, name, false);
-    }
-}
 
 static bool create_planners(SchedContext *context, solder_error *error)
 {
@@ -102,7 +88,9 @@ SchedContext *solder_context_open(const LoadedRules *loaded, ggml_backend_sched_
         free_context(context);
         return NULL;
     }
-    disable_rules(context);
+    solder_disable_rules(loaded, context->placed);
+    if (context->unplaced)
+        solder_disable_rules(loaded, context->unplaced);
 
     pthread_mutex_lock(&list_lock);
     context->next = contexts;

@@ -34,6 +34,6 @@ SchedContext *solder_context_of_slice(struct ggml_cgraph *slice);
 struct ggml_cgraph *solder_context_arrange(SchedContext *context, struct ggml_cgraph *graph);
 
 /* False for a graph that may be a slice of another without saying what the rest reads. */
-bool solder_context_knows_readers(SchedContext *context, struct ggml_cgraph *graph);
+bool solder_context_knows_readers(const SchedContext *context, struct ggml_cgraph *graph);
 
 #endif

@@ -7,32 +7,52 @@
 #include "runtime/device/cuda/program.h"
 
 #include <pthread.h>
+#include <semaphore.h>
 #include <solder/cuda_layout.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-enum { FIRST_WITH_BULK_COPY = 90 };
+enum { FIRST_WITH_BULK_COPY = 90, TEMPORARY_ALIGNMENT = 256 };
 
+/* One kernel for one device. */
 typedef struct {
     uint64_t key;
-    int device;
-    cudaKernel_t function;
-} Loaded;
+    int device, capability;
+    size_t shared_bytes;
+    bool copies_in_bulk;
+
+    /* While it is compiled, these belong to its thread. */
+    Arena arena;
+    Diagnostics diagnostics;
+    const char *name, *source;
+    const void *cubin;
+    sem_t *cores;
+    pthread_t thread;
+
+    enum { COMPILING, COMPILED, SETTLED } state;
+    cudaKernel_t function; /* once settled: NULL after a failure */
+    solder_error failure;
+} Build;
 
 typedef struct {
     solder_provider provider;
     const KernelList *kernels;
-    pthread_mutex_t lock; /* over the next two */
+    sem_t cores;          /* that are free to compile */
+    pthread_mutex_t lock; /* over the next two, and the builds */
     Arena *arena;
-    LIST(Loaded) loaded;
+    LIST(Build *) builds;
 } Specializer;
 
 /* One command. */
 typedef struct {
     Arena arena;
     int device, capability;
+    const StagedKernel *kernel;
+    GpuOptions options;
+    uintptr_t temporaries; /* where the launches expect them */
+    size_t temporary_bytes;
     GpuLaunchList launches;
-    cudaKernel_t *functions;
-    LIST(void *) memory;
+    Build **builds;
 } Ready;
 
 static bool accepts(const solder_provider *self, const solder_call *call, const char **why)
@@ -41,28 +61,138 @@ static bool accepts(const solder_provider *self, const solder_call *call, const 
     return gpu_accepts(s->kernels, call, why);
 }
 
+/* ---- Building a kernel ---- */
+
+static void *compile(void *context)
+{
+    Build *build = context;
+    while (sem_wait(build->cores) != 0)
+        continue;
+    build->cubin = compile_cubin(&build->diagnostics, build->source, build->capability);
+    sem_post(build->cores);
+    return NULL;
+}
+
+static Build *start_build(Specializer *s, const Ready *ready, const GpuLaunch *launch)
+{
+    Build *build = NEW(s->arena, Build);
+    *build = (Build){launch->key, ready->device, ready->capability, launch->shared_bytes,
+                     launch->tiling && launch->tiling->copies, .arena.exhausted = abort,
+                     .diagnostics.arena = &build->arena, .cores = &s->cores, .state = COMPILED};
+    APPEND(s->arena, &s->builds, build);
+    const LoopFunction *code = gpu_launch_function(&build->arena, launch);
+    if (!verify_schedule(&build->diagnostics, ready->kernel->kernel, code))
+        return build;
+    build->name = arena_format(&build->arena, "solder_%s", ready->kernel->name);
+    build->source = specialized_cuda_source(&build->arena, build->name, code);
+    if (pthread_create(&build->thread, NULL, compile, build) == 0)
+        build->state = COMPILING;
+    else
+        compile(build);
+    return build;
+}
+
+/* With one division of memory for all kernels, a multiprocessor need not drain between them. */
+static cudaError_t load_cubin(const Build *build, cudaKernel_t *function)
+{
+    cudaLibrary_t library;
+    cudaError_t code = cudaLibraryLoadData(&library, build->cubin, NULL, NULL, 0, NULL, NULL, 0);
+    if (code == cudaSuccess)
+        code = cudaLibraryGetKernel(function, library, build->name);
+    if (code == cudaSuccess && build->shared_bytes > 0)
+        code = cudaFuncSetAttribute(*function, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                    (int)build->shared_bytes);
+    if (code == cudaSuccess && build->copies_in_bulk)
+        code = cudaFuncSetAttribute(*function, cudaFuncAttributePreferredSharedMemoryCarveout,
+                                    cudaSharedmemCarveoutMaxShared);
+    return code;
+}
+
+static void await(Build *build)
+{
+    if (build->state != COMPILING)
+        return;
+    pthread_join(build->thread, NULL);
+    build->state = COMPILED;
+}
+
+/* Its device must be the current one. */
+static void settle(Build *build)
+{
+    await(build);
+    if (build->state == SETTLED)
+        return;
+    cudaKernel_t function = NULL;
+    if (!build->cubin)
+        solder_fail(&build->failure, SOLDER_FAILED, "%s", build->diagnostics.all.at[0].message);
+    else if (solder_cuda_status(load_cubin(build, &function), "load its kernel", &build->failure) ==
+             SOLDER_OK)
+        build->function = function;
+    arena_release(&build->arena);
+    build->state = SETTLED;
+}
+
+static Build *find_build(Specializer *s, const Ready *ready, const GpuLaunch *launch)
+{
+    Build *found = NULL;
+    pthread_mutex_lock(&s->lock);
+    for (size_t i = 0; i < s->builds.count && !found; i++)
+        if (s->builds.at[i]->key == launch->key && s->builds.at[i]->device == ready->device)
+            found = s->builds.at[i];
+    found = found ? found : start_build(s, ready, launch);
+    pthread_mutex_unlock(&s->lock);
+    return found;
+}
+
+void solder_cuda_specializer_finish(const solder_provider *specializer)
+{
+    Specializer *s = specializer->context;
+    int device = -1;
+    solder_cuda_status(cudaGetDevice(&device), "find the GPU", NULL);
+    pthread_mutex_lock(&s->lock);
+    for (size_t i = 0; i < s->builds.count; i++)
+        (s->builds.at[i]->device == device ? settle : await)(s->builds.at[i]);
+    pthread_mutex_unlock(&s->lock);
+}
+
+/* ---- One command ---- */
+
 static void *allocate(void *context, size_t bytes)
 {
     Ready *ready = context;
-    void *memory = NULL;
-    if (solder_cuda_status(cudaMalloc(&memory, bytes), "allocate", NULL) != SOLDER_OK)
-        return NULL;
-    APPEND(&ready->arena, &ready->memory, memory);
-    return memory;
+    const uintptr_t address = ready->temporaries + ready->temporary_bytes;
+    ready->temporary_bytes +=
+        (bytes + TEMPORARY_ALIGNMENT - 1) / TEMPORARY_ALIGNMENT * TEMPORARY_ALIGNMENT;
+    return (void *)address; /* NOLINT(performance-no-int-to-ptr): the device's */
 }
 
+/* The launches have the same keys wherever the temporaries lie. */
+static solder_status lay_out(Ready *ready, const solder_call *call, uintptr_t temporaries,
+                             solder_error *error)
+{
+    ready->temporaries = temporaries;
+    ready->temporary_bytes = 0;
+    const char *obstacle =
+        gpu_launches(&ready->arena, ready->kernel, call, &ready->options, &ready->launches);
+    return obstacle ? solder_fail(error, SOLDER_FAILED, "%s", obstacle) : SOLDER_OK;
+}
+
+/* No thread outlasts the commands that wanted its kernel. */
 static void release(const solder_provider *self, void *state)
 {
+    Specializer *s = self->context;
     Ready *ready = state;
-    (void)self;
-    for (size_t i = 0; i < ready->memory.count; i++)
-        cudaFree(ready->memory.at[i]);
+    pthread_mutex_lock(&s->lock);
+    for (size_t i = 0; ready->builds && i < ready->launches.count; i++)
+        await(ready->builds[i]);
+    pthread_mutex_unlock(&s->lock);
     arena_release(&ready->arena);
     free(ready);
 }
 
-static solder_status describe_device(Ready *ready, GpuDevice *device, solder_error *error)
+static solder_status describe_device(Ready *ready, solder_error *error)
 {
+    GpuDevice *device = &ready->options.device;
     int major = 0, minor = 0;
     const struct {
         enum cudaDeviceAttr attribute;
@@ -80,113 +210,72 @@ static solder_status describe_device(Ready *ready, GpuDevice *device, solder_err
     return solder_cuda_status(code, "describe the GPU", error);
 }
 
-/* With one division of memory for all kernels, a multiprocessor need not drain between them. */
-static cudaError_t load_cubin(const void *cubin, const char *name, const GpuLaunch *launch,
-                              cudaKernel_t *function)
-{
-    cudaLibrary_t library;
-    cudaError_t code = cudaLibraryLoadData(&library, cubin, NULL, NULL, 0, NULL, NULL, 0);
-    if (code == cudaSuccess)
-        code = cudaLibraryGetKernel(function, library, name);
-    if (code == cudaSuccess && launch->shared_bytes > 0)
-        code = cudaFuncSetAttribute(*function, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                    (int)launch->shared_bytes);
-    if (code == cudaSuccess && launch->tiling && launch->tiling->copies)
-        code = cudaFuncSetAttribute(*function, cudaFuncAttributePreferredSharedMemoryCarveout,
-                                    cudaSharedmemCarveoutMaxShared);
-    return code;
-}
-
-static solder_status build(const Ready *ready, const StagedKernel *kernel, const GpuLaunch *launch,
-                           cudaKernel_t *function, solder_error *error)
-{
-    Arena arena = {.exhausted = abort};
-    Diagnostics diagnostics = {.arena = &arena};
-    const LoopFunction *code = gpu_launch_function(&arena, launch);
-    const char *name = arena_format(&arena, "solder_%s", kernel->name);
-    const void *cubin =
-        verify_schedule(&diagnostics, kernel->kernel, code)
-            ? compile_cubin(&diagnostics, specialized_cuda_source(&arena, name, code),
-                            ready->capability)
-            : NULL;
-    const solder_status status =
-        cubin ? solder_cuda_status(load_cubin(cubin, name, launch, function), "load its kernel",
-                                   error)
-              : solder_fail(error, SOLDER_FAILED, "%s", diagnostics.all.at[0].message);
-    arena_release(&arena);
-    return status;
-}
-
-static solder_status find_function(Specializer *s, const Ready *ready, const StagedKernel *kernel,
-                                   const GpuLaunch *launch, cudaKernel_t *function,
-                                   solder_error *error)
-{
-    solder_status status = SOLDER_OK;
-    pthread_mutex_lock(&s->lock);
-    for (const Loaded *old = s->loaded.at; old < s->loaded.at + s->loaded.count; old++)
-        if (old->key == launch->key && old->device == ready->device)
-            *function = old->function;
-    if (!*function && (status = build(ready, kernel, launch, function, error)) == SOLDER_OK)
-        APPEND(s->arena, &s->loaded, (Loaded){launch->key, ready->device, *function});
-    pthread_mutex_unlock(&s->lock);
-    return status;
-}
-
-static solder_status make_ready(Specializer *s, Ready *ready, const solder_call *call,
-                                solder_error *error)
-{
-    const StagedKernel *kernel = find_kernel(s->kernels, call->command);
-    GpuOptions options = {true, .allocate = allocate, .context = ready};
-    solder_status status = describe_device(ready, &options.device, error);
-    if (status != SOLDER_OK)
-        return status;
-    const char *obstacle = gpu_launches(&ready->arena, kernel, call, &options, &ready->launches);
-    if (obstacle)
-        return solder_fail(error, SOLDER_FAILED, "%s", obstacle);
-    ready->functions = arena_alloc(&ready->arena, ready->launches.count, sizeof(cudaKernel_t));
-    for (size_t i = 0; i < ready->launches.count && status == SOLDER_OK; i++)
-        status =
-            find_function(s, ready, kernel, &ready->launches.at[i], &ready->functions[i], error);
-    return status;
-}
-
+/* Temporaries get their place only when the command is enqueued, so any address does for now. */
 static solder_status prepare(const solder_provider *self, const solder_call *call,
                              solder_prepared *prepared, solder_error *error)
 {
+    Specializer *s = self->context;
     Ready *ready = malloc(sizeof *ready);
     if (!ready)
         return solder_fail_memory(error);
-    *ready = (Ready){.arena.exhausted = abort};
-    const solder_status status = make_ready(self->context, ready, call, error);
+    *ready = (Ready){.arena.exhausted = abort,
+                     .kernel = find_kernel(s->kernels, call->command),
+                     .options = {true, .allocate = allocate, .context = ready}};
+    solder_status status = describe_device(ready, error);
     if (status == SOLDER_OK)
-        prepared->state = ready;
-    else
+        status = lay_out(ready, call, TEMPORARY_ALIGNMENT, error);
+    if (status != SOLDER_OK) {
         release(self, ready);
-    return status;
+        return status;
+    }
+    ready->builds = arena_alloc(&ready->arena, ready->launches.count, sizeof(Build *));
+    for (size_t i = 0; i < ready->launches.count; i++)
+        ready->builds[i] = find_build(s, ready, &ready->launches.at[i]);
+    prepared->state = ready;
+    return SOLDER_OK;
+}
+
+static solder_status place_temporaries(Ready *ready, const solder_cuda_launch *launch)
+{
+    if (ready->temporary_bytes == 0)
+        return SOLDER_OK;
+    const uintptr_t memory = (uintptr_t)solder_cuda_temporary(launch, ready->temporary_bytes);
+    if (!memory)
+        return launch->error->status;
+    return memory == ready->temporaries ? SOLDER_OK
+                                        : lay_out(ready, launch->call, memory, launch->error);
+}
+
+static solder_status start(Specializer *s, Build *build, const GpuLaunch *launch,
+                           const solder_cuda_launch *host)
+{
+    pthread_mutex_lock(&s->lock);
+    settle(build);
+    pthread_mutex_unlock(&s->lock);
+    if (!build->function)
+        return (*host->error = build->failure).status;
+    for (size_t i = 0; i < launch->calls.count; i++)
+        launch->calls.at[i]->fault = solder_cuda_fault(host, &launch->calls.at[i]->command);
+    return solder_cuda_start_sharing(host, build->function, launch->groups, launch->threads,
+                                     launch->shared_bytes, (void *[]){launch->arguments});
 }
 
 static int enqueue(const solder_provider *self, const solder_dispatch *dispatch)
 {
-    const Ready *ready = dispatch->state;
-    solder_status status = SOLDER_OK;
-    (void)self;
-    for (size_t i = 0; i < ready->launches.count && status == SOLDER_OK; i++) {
-        const GpuLaunch *launch = &ready->launches.at[i];
-        for (size_t k = 0; k < launch->calls.count; k++)
-            launch->calls.at[k]->fault =
-                solder_cuda_fault(dispatch->launch, &launch->calls.at[k]->command);
-        status = solder_cuda_start_sharing(dispatch->launch, ready->functions[i], launch->groups,
-                                           launch->threads, launch->shared_bytes,
-                                           (void *[]){launch->arguments});
-    }
+    Ready *ready = dispatch->state;
+    solder_status status = place_temporaries(ready, dispatch->launch);
+    for (size_t i = 0; i < ready->launches.count && status == SOLDER_OK; i++)
+        status = start(self->context, ready->builds[i], &ready->launches.at[i], dispatch->launch);
     return status;
 }
 
 solder_provider *solder_cuda_specializer(Arena *arena, const KernelList *kernels)
 {
+    const long cores = sysconf(_SC_NPROCESSORS_ONLN);
     Specializer *s = NEW(arena, Specializer);
     *s = (Specializer){
         {sizeof s->provider, s, NULL, accepts, prepare, enqueue, release}, kernels, .arena = arena};
+    sem_init(&s->cores, 0, cores > 1 ? (unsigned)cores : 1);
     pthread_mutex_init(&s->lock, NULL);
     return &s->provider;
 }

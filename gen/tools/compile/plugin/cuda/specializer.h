@@ -11,4 +11,8 @@
  * process. */
 solder_provider *solder_cuda_specializer(Arena *arena, const KernelList *kernels);
 
+/* `prepare` only starts a kernel's compilation, so that several run at once, and `enqueue` reports
+ * its failure. This waits for all of them, and loads those of the current device. */
+void solder_cuda_specializer_finish(const solder_provider *specializer);
+
 #endif

@@ -1,0 +1,50 @@
+#include "gen/tools/run/plugin/cuda/kernels.h"
+
+#include "gen/generate.h"
+#include "gen/tools/compile/plugin/cuda/specializer.h"
+#include "gen/tools/run/rule_paths.h"
+#include "rules/kernels/cuda/kernels.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* These last as long as the process. */
+static Arena arena = {.exhausted = abort};
+static solder_provider *specializer;
+static LibraryProvider library;
+
+/* The built-in rules are linked, and their installed sources speak for them. */
+static bool have_same_names(const solder_rules *rules, const Program *program)
+{
+    bool same = program->rules.count == solder_rules_count(rules);
+    for (size_t i = 0; same && i < program->rules.count; i++)
+        same = strcmp(program->rules.at[i]->syntax->name.text, solder_rules_name(rules, i)) == 0;
+    return same;
+}
+
+const solder_provider *solder_open_cuda_kernels(const LoadedRules *loaded,
+                                                const solder_provider *last, solder_error *error)
+{
+    Diagnostics diagnostics = {.arena = &arena};
+    const Library *sources = load_shared_rules(&diagnostics, loaded->shared);
+    const Generated *rules = sources ? generate(&diagnostics, sources, &(GenerateOptions){0}) : NULL;
+    if (!rules || !have_same_names(loaded->rules, rules->program)) {
+        solder_fail(error, SOLDER_FAILED, "cannot read the rules again, to write kernels: %s",
+                    rules ? "the installed ones are not the built-in ones"
+                          : diagnostics.all.at[0].message);
+        return NULL;
+    }
+    solder_provider written = {.size = sizeof written};
+    solder_provide_cuda_library(&written);
+    provide_library_from(&library, &written, loaded->library.is_library_rule,
+                            loaded->library.context);
+    library.provider.next = last;
+    specializer = solder_cuda_specializer(&arena, &rules->kernel_irs);
+    specializer->next = &library.provider;
+    return specializer;
+}
+
+void solder_finish_cuda_kernels(void)
+{
+    solder_cuda_specializer_finish(specializer);
+}

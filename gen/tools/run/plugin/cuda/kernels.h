@@ -1,0 +1,12 @@
+/* The CUDA kernels of a run: the generated ones, which NVRTC compiles, and the library's own. */
+#ifndef GEN_TOOLS_RUN_PLUGIN_CUDA_KERNELS_H
+#define GEN_TOOLS_RUN_PLUGIN_CUDA_KERNELS_H
+
+#include "gen/tools/run/plugin/loaded_rules.h"
+
+/* As the driver's `open_kernels` and `finish_kernels`. */
+const solder_provider *solder_open_cuda_kernels(const LoadedRules *loaded,
+                                                const solder_provider *last, solder_error *error);
+void solder_finish_cuda_kernels(void);
+
+#endif
