@@ -1,6 +1,9 @@
 /* Writes a GGUF file with random weights, which llama.cpp loads as any other:
  *
- *     random_model NAME TYPE FILE */
+ *     random_model NAME TYPE FILE
+ *
+ * TYPE is one of ggml's, or Q4_K_M for llama.cpp's mix of q4_K and q6_K, or mxfp4 for that in the
+ * experts and q8_0 elsewhere. */
 #include <gguf.h>
 #include <math.h>
 #include <stdio.h>
@@ -12,6 +15,7 @@ typedef struct Shape Shape;
 typedef struct {
     const Shape *shape;
     enum ggml_type type; /* of the matrices */
+    bool is_mixed;
     struct gguf_context *file;
     struct ggml_context *tensors;
     uint64_t random;
@@ -25,9 +29,19 @@ struct Shape {
     uint32_t heads, kv_heads, head_width;
     uint32_t experts;
     uint32_t inner, state, state_heads, groups; /* of the recurrent layers */
+    uint32_t experts_used, window;
+    bool has_output; /* apart from the embeddings */
 };
 
-enum { CONV_WIDTH = 4, EXPERTS_USED = 2, FULL_ATTENTION_INTERVAL = 4 };
+enum { CONV_WIDTH = 4, FULL_ATTENTION_INTERVAL = 4, MOST_TENSORS = 1024 };
+
+/* A larger tensor repeats so many of its bytes: an odd number of blocks, so that its rows differ. */
+static size_t tile_bytes(const struct ggml_tensor *tensor)
+{
+    const size_t block_bytes = ggml_type_size(tensor->type);
+    const size_t most = (((size_t)2 << 20) / block_bytes | 1) * block_bytes;
+    return ggml_nbytes(tensor) < most ? ggml_nbytes(tensor) : most;
+}
 
 static uint32_t next_random(Builder *b)
 {
@@ -46,7 +60,9 @@ static void fill(Builder *b, struct ggml_tensor *tensor, float middle, float spr
     const size_t block_bytes = ggml_type_size(tensor->type);
     const size_t blocks =
         ggml_quantize_chunk(tensor->type, values, palette, 0, 1, VALUES, NULL) / block_bytes;
-    for (size_t at = 0; at < ggml_nbytes(tensor); at += block_bytes)
+    if (!(tensor->data = malloc(tile_bytes(tensor))))
+        abort();
+    for (size_t at = 0; at < tile_bytes(tensor); at += block_bytes)
         memcpy((char *)tensor->data + at, palette + next_random(b) % blocks * block_bytes,
                block_bytes);
 }
@@ -67,11 +83,27 @@ static void add_floats(Builder *b, const char *name, int64_t ne0, int64_t ne1, f
     add_tensor(b, name, ggml_new_tensor_2d(b->tensors, GGML_TYPE_F32, ne0, ne1), middle, 0.5F);
 }
 
+static bool gets_more_bits(const Builder *b, const char *name)
+{
+    const int layer = b->layer, layers = (int)b->shape->layers;
+    if (layer < 0)
+        return strcmp(name, b->shape->has_output ? "output.weight" : "token_embd.weight") == 0;
+    return (strstr(name, "attn_v.") || strstr(name, "attn_qkv.") || strstr(name, "ffn_down")) &&
+           (layer < layers / 8 || layer >= 7 * layers / 8 || (layer - layers / 8) % 3 == 2);
+}
+
+static enum ggml_type choose_type(const Builder *b, const char *name, int64_t inputs)
+{
+    if (inputs % ggml_blck_size(b->type) || (b->type == GGML_TYPE_MXFP4 && !strstr(name, "_exps")))
+        return GGML_TYPE_Q8_0;
+    return b->is_mixed && gets_more_bits(b, name) ? GGML_TYPE_Q6_K : b->type;
+}
+
 /* A product with one keeps the size of its input. */
 static void add_matrices(Builder *b, const char *name, int64_t inputs, int64_t outputs,
                          int64_t count)
 {
-    const enum ggml_type type = inputs % ggml_blck_size(b->type) ? GGML_TYPE_Q8_0 : b->type;
+    const enum ggml_type type = choose_type(b, name, inputs);
     add_tensor(b, name, ggml_new_tensor_3d(b->tensors, type, inputs, outputs, count), 0,
                sqrtf(3.0F / (float)inputs));
 }
@@ -84,7 +116,7 @@ static void add_matrix(Builder *b, const char *name, int64_t inputs, int64_t out
 /* ---- Layers ---- */
 
 /* With `gated`, the query's product also gives a gate for the result. */
-static void add_attention(Builder *b, bool gated)
+static void add_attention_matrices(Builder *b, bool gated)
 {
     const Shape *s = b->shape;
     const int64_t queries = (int64_t)s->heads * s->head_width;
@@ -93,8 +125,13 @@ static void add_attention(Builder *b, bool gated)
     add_matrix(b, "attn_k.weight", s->width, keys);
     add_matrix(b, "attn_v.weight", s->width, keys);
     add_matrix(b, "attn_output.weight", queries, s->width);
-    add_floats(b, "attn_q_norm.weight", s->head_width, 1, 1);
-    add_floats(b, "attn_k_norm.weight", s->head_width, 1, 1);
+}
+
+static void add_attention(Builder *b, bool gated)
+{
+    add_attention_matrices(b, gated);
+    add_floats(b, "attn_q_norm.weight", b->shape->head_width, 1, 1);
+    add_floats(b, "attn_k_norm.weight", b->shape->head_width, 1, 1);
 }
 
 static void add_feed_forward(Builder *b, const char *norm)
@@ -112,15 +149,54 @@ static void add_dense_layer(Builder *b)
     add_feed_forward(b, "ffn_norm.weight");
 }
 
-static void add_expert_layer(Builder *b)
+static void add_llama_layer(Builder *b)
+{
+    add_attention_matrices(b, false);
+    add_feed_forward(b, "ffn_norm.weight");
+    if (b->layer == 0) {
+        b->layer = -1;
+        add_floats(b, "rope_freqs.weight", b->shape->head_width / 2, 1, 2);
+        b->layer = 0;
+    }
+}
+
+static void add_gemma_layer(Builder *b)
+{
+    add_dense_layer(b);
+    add_floats(b, "post_attention_norm.weight", b->shape->width, 1, 1);
+    add_floats(b, "post_ffw_norm.weight", b->shape->width, 1, 1);
+}
+
+static void add_experts(Builder *b, const char *norm)
 {
     const Shape *s = b->shape;
-    add_attention(b, false);
-    add_floats(b, "ffn_norm.weight", s->width, 1, 1);
+    add_floats(b, norm, s->width, 1, 1);
     add_floats(b, "ffn_gate_inp.weight", s->width, s->experts, 0);
     add_matrices(b, "ffn_gate_exps.weight", s->width, s->hidden, s->experts);
     add_matrices(b, "ffn_up_exps.weight", s->width, s->hidden, s->experts);
     add_matrices(b, "ffn_down_exps.weight", s->hidden, s->width, s->experts);
+}
+
+static void add_expert_layer(Builder *b)
+{
+    add_attention(b, false);
+    add_experts(b, "ffn_norm.weight");
+}
+
+static void add_gpt_oss_layer(Builder *b)
+{
+    const Shape *s = b->shape;
+    add_attention_matrices(b, false);
+    add_experts(b, "post_attention_norm.weight");
+    add_floats(b, "attn_q.bias", (int64_t)s->heads * s->head_width, 1, 0);
+    add_floats(b, "attn_k.bias", (int64_t)s->kv_heads * s->head_width, 1, 0);
+    add_floats(b, "attn_v.bias", (int64_t)s->kv_heads * s->head_width, 1, 0);
+    add_floats(b, "attn_output.bias", s->width, 1, 0);
+    add_floats(b, "attn_sinks.weight", s->heads, 1, 0);
+    add_floats(b, "ffn_gate_inp.bias", s->experts, 1, 0);
+    add_floats(b, "ffn_gate_exps.bias", s->hidden, s->experts, 0);
+    add_floats(b, "ffn_up_exps.bias", s->hidden, s->experts, 0);
+    add_floats(b, "ffn_down_exps.bias", s->width, s->experts, 0);
 }
 
 static int64_t conv_channels(const Shape *s)
@@ -165,14 +241,21 @@ static void add_mamba_layer(Builder *b)
 }
 
 static const Shape SHAPES[] = {
-    {"dense", "qwen3", add_dense_layer, 2, 256, 256, 512, 4, 2, 64, 0, 0, 0, 0, 0},
-    {"experts", "qwen3moe", add_expert_layer, 2, 256, 256, 256, 4, 2, 64, 8, 0, 0, 0, 0},
-    {"delta-net", "qwen35", add_hybrid_layer, 4, 256, 256, 256, 2, 1, 128, 0, 256, 64, 4, 2},
-    {"mamba2", "mamba2", add_mamba_layer, 2, 256, 256, 0, 8, 0, 0, 0, 512, 32, 8, 2},
-    {"qwen3-0.6b", "qwen3", add_dense_layer, 28, 151936, 1024, 3072, 16, 8, 128, 0, 0, 0, 0, 0},
+    {"dense", "qwen3", add_dense_layer, 2, 256, 256, 512, 4, 2, .head_width = 64},
+    {"experts", "qwen3moe", add_expert_layer, 2, 256, 256, 256, 4, 2, 64, 8, .experts_used = 2},
+    {"delta-net", "qwen35", add_hybrid_layer, 4, 256, 256, 256, 2, 1, 128, 0, 256, 64, 4, .groups = 2},
+    {"mamba2", "mamba2", add_mamba_layer, 2, 256, 256, 0, 8, 0, 0, 0, 512, 32, 8, .groups = 2},
+    {"qwen3-0.6b", "qwen3", add_dense_layer, 28, 151936, 1024, 3072, 16, 8, .head_width = 128},
     {"qwen3.5-0.8b", "qwen35", add_hybrid_layer, 24, 248320, 1024, 3584, 8, 2, 256, 0, 2048, 128,
-     16, 16},
-    {"mamba2-130m", "mamba2", add_mamba_layer, 24, 50288, 768, 0, 24, 0, 0, 0, 1536, 128, 24, 1},
+     16, .groups = 16},
+    {"mamba2-130m", "mamba2", add_mamba_layer, 24, 50288, 768, 0, 24, 0, 0, 0, 1536, 128, 24, .groups = 1},
+    {"llama3.2-1b", "llama", add_llama_layer, 16, 128256, 2048, 8192, 32, 8, .head_width = 64},
+    {"llama-8b", "llama", add_llama_layer, 32, 128256, 4096, 14336, 32, 8, 128, .has_output = true},
+    {"qwen3-30b-a3b", "qwen3moe", add_expert_layer, 48, 151936, 2048, 768, 32, 4, 128, 128,
+     .experts_used = 8, .has_output = true},
+    {"gemma3-4b", "gemma3", add_gemma_layer, 34, 262208, 2560, 10240, 8, 4, 256, .window = 1024},
+    {"gpt-oss-20b", "gpt-oss", add_gpt_oss_layer, 24, 201088, 2880, 2880, 64, 8, 64, 32,
+     .experts_used = 4, .window = 128, .has_output = true},
 };
 
 /* ---- The file ---- */
@@ -202,7 +285,7 @@ static void describe(const Builder *b)
         {"attention.key_length", s->head_width},
         {"attention.value_length", s->head_width},
         {"expert_count", s->experts},
-        {"expert_used_count", s->experts ? EXPERTS_USED : 0},
+        {"expert_used_count", s->experts_used},
         {"expert_feed_forward_length", s->hidden},
         {"ssm.conv_kernel", CONV_WIDTH},
         {"ssm.inner_size", s->inner},
@@ -215,6 +298,8 @@ static void describe(const Builder *b)
     gguf_set_val_f32(b->file, key(b, "attention.layer_norm_rms_epsilon"), 1e-6F);
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++)
         gguf_set_val_u32(b->file, key(b, sizes[i].name), sizes[i].value);
+    if (s->window > 0)
+        gguf_set_val_u32(b->file, key(b, "attention.sliding_window"), s->window);
     if (s->add_layer == add_hybrid_layer) {
         const int32_t sections[] = {11, 11, 10, 0};
         gguf_set_val_u32(b->file, key(b, "rope.dimension_count"), 64);
@@ -222,19 +307,38 @@ static void describe(const Builder *b)
     }
 }
 
-static bool write_model(const Shape *shape, enum ggml_type type, const char *path)
+/* Frees each tile once it is written. */
+static bool append_tensors(const Builder *b, const char *path)
 {
-    const size_t address_space = (size_t)4 << 30;
-    Builder b = {shape, type, gguf_init_empty(),
-                 ggml_init((struct ggml_init_params){.mem_size = address_space}), .layer = -1};
+    static const char padding[GGUF_DEFAULT_ALIGNMENT];
+    FILE *file = fopen(path, "ab");
+    bool written = file != NULL;
+    for (struct ggml_tensor *tensor = ggml_get_first_tensor(b->tensors); tensor;
+         tensor = ggml_get_next_tensor(b->tensors, tensor)) {
+        const size_t tile = tile_bytes(tensor), bytes = ggml_nbytes(tensor);
+        const size_t gap = GGML_PAD(bytes, sizeof padding) - bytes;
+        for (size_t at = 0; written && at < bytes; at += tile)
+            written = fwrite(tensor->data, bytes - at < tile ? bytes - at : tile, 1, file) == 1;
+        written = written && fwrite(padding, 1, gap, file) == gap;
+        free(tensor->data);
+    }
+    return file && fclose(file) == 0 && written;
+}
+
+static bool write_model(const Shape *shape, enum ggml_type type, bool is_mixed, const char *path)
+{
+    const struct ggml_init_params room = {MOST_TENSORS * ggml_tensor_overhead(), .no_alloc = true};
+    Builder b = {shape, type, is_mixed, gguf_init_empty(), ggml_init(room), .layer = -1};
     describe(&b);
     add_matrix(&b, "token_embd.weight", shape->width, shape->vocabulary);
     add_floats(&b, "output_norm.weight", shape->width, 1, 1);
+    if (shape->has_output)
+        add_matrix(&b, "output.weight", shape->width, shape->vocabulary);
     for (b.layer = 0; b.layer < (int)shape->layers; b.layer++) {
         add_floats(&b, "attn_norm.weight", shape->width, 1, 1);
         shape->add_layer(&b);
     }
-    const bool written = gguf_write_to_file(b.file, path, false);
+    const bool written = gguf_write_to_file(b.file, path, true) && append_tensors(&b, path);
     gguf_free(b.file);
     ggml_free(b.tensors);
     return written;
@@ -242,13 +346,15 @@ static bool write_model(const Shape *shape, enum ggml_type type, const char *pat
 
 int main(int argc, char **argv)
 {
-    static const enum ggml_type TYPES[] = {GGML_TYPE_F32, GGML_TYPE_F16, GGML_TYPE_Q8_0,
-                                           GGML_TYPE_Q4_0, GGML_TYPE_Q4_K};
+    static const enum ggml_type TYPES[] = {GGML_TYPE_F32,  GGML_TYPE_F16,  GGML_TYPE_Q8_0,
+                                           GGML_TYPE_Q4_0, GGML_TYPE_Q4_K, GGML_TYPE_MXFP4};
+    const bool is_mixed = argc == 4 && strcmp(argv[2], "Q4_K_M") == 0;
     for (size_t s = 0; argc == 4 && s < sizeof SHAPES / sizeof *SHAPES; s++)
         for (size_t t = 0; t < sizeof TYPES / sizeof *TYPES; t++)
             if (strcmp(argv[1], SHAPES[s].name) == 0 &&
-                strcmp(argv[2], ggml_type_name(TYPES[t])) == 0)
-                return write_model(&SHAPES[s], TYPES[t], argv[3]) ? EXIT_SUCCESS : EXIT_FAILURE;
+                strcmp(is_mixed ? "q4_K" : argv[2], ggml_type_name(TYPES[t])) == 0)
+                return write_model(&SHAPES[s], TYPES[t], is_mixed, argv[3]) ? EXIT_SUCCESS
+                                                                            : EXIT_FAILURE;
     fputs("usage: random_model NAME TYPE FILE, with a name and a type from its tables\n", stderr);
     return 2;
 }
