@@ -31,8 +31,7 @@ static LoweredList lower_rules(Diagnostics *diagnostics, const Program *program,
     return rules;
 }
 
-static KernelList compose_kernels(Diagnostics *diagnostics, const Program *program,
-                                  const char *prefix)
+KernelList compose_kernels(Diagnostics *diagnostics, const Program *program, const char *prefix)
 {
     Arena *arena = diagnostics->arena;
     KernelList kernels = {0};

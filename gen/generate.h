@@ -44,4 +44,7 @@ typedef struct {
 const Generated *generate(Diagnostics *diagnostics, const Library *library,
                           const GenerateOptions *options);
 
+/* Only the `kernel_irs`, which is much quicker. Faults are reported, and their kernels left out. */
+KernelList compose_kernels(Diagnostics *diagnostics, const Program *program, const char *prefix);
+
 #endif

@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BLOCK_CELLS = 4096 };
+/* Blocks start small, since some arenas serve one question or one command. */
+enum { FEWEST_CELLS = 128, MOST_CELLS = 4096 };
 
 struct ArenaBlock {
     ArenaBlock *next;
@@ -36,7 +37,9 @@ void *arena_alloc(Arena *arena, size_t count, size_t size)
 
     ArenaBlock *block = arena->blocks;
     if (!block || cells > block->capacity - block->used) {
-        const size_t capacity = cells > BLOCK_CELLS ? cells : BLOCK_CELLS;
+        const size_t doubled = block ? 2 * block->capacity : FEWEST_CELLS;
+        const size_t usual = doubled < MOST_CELLS ? doubled : MOST_CELLS;
+        const size_t capacity = cells > usual ? cells : usual;
         block = calloc(1, sizeof *block + capacity * sizeof(max_align_t));
         if (!block)
             give_up(arena);

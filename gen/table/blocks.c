@@ -163,6 +163,29 @@ static void read_values(Diagnostics *diagnostics, BlockLayout *layout, const Exp
         layout->values[i] = (int8_t)read_integer(diagnostics, list.at[i], INT8_MIN, INT8_MAX);
 }
 
+static bool advances_by(const TensorType *type, const Term *field, int64_t bits)
+{
+    const Term *byte = field->operands.at[0], *shift = field->operands.at[1];
+    int64_t first = 0;
+    for (int64_t i = 0; i < type->block_elements; i++) {
+        const int64_t place = 8 * block_index(byte, i) + block_index(shift, i);
+        first = i % BLOCK_RUN == 0 ? place : first;
+        if (place - first != bits * (i % BLOCK_RUN) || (bits == 1 && first % 8 != 0))
+            return false;
+    }
+    return true;
+}
+
+static const int *find_advances(Arena *arena, const TensorType *type, const TermList *fields)
+{
+    int *advances = arena_alloc(arena, fields->count, sizeof *advances);
+    for (size_t i = 0; i < fields->count; i++)
+        advances[i] = advances_by(type, fields->at[i], 8)
+                          ? 8
+                          : fields->at[i]->integer == 1 && advances_by(type, fields->at[i], 1);
+    return advances;
+}
+
 const BlockLayout *check_block_layout(Diagnostics *diagnostics, const TensorType *type,
                                       const Item *item)
 {
@@ -194,6 +217,7 @@ const BlockLayout *check_block_layout(Diagnostics *diagnostics, const TensorType
     check_reads(diagnostics, type, layout->scale);
     if (diagnostics->errors > errors)
         return NULL;
+    layout->advances = find_advances(diagnostics->arena, type, &layout->fields);
     layout->offset = check_term(diagnostics, (Place){layout, true},
                                 setting_value(diagnostics, settings, "offset"), SORT_FLOAT);
     check_reads(diagnostics, type, layout->offset);

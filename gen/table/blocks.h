@@ -4,7 +4,7 @@
 
 #include "gen/table/table.h"
 
-enum { BLOCK_VALUES = 16 };
+enum { BLOCK_VALUES = 16, BLOCK_RUN = 16 };
 
 /* Element i of a block is scale * its integer + offset. The terms read a TERM_COORDINATE, which is
  * i, and the block's bytes. */
@@ -15,6 +15,9 @@ struct BlockLayout {
     int8_t values[BLOCK_VALUES];
     const Term *scale;
     const Term *offset; /* or NULL */
+
+    /* By field: the bits from one element to the next in each run of BLOCK_RUN: 8, 1, or else 0. */
+    const int *advances;
 };
 
 /* The settings of a `type` that this reads. */

@@ -6,6 +6,7 @@
  *     one        one sequence
  *     several    three sequences, which join, fork and start again
  *     contexts   the same in two contexts at once, one with flash attention and one without
+ *     long       one sequence, a token at a time, for as long as makes the cache grow twice
  *     watched    one sequence, with an eval callback
  *
  * A scenario may end in +yarn, to stretch the context fourfold, and in +q8_0, to quantize the
@@ -19,12 +20,12 @@
 /* llama.cpp 1.0 has newer calls for batches, which the earlier ones lack. */
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
-enum { SEQUENCES = 3, MOST_TOKENS = 64, MOST_CONTEXTS = 2 };
+enum { SEQUENCES = 3, MOST_TOKENS = 64, MOST_CONTEXTS = 2, LONG_RUN = 520 };
 
 typedef struct {
     struct llama_context *context;
     int32_t vocabulary;
-    bool several;
+    bool several, is_long;
     llama_pos positions[SEQUENCES];
     uint32_t tokens; /* so far */
     FILE *output;
@@ -95,8 +96,10 @@ static void *play(void *session)
     Session *s = session;
     if (s->several)
         play_several(s);
-    else
+    else if (!s->is_long)
         play_one(s);
+    for (int i = 0; s->is_long && i < LONG_RUN; i++)
+        feed(s, 1, 0, 0);
     return NULL;
 }
 
@@ -112,7 +115,8 @@ static bool watch(struct ggml_tensor *tensor, bool ask, void *session)
 static bool open_session(Session *s, struct llama_model *model, const char *scenario, int number)
 {
     *s = (Session){.vocabulary = llama_vocab_n_tokens(llama_model_get_vocab(model)),
-                   .several = strstr(scenario, "several") || strstr(scenario, "contexts")};
+                   .several = strstr(scenario, "several") || strstr(scenario, "contexts"),
+ .is_long = strstr(scenario, "long")};
     struct llama_context_params params = llama_context_default_params();
     params.n_ctx = 256 * SEQUENCES;
     params.n_batch = params.n_ubatch = MOST_TOKENS;
@@ -165,7 +169,7 @@ static void log_errors(enum ggml_log_level level, const char *text, void *unused
 int main(int argc, char **argv)
 {
     if (argc != 4) {
-        fputs("usage: logits MODEL one|several|contexts|watched[+yarn][+q8_0] FILE\n", stderr);
+        fputs("usage: logits MODEL one|several|contexts|long|watched[+yarn][+q8_0] FILE\n", stderr);
         return 2;
     }
     llama_log_set(log_errors, NULL);

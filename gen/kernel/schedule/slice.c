@@ -2,7 +2,7 @@
  * of those places are constants, or lie a constant apart, and so reads whole words only once. */
 #include "gen/kernel/schedule/slice.h"
 
-enum { RUN = 16, WORDS = RUN / 4, MOST_RUNS = 4, TRIED = 32, EVERY_BYTE = 0x01010101 };
+enum { RUN = BLOCK_RUN, WORDS = RUN / 4, MOST_RUNS = 4, TRIED = 32, EVERY_BYTE = 0x01010101 };
 
 /* A number that depends on which slice a thread has: `base`, unless that is NULL, plus `constant`.
  */
@@ -47,20 +47,6 @@ static int64_t place_of(const TensorType *type, const Term *term, bool is_byte, 
            (is_byte ? element / type->block_elements * type->block_bytes : 0);
 }
 
-/* In each run, the field moves on by so many bits from one element to the next. */
-static bool advances_by(const TensorType *type, const Term *field, int64_t bits)
-{
-    for (int64_t i = 0; i < type->block_elements; i++) {
-        const int64_t first = i - i % RUN, shift = block_index(field->operands.at[1], first);
-        const int64_t moved = 8 * (block_index(field->operands.at[0], i) -
-                                   block_index(field->operands.at[0], first)) +
-                              block_index(field->operands.at[1], i) - shift;
-        if (moved != bits * (i - first) || (bits == 1 && shift != 0))
-            return false;
-    }
-    return true;
-}
-
 /* The different runs of bytes, and the different scales, that a slice must read. */
 static int cost_of(const TensorType *type, const SliceShape *shape)
 {
@@ -90,10 +76,8 @@ bool choose_slices(const TensorType *type, int columns, SliceShape *shape)
     }
     bool fits = type->layout->group % RUN == 0 && columns % QUANTIZED_GROUP == 0 &&
                 (TRIED / 2 * 2 * RUN) % type->block_elements == 0;
-    for (size_t i = 0; i < type->layout->fields.count && fits; i++) {
-        const Term *field = type->layout->fields.at[i];
-        fits = advances_by(type, field, 8) || (field->integer == 1 && advances_by(type, field, 1));
-    }
+    for (size_t i = 0; i < type->layout->fields.count; i++)
+        fits &= type->layout->advances[i] != 0;
     const int runs = columns % (MOST_RUNS * RUN) == 0 ? MOST_RUNS : 2;
     const SliceShape adjacent = {runs, RUN, columns / (runs * RUN)},
                      spread = {runs, 2 * RUN, adjacent.count};
@@ -345,13 +329,15 @@ static LoopExpr read_header(void *context, const Term *term)
 /* ---- Integers ---- */
 
 /* The field of four elements, each in its own byte and moved up by `up` bits. */
-static LoopExpr field_word(Slice *s, const Term *field, int word, int up)
+static LoopExpr field_word(Slice *s, size_t number, int word, int up)
 {
+    const BlockLayout *layout = s->matrix->type->layout;
+    const Term *field = layout->fields.at[number];
     PerSlice byte = find_place(s, field->operands.at[0], true);
     const PerSlice shift = find_place(s, field->operands.at[1], false);
     const LoopExpr mask =
         loop_integer(s->f, LOOP_I32, (((int64_t)1 << field->integer) - 1) * EVERY_BYTE << up);
-    if (!advances_by(s->matrix->type, field, 8)) {
+    if (layout->advances[number] == 1) {
         byte.constant += word / 2;
         const LoopExpr four =
             masked(shifted_down(fetch_one(s, &byte, SOLDER_U8), like(mask, (int64_t)word % 2 * 4)),
@@ -398,7 +384,7 @@ static LoopExpr add_run(Slice *s, LoopExpr sum)
         LoopExpr quants = like(sum, 0);
         int up = 0;
         for (size_t i = 0; i < layout->fields.count; up += (int)layout->fields.at[i++]->integer)
-            quants = joined(quants, field_word(s, layout->fields.at[i], word, up));
+            quants = joined(quants, field_word(s, i, word, up));
         quants = layout->has_values ? look_up_values(layout, quants) : quants;
         sum = dot_bytes(quants, loop_lane(s->inputs[s->run], word), sum);
     }

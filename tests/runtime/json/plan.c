@@ -20,7 +20,7 @@ static const char whole_plan[] = PLAN_HEAD
     "{'name':'out','tensor':1,'access':'write','reuses':['a'],'overlaps':['b','c']}]},\n"
     "{'group':1,'kernel':'encode','deps':[0],'bindings':[{'name':'x','tensor':1,'access':'read'},"
     "{'name':'q','scratch':0,'encodes':1,'access':'write'}]},\n"
-    "{'group':1,'kernel':'k','deps':[0,1],'bindings':[],"
+    "{'group':1,'kernel':'k','deps':[0,1],'early':true,'bindings':[],"
     "'scalars':{'n':-9007199254740993,'eps':0.5,'one':1.0,'low':'-inf','act':'silu'}}\n],\n"
     "'scratch_sizes':[\n"
     "{'bytes':8,'type':'f16','ne':[4,1,1,1],'nb':[2,8,8,8],'offset':64}\n],\n"

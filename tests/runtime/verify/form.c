@@ -128,3 +128,17 @@ TEST(group_past_the_limit_is_not_judged)
     assert_contains(error.message, "group 0 is past the limit of 2048");
 }
 END_TEST
+
+TEST(only_a_fused_command_may_start_early)
+{
+    start_chain();
+    solder_plan *plan =
+        plan_of("unfused 1: run(in 0, out 1); fused 2: run(in 1, out 2) after 0");
+    plan->commands.at[1].early = true;
+    assert_sound(plan);
+
+    plan = plan_of("fused 1: run(in 0, out 1); unfused 2: run(in 1, out 2) after 0");
+    plan->commands.at[1].early = true;
+    assert_fault(plan, "race: command 1 (k): starts early");
+}
+END_TEST

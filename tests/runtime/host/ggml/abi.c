@@ -20,6 +20,25 @@ TEST(the_flags_are_found)
 }
 END_TEST
 
+TEST(a_slice_has_its_own_nodes_and_the_use_counts_of_its_graph)
+{
+    const GgmlAbi abi = probed();
+    struct ggml_context *context = ggml_init((struct ggml_init_params){.mem_size = 1 << 16});
+    struct ggml_cgraph *graph = ggml_new_graph_custom(context, 8, false);
+    Tensor *twice = ggml_neg(context, ggml_new_tensor_1d(context, GGML_TYPE_F32, 4));
+    ggml_build_forward_expand(graph, ggml_add(context, twice, twice));
+    ck_assert(abi.has_slices || abi.release < SOLDER_RELEASE(0, 12, 0));
+    if (abi.has_slices) {
+        GgmlSlice room;
+        struct ggml_cgraph *slice = solder_abi_slice(&room, graph, &twice, 1);
+        ck_assert(ggml_graph_n_nodes(slice) == 1 && ggml_graph_node(slice, 0) == twice);
+        ck_assert_int_eq(ggml_graph_size(slice), 0);
+        ck_assert_int_eq(solder_abi_use_count(&abi, slice, twice), 2);
+    }
+    ggml_free(context);
+}
+END_TEST
+
 TEST(every_type_is_found_by_name_and_no_other)
 {
     const GgmlAbi abi = probed();

@@ -10,6 +10,7 @@
 
 /* These last as long as the process. */
 static Arena arena = {.exhausted = abort};
+static KernelList kernels;
 static solder_provider *specializer;
 static LibraryProvider library;
 
@@ -27,11 +28,13 @@ const solder_provider *solder_open_cuda_kernels(const LoadedRules *loaded,
 {
     Diagnostics diagnostics = {.arena = &arena};
     const Library *sources = load_shared_rules(&diagnostics, loaded->shared);
-    const Generated *rules = sources ? generate(&diagnostics, sources, &(GenerateOptions){0}) : NULL;
-    if (!rules || !have_same_names(loaded->rules, rules->program)) {
+    const Program *program = sources ? check_rules(&diagnostics, sources) : NULL;
+    if (diagnostics.errors == 0)
+        kernels = compose_kernels(&diagnostics, program, DEFAULT_PREFIX);
+    if (!program || diagnostics.errors > 0 || !have_same_names(loaded->rules, program)) {
         solder_fail(error, SOLDER_FAILED, "cannot read the rules again, to write kernels: %s",
-                    rules ? "the installed ones are not the built-in ones"
-                          : diagnostics.all.at[0].message);
+                    diagnostics.errors > 0 ? diagnostics.all.at[0].message
+                                           : "the installed ones are not the built-in ones");
         return NULL;
     }
     solder_provider written = {.size = sizeof written};
@@ -39,7 +42,7 @@ const solder_provider *solder_open_cuda_kernels(const LoadedRules *loaded,
     provide_library_from(&library, &written, loaded->library.is_library_rule,
                             loaded->library.context);
     library.provider.next = last;
-    specializer = solder_cuda_specializer(&arena, &rules->kernel_irs);
+    specializer = solder_cuda_specializer(&arena, &kernels);
     specializer->next = &library.provider;
     return specializer;
 }

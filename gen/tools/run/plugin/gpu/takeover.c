@@ -4,6 +4,7 @@
 
 enum {
     MOST_CHANGES = 16,     /* after so many plans that served once, a graph must first repeat */
+    RETRY_INTERVAL = 64, /* but one in so many is still tried, since it may be an old one rebuilt */
     RUNS_TO_PASS_ON = 16,  /* a recording with fewer may be one of several that take turns */
     MOST_LABELS = 1 << 30
 };
@@ -23,9 +24,10 @@ static GraphOutcome judge(GpuBackend *backend, struct ggml_cgraph *graph)
     if (uid != 0 && judged->uid == uid)
         return judged->outcome;
     *judged = (JudgedGraph){uid, solder_judge_graph(loaded, backend->ggml.backend, graph)};
-    return judged->outcome == GRAPH_TAKEN && backend->changes >= MOST_CHANGES
-               ? GRAPH_KEEPS_CHANGING
-               : judged->outcome;
+    if (judged->outcome == GRAPH_TAKEN && backend->changes >= MOST_CHANGES &&
+        ++backend->changes % RETRY_INTERVAL != 0)
+        return GRAPH_KEEPS_CHANGING;
+    return judged->outcome;
 }
 
 static void note_change(GpuBackend *backend, const Split *split)

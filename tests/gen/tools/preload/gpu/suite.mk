@@ -11,9 +11,10 @@ $(PRETEND): $(PRETEND_OBJECTS)
 
 ifneq ($(wildcard $(TEST_GGML)/include/llama.h),)
 $(eval $(call ggml_suite,gen/tools/preload/gpu, \
-    $(call objects,gen/tools/run/plugin/gpu/chain.c tests/gen/tools/preload/llama/planted.c) \
+    $(call objects,$(addprefix gen/tools/run/plugin/gpu/,chain.c relocate.c) \
+        tests/gen/tools/preload/llama/planted.c) \
     $(LIBSOLDER) $(LIBGRAMMAR),))
-test-gen-tools-preload-gpu: $(SOLDER) $(RANDOM_MODEL) $(LOGITS) $(PRETEND) $(BUILD)/tests/bench/decode/decode
+test-gen-tools-preload-gpu: $(SOLDER) $(addprefix $(BUILD)/tests/llama/,random_model logits) $(PRETEND) $(BUILD)/tests/gen/tools/preload/impostor.so
 else
 SKIPPED_SUITES += gen-tools-preload-gpu
 endif

@@ -71,6 +71,25 @@ TEST_EACH(logits_agree_and_would_not_with_a_wrong_kernel, COUNT_OF(TRIALS))
 }
 END_TEST
 
+TEST(the_check_passes_the_library_and_names_a_wrong_kernel)
+{
+    const char *model = random_model("delta-net", "q8_0"), *got = scratch_path("fused");
+    assert_contains(report_of(SOLDER("run", "--check", "--", LOGITS, model, "several+q8_0", got)),
+                    "all agree with ggml");
+    ck_assert_double_le(difference(stock_logits(model, "several+q8_0"), got), Q8_NOISE);
+    assert_contains(
+        report_of(SOLDER("run", "--check", "--tokens", "3", "--", LOGITS, model, "one", got)),
+        " in 3 batches, ");
+
+    const Outcome wrong =
+        SOLDER("run", "--check", "--rules", planted_rules(SOFTPLUS_AS_RELU), "--kernels",
+               planted_kernels(SOFTPLUS_AS_RELU), "--", LOGITS, model, "one", got);
+    ck_assert_int_eq(wrong.status, 1);
+    assert_contains(wrong.err, "in batch 1 on the CPU, command ");
+    assert_contains(wrong.err, "(rule planted) differs from ggml");
+}
+END_TEST
+
 /* So it is YaRN that makes this control fail elsewhere. */
 TEST(the_rope_without_yarn_is_right_where_there_is_none)
 {
