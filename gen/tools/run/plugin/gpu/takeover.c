@@ -141,6 +141,8 @@ static void show(const GpuBackend *backend, const Split *split, const RecordingF
 static solder_status record(GpuBackend *backend, Split *split, int64_t begun, solder_error *error)
 {
     Times times = {begun, .planned = ggml_time_us()};
+    split->recording = take_older_recording(backend, split);
+    split->runs = 0;
     solder_status status = prepare(backend, split, error);
     if (status != SOLDER_OK)
         return status;
@@ -149,8 +151,6 @@ static solder_status record(GpuBackend *backend, Split *split, int64_t begun, so
         .enters_early = solder_pool_zeroed(&split->pool, split->script.steps.count, sizeof(bool))};
     if (!facts.enters_early)
         return solder_fail_memory(error);
-    split->recording = take_older_recording(backend, split);
-    split->runs = 0;
     status = solder_backend_record(backend, split, &facts, error);
     times.recorded = ggml_time_us();
     backend->loaded->shared->gpus[backend->number].recordings += status == SOLDER_OK;

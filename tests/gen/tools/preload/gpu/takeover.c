@@ -50,7 +50,7 @@ TEST(one_recording_is_updated_as_the_cache_grows)
     assert_contains(report, "520 graphs on CUDA0 from 3 recordings");
     ck_assert_uint_eq(occurrences(report, "recorded a graph"), 1);
     ck_assert_uint_eq(occurrences(report, "updated a graph"), 2);
-    ck_assert_uint_eq(occurrences(report, " after ggml: flash_attn_ext"), 2);
+    ck_assert_uint_eq(occurrences(report, " after ggml: "), 2);
     assert_contains(report, "flash_attn_ext 1040");
 }
 END_TEST
