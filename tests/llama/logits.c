@@ -116,7 +116,7 @@ static bool open_session(Session *s, struct llama_model *model, const char *scen
 {
     *s = (Session){.vocabulary = llama_vocab_n_tokens(llama_model_get_vocab(model)),
                    .several = strstr(scenario, "several") || strstr(scenario, "contexts"),
- .is_long = strstr(scenario, "long")};
+                   .is_long = strstr(scenario, "long")};
     struct llama_context_params params = llama_context_default_params();
     params.n_ctx = 256 * SEQUENCES;
     params.n_batch = params.n_ubatch = MOST_TOKENS;

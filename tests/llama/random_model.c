@@ -35,7 +35,8 @@ struct Shape {
 
 enum { CONV_WIDTH = 4, FULL_ATTENTION_INTERVAL = 4, MOST_TENSORS = 1024 };
 
-/* A larger tensor repeats so many of its bytes: an odd number of blocks, so that its rows differ. */
+/* A larger tensor repeats so many of its bytes: an odd number of blocks, so that its rows differ.
+ */
 static size_t tile_bytes(const struct ggml_tensor *tensor)
 {
     const size_t block_bytes = ggml_type_size(tensor->type);
@@ -243,12 +244,14 @@ static void add_mamba_layer(Builder *b)
 static const Shape SHAPES[] = {
     {"dense", "qwen3", add_dense_layer, 2, 256, 256, 512, 4, 2, .head_width = 64},
     {"experts", "qwen3moe", add_expert_layer, 2, 256, 256, 256, 4, 2, 64, 8, .experts_used = 2},
-    {"delta-net", "qwen35", add_hybrid_layer, 4, 256, 256, 256, 2, 1, 128, 0, 256, 64, 4, .groups = 2},
+    {"delta-net", "qwen35", add_hybrid_layer, 4, 256, 256, 256, 2, 1, 128, 0, 256, 64, 4,
+     .groups = 2},
     {"mamba2", "mamba2", add_mamba_layer, 2, 256, 256, 0, 8, 0, 0, 0, 512, 32, 8, .groups = 2},
     {"qwen3-0.6b", "qwen3", add_dense_layer, 28, 151936, 1024, 3072, 16, 8, .head_width = 128},
     {"qwen3.5-0.8b", "qwen35", add_hybrid_layer, 24, 248320, 1024, 3584, 8, 2, 256, 0, 2048, 128,
      16, .groups = 16},
-    {"mamba2-130m", "mamba2", add_mamba_layer, 24, 50288, 768, 0, 24, 0, 0, 0, 1536, 128, 24, .groups = 1},
+    {"mamba2-130m", "mamba2", add_mamba_layer, 24, 50288, 768, 0, 24, 0, 0, 0, 1536, 128, 24,
+     .groups = 1},
     {"llama3.2-1b", "llama", add_llama_layer, 16, 128256, 2048, 8192, 32, 8, .head_width = 64},
     {"llama-8b", "llama", add_llama_layer, 32, 128256, 4096, 14336, 32, 8, 128, .has_output = true},
     {"qwen3-30b-a3b", "qwen3moe", add_expert_layer, 48, 151936, 2048, 768, 32, 4, 128, 128,

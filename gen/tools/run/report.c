@@ -85,7 +85,8 @@ static void print_unfused_on_gpus(const solder_rules *rules, const SharedState *
 
 /* ---- The whole ---- */
 
-static void warn_of_the_unfused(Diagnostics *diagnostics, const solder_rules *rules, const SharedState *shared)
+static void warn_of_the_unfused(Diagnostics *diagnostics, const solder_rules *rules,
+                                const SharedState *shared)
 {
     for (size_t i = 0; i < solder_rules_count(rules); i++)
         if (shared->rules[i].lacks_kernel)
@@ -120,11 +121,12 @@ static void report_check(Diagnostics *diagnostics, const SharedState *shared)
     if (check->groups == 0)
         report_warning(diagnostics, NOWHERE, "--check found no fused group to check");
     else if (!check->differed)
-        fprintf(stderr,
-                "solder: checked %llu group%s in %llu batch%s, and all agree with ggml; the largest "
-                "error was %.0f%% of what is allowed\n",
-                check->groups, plural(check->groups), batches, batches == 1 ? "" : "es",
-                100 * check->nearest);
+        fprintf(
+            stderr,
+            "solder: checked %llu group%s in %llu batch%s, and all agree with ggml; the largest "
+            "error was %.0f%% of what is allowed\n",
+            check->groups, plural(check->groups), batches, batches == 1 ? "" : "es",
+            100 * check->nearest);
 }
 
 void report_run(Diagnostics *diagnostics, const solder_rules *rules, const SharedState *shared)

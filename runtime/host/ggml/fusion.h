@@ -14,8 +14,9 @@ struct solder_ggml {
     solder_error error;
     VECTOR(solder_ggml_keep) keeps;
     bool pins_in_place; /* graphs may have been through solder_ggml_pin_in_place() */
-    bool moves_tensors; /* the host does, so solder_ggml_plan() leaves addresses and scratch to it */
-    CachedPlan *cache;  /* the last one used comes first */
+    bool
+        moves_tensors; /* the host does, so solder_ggml_plan() leaves addresses and scratch to it */
+    CachedPlan *cache; /* the last one used comes first */
 };
 
 /* Whether a node is a leaf or a view, and so computes nothing. */

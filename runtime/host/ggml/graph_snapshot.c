@@ -82,7 +82,8 @@ static bool choose_watches(GraphSnapshot *snapshot, Pool *pool, const solder_ggm
     }
     for (int32_t node = 0; node < index->node_count; node++) {
         const solder_tensor *tensor = &tensors[index->nodes[node]];
-        const bool matters = (fused[tensor->base] || !plan->placed) && tensors[tensor->base].op != SOLDER_OP_LEAF;
+        const bool matters =
+            (fused[tensor->base] || !plan->placed) && tensors[tensor->base].op != SOLDER_OP_LEAF;
         if ((matters || tensor->flags & SOLDER_OUTPUT) &&
             !PUSH(pool, &snapshot->watches,
                   (WatchedNode){node, options->use_count(options->host, graph, node)}))

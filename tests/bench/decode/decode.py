@@ -36,7 +36,14 @@ class Bench:
     def run(self, side: list[str] | None, *tests: str) -> dict[str, float]:
         command = [self.options.decode, str(self.model), *tests]
         if side is not None:
-            command = [self.options.solder, "run", *self.options.flags.split(), *side, "--", *command]
+            command = [
+                self.options.solder,
+                "run",
+                *self.options.flags.split(),
+                *side,
+                "--",
+                *command,
+            ]
         start = time.monotonic()
         done = subprocess.run(
             command,
@@ -48,7 +55,9 @@ class Bench:
         )
         self.seconds, self.report = time.monotonic() - start, done.stderr
         if done.returncode != 0:
-            raise RuntimeError(f"{' '.join(command)} gave {done.returncode}:\n{done.stderr[-3000:]}")
+            raise RuntimeError(
+                f"{' '.join(command)} gave {done.returncode}:\n{done.stderr[-3000:]}"
+            )
         for line in done.stderr.splitlines():
             if self.options.verbose or "warning" in line:
                 print("   ", line)
@@ -64,7 +73,9 @@ class Bench:
             self.run(side, "start")
             seconds.append(self.seconds)
         stock = min(seconds[1::2])
-        self.show("start", f"{seconds[0] - stock:+.2f} s cold, {min(seconds[2::2]) - stock:+.2f} s warm")
+        self.show(
+            "start", f"{seconds[0] - stock:+.2f} s cold, {min(seconds[2::2]) - stock:+.2f} s warm"
+        )
 
     def speeds(self, rows: list[str]) -> dict[str, float]:
         """Each side goes first in every other round."""
@@ -92,7 +103,9 @@ class Bench:
         sides = (None, PRODUCTS_ONLY, ["--no-early"], [])
         speeds = [self.run(side, "start", "tg128")["tg128"] for side in sides]
         product, fusion, early = (b / a for a, b in zip(speeds, speeds[1:], strict=False))
-        self.show("split", f"{product:.2f} product x {fusion:.2f} fusion x {early:.2f} early launch")
+        self.show(
+            "split", f"{product:.2f} product x {fusion:.2f} fusion x {early:.2f} early launch"
+        )
 
     def memory(self) -> None:
         more = self.run([], "memory")["memory"] - self.run(None, "memory")["memory"]

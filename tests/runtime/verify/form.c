@@ -132,8 +132,7 @@ END_TEST
 TEST(only_a_fused_command_may_start_early)
 {
     start_chain();
-    solder_plan *plan =
-        plan_of("unfused 1: run(in 0, out 1); fused 2: run(in 1, out 2) after 0");
+    solder_plan *plan = plan_of("unfused 1: run(in 0, out 1); fused 2: run(in 1, out 2) after 0");
     plan->commands.at[1].early = true;
     assert_sound(plan);
 

@@ -24,7 +24,7 @@ typedef struct {
     const solder_id *covers;
     size_t cover_count;
     Pool pool;
-    Moves moves;                   /* of the group's own results, to the checker's buffer */
+    Moves moves;                    /* of the group's own results, to the checker's buffer */
     VECTOR(Saved) former, expected; /* of what ggml overwrites; of what the kernels write */
 } GroupCheck;
 
@@ -249,9 +249,10 @@ static bool compare(GroupCheck *c, const Saved *expected)
                 "%.2g is allowed: element %jd is %g, not %g",
                 shared->check.batches,
                 c->checker->backend ? ggml_backend_name(c->checker->backend) : "the CPU",
-                c->commands.first, solder_command_rule(&c->run->plan->commands.at[c->commands.first]),
-                got.window.name, difference.average, tolerance, (intmax_t)difference.element,
-                difference.got, difference.expected);
+                c->commands.first,
+                solder_command_rule(&c->run->plan->commands.at[c->commands.first]), got.window.name,
+                difference.average, tolerance, (intmax_t)difference.element, difference.got,
+                difference.expected);
     return true;
 }
 

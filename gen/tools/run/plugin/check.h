@@ -1,5 +1,5 @@
-/* `solder run --check`: runs a plan one group at a time, and each fused group twice, first as ggml's
- * own nodes. The program goes on with the kernels' results. */
+/* `solder run --check`: runs a plan one group at a time, and each fused group twice, first as
+ * ggml's own nodes. The program goes on with the kernels' results. */
 #ifndef GEN_TOOLS_RUN_PLUGIN_CHECK_H
 #define GEN_TOOLS_RUN_PLUGIN_CHECK_H
 

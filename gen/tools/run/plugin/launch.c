@@ -107,7 +107,8 @@ static solder_status prepare(Launch *launch, solder_error *error)
 {
     const solder_plan *plan = launch->plan;
     const size_t count = plan->commands.count;
-    const size_t bytes = ggml_graph_overhead_custom(count, false) + ggml_graph_overhead_custom(1, false) + count * ggml_tensor_overhead();
+    const size_t bytes = ggml_graph_overhead_custom(count, false) +
+                         ggml_graph_overhead_custom(1, false) + count * ggml_tensor_overhead();
     char *memory = allocate_aligned(launch, bytes);
     Step *steps = launch->steps = solder_pool_zeroed(&launch->pool, count, sizeof *steps);
     solder_window *windows =
@@ -219,8 +220,9 @@ enum ggml_status solder_launch_run(Launch *launch, struct ggml_cgraph *graph,
         launch->fires.at[i]->fired++;
 
     /* ggml has fusions of its own, which it finds only in the program's graph. */
-    const enum ggml_status status = launch->fires.count == 0 ? compute(graph, cplan)
-        : solder_is_checking(shared) ? check(launch, cplan, compute) : compute(launch->graph, cplan);
+    const enum ggml_status status = launch->fires.count == 0     ? compute(graph, cplan)
+                                    : solder_is_checking(shared) ? check(launch, cplan, compute)
+                                                                 : compute(launch->graph, cplan);
     const Step *failed = atomic_exchange(&launch->failed, NULL);
     if (!failed)
         return status;

@@ -35,7 +35,8 @@ bool solder_context_knows_readers(const SchedContext *context, struct ggml_cgrap
 {
     for (int i = 0; i < ggml_graph_n_nodes(graph); i++) {
         const struct ggml_tensor *node = ggml_graph_node(graph, i);
-        if (use_count((void *)context, graph, i) < 0 && !solder_is_pin(node) && node->op != GGML_OP_NONE)
+        if (use_count((void *)context, graph, i) < 0 && !solder_is_pin(node) &&
+            node->op != GGML_OP_NONE)
             return false;
     }
     return true;

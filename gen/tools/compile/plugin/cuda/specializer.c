@@ -76,14 +76,20 @@ static void *compile(void *context)
 static Build *start_build(Specializer *s, const Ready *ready, const GpuLaunch *launch)
 {
     Build *build = NEW(s->arena, Build);
-    *build = (Build){launch->key, ready->device, ready->capability, launch->shared_bytes,
-                     launch->tiling && launch->tiling->copies, .arena.exhausted = abort,
-                     .diagnostics.arena = &build->arena, .cores = &s->cores, .state = COMPILED};
+    *build = (Build){launch->key,
+                     ready->device,
+                     ready->capability,
+                     launch->shared_bytes,
+                     launch->tiling && launch->tiling->copies,
+                     .arena.exhausted = abort,
+                     .diagnostics.arena = &build->arena,
+                     .cores = &s->cores,
+                     .state = COMPILED};
     APPEND(s->arena, &s->builds, build);
     const LoopFunction *code = gpu_launch_function(&build->arena, launch);
     if (!verify_schedule(&build->diagnostics, ready->kernel->kernel, code))
         return build;
-    build->name = arena_format(&build->arena, "solder_%s", ready->kernel->name);
+    build->name = arena_format(&build->arena, "solder_fused_%s", ready->kernel->name);
     build->source = specialized_cuda_source(&build->arena, build->name, code);
     if (pthread_create(&build->thread, NULL, compile, build) == 0)
         build->state = COMPILING;

@@ -1,5 +1,6 @@
-/* Records and replays scripts as CUDA graphs. ggml does not give out its stream, so Solder has one of
- * its own, and an event passes the turn between the two. In a capture, that draws ggml's stream in. */
+/* Records and replays scripts as CUDA graphs. ggml does not give out its stream, so Solder has one
+ * of its own, and an event passes the turn between the two. In a capture, that draws ggml's stream
+ * in. */
 #include "gen/text/digest.h"
 #include "gen/tools/run/plugin/cuda/edges.h"
 #include "gen/tools/run/plugin/cuda/kernels.h"
@@ -198,8 +199,9 @@ static solder_status capture(Gpu *gpu, Script *script, Pool *pool, cudaGraph_t *
     if (status != SOLDER_OK)
         return status;
     status = capture_script(gpu, script, pool, &tails, error);
-    const solder_status ending = solder_cuda_status(
-        cudaStreamEndCapture(gpu->stream, graph), "end the graph", status == SOLDER_OK ? error : NULL);
+    const solder_status ending =
+        solder_cuda_status(cudaStreamEndCapture(gpu->stream, graph), "end the graph",
+                           status == SOLDER_OK ? error : NULL);
     if (status != SOLDER_OK || ending != SOLDER_OK)
         return SOLDER_FAILED;
     return solder_cuda_status(solder_settle_edges(*graph, script, &tails, pool, facts),

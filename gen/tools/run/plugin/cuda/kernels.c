@@ -40,7 +40,7 @@ const solder_provider *solder_open_cuda_kernels(const LoadedRules *loaded,
     solder_provider written = {.size = sizeof written};
     solder_provide_cuda_library(&written);
     provide_library_from(&library, &written, loaded->library.is_library_rule,
-                            loaded->library.context);
+                         loaded->library.context);
     library.provider.next = last;
     specializer = solder_cuda_specializer(&arena, &kernels);
     specializer->next = &library.provider;

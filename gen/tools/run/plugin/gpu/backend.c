@@ -211,7 +211,8 @@ void solder_backend_report_fault(GpuBackend *backend)
         const uint32_t command = (uint32_t)(label - split->script.first_label);
         if (split->outcome == GRAPH_TAKEN && command < plan->commands.count) {
             kernel = plan->commands.at[command].kernel_name;
-            node = plan->graph->details.at[solder_command_node_id(&plan->commands.at[command])].name;
+            node =
+                plan->graph->details.at[solder_command_node_id(&plan->commands.at[command])].name;
         }
     }
     print_fault(backend->loaded->shared, "kernel %s met an index out of range at node '%s'", kernel,

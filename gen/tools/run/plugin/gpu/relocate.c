@@ -9,7 +9,7 @@ typedef struct {
     int32_t first, last; /* the commands that bind it */
     int32_t buffer;
     int64_t address, bytes;
-    int64_t *offset; /* its place in the plan */
+    int64_t *offset;                                   /* its place in the plan */
     enum { LEAF, OUTPUT, INTERMEDIATE, SCRATCH } kind; /* by its claim to stay where it is */
 } Storage;
 
@@ -29,8 +29,12 @@ static void list_storages(Relocation *r)
         const TensorDetails *details = &graph->details.at[id];
         const solder_tensor *tensor = &graph->tensors.at[id];
         plan->arena_offsets[id] = NO_OFFSET;
-        r->storages[id] = (Storage){UNBOUND, UNBOUND, details->buffer, details->address,
-                                    details->padded_bytes, &plan->arena_offsets[id],
+        r->storages[id] = (Storage){UNBOUND,
+                                    UNBOUND,
+                                    details->buffer,
+                                    details->address,
+                                    details->padded_bytes,
+                                    &plan->arena_offsets[id],
                                     tensor->op == SOLDER_OP_LEAF ? LEAF : INTERMEDIATE};
     }
     for (uint32_t i = 0; i < plan->scratch.count; i++)

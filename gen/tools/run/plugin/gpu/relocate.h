@@ -1,6 +1,6 @@
-/* A host's addresses suit only the graph's own order. Where a plan needs two values at once that the
- * host gave the same bytes, one of them moves to an arena. So the host allocates as it would alone,
- * and can still run any graph itself. */
+/* A host's addresses suit only the graph's own order. Where a plan needs two values at once that
+ * the host gave the same bytes, one of them moves to an arena. So the host allocates as it would
+ * alone, and can still run any graph itself. */
 #ifndef GEN_TOOLS_RUN_PLUGIN_GPU_RELOCATE_H
 #define GEN_TOOLS_RUN_PLUGIN_GPU_RELOCATE_H
 

@@ -72,7 +72,8 @@ Split *solder_split_create(solder_plan *plan, const SharedState *shared, HandOve
     Split *split = solder_pool_alloc(&pool, 1, sizeof *split);
     if (!split)
         return NULL;
-    *split = (Split){{plan, .hand_over = hand_over_step}, pool, .outcome = judge_plan(plan), .ggml = ggml};
+    *split = (Split){
+        {plan, .hand_over = hand_over_step}, pool, .outcome = judge_plan(plan), .ggml = ggml};
     if (split->outcome != GRAPH_TAKEN)
         return split;
     split->kind = find_kind(plan);

@@ -3,9 +3,9 @@
 #include "gen/tools/run/plugin/gpu/policy.h"
 
 enum {
-    MOST_CHANGES = 16,     /* after so many plans that served once, a graph must first repeat */
+    MOST_CHANGES = 16,   /* after so many plans that served once, a graph must first repeat */
     RETRY_INTERVAL = 64, /* but one in so many is still tried, since it may be an old one rebuilt */
-    RUNS_TO_PASS_ON = 16,  /* a recording with fewer may be one of several that take turns */
+    RUNS_TO_PASS_ON = 16, /* a recording with fewer may be one of several that take turns */
     MOST_LABELS = 1 << 30
 };
 
@@ -77,7 +77,8 @@ static Split *find_split(GpuBackend *backend, struct ggml_cgraph *graph)
         return *attachment;
     }
     solder_error error;
-    Split *split = solder_split_create((solder_plan *)plan, backend->loaded->shared, &backend->ggml);
+    Split *split =
+        solder_split_create((solder_plan *)plan, backend->loaded->shared, &backend->ggml);
     if (!split) {
         solder_fail_memory(&error);
         give_up(backend, NULL, &error);

@@ -25,9 +25,9 @@ static const struct {
     const char *model, *scenario;
     double tolerance;
 } TRIALS[] = {
-    {"dense", "one", F16_NOISE},          {"dense", "contexts", F16_NOISE},
-    {"dense", "several+q8_0", Q8_NOISE},  {"experts", "several", F16_NOISE},
-    {"delta-net", "several", F16_NOISE},  {"delta-net", "contexts", F16_NOISE},
+    {"dense", "one", F16_NOISE},         {"dense", "contexts", F16_NOISE},
+    {"dense", "several+q8_0", Q8_NOISE}, {"experts", "several", F16_NOISE},
+    {"delta-net", "several", F16_NOISE}, {"delta-net", "contexts", F16_NOISE},
     {"mamba2", "several", F16_NOISE},
 };
 

@@ -68,7 +68,8 @@ static solder_status record(Gpu *gpu, Script *script, Recording **recording, Rec
         abort();
     (*recording)->script = script;
     for (uint32_t i = 0; i < script->steps.count; i++)
-        facts->enters_early[i] = script->plan->commands.at[script->steps.at[i].commands.first].early;
+        facts->enters_early[i] =
+            script->plan->commands.at[script->steps.at[i].commands.first].early;
     return fail_if("record", error);
 }
 
@@ -116,5 +117,5 @@ static int32_t take_fault(Gpu *gpu)
     return label;
 }
 
-const GpuDriver solder_gpu_driver = {open_kernels, open_gpu, close_gpu,   select_gpu, finish_kernels,
-                                     record,       discard,  replay, run_command, take_fault};
+const GpuDriver solder_gpu_driver = {open_kernels, open_gpu, close_gpu, select_gpu,  finish_kernels,
+                                     record,       discard,  replay,    run_command, take_fault};
