@@ -69,8 +69,8 @@ class Bench:
     def start(self) -> None:
         """It comes first, since it finds the cache cold and leaves it warm."""
         seconds = []
-        for side in ([], None, [], None, []):
-            self.run(side, "start")
+        for turn in range(5):
+            self.run(None if turn % 2 else [], "start")
             seconds.append(self.seconds)
         stock = min(seconds[1::2])
         self.show(
@@ -100,7 +100,7 @@ class Bench:
         return ratios
 
     def split(self) -> None:
-        sides = (None, PRODUCTS_ONLY, ["--no-early"], [])
+        sides: list[list[str] | None] = [None, PRODUCTS_ONLY, ["--no-early"], []]
         speeds = [self.run(side, "start", "tg128")["tg128"] for side in sides]
         product, fusion, early = (b / a for a, b in zip(speeds, speeds[1:], strict=False))
         self.show(

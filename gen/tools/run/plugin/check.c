@@ -129,7 +129,8 @@ static bool is_covered(const GroupCheck *c, solder_id id)
 static size_t room_for(const GroupCheck *c, solder_id node)
 {
     const size_t bytes = (size_t)c->graph->details.at[node].padded_bytes;
-    return c->graph->tensors.at[node].base == node ? GGML_PAD(bytes, (size_t)ALIGNMENT) : 0;
+    return c->graph->tensors.at[node].base == node ? (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT
+                                                   : 0;
 }
 
 /* A value that is fused away has no bytes that are safe to write. */

@@ -272,7 +272,7 @@ static int enqueue(const solder_provider *self, const solder_dispatch *dispatch)
     solder_status status = place_temporaries(ready, dispatch->launch);
     for (size_t i = 0; i < ready->launches.count && status == SOLDER_OK; i++)
         status = start(self->context, ready->builds[i], &ready->launches.at[i], dispatch->launch);
-    return status;
+    return (int)status;
 }
 
 solder_provider *solder_cuda_specializer(Arena *arena, const KernelList *kernels)

@@ -237,7 +237,7 @@ static GpuBackend *create(const LoadedRules *loaded, ggml_backend_t host)
         loaded,
         {&loaded->abi, host, .marker = {.ne = {1, 1, 1, 1}}},
         .number = strtoul(name + sizeof BACKEND_PREFIX - 1, NULL, 10) % MOST_GPUS,
-        .checker = {loaded->shared, host},
+        .checker = {loaded->shared, .backend = host},
     };
     SharedGpu *counts = &loaded->shared->gpus[backend->number];
     if (!counts->name[0])

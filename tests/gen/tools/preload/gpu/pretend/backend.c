@@ -7,7 +7,7 @@
 
 #define DECLARE(name, function, handle)  \
     void *symbol = dlsym(handle, #name); \
-    __typeof__(name) *function;          \
+    __typeof__(name) *(function);        \
     memcpy(&(function), &symbol, sizeof(function))
 
 const char *ggml_backend_name(ggml_backend_t backend)
