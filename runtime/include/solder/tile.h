@@ -48,8 +48,8 @@ SOLDER_TARGET static void solder_narrow(void *to, const float *from, solder_form
     }
 }
 
-static const solder_vectors solder_these_vectors = {SOLDER_LANES, solder_fill_with, solder_widen,
-                                                    solder_narrow, NULL};
+__attribute__((unused)) static const solder_vectors solder_these_vectors = {
+    SOLDER_LANES, solder_fill_with, solder_widen, solder_narrow, NULL};
 
 /* A store, past the caches if solder_streams() has said so. */
 SOLDER_INLINE void solder_put(float *to, solder_vec x, bool streams)

@@ -49,11 +49,12 @@ static void find_needs(const LifetimeScan *s)
     for (uint32_t c = 0; c < plan->commands.count; c++) {
         const solder_command *command = &plan->commands.at[c];
         const solder_id node = solder_command_node_id(command);
+        const solder_id ahead = furthest;
         furthest = node > furthest ? node : furthest;
         if (command->kernel == SOLDER_KERNEL_NODE && node == furthest)
             continue;
         const Range covers = plan->groups.at[command->group].covers;
-        for (uint32_t i = 0; i < covers.count && node < furthest; i++)
+        for (uint32_t i = 0; i < covers.count && plan->covers.at[covers.first + i] < ahead; i++)
             need(s, plan->covers.at[covers.first + i], furthest);
         for (uint32_t i = 0; i < command->bindings.count; i++) {
             const solder_binding *binding = &plan->bindings.at[command->bindings.first + i];
