@@ -137,7 +137,11 @@ bool gpu_accepts(const KernelList *kernels, const solder_call *call, const char 
 
 static void digest_numbers(Digest *digest, const int64_t *numbers, size_t count)
 {
-    digest_add(digest, numbers, count * sizeof *numbers);
+    for (size_t i = 0; i < count; i++) {
+        char bytes[sizeof *numbers];
+        memcpy(bytes, &numbers[i], sizeof bytes);
+        digest_add(digest, bytes, sizeof bytes);
+    }
 }
 
 #define DIGEST(digest, ...)                          \

@@ -246,9 +246,10 @@ static Register apply_intrinsic(Machine *m, LoopExpr e)
         sum += (int64_t)bytes[i] * bytes[4 + i];
         if (e->intrinsic == INTRINSIC_PICK_BYTES && digit >= 8)
             machine_fail(m, "a choice among eight bytes that is %d", (int)digit);
-        result[i] = e->intrinsic == INTRINSIC_PICK_BYTES ? bytes[digit % 8]
-                    : fabsf(of[0].real[i]) < 127.5F      ? (int8_t)rintf(of[0].real[i])
-                                                         : (int8_t)0;
+        if (e->intrinsic == INTRINSIC_PICK_BYTES)
+            result[i] = bytes[digit % 8];
+        else
+            result[i] = (int8_t)(fabsf(of[0].real[i]) < 127.5F ? rintf(of[0].real[i]) : 0);
     }
     int32_t word;
     memcpy(&word, result, sizeof word);

@@ -61,8 +61,8 @@ static const char *run_launch(const Run *run, GlobalMemory *memory, char *shared
                  launch->arguments,
                  memory,
                  arena_alloc(run->arena, function->variables.count, sizeof(Storage)),
-                 .thread_count = launch->threads[0] * launch->threads[1] * launch->threads[2],
-                 .shared = shared};
+                 .thread_count = launch->threads[0] * launch->threads[1] * launch->threads[2]};
+    m.shared = shared;
     memcpy(m.threads, launch->threads, sizeof m.threads);
     if (m.thread_count > (uint32_t)function->most_threads)
         return "it is launched with more threads than it was written for";

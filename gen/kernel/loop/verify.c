@@ -106,7 +106,7 @@ static bool statement_fits(const LoopStatement *s)
     case LOOP_AWAIT:
         return is_index(s->end) && is_index(s->step);
     case LOOP_SUBGROUP:
-        return !s->value->type.is_vector && is_index(s->end);
+        return s->value && !s->value->type.is_vector && is_index(s->end);
     default:
         return true;
     }

@@ -8,7 +8,7 @@
 #include <solder/generated/gpu_launch.h>
 
 /* One stage, for solder_cpu_run(), at any vector width. */
-LoopFunction *schedule_for_cpu(Arena *arena, const KernelInterface *stage);
+LoopFunction *schedule_for_cpu(Arena *arena, const KernelInterface *kernel);
 
 /* A function of a solder_codec. Its `block` is a buffer of bytes. */
 LoopFunction *schedule_cpu_codec(Arena *arena, const TensorType *type, bool encodes);

@@ -75,7 +75,7 @@ bool choose_slices(const TensorType *type, int columns, SliceShape *shape)
         return columns % 4 == 0;
     }
     bool fits = type->layout->group % RUN == 0 && columns % QUANTIZED_GROUP == 0 &&
-                (TRIED / 2 * 2 * RUN) % type->block_elements == 0;
+                (int64_t)TRIED * RUN % type->block_elements == 0;
     for (size_t i = 0; i < type->layout->fields.count; i++)
         fits &= type->layout->advances[i] != 0;
     const int runs = columns % (MOST_RUNS * RUN) == 0 ? MOST_RUNS : 2;

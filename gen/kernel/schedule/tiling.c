@@ -26,9 +26,6 @@ static int rounded_up(int64_t total, int part)
     return divided_up(total, part) * part;
 }
 
-#define EACH_MATRIX(m, tiling) \
-    for (MatrixTiling *m = (tiling)->matrices; (m) < (tiling)->matrices + (tiling)->count; (m)++)
-
 /* ---- Weights ---- */
 
 /* Words are read whole, so a row must not end within one that is not all the tensor's. */
@@ -52,8 +49,7 @@ static bool choose_threads(const GpuDevice *device, Tiling *t)
     t->granule = 1;
     t->copies = device->has_bulk_copy;
     t->groups = device->multiprocessors > result_rows ? device->multiprocessors / result_rows : 1;
-    EACH_MATRIX(m, t)
-    {
+    for (MatrixTiling *m = t->matrices; m < t->matrices + t->count; m++) {
         if (!is_packed(m) || !choose_slices(m->type, m->product.columns, &m->slice))
             return false;
         while (t->granule * m->product.stride[0] % ALIGNMENT != 0)
@@ -62,8 +58,7 @@ static bool choose_threads(const GpuDevice *device, Tiling *t)
     }
     const bool is_large = bytes / t->groups > LARGE_SHARE;
     t->threads = is_large ? LARGE_GROUP : SMALL_GROUP;
-    EACH_MATRIX(m, t)
-    {
+    for (MatrixTiling *m = t->matrices; m < t->matrices + t->count; m++) {
         t->copies &= m->product.rows % t->granule == 0;
         m->width = m->slice.count > 256 ? SOLDER_GPU_SUBGROUP
                                         : (int)solder_least(solder_team_size(m->slice.count), 16);
@@ -88,8 +83,7 @@ static void place_input(Tiling *t)
     const int columns = t->matrices[0].product.columns;
     t->shared_bytes = COPY_SLOT_BYTES;
     t->bytes_offset = t->floats_offset = 0;
-    EACH_MATRIX(m, t)
-    {
+    for (MatrixTiling *m = t->matrices; m < t->matrices + t->count; m++) {
         if (m->type->layout && !t->bytes_offset) {
             t->bytes_offset =
                 take_shared(t, divided_up(columns, QUANTIZED_LINE) * QUANTIZED_LINE_BYTES);
@@ -103,8 +97,7 @@ static void place_input(Tiling *t)
 static void cut_chunks(Tiling *t, int ring_bytes)
 {
     t->chunks = t->slot_bytes = 0;
-    EACH_MATRIX(m, t)
-    {
+    for (MatrixTiling *m = t->matrices; m < t->matrices + t->count; m++) {
         const int row_bytes = (int)m->product.stride[0];
         int each = t->copies ? COPIED_ROWS : LOADED_ROWS;
         while (t->copies && each > 1 && m->most_rows * row_bytes > ring_bytes &&
@@ -124,8 +117,7 @@ static void cut_chunks(Tiling *t, int ring_bytes)
 static bool place_rows(const GpuDevice *device, Tiling *t)
 {
     place_input(t);
-    EACH_MATRIX(m, t)
-    {
+    for (MatrixTiling *m = t->matrices; m < t->matrices + t->count; m++) {
         m->teams = t->threads / m->team;
         m->most_rows = divided_up(divided_up(m->product.rows, t->granule), t->groups) * t->granule;
         if (m->most_rows > MOST_HELD / 2 * t->threads ||
@@ -136,7 +128,7 @@ static bool place_rows(const GpuDevice *device, Tiling *t)
     const int ring_bytes =
         (t->threads == SMALL_GROUP ? SMALL_BUDGET : LARGE_BUDGET) - t->shared_bytes;
     cut_chunks(t, ring_bytes);
-    if (t->copies) {
+    if (t->slot_bytes > 0) {
         const int fitting = ring_bytes / t->slot_bytes;
         t->slots =
             (int)solder_least(solder_least(t->chunks, COPY_SLOTS), fitting > 2 ? fitting : 2);

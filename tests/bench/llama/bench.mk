@@ -3,7 +3,7 @@
 #     make bench-llama GGML_NATIVE=PREFIX [LLAMA_ROUNDS=N]
 
 LLAMA_ROUNDS ?= 7
-LLAMA_MODELS := $(patsubst %,build/models/%.q4_K.gguf,qwen3.5-0.8b mamba2-130m qwen3-0.6b)
+LLAMA_MODELS := $(patsubst %,build/models/%.Q4_K_M.gguf,qwen3.5-0.8b mamba2-130m qwen3-0.6b)
 
 BENCHES += $(if $(and $(HAVE_GGML),$(GGML_NATIVE)),bench-llama)
 .PHONY: bench-llama

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# llama-bench with and without Solder, in turns. R is the worse decode of the recurrent models.
+# llama-bench with and without Solder, in turns. R is the worst row.
 #
 #     llama.sh SOLDER LLAMA_BENCH NATIVE_PREFIX ROUNDS MODEL...
 set -euo pipefail
@@ -33,7 +33,7 @@ measure_all() {
                 else
                     measure "$model" "$solder" run --
                     grep -q ' fired ' "$log" || { cat "$log" >&2; exit 1; }
-                fi | sed "s/^[a-z]*/$(basename "$model" .q4_K.gguf) & $side/"
+                fi | sed "s/^[a-z]*/$(basename "$model" .Q4_K_M.gguf) & $side/"
             done
         done
     done
@@ -68,9 +68,8 @@ awk -v rounds="$rounds" '
             ratio = median(ratios, range)
             printf "%s %8.1f %8.1f %6.2f  %.2f to %.2f\n", rows[r], median(theirs, unused),
                 median(ours, unused), ratio, range[1], range[rounds]
-            if (rows[r] ~ /^(qwen3.5|mamba).* decode/ && (!worst || ratio < worst))
+            if (!worst || ratio < worst)
                 worst = ratio
         }
-        print "Products, which ggml still computes, take most of the time and bound the gain."
         printf "llama: ratio %.2f\n", worst
     }' <<<"$speeds"
