@@ -203,6 +203,6 @@ bool loop_repeat_next(LoopRepeat *repeat)
         loop_end(count->function);
         return false;
     }
-    repeat->index = loop_for(repeat->name, like(count, 0), count, like(count, 1), 0);
+    repeat->index = loop_for(repeat->name, like(count, 0), count, like(count, 1), repeat->unroll);
     return true;
 }

@@ -52,11 +52,12 @@ void loop_end(LoopFunction *f);
 typedef struct {
     const char *name;
     LoopExpr count, index;
+    int unroll; /* of that loop */
 } LoopRepeat;
 
 bool loop_repeat_next(LoopRepeat *repeat);
 
 #define LOOP_REPEAT(repeat, name, count) \
-    for (LoopRepeat repeat = {name, count, NULL}; loop_repeat_next(&(repeat));)
+    for (LoopRepeat repeat = {name, count, NULL, 0}; loop_repeat_next(&(repeat));)
 
 #endif

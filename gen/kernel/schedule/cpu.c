@@ -278,8 +278,8 @@ static void lower_pass(CpuLowering *c, const Pass *pass)
     loop_end(l->f);
     for (size_t i = 0; i < pass->reductions.count; i++) {
         const Node *node = pass->reductions.at[i];
-        l->values[node->index] =
-            loop_let(node->name, loop_across_lanes(node->operation, totals[i]));
+        l->values[node->index] = loop_let(
+            node->name, lower_if_needed(l, node, loop_across_lanes(node->operation, totals[i])));
     }
 }
 

@@ -192,16 +192,26 @@ static LoopExpr define_branch(KernelLowering *l, const Definition *branch)
     return variable;
 }
 
+enum { MOST_UNROLLED = 8 }; /* terms of a chain */
+
 static LoopExpr define_fold(KernelLowering *l, const Definition *fold)
 {
     const Node *node = fold->node;
     l->carried =
         loop_variable(l->f, node->name, VECTOR_OF(LOOP_F32), 0, lower_value(l, node->operands[0]));
-    LOOP_REPEAT (term, node->over->name, lower_term_count(l, node->over)) {
+    LoopRepeat term = {node->over->name, lower_term_count(l, node->over),
+                       .unroll = node->over->most <= MOST_UNROLLED ? node->over->most : 0};
+    while (loop_repeat_next(&term)) {
         l->term = term.index;
         loop_assign(l->carried, lower_arm(l, fold, 0));
     }
     return l->carried;
+}
+
+LoopExpr lower_if_needed(KernelLowering *l, const Node *node, LoopExpr value)
+{
+    const bool is_per_row = node->axis && node->axis->role == AXIS_ROWS && node->sort == SORT_FLOAT;
+    return is_per_row ? loop_select(lower_guard(l, node->guard), value, like(value, 0)) : value;
 }
 
 static LoopExpr define(KernelLowering *l, const Definition *definition)
@@ -212,7 +222,8 @@ static LoopExpr define(KernelLowering *l, const Definition *definition)
     if (definition->bodies[0])
         return (node->kind == NODE_FOLD ? define_fold : define_branch)(l, definition);
     const bool is_kept = definition->reloaded || definition->recalled;
-    return loop_let(name_of(l, node), is_kept ? l->recall(l, definition) : spell(l, node));
+    const LoopExpr value = is_kept ? l->recall(l, definition) : spell(l, node);
+    return loop_let(name_of(l, node), lower_if_needed(l, node, value));
 }
 
 void lower_definition(KernelLowering *l, const Definition *definition)

@@ -48,6 +48,10 @@ const char *suffixed(const KernelLowering *l, const char *name, const char *suff
 LoopExpr lower_value(KernelLowering *l, const Node *node);
 LoopExpr lower_vector(KernelLowering *l, const Node *node); /* in every lane */
 LoopExpr lower_guard(KernelLowering *l, const Node *guard); /* true for NULL */
+
+/* In a short row, the root of an op that did not match would be much of the work. */
+LoopExpr lower_if_needed(KernelLowering *l, const Node *node, LoopExpr value);
+
 LoopExpr lower_term_count(KernelLowering *l, const Axis *terms);
 
 void lower_definitions(KernelLowering *l, const Body *body);

@@ -50,12 +50,13 @@ static inline int solder_widest_lanes(void)
     return 4;
 }
 
-/* The function SOLDER_WIDE(name) of that width. */
+/* The function SOLDER_WIDE(name) of some width, and of that one. */
 #if SOLDER_X86
-#define SOLDER_WIDEST(name) \
-    (solder_widest_lanes() == 16 ? name##_x16 : solder_widest_lanes() == 8 ? name##_x8 : name##_x4)
+#define SOLDER_AT_WIDTH(name, lanes) \
+    ((lanes) == 16 ? name##_x16 : (lanes) == 8 ? name##_x8 : name##_x4)
 #else
-#define SOLDER_WIDEST(name) name##_x4
+#define SOLDER_AT_WIDTH(name, lanes) ((void)(lanes), name##_x4)
 #endif
+#define SOLDER_WIDEST(name) SOLDER_AT_WIDTH(name, solder_widest_lanes())
 
 #endif

@@ -81,22 +81,34 @@ static inline int solder_cpu_run_staged(const solder_staged_info *info,
     return status;
 }
 
+/* A row that is reduced gains nothing from vectors that it leaves half empty. */
+SOLDER_SHARED int solder_cpu_choose_lanes(const solder_staged_info *info, const solder_call *call)
+{
+    const int64_t row = info->stage_count == 1 ? solder_extent_of(info->stages[0], call).row : 0;
+    int lanes = solder_widest_lanes();
+    while (lanes > 4 && row > 0 && 2 * row <= lanes)
+        lanes /= 2;
+    return lanes;
+}
+
 /* Defines the functions of a solder_cpu_kernel, from staged_NAME, and stages_of_NAME at each width.
  */
-#define SOLDER_CPU_CALLBACKS(name)                                                            \
-    static size_t split_##name(const solder_call *call, size_t workers)                       \
-    {                                                                                         \
-        return solder_cpu_split_staged(&staged_##name, call, workers);                        \
-    }                                                                                         \
-    static int run_##name(const solder_call *call, size_t block, size_t blocks)               \
-    {                                                                                         \
-        return solder_cpu_run_staged(&staged_##name, SOLDER_WIDEST(stages_of_##name),         \
-                                     SOLDER_WIDEST(&loops_for_packing), call, block, blocks); \
-    }                                                                                         \
-    static size_t temporary_of_##name(const solder_call *call, size_t blocks)                 \
-    {                                                                                         \
-        (void)blocks;                                                                         \
-        return solder_cpu_staged_bytes(&staged_##name, call);                                 \
+#define SOLDER_CPU_CALLBACKS(name)                                                             \
+    static size_t split_##name(const solder_call *call, size_t workers)                        \
+    {                                                                                          \
+        return solder_cpu_split_staged(&staged_##name, call, workers);                         \
+    }                                                                                          \
+    static int run_##name(const solder_call *call, size_t block, size_t blocks)                \
+    {                                                                                          \
+        const int lanes = solder_cpu_choose_lanes(&staged_##name, call);                       \
+        return solder_cpu_run_staged(&staged_##name, SOLDER_AT_WIDTH(stages_of_##name, lanes), \
+                                     SOLDER_AT_WIDTH(&loops_for_packing, lanes), call, block,  \
+                                     blocks);                                                  \
+    }                                                                                          \
+    static size_t temporary_of_##name(const solder_call *call, size_t blocks)                  \
+    {                                                                                          \
+        (void)blocks;                                                                          \
+        return solder_cpu_staged_bytes(&staged_##name, call);                                  \
     }
 
 #endif

@@ -39,7 +39,7 @@ SOLDER_SHARED int64_t solder_port_cut(const solder_port *port, int64_t unit, int
 static inline bool solder_is_tile(const solder_bound_kernel *kernel, const solder_port *port,
                                   unsigned flags)
 {
-    return port->rank == 2 && port->stride[1] == 0 && port->size[0] <= kernel->longest_tile &&
+    return port->rank == 1 && port->stride[0] != 0 && port->size[0] <= kernel->longest_tile &&
            !port->outer && !port->ids &&
            (flags & (SOLDER_SWEPT | SOLDER_BY_ROW | SOLDER_WRITTEN)) == SOLDER_SWEPT;
 }
