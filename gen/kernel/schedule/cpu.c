@@ -6,7 +6,8 @@
 enum {
     TILE =
         1024, /* elements that are summed before they join the total, so a long row loses little */
-    TINY = 6  /* operations beside which the loop itself takes a good share of the time */
+    FEW_OPERANDS = 4,
+    TINY = 6 /* operations beside which the loop itself takes a good share of the time */
 };
 
 static const LoopRecord SLAB = LOOP_RECORD(solder_cpu_slab);
@@ -230,7 +231,7 @@ static void sweep_tiles(CpuLowering *c, const Pass *pass, const LoopExpr *totals
 static void sweep_last_vector(CpuLowering *c, const Pass *pass, const LoopExpr *totals)
 {
     KernelLowering *l = &c->l;
-    loop_if(below(c->whole, c->columns));
+    loop_if(loop_is(c->whole, 0) ? loop_truth(l->f, true) : below(c->whole, c->columns));
     c->column = c->whole;
     c->count = loop_let("left", minus(c->columns, c->whole));
     lower_elements(l, pass);
@@ -273,7 +274,8 @@ static void lower_pass(CpuLowering *c, const Pass *pass)
     define_keeping(c, pass);
     const LoopExpr *totals = new_accumulators(l, pass, "_lanes");
     loop_if(lower_guard(l, pass->guard));
-    sweep_tiles(c, pass, totals);
+    if (!loop_is(c->whole, 0))
+        sweep_tiles(c, pass, totals);
     sweep_last_vector(c, pass, totals);
     loop_end(l->f);
     for (size_t i = 0; i < pass->reductions.count; i++) {
@@ -302,6 +304,18 @@ static void lower_row(CpuLowering *c, LoopExpr row)
     }
 }
 
+static void lower_rows(CpuLowering *c, LoopExpr rows)
+{
+    lower_row(c, loop_for(c->l.kernel->ir->rows->name, like(rows, 0), rows, like(rows, 1), 0));
+    loop_end(c->l.f);
+}
+
+/* In a larger kernel, entering the empty loops takes a small share of a row's time. */
+static bool is_worth_a_short_path(const KernelInterface *kernel)
+{
+    return kernel->placed->passes.count > 1 && kernel->info.used_instances <= FEW_OPERANDS;
+}
+
 LoopFunction *schedule_for_cpu(Arena *arena, const KernelInterface *kernel)
 {
     LoopFunction *f = loop_function(arena, 0, 0);
@@ -322,8 +336,19 @@ LoopFunction *schedule_for_cpu(Arena *arena, const KernelInterface *kernel)
         masked(c.columns, loop_apply(OPERATOR_NEGATE, loop_builtin(f, BUILTIN_LANES), NULL)));
     const LoopExpr rows = loop_let_first("rows", slab_field(&c, &ROWS));
     loop_paragraph(f, "");
-    lower_row(&c, loop_for(ir->rows->name, like(rows, 0), rows, like(rows, 1), 0));
-    loop_end(f);
+    if (is_worth_a_short_path(kernel)) {
+        const LoopExpr whole = c.whole;
+        loop_paragraph(f, "Rows that are shorter than a vector.");
+        loop_if(equal(whole, like(whole, 0)));
+        c.whole = like(whole, 0);
+        lower_rows(&c, rows);
+        loop_else(f);
+        c.whole = whole;
+        lower_rows(&c, rows);
+        loop_end(f);
+    } else {
+        lower_rows(&c, rows);
+    }
     loop_finish(f);
     return f;
 }
