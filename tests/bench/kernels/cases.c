@@ -41,6 +41,12 @@ static Tensor *head_norm(const Sketch *s)
     return normed(s, heads(s));
 }
 
+static Tensor *head_rope(const Sketch *s)
+{
+    Tensor *positions = ggml_new_tensor_1d(s->leaves, GGML_TYPE_I32, s->rows);
+    return ggml_rope(s->nodes, normed(s, heads(s)), positions, HEAD, GGML_ROPE_TYPE_NEOX);
+}
+
 static Tensor *layer_norm(const Sketch *s)
 {
     Tensor *scaled = ggml_mul(s->nodes, ggml_norm(s->nodes, rows(s), EPS), leaf(s, WIDTH, 1, 1));
@@ -141,6 +147,7 @@ static Tensor *tiled_scale(const Sketch *s)
 const Case cases[] = {
     {"rms_scale", rms_scale, 0},
     {"head_norm", head_norm, 0},
+    {"head_rope", head_rope, 0},
     {"layer_norm", layer_norm, 0},
     {"residual_norm", residual_norm, 0},
     {"sandwich_norm", sandwich_norm, 0},

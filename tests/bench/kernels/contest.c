@@ -165,7 +165,10 @@ static void fill_leaves(struct ggml_context *leaves)
          t = ggml_get_next_tensor(leaves, t))
         for (int64_t i = 0, count = ggml_nelements(t); i < count; i++) {
             random = random * 1664525U + 1013904223U;
-            ((float *)t->data)[i] = (float)(random >> 8) * 0x1p-22F - 2;
+            if (t->type == GGML_TYPE_I32)
+                ((int32_t *)t->data)[i] = (int32_t)(random >> 28);
+            else
+                ((float *)t->data)[i] = (float)(random >> 8) * 0x1p-22F - 2;
         }
 }
 

@@ -93,8 +93,12 @@ static inline solder_cpu_access solder_choose_access(const solder_cpu_driver *dr
         return masked || !swept ? SOLDER_NOTHING : SOLDER_PACKED;
     if (port->format == SOLDER_BLOCKS)
         return SOLDER_PACKED;
-    if (solder_is_tile(&driver->kernel, port, stream->flags) && stream->slot == 0 &&
-        driver->size[0] > port->size[0] && solder_divides(port->size[0], driver->size[0]))
+    const bool is_whole_row = port->size[0] == driver->size[0];
+    if (solder_is_tile(port, stream->flags,
+                       is_whole_row ? (int64_t)SOLDER_TILE : SOLDER_LONGEST_TILE) &&
+        stream->slot == 0 &&
+        (is_whole_row ? port->format == SOLDER_POSITION
+                      : solder_divides(port->size[0], driver->size[0])))
         return SOLDER_TILED;
     if (port->ids ||
         !solder_linearize(port, driver->size, stream->flags & SOLDER_BY_ROW, &stream->linear))

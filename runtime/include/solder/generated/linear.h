@@ -35,13 +35,11 @@ SOLDER_SHARED int64_t solder_port_cut(const solder_port *port, int64_t unit, int
     return port->ids ? solder_port_cut(port->ids, unit, after, count, best) : best;
 }
 
-/* Whether the port reads the same few elements over and over. */
-static inline bool solder_is_tile(const solder_bound_kernel *kernel, const solder_port *port,
-                                  unsigned flags)
+/* Whether the port reads the same elements over and over, and at most so many. */
+static inline bool solder_is_tile(const solder_port *port, unsigned flags, int64_t most)
 {
-    return port->rank == 1 && port->stride[0] != 0 && port->size[0] <= kernel->longest_tile &&
-           !port->outer && !port->ids &&
-           (flags & (SOLDER_SWEPT | SOLDER_BY_ROW | SOLDER_WRITTEN)) == SOLDER_SWEPT;
+    return port->rank == 1 && port->stride[0] != 0 && port->size[0] <= most && !port->outer &&
+           !port->ids && (flags & (SOLDER_SWEPT | SOLDER_BY_ROW | SOLDER_WRITTEN)) == SOLDER_SWEPT;
 }
 
 static inline int64_t solder_next_cut(const solder_bound_kernel *kernel, int64_t after)
@@ -54,7 +52,7 @@ static inline int64_t solder_next_cut(const solder_bound_kernel *kernel, int64_t
         const int64_t unit = visit.info->flags & SOLDER_BY_ROW ? kernel->extent.row : 1;
         const solder_port *port = &kernel->ports[visit.number];
         if (unit > 0 && visit.info->flags & (SOLDER_SWEPT | SOLDER_SAMPLED) &&
-            !solder_is_tile(kernel, port, visit.info->flags))
+            !solder_is_tile(port, visit.info->flags, kernel->longest_tile))
             best = solder_port_cut(port, unit, after, count, best);
     }
     return best;
