@@ -331,6 +331,7 @@ KernelInterface *kernel_interface(Names *names, const PlacedKernel *placed, cons
     describe_scalars(&d);
     describe_ports(&d);
     describe_shapes(&d);
+    kernel->info.kept = (int)placed->positional.shared.count;
     for (size_t i = 0; i < placed->passes.count; i++) {
         const Pass *pass = &placed->passes.at[i];
         kernel->info.kept += (int)(pass->kept.count + pass->shuffles.count);

@@ -211,5 +211,6 @@ const PlacedKernel *place_kernel(Arena *arena, KernelIr *ir)
     for (size_t i = 0; i < placed->passes.count; i++)
         place_pass(&s, i);
     place_row_values(&s);
+    placed->positional = find_positional(arena, ir);
     return placed;
 }

@@ -3,7 +3,7 @@
 #ifndef GEN_KERNEL_PLACEMENT_H
 #define GEN_KERNEL_PLACEMENT_H
 
-#include "gen/kernel/ir.h"
+#include "gen/kernel/positional.h"
 
 typedef struct Body Body;
 
@@ -39,6 +39,7 @@ typedef struct {
     Body after;       /* for the stores of DOMAIN_ROWS, which end a row */
     PortList sampled; /* those of which one element is read for each row */
     PortList looked_up;
+    Positional positional;
 } PlacedKernel;
 
 /* It adds the passes' guards to the kernel's nodes. */

@@ -36,6 +36,7 @@ typedef struct {
     Stream *streams;          /* by port */
     LoopExpr *scratch, *last; /* by node that is kept: its row, and its partial vector */
     LoopExpr *shuffled;       /* by NODE_SHUFFLE: the row in which it looks */
+    LoopExpr *shared, *ready; /* by node that rows share: its row, and its current vector */
     LoopExpr columns, whole;  /* a row's elements, and those in whole vectors */
     LoopExpr column, count;   /* the current vector; `count` is NULL if it is whole */
 } CpuLowering;
@@ -163,6 +164,80 @@ static void prefetch(CpuLowering *c, const Pass *pass)
     }
 }
 
+/* ---- Values that rows share. They lie in the last rows of the scratch. ---- */
+
+static LoopExpr shared_vector(CpuLowering *c, const Node *node)
+{
+    return loop_load(SOLDER_F32, true, c->shared[node->index], c->column, NULL);
+}
+
+static LoopExpr scratch_by_number(CpuLowering *c, const char *name, int64_t number)
+{
+    return loop_let_first(name,
+                          plus(slab_field(c, &SCRATCH),
+                               times(like(c->columns, number), slab_field(c, &SCRATCH_STRIDE))));
+}
+
+static LoopExpr has_last_rows_coordinates(CpuLowering *c, const NodeList *sources, LoopExpr row)
+{
+    LoopExpr same = below(like(row, 0), row);
+    for (size_t i = 0; i < sources->count; i++) {
+        const Node *node = sources->at[i];
+        if (node->kind != NODE_LOAD)
+            continue;
+        const LoopExpr stride = operand_field(c, node->port, &ROW_STRIDE);
+        const LoopExpr start =
+            loop_let(suffixed(&c->l, node->port->name, "_before"),
+                     row_start(c, node->port, greatest(minus(row, like(row, 1)), like(row, 0))));
+        const LoopExpr last = loop_load(SOLDER_F32, false, start, like(row, 0), NULL);
+        same = loop_select(same,
+                           node_is_per_element(node) ? equal(stride, like(stride, 0))
+                                                     : equal(last, first_of_row(&c->l, node->port)),
+                           loop_truth(c->l.f, false));
+    }
+    return same;
+}
+
+/* Coordinates come from buffers, so the last vector can be a whole one. */
+static void share_positional(CpuLowering *c, LoopExpr row)
+{
+    KernelLowering *l = &c->l;
+    const Positional *p = &l->kernel->placed->positional;
+    if (p->shared.count == 0)
+        return;
+    loop_paragraph(l->f, "What follows from the coordinates alone.");
+    loop_if(negation(has_last_rows_coordinates(c, &p->sources, row)));
+    c->count = NULL;
+    c->column = loop_for("column", like(row, 0), c->columns, loop_builtin(l->f, BUILTIN_LANES), 0);
+    for (size_t i = 0; i < p->sources.count; i++) {
+        const Node *node = p->sources.at[i];
+        l->values[node->index] = NULL;
+        l->values[node->index] = loop_let(suffixed(l, node->name, "_part"), lower_value(l, node));
+    }
+    for (size_t i = 0; i < p->shared.count; i++) {
+        const Node *node = p->shared.at[i];
+        c->shared[node->index] = scratch_by_number(c, suffixed(l, node->name, "_shared"),
+                                                   l->kernel->info.kept - 1 - (int64_t)i);
+        loop_store(shared_vector(c, node), lower_vector(l, node), NULL);
+    }
+    loop_end(l->f);
+    loop_end(l->f);
+    for (size_t i = 0; i < p->sources.count; i++)
+        l->values[p->sources.at[i]->index] = NULL;
+}
+
+static void compute_elements(CpuLowering *c, const Pass *pass)
+{
+    KernelLowering *l = &c->l;
+    const NodeList *shared = &l->kernel->placed->positional.shared;
+    lower_forget_elements(l);
+    for (size_t i = 0; i < shared->count; i++)
+        l->values[shared->at[i]->index] = c->ready[shared->at[i]->index] =
+            shared_vector(c, shared->at[i]);
+    l->ready = c->ready;
+    lower_definitions(l, &pass->body);
+}
+
 /* ---- Passes ---- */
 
 static bool is_tiny(const KernelIr *ir)
@@ -199,7 +274,7 @@ static void sweep_vectors(CpuLowering *c, const Pass *pass, LoopExpr start, Loop
     c->column = loop_for("column", start, end, loop_builtin(l->f, BUILTIN_LANES),
                          is_tiny(l->kernel->ir) ? 4 : 0);
     prefetch(c, pass);
-    lower_elements(l, pass);
+    compute_elements(c, pass);
     for (size_t i = 0; i < pass->reductions.count; i++) {
         const Node *node = pass->reductions.at[i];
         const LoopExpr next =
@@ -234,7 +309,7 @@ static void sweep_last_vector(CpuLowering *c, const Pass *pass, const LoopExpr *
     loop_if(loop_is(c->whole, 0) ? loop_truth(l->f, true) : below(c->whole, c->columns));
     c->column = c->whole;
     c->count = loop_let("left", minus(c->columns, c->whole));
-    lower_elements(l, pass);
+    compute_elements(c, pass);
     for (size_t i = 0; i < pass->reductions.count; i++) {
         const Node *node = pass->reductions.at[i];
         loop_assign(totals[i], loop_apply(node->operation, totals[i],
@@ -247,11 +322,8 @@ static void sweep_last_vector(CpuLowering *c, const Pass *pass, const LoopExpr *
 static LoopExpr scratch_row(CpuLowering *c, const Node *node, bool as_shuffle)
 {
     const Pass *keeper;
-    const LoopExpr number =
-        like(c->columns, find_kept(c->l.kernel->placed, node, as_shuffle, &keeper));
-    return loop_let_first(
-        suffixed(&c->l, node->name, as_shuffle ? "_row" : "_kept"),
-        plus(slab_field(c, &SCRATCH), times(number, slab_field(c, &SCRATCH_STRIDE))));
+    return scratch_by_number(c, suffixed(&c->l, node->name, as_shuffle ? "_row" : "_kept"),
+                             find_kept(c->l.kernel->placed, node, as_shuffle, &keeper));
 }
 
 static void define_keeping(CpuLowering *c, const Pass *pass)
@@ -292,6 +364,7 @@ static void lower_row(CpuLowering *c, LoopExpr row)
     for (size_t i = 0; i < kernel->ports.count; i++)
         if (kernel->info.ports[i].flags & (SOLDER_SWEPT | SOLDER_SAMPLED))
             start_stream(c, kernel->ports.at[i], row);
+    share_positional(c, row);
     for (size_t i = 0; i < kernel->placed->passes.count; i++) {
         start_pass_paragraph(l, i);
         lower_pass(c, &kernel->placed->passes.at[i]);
@@ -323,6 +396,8 @@ LoopFunction *schedule_for_cpu(Arena *arena, const KernelInterface *kernel)
     CpuLowering c = {{f, kernel, current_vector, first_of_row, recall, .gather = gather},
                      .streams = arena_alloc(arena, ir->ports.count, sizeof(Stream)),
                      .scratch = arena_alloc(arena, ir->nodes.count, sizeof(LoopExpr)),
+                     .shared = arena_alloc(arena, ir->nodes.count, sizeof(LoopExpr)),
+                     .ready = arena_alloc(arena, ir->nodes.count, sizeof(LoopExpr)),
                      .shuffled = arena_alloc(arena, ir->nodes.count, sizeof(LoopExpr)),
                      .last = arena_alloc(arena, ir->nodes.count, sizeof(LoopExpr))};
     c.slab = loop_declare(f, (LoopArgument){"slab", .record = &SLAB});

@@ -1,5 +1,7 @@
 #include "gen/target/c/syntax.h"
 
+#include <string.h>
+
 #include "gen/kernel/loop/expr.h"
 
 static const char *function_name(Arena *arena, Operator op, LoopType type)
@@ -23,8 +25,10 @@ static const char *rounding(Arena *arena, const char *value, LoopType type, sold
 static const char *memory_access(Arena *arena, const PrintedAccess *a)
 {
     if (!a->is_vector)
-        return arena_format(arena, "%s[%s]%s%s", a->buffer, a->offset, a->value ? " = " : "",
-                            a->value ? a->value : "");
+        return arena_format(arena, "%s[%s]%s%s",
+                            strchr(a->buffer, ' ') ? arena_format(arena, "(%s)", a->buffer)
+                                                   : a->buffer,
+                            a->offset, a->value ? " = " : "", a->value ? a->value : "");
     const char *name = a->streams ? "put" : a->value ? "store" : "load";
     const char *last = a->streams ? a->streams : a->count;
     return arena_format(arena, "solder_%s%s(%s + %s%s%s%s%s)", name, a->count ? "_first" : "",

@@ -12,7 +12,7 @@
 #define solder_read_element SOLDER_WIDE(solder_read_element)
 #define solder_write_half SOLDER_WIDE(solder_write_half)
 #define solder_lane_numbers SOLDER_WIDE(solder_lane_numbers)
-#define solder_gather_words SOLDER_WIDE(solder_gather_words)
+#define solder_permute SOLDER_WIDE(solder_permute)
 #define solder_look_up SOLDER_WIDE(solder_look_up)
 
 /* The address may lie past any object, which pointer arithmetic must not. */
@@ -78,37 +78,32 @@ SOLDER_INLINE void solder_store_first(float *to, solder_vec x, int64_t count)
 #endif
 }
 
-#if SOLDER_LANES > 4
-SOLDER_INLINE solder_vec solder_gather_words(const float *data, solder_vec numbers,
-                                             solder_mask wanted)
+SOLDER_INLINE solder_vec solder_permute(solder_vec x, solder_mask lanes)
 {
-    const solder_mask places =
-        __builtin_convertvector(solder_select(wanted, numbers, solder_splat(0)), solder_mask);
-#if SOLDER_LANES == 16 && defined(__clang__)
-    return __builtin_ia32_gathersiv16sf(solder_splat(0), data, places,
-                                        __builtin_ia32_cvtd2mask512(wanted), 4);
+#if !defined(__clang__)
+    return __builtin_shuffle(x, lanes);
 #elif SOLDER_LANES == 16
-    return __builtin_ia32_gathersiv16sf(solder_splat(0), data, places,
-                                        (short)__builtin_ia32_cvtd2mask512(wanted), 4);
-#elif defined(__clang__)
-    return __builtin_ia32_gatherd_ps256(solder_splat(0), data, places, (solder_vec)wanted, 4);
+    return __builtin_ia32_permvarsf512(x, lanes);
+#elif SOLDER_LANES == 8
+    return __builtin_ia32_permvarsf256(x, lanes);
 #else
-    return __builtin_ia32_gathersiv8sf(solder_splat(0), data, places, (solder_vec)wanted, 4);
+    return (solder_vec){x[lanes[0]], x[lanes[1]], x[lanes[2]], x[lanes[3]]};
 #endif
 }
-#endif
 
-/* The elements with these numbers, of `count`; and 0 for any other number. */
+/* The elements with these numbers, of `count`; and 0 for any other number. They often lie in one
+ * vector. */
 SOLDER_INLINE solder_vec solder_look_up(const float *data, solder_vec numbers, int64_t count,
                                         int64_t format)
 {
     solder_vec x = {0};
-#if SOLDER_LANES > 4
-    if (format == SOLDER_F32 || format == SOLDER_I32) {
-        x = solder_gather_words(data, numbers, (numbers >= 0) & (numbers < (float)count));
-        return format == SOLDER_F32 ? x : __builtin_convertvector((solder_mask)x, solder_vec);
+    if (format == SOLDER_F32 && numbers[0] >= 0 && numbers[0] < (float)count) {
+        const int64_t first = (int64_t)numbers[0] & -SOLDER_LANES;
+        const solder_vec lanes = numbers - (float)first;
+        if (first + SOLDER_LANES <= count && !solder_any(~((lanes >= 0) & (lanes < SOLDER_LANES))))
+            return solder_permute(solder_load(data + first),
+                                  __builtin_convertvector(lanes, solder_mask));
     }
-#endif
     for (int i = 0; i < SOLDER_LANES; i++)
         if (numbers[i] >= 0 && numbers[i] < (float)count)
             x[i] = format == SOLDER_F32 ? data[(int64_t)numbers[i]]
