@@ -117,14 +117,16 @@ const solder_binding *solder_command_binding(const solder_command *command, size
 
 size_t solder_command_find(const solder_command *command, size_t parameter, size_t *count)
 {
-    size_t first = 0;
-    *count = 0;
-    for (size_t i = 0; i < command->bindings.count; i++) {
-        const size_t index = solder_command_binding(command, i)->parameter->index;
-        first += index < parameter;
-        *count += index == parameter;
-    }
-    return first;
+    const solder_binding *all = command->plan->bindings.at;
+    const size_t start = command->bindings.first, end = start + command->bindings.count;
+    size_t first = start;
+    while (first < end && all[first].parameter->index < parameter)
+        first++;
+    size_t past = first;
+    while (past < end && all[past].parameter->index == parameter)
+        past++;
+    *count = past - first;
+    return first - start;
 }
 
 void *solder_command_host(const solder_command *command, size_t parameter, size_t element)

@@ -119,6 +119,12 @@ static inline bool solder_linearize(const solder_port *port, const int64_t *size
     memset(linear, 0, sizeof *linear);
     for (int i = by_row ? 1 : 0; i < 4; stride *= size[i++])
         linear->stride[i] = size[i] > 1 ? stride : 0;
+    if (port->rank == 1 && !port->outer && port->size[0] >= stride) { /* the usual case, quickly */
+        linear->start = port->start;
+        for (int i = 0; i < 4; i++)
+            linear->stride[i] *= port->stride[0];
+        return true;
+    }
     return solder_pass_through(port, size, linear);
 }
 
