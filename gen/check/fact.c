@@ -81,8 +81,11 @@ static const Term *steps_field(Checker *c, Span span, const StepList *steps, con
     return rest;
 }
 
-static bool is_chosen(const Attribute *attribute, AttributeChoice choice)
+/* A product's sums meet any `prec`, but another attribute may stand for another computation. */
+static bool is_chosen(const Op *op, const Attribute *attribute, AttributeChoice choice)
 {
+    if (choice == ATTRIBUTES_GENERATED && op_is_product(op))
+        return strcmp(attribute->name.text, "prec") == 0;
     return choice == ATTRIBUTES_ALL || !attribute->is_explicit ||
            (choice == ATTRIBUTES_GENERATED && attribute->in_formula);
 }
@@ -95,7 +98,7 @@ static TextList attribute_names(Checker *c, const StepList *steps, AttributeChoi
         for (size_t i = 0; i < steps->at[s]->ops.count; i++) {
             const Op *op = steps->at[s]->ops.at[i];
             for (size_t k = 0; k < op->attributes.count; k++)
-                if (is_chosen(&op->attributes.at[k], choice) &&
+                if (is_chosen(op, &op->attributes.at[k], choice) &&
                     !names_contain(&seen, op->attributes.at[k].name.text))
                     APPEND(c->arena, &names, names_claim(&seen, op->attributes.at[k].name.text));
         }

@@ -2,7 +2,7 @@
 
 #include "gen/kernel/schedule/slice.h"
 
-/* As measured on an H100. The budgets let the next kernel's workgroup fetch its weights beside this
+/* For an H100. The budgets let the next kernel's workgroup fetch its weights beside this
  * one's. */
 enum {
     SMALL_GROUP = 256,
