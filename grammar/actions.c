@@ -277,8 +277,16 @@ static bool check_depth(void *parser, SyntaxNode node)
     return node.depth <= MAX_NESTING;
 }
 
+Item broken_item(Item item)
+{
+    return (Item){item.kind, item.span, item.doc, item.name, .broken = true};
+}
+
 void add_item(Parser *p, Item added)
 {
     walk_item(&(SyntaxVisitor){check_depth, p}, &added);
+    if (p->failed)
+        added = broken_item(added);
+    p->failed = false;
     APPEND(p->arena, &p->items, memcpy(NEW(p->arena, Item), &added, sizeof added));
 }

@@ -11,7 +11,8 @@ typedef struct {
     TokenList tokens;
     const Token *token; /* being fed; whatever is reduced now ends just before it */
     ItemList items;
-    bool failed;
+    bool failed;   /* an action has reported a fault in the current item */
+    bool too_deep; /* and that fault leaves the automaton unusable */
 } Parser;
 
 typedef struct {
@@ -66,6 +67,8 @@ Item pattern_item(Parser *p, Span keyword, Span title, ParameterList parameters,
 Item extern_item(Parser *p, Span keyword, Span title, ParameterList parameters, Span result);
 Item table_item(Parser *p, ItemKind kind, Span keyword, Span title, SettingList settings);
 Item op_item(Parser *p, Span keyword, Span title, ParameterList parameters, OpBody body);
+/* What stands for an item with a syntax error. */
+Item broken_item(Item item);
 void add_item(Parser *p, Item added);
 
 void report_too_deep(Parser *p, Span span);

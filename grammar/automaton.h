@@ -8,7 +8,9 @@ typedef struct Automaton Automaton;
 
 enum { NO_MOVE = -1 };
 
+/* Restart it before each use. */
 Automaton *automaton_new(Parser *p);
+void automaton_restart(Automaton *automaton, Parser *p);
 
 /* What the automaton would do with a token, without doing it. Two kinds of token have the same
  * move if they would mean the same here. */
@@ -19,5 +21,11 @@ void automaton_feed(Automaton *automaton, int kind, Span span);
 
 /* Says what could have stood in place of the current token, which has no move. */
 void report_unexpected(const Parser *p, const Automaton *automaton);
+
+/* Names the cause instead, and returns true, if it is a common mistake. `first` starts the item. */
+bool report_common_mistake(const Parser *p, const Automaton *automaton, const Token *first);
+
+/* The bracket that is open at a token, or NULL. */
+const Token *open_bracket(const Parser *p, const Token *token);
 
 #endif

@@ -8,12 +8,14 @@
 enum { TOKEN_END = 0 };
 
 typedef struct {
-    int kind;
+    int kind; /* negative if it is malformed */
     Span span;
 } Token;
 typedef LIST(Token) TokenList;
 
-/* The last token is TOKEN_END, unless a fault was reported: then the list is empty. */
+/* The last token is TOKEN_END. The list is empty after reporting that the text is not UTF-8. */
 TokenList tokenize(Diagnostics *diagnostics, const Source *source);
+
+void report_malformed(Diagnostics *diagnostics, Token token);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { SKIPPED = -1, BAD_NUMBER = -2, OPEN_STRING = -3, OTHER_COMMENT = -4, STRAY = -5 };
+enum { SKIPPED = -6, BAD_NUMBER, OPEN_STRING, OTHER_COMMENT, STRAY, LONG_NAME };
 enum { LONGEST_NAME = 255 };
 
 /* Moves past one token. Words and symbols are told apart by the table in vocabulary.c. */
@@ -13,6 +13,7 @@ static int scan(const char **cursor, const char *limit)
 {
     const unsigned char *YYCURSOR = (const unsigned char *)*cursor, *YYMARKER;
     const unsigned char *YYLIMIT = (const unsigned char *)limit;
+    size_t length;
     int kind;
     /*!re2c
         re2c:define:YYCTYPE = "unsigned char";
@@ -34,13 +35,15 @@ static int scan(const char **cursor, const char *limit)
         (digits | float) [a-zA-Z0-9_.]*    { kind = BAD_NUMBER; goto done; }
         ["] quoted* ["]                    { kind = TOKEN_STRING; goto done; }
         ["] quoted*                        { kind = OPEN_STRING; goto done; }
-        "/" "*" | "#"                      { kind = OTHER_COMMENT; goto done; }
+        ("/" "*" | "#") [^\n]*             { kind = OTHER_COMMENT; goto done; }
+        [\x80-\xff]+                       { kind = STRAY; goto done; }
         *                                  { kind = STRAY; goto done; }
         $                                  { kind = TOKEN_END; goto done; }
     */
 done:
+    length = (size_t)((const char *)YYCURSOR - *cursor);
     if (kind == TOKEN_NAME)
-        kind = token_kind_of(*cursor, (size_t)((const char *)YYCURSOR - *cursor));
+        kind = length > LONGEST_NAME ? LONG_NAME : token_kind_of(*cursor, length);
     *cursor = (const char *)YYCURSOR;
     return kind;
 }
@@ -92,7 +95,7 @@ static void report_stray(Diagnostics *diagnostics, Span span)
         report_note(diagnostics, NOWHERE, "only comments and strings may hold more than ASCII");
 }
 
-static bool check_token(Diagnostics *diagnostics, Token token)
+void report_malformed(Diagnostics *diagnostics, Token token)
 {
     const Span span = token.span;
     if (token.kind == BAD_NUMBER) {
@@ -105,13 +108,10 @@ static bool check_token(Diagnostics *diagnostics, Token token)
         report_error(diagnostics, span, "a comment starts with '//'");
     } else if (token.kind == STRAY) {
         report_stray(diagnostics, span);
-    } else if (token.kind == TOKEN_NAME && span.end - span.start > LONGEST_NAME) {
+    } else {
         report_error(diagnostics, span, "this name is longer than the limit of %d characters",
                      LONGEST_NAME);
-    } else {
-        return true;
     }
-    return false;
 }
 
 TokenList tokenize(Diagnostics *diagnostics, const Source *source)
@@ -124,8 +124,6 @@ TokenList tokenize(Diagnostics *diagnostics, const Source *source)
         const uint32_t start = (uint32_t)(cursor - source->text);
         const int kind = scan(&cursor, source->text + source->length);
         const Token token = {kind, {source, start, (uint32_t)(cursor - source->text)}};
-        if (!check_token(diagnostics, token))
-            return (TokenList){0};
         if (kind != SKIPPED)
             APPEND(diagnostics->arena, &tokens, token);
         if (kind == TOKEN_END)

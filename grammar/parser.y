@@ -29,7 +29,7 @@ void lemonTrace(FILE *stream, char *prompt);
 
 // Enough for MAX_NESTING levels of the widest construct.
 %stack_size 1024
-%stack_overflow { report_too_deep(p, p->token->span); }
+%stack_overflow { report_too_deep(p, p->token->span); p->too_deep = true; }
 
 // vocabulary.h relies on the order of these declarations.
 %fallback NAME
@@ -322,9 +322,12 @@ expr(E) ::= expr(C) QUESTION expr(A) COLON expr(B). { E = choice_expr(p, C, A, B
 %code {
 Automaton *automaton_new(Parser *p)
 {
-    yyParser *engine = NEW(p->arena, yyParser);
-    lemonInit(engine, p);
-    return (Automaton *)engine;
+    return (Automaton *)NEW(p->arena, yyParser);
+}
+
+void automaton_restart(Automaton *automaton, Parser *p)
+{
+    lemonInit(automaton, p);
 }
 
 void automaton_feed(Automaton *automaton, int kind, Span span)

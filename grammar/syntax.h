@@ -177,15 +177,21 @@ typedef struct {
     SettingList settings;
     AttributeSyntaxList attributes;
     bool extends; /* `extend op name { … }` or `extend enum name { … }` */
+    bool broken;  /* by a syntax error: it has only its kind, its spans and its name */
 } Item;
 typedef LIST(const Item *) ItemList;
 
 typedef struct {
     const Source *source;
     ItemList items;
+    bool broken;     /* it has a syntax error */
+    bool incomplete; /* and so may lack a declaration that other items need */
 } File;
 
-/* Returns NULL after reporting a syntax error. No tree is deeper than MAX_NESTING. */
+/* Reports every syntax error, and returns what is left. No tree is deeper than MAX_NESTING. */
+const File *parse_with_recovery(Diagnostics *diagnostics, const Source *source);
+
+/* The same, but returns NULL if there was an error. */
 const File *parse_file(Diagnostics *diagnostics, const Source *source);
 
 #endif

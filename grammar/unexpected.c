@@ -90,30 +90,30 @@ static const char *list_expected(Arena *arena, const Automaton *automaton)
     return list;
 }
 
-/* The word at fault is the one found or, as in `emitt k(…)`, the one taken for a step's name. */
 static void suggest_keyword(const Parser *p, const Automaton *automaton)
 {
-    const bool after_name = p->token > p->tokens.at && p->token[-1].kind == TOKEN_NAME &&
-                            automaton_move(automaton, TOKEN_ASSIGN) != NO_MOVE;
-    const Token *word = p->token - after_name;
-    if (word->kind != TOKEN_NAME)
+    if (p->token->kind != TOKEN_NAME)
         return;
-
-    Spelling spelling = {.word = span_text(p->arena, word->span)};
+    Spelling spelling = {.word = span_text(p->arena, p->token->span)};
     for (int kind = FIRST_KEYWORD; kind <= LAST_KEYWORD; kind++)
-        if (after_name ? strlen(spelling.word) > 2 : is_expected(automaton, kind))
+        if (is_expected(automaton, kind))
             spelling_consider(&spelling, token_spelling(kind));
     report_spelling(p->diagnostics, &spelling);
+}
+
+const Token *open_bracket(const Parser *p, const Token *token)
+{
+    int depth = 0;
+    while (token > p->tokens.at && depth <= 0)
+        depth += token_nesting((--token)->kind);
+    return depth > 0 ? token : NULL;
 }
 
 /* Points at a bracket on an earlier line that the token found may have been meant to follow. */
 static void note_open_bracket(const Parser *p)
 {
-    int depth = 0;
-    const Token *open = p->token;
-    while (open > p->tokens.at && depth <= 0)
-        depth += token_nesting((--open)->kind);
-    if (depth <= 0)
+    const Token *open = open_bracket(p, p->token);
+    if (!open)
         return;
 
     const bool is_earlier = span_position(open->span).line < span_position(p->token->span).line;
@@ -136,5 +136,7 @@ void report_unexpected(const Parser *p, const Automaton *automaton)
     report_error(p->diagnostics, span, "expected %s, but found %s",
                  list_expected(p->arena, automaton), found);
     suggest_keyword(p, automaton);
+    if (p->token->kind == TOKEN_ASSIGN && automaton_move(automaton, TOKEN_EQ) != NO_MOVE)
+        report_note(p->diagnostics, NOWHERE, "to compare, write '=='");
     note_open_bracket(p);
 }

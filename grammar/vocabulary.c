@@ -51,6 +51,36 @@ bool token_is_keyword(int kind)
     return kind >= FIRST_KEYWORD && kind <= LAST_KEYWORD;
 }
 
+bool token_is_word(int kind)
+{
+    return kind == TOKEN_NAME || token_is_keyword(kind);
+}
+
+bool token_is(const Token *token, const char *text)
+{
+    const Span span = token->span;
+    return span.end - span.start == strlen(text) &&
+           memcmp(span.source->text + span.start, text, strlen(text)) == 0;
+}
+
+bool token_starts_line(const Token *token)
+{
+    const char *text = token->span.source->text;
+    uint32_t at = token->span.start;
+    while (at > 0 && (text[at - 1] == ' ' || text[at - 1] == '\t'))
+        at--;
+    return at == 0 || text[at - 1] == '\n';
+}
+
+bool token_starts_item(const Token *token)
+{
+    if (token->kind < TOKEN_USE || token->kind > TOKEN_EXTERN || !token_starts_line(token))
+        return false;
+    if (token->kind == TOKEN_EXTERN) /* and not a test's `extern f = true` */
+        return token_is_word(token[1].kind) && token[2].kind == TOKEN_LPAREN;
+    return token_is_word(token[1].kind) || token[1].kind == TOKEN_STRING;
+}
+
 int token_nesting(int kind)
 {
     return (kind == TOKEN_LPAREN || kind == TOKEN_LBRACKET || kind == TOKEN_LBRACE) -
@@ -81,7 +111,7 @@ static bool is_idle_keyword(const Token *word)
 /* Whether a word carries a pattern on, as in `weight f32`, or the next statement has begun. */
 static bool continues_pattern(const Token *token)
 {
-    if (token->kind != TOKEN_NAME && !token_is_keyword(token->kind))
+    if (!token_is_word(token->kind))
         return false;
     const bool stands_alone =
         token->kind == TOKEN_NAME || token->kind >= TOKEN_CONTEXT || is_idle_keyword(token);

@@ -15,6 +15,18 @@ const char *token_spelling(int kind);
 
 bool token_is_keyword(int kind);
 
+/* A name or a keyword. */
+bool token_is_word(int kind);
+
+/* Whether a token is written as this word. */
+bool token_is(const Token *token, const char *text);
+
+/* Whether only white space is before it on its line. */
+bool token_starts_line(const Token *token);
+
+/* Whether it looks like the start of an item, whatever came before. `token` is in a list. */
+bool token_starts_item(const Token *token);
+
 /* 1 for an opening bracket of any shape, -1 for a closing one, and else 0. */
 int token_nesting(int kind);
 
