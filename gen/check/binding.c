@@ -80,6 +80,12 @@ static void read_qualifiers(Checker *c, const Argument *argument, Binding *bindi
     bool seen[ASPECT_SHARING + 1] = {false};
     for (size_t i = 0; i < argument->qualifiers.count; i++) {
         const Qualifier *qualifier = &argument->qualifiers.at[i];
+        const Name word = qualifier->words.at[0];
+        if (same_text(word.text, "in") || same_text(word.text, "out")) {
+            report_error(c->diagnostics, word.span, "a comma is missing before '%s'", word.text);
+            c->misbound = true;
+            return;
+        }
         Aspect aspect;
         if (!find_aspect(c, qualifier, &aspect))
             continue;

@@ -61,7 +61,7 @@ typedef struct {
     ValueList drafts;
     LIST(Pending) pending;
     size_t steps, expansions;
-    bool too_large;
+    bool abandoned;         /* it is too large, or uses a pattern that has a syntax error */
     MentionList mentions;   /* those that hold for every variant */
     MentionList *mentioned; /* where terms note theirs now */
     bool misbound;          /* a binding had a fault, so a missing one is no news */
@@ -135,6 +135,11 @@ const Value *term_list(Checker *c, const Term *term);
 
 /* Like check_term(), for a place where there is no element of a list to speak of. */
 const Term *without_list(Checker *c, const Term *term);
+
+/* These two report the cause of many errors, and return true, if they find it: an operand that was
+ * meant to name a step, and a result that a variant's generated kernels never store. */
+bool report_misspelt_step(Checker *c);
+bool report_unstored_result(Checker *c, const Variant *variant);
 
 /* An optional step of which the variant's kernels cannot know whether it matched, or NULL. */
 const Value *find_untold_step(Checker *c, const Variant *variant);

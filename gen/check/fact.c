@@ -141,8 +141,18 @@ static void report_no_field(Checker *c, const Value *value, const StepList *step
     for (size_t i = 0; i < sizeof plain_fields / sizeof *plain_fields; i++)
         spelling_consider(&spelling, plain_fields[i]);
     report_spelling(c->diagnostics, &spelling);
-    for (size_t i = 0; i < steps->count && spelling.best; i++)
-        mention(c, steps->at[i], spelling.best); /* one slip, one error */
+    const char *known = NULL;
+    for (size_t i = 0; i < names.count; i++) {
+        known = known ? arena_format(c->arena, "%s, %s", known, names.at[i]) : names.at[i];
+        for (size_t k = 0; k < steps->count; k++)
+            if (!spelling.best || same_text(spelling.best, names.at[i]))
+                mention(c, steps->at[k], names.at[i]); /* one slip, one error */
+    }
+    report_note(c->diagnostics, NOWHERE, "it has %s%s, and the fields ne, nb, type and bytes",
+                !known             ? "no attributes"
+                : names.count == 1 ? "the attribute "
+                                   : "the attributes ",
+                known ? known : "");
 }
 
 static bool names_whole_field(const char *name)

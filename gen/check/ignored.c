@@ -10,6 +10,14 @@ static bool is_read(const Variant *variant, const Value *value)
     return false;
 }
 
+static bool variant_generates(const Variant *variant)
+{
+    for (size_t i = 0; i < variant->commands.count; i++)
+        if (variant->commands.at[i]->generated)
+            return true;
+    return false;
+}
+
 static void note_variant(Checker *c, const Variant *variant)
 {
     if (c->rule->variants.count > 1)
@@ -172,6 +180,9 @@ void check_nothing_ignored(Checker *c, const Variant *variant)
 {
     const Rule *rule = c->rule;
     const size_t errors = c->diagnostics->errors;
+    /* What `generate` passes to its kernel follows from the bindings. */
+    if (variant_generates(variant) && (c->misbound || report_unstored_result(c, variant)))
+        return;
     bool *seen = arena_alloc(c->arena, rule->values.count, sizeof *seen);
     for (size_t i = 0; i < rule->values.count; i++) {
         const Value *value = rule->values.at[i];

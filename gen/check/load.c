@@ -1,6 +1,8 @@
 #include "gen/check/load.h"
 
-#include <assert.h>
+#include "gen/check/rule.h"
+#include "gen/check/stack.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -15,10 +17,11 @@ typedef LIST(Module *) ModuleList;
 /* A file that was read, however many ways lead to it. */
 struct Module {
     dev_t device;
-    ino_t inode;      /* 0 for a text that is not a file */
-    const File *file; /* NULL if it has a syntax error */
+    ino_t inode; /* 0 for a text that is not a file */
+    const File *file;
     ModuleList uses;
     bool named;         /* by the user */
+    bool is_base;       /* others replace its rules */
     const Module *seen; /* the unit that reached it last */
 };
 
@@ -26,7 +29,9 @@ typedef struct {
     Diagnostics *diagnostics;
     Arena *arena;
     const PathList *folders;
+    const SourceList *unsaved; /* or NULL */
     size_t errors_before;
+    size_t passable; /* syntax errors that leave enough to check the other items */
     ModuleList modules, named;
     Library *library;
 } Loader;
@@ -34,7 +39,10 @@ typedef struct {
 static Module *add_module(Loader *loader, const Source *source)
 {
     Module *module = NEW(loader->arena, Module);
-    module->file = parse_file(loader->diagnostics, source);
+    const size_t errors = loader->diagnostics->errors;
+    module->file = parse_with_recovery(loader->diagnostics, source);
+    if (!module->file->incomplete)
+        loader->passable += loader->diagnostics->errors - errors;
     APPEND(loader->arena, &loader->modules, module);
     APPEND(loader->arena, &loader->library->sources, source);
     return module;
@@ -53,10 +61,23 @@ static Module *find_same_table(const Loader *loader, const Source *source)
 {
     for (size_t i = 0; i < loader->modules.count; i++) {
         const File *file = loader->modules.at[i]->file;
-        if (file && file->source->length == source->length &&
+        if (file->source->length == source->length &&
             memcmp(file->source->text, source->text, source->length) == 0 &&
             first_item(file, ITEM_DIALECT))
             return loader->modules.at[i];
+    }
+    return NULL;
+}
+
+static const Source *find_unsaved(const Loader *loader, const char *path, const struct stat *status)
+{
+    for (size_t i = 0; loader->unsaved && i < loader->unsaved->count; i++) {
+        const Source *source = loader->unsaved->at[i];
+        struct stat other;
+        if (strcmp(source->path, path) == 0 ||
+            (stat(source->path, &other) == 0 && other.st_ino == status->st_ino &&
+             other.st_dev == status->st_dev))
+            return source;
     }
     return NULL;
 }
@@ -65,14 +86,17 @@ static Module *find_same_table(const Loader *loader, const Source *source)
 static Module *read_module(Loader *loader, const char *path, Span mention)
 {
     struct stat status = {0};
-    if (strcmp(path, "-") == 0 || stat(path, &status) == 0)
-        for (size_t i = 0; i < loader->modules.count; i++)
-            if (loader->modules.at[i]->inode == status.st_ino &&
-                loader->modules.at[i]->device == status.st_dev)
-                return loader->modules.at[i];
+    const bool exists = strcmp(path, "-") == 0 || stat(path, &status) == 0;
+    const Source *source = find_unsaved(loader, path, &status);
+    for (size_t i = 0; i < loader->modules.count; i++) {
+        Module *known = loader->modules.at[i];
+        if (known->file->source == source ||
+            (exists && known->inode == status.st_ino && known->device == status.st_dev))
+            return known;
+    }
 
-    const char *cause;
-    const Source *source = source_read(loader->arena, path, &cause);
+    const char *cause = NULL;
+    source = source ? source : source_read(loader->arena, path, &cause);
     if (!source) {
         report_error(loader->diagnostics, mention, "cannot read %s: %s", path, cause);
         return NULL;
@@ -179,8 +203,9 @@ static Module *find_used(Loader *loader, const Module *user, Name name)
     const char *file_name = arena_format(loader->arena, "%s%s", name.text, SUFFIX);
     for (size_t i = 0; i < folders.count; i++) {
         const char *path = join_path(loader->arena, folders.at[i], file_name);
-        struct stat status;
-        if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        struct stat status = {0};
+        if ((stat(path, &status) != 0 || !S_ISREG(status.st_mode)) &&
+            !find_unsaved(loader, path, &status))
             continue;
         Module *used = read_module(loader, path, name.span);
         if (used != user)
@@ -195,7 +220,7 @@ static void read_used(Loader *loader)
 {
     for (size_t i = 0; i < loader->modules.count; i++) {
         Module *user = loader->modules.at[i];
-        for (size_t j = 0; user->file && j < user->file->items.count; j++) {
+        for (size_t j = 0; j < user->file->items.count; j++) {
             const Item *item = user->file->items.at[j];
             if (item->kind != ITEM_USE ||
                 loader->diagnostics->errors > loader->errors_before + MAX_REPORTS)
@@ -234,8 +259,7 @@ static void report_no_table(Diagnostics *diagnostics, const File *file)
 
 static void add_unit(Loader *loader, Module *module)
 {
-    assert(module->file); /* a syntax error has stopped the loading by now */
-    Unit unit = {.file = module->file};
+    Unit unit = {.file = module->file, .is_base = module->is_base};
     bool has_table = false;
     const ModuleList reached = reached_from(loader->arena, module);
     for (size_t i = 0; i < reached.count; i++) {
@@ -284,10 +308,11 @@ static void check_one_dialect(const Loader *loader)
 
 static bool has_failed(const Loader *loader)
 {
-    return loader->diagnostics->errors > loader->errors_before;
+    return loader->diagnostics->errors > loader->errors_before + loader->passable;
 }
 
-static const Library *finish(Loader *loader)
+/* NULL if a fault leaves too little to check the rules. */
+static const Library *link_modules(Loader *loader)
 {
     read_used(loader);
     if (has_failed(loader))
@@ -295,6 +320,7 @@ static const Library *finish(Loader *loader)
 
     for (size_t i = 0; i < loader->named.count; i++)
         add_unit(loader, loader->named.at[i]);
+    replace_base_rules(loader->diagnostics, loader->library);
     check_one_dialect(loader);
     if (has_failed(loader))
         return NULL;
@@ -304,19 +330,39 @@ static const Library *finish(Loader *loader)
     return loader->library->table ? loader->library : NULL;
 }
 
+/* One slip in the syntax does not hide the faults of the other rules. */
+static const Library *finish(Loader *loader)
+{
+    const Library *library = link_modules(loader);
+    if (library && loader->passable > 0)
+        check_rules(loader->diagnostics, library);
+    return loader->passable > 0 ? NULL : library;
+}
+
 static Loader start(Diagnostics *diagnostics, const PathList *folders)
 {
-    return (Loader){diagnostics, diagnostics->arena, folders, diagnostics->errors,
+    return (Loader){diagnostics, diagnostics->arena, folders, .errors_before = diagnostics->errors,
                     .library = NEW(diagnostics->arena, Library)};
 }
 
 const Library *load_library(Diagnostics *diagnostics, const PathList *paths,
                             const PathList *folders)
 {
+    return load_stacked(diagnostics, paths, folders, NULL);
+}
+
+const Library *load_stacked(Diagnostics *diagnostics, const PathList *paths,
+                            const PathList *folders, const char *base)
+{
     Loader loader = start(diagnostics, folders);
-    const PathList files = expand_folders(diagnostics, paths);
-    for (size_t i = 0; i < files.count; i++)
-        name_module(&loader, read_module(&loader, files.at[i], NOWHERE));
+    for (size_t i = 0; i < paths->count; i++) {
+        const size_t before = loader.named.count;
+        const PathList files = expand_folders(diagnostics, &(PathList){&paths->at[i], 1});
+        for (size_t k = 0; k < files.count; k++)
+            name_module(&loader, read_module(&loader, files.at[k], NOWHERE));
+        for (size_t k = before; k < loader.named.count; k++)
+            loader.named.at[k]->is_base = paths->at[i] == base;
+    }
     return finish(&loader);
 }
 
@@ -325,4 +371,16 @@ const Library *load_source(Diagnostics *diagnostics, const Source *source, const
     Loader loader = start(diagnostics, folders);
     name_module(&loader, add_module(&loader, source));
     return finish(&loader);
+}
+
+PartialLibrary load_partly(Diagnostics *diagnostics, const Source *source, const PathList *folders,
+                           const SourceList *unsaved)
+{
+    Loader loader = start(diagnostics, folders);
+    loader.unsaved = unsaved;
+    name_module(&loader, add_module(&loader, source));
+    PartialLibrary result = {.library = link_modules(&loader)};
+    for (size_t i = 0; i < loader.modules.count; i++)
+        APPEND(loader.arena, &result.files, loader.modules.at[i]->file);
+    return result;
 }

@@ -25,14 +25,14 @@ static Value *new_value(Checker *c, ValueKind kind, Span span, const char *name)
 
 static void refuse_size(Checker *c, Span span, const char *what, int limit)
 {
-    if (!c->too_large) {
+    if (!c->abandoned) {
         report_error(c->diagnostics, c->rule->syntax->name.span,
                      "%s '%s' is past the limit of %d %s",
                      c->rule->syntax->kind == ITEM_RULE ? "rule" : "pattern",
                      c->rule->syntax->name.text, limit, what);
         report_note(c->diagnostics, span, "with named patterns written out, this is one too many");
     }
-    c->too_large = true;
+    c->abandoned = true;
 }
 
 static void count_steps(Checker *c, Span span, size_t steps)
@@ -94,7 +94,7 @@ static Value *new_either(Checker *c, Place place, Span span, Value *first, Value
 static Value *build_alternatives(Checker *c, Place place, const Pattern *pattern, size_t from)
 {
     Value *first = build_plain(c, place, pattern->operands.at[from]).value;
-    if (from + 1 == pattern->operands.count || c->too_large)
+    if (from + 1 == pattern->operands.count || c->abandoned)
         return first;
     count_steps(c, pattern->span, 1);
     return new_either(c, place, pattern->span, first,
@@ -222,7 +222,7 @@ static bool check_use(Checker *c, Place place, const Pattern *call, const Item *
         if (scope->item == item) {
             report_error(c->diagnostics, call->span, "pattern '%s' is written in terms of itself",
                          name);
-            c->too_large = true;
+            c->abandoned = true;
             return false;
         }
     if (call->operands.count != item->parameters.count) {
@@ -249,7 +249,8 @@ static Value *build_use(Checker *c, Place place, const Pattern *call, const Item
         refuse_size(c, call->span, "levels of named patterns", MAX_NESTING);
     if (++c->expansions > MAX_EXPANSIONS)
         refuse_size(c, call->span, "uses of named patterns", MAX_EXPANSIONS);
-    if (!c->too_large && check_use(c, place, call, item)) {
+    c->abandoned |= item->broken;
+    if (!c->abandoned && check_use(c, place, call, item)) {
         Scope *scope = NEW(c->arena, Scope);
         *scope = (Scope){.caller = place.scope, .item = item};
         for (size_t i = 0; i < item->parameters.count; i++) {
@@ -264,7 +265,7 @@ static Value *build_use(Checker *c, Place place, const Pattern *call, const Item
         }
         place.scope = scope;
         result = build_block(c, place, &item->body);
-        if (!result && !c->too_large)
+        if (!result && !c->abandoned)
             report_error(c->diagnostics, item->name.span,
                          "pattern '%s' has no step to be its value", item->name.text);
     }
@@ -315,7 +316,7 @@ static Value *build_call(Checker *c, Place place, const Pattern *call)
 static Edge build(Checker *c, Place place, const Pattern *pattern)
 {
     Edge edge = {.span = pattern->span};
-    if (c->too_large) {
+    if (c->abandoned) {
         edge.value = new_value(c, VALUE_FREE, pattern->span, "unnamed");
         return edge;
     }
@@ -381,7 +382,7 @@ static void build_region(Checker *c, Place place, const Statement *statement)
     if (region->index >= MAX_STEPS)
         refuse_size(c, statement->span, "optional blocks", MAX_STEPS);
     place.region = region;
-    if (!build_block(c, place, &statement->body) && !c->too_large)
+    if (!build_block(c, place, &statement->body) && !c->abandoned)
         report_error(c->diagnostics, statement->span, "this optional block has no step of its own");
 }
 
@@ -399,7 +400,7 @@ static void check_placement(Checker *c, Place place, const Statement *statement)
 static Value *build_block(Checker *c, Place place, const Block *block)
 {
     Value *last = NULL;
-    for (size_t i = 0; i < block->count && !c->too_large; i++) {
+    for (size_t i = 0; i < block->count && !c->abandoned; i++) {
         const Statement *statement = block->at[i];
         if (statement->kind == STATEMENT_STEP) {
             last = build_plain(c, place, statement->patterns.at[0]).value;
@@ -424,7 +425,7 @@ bool build_pattern(Checker *c)
     for (size_t i = 0; i < syntax->parameters.count; i++)
         scope_symbol(c, c->scope, syntax->parameters.at[i].name);
     build_block(c, (Place){.scope = c->scope}, &syntax->body);
-    if (c->steps == 0 && !c->too_large && syntax->kind == ITEM_RULE)
+    if (c->steps == 0 && !c->abandoned && syntax->kind == ITEM_RULE)
         report_error(c->diagnostics, syntax->name.span, "rule '%s' has no step", syntax->name.text);
-    return c->steps > 0 && !c->too_large;
+    return c->steps > 0 && !c->abandoned;
 }

@@ -155,9 +155,9 @@ const Program *check_rules(Diagnostics *diagnostics, const Library *library)
         check_declarations(&c);
         for (size_t k = 0; k < c.unit->file->items.count; k++) {
             const Item *item = c.unit->file->items.at[k];
-            if (item->kind == ITEM_PATTERN)
+            if (item->kind == ITEM_PATTERN && !item->broken)
                 check_pattern_alone(c, item);
-            if (item->kind != ITEM_RULE)
+            if (item->kind != ITEM_RULE || item->broken)
                 continue;
             if (names_claim(&rule_names, item->name.text) != item->name.text)
                 report_twice(&c, "rule", item, &rules);

@@ -185,6 +185,8 @@ bool check_structure(Checker *c)
     name_values(c);
     for (size_t i = 0; i < c->rule->values.count; i++)
         check_value(c, c->rule->values.at[i]);
+    if (report_misspelt_step(c))
+        return false;
     check_connected(c);
     find_presence(c);
     if (c->rule->logic->exhausted) {

@@ -14,6 +14,7 @@ static int run(Cli *cli)
     const Library *library = load_with_installed(cli->diagnostics, &paths, &folders);
     if (!library)
         return STATUS_FAULTS;
+    flush_diagnostics(cli); /* a rule that replaces the library's is no finding */
     const Generated *generated = generate(cli->diagnostics, library, &(GenerateOptions){0});
     if (!check_examples(cli->diagnostics, library) || !generated)
         return STATUS_FAULTS;
@@ -36,6 +37,7 @@ const Subcommand CHECK_SUBCOMMAND = {
     .operands = "RULES...",
     .fewest = 1,
     .most = ANY_NUMBER,
+    .compiles = true,
     .details = "Finds a rule that can never win, two rules that tie, a condition that is always\n"
                "false, an unused name, and an inner view whose shape nothing constrains.\n"
                "Exits with 1 if it finds any. It needs no graph and no C compiler.\n",

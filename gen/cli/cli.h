@@ -26,6 +26,7 @@ struct Subcommand {
     const char *summary;  /* one short line, for the list of subcommands */
     const char *operands; /* as the usage line shows them: "GRAPH PLAN" */
     size_t fewest, most;  /* operands */
+    bool compiles;        /* its operands are rules to compile, which --rules may name too */
     const char *details;  /* for --help; each line ends in a newline */
     const char *example;
     int (*run)(Cli *cli); /* returns the exit status */

@@ -153,6 +153,7 @@ const Subcommand GEN_SUBCOMMAND = {
     .operands = "RULES... -o DIR",
     .fewest = 1,
     .most = ANY_NUMBER,
+    .compiles = true,
     .details =
         "Writes the matchers to DIR/NAME.c, the kernels' argument structs to DIR/NAME.h, and the\n"
         "kernels that rules ask for with `generate` to DIR/NAME_kernels.c. For cuda they go to\n"

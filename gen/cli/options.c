@@ -15,13 +15,14 @@ typedef struct {
     const char *letters;
 } OptionTable;
 
-static OptionTable tabulate(Arena *arena, const Option *options, Option help)
+static OptionTable tabulate(Arena *arena, const Option *options, const Option *more)
 {
     /* Operands come back in order, and getopt_long() prints nothing itself. */
     OptionTable table = {.letters = "-:"};
     for (const Option *option = options; option->name; option++)
         APPEND(arena, &table.options, *option);
-    APPEND(arena, &table.options, help);
+    for (const Option *option = more; option->name; option++)
+        APPEND(arena, &table.options, *option);
 
     table.longs = arena_alloc(arena, table.options.count + 1, sizeof *table.longs);
     for (size_t i = 0; i < table.options.count; i++) {
@@ -127,10 +128,14 @@ static void check_operands(Cli *cli, const Option *options, const PathList *oper
 PathList parse_arguments(Cli *cli, const Option *options)
 {
     bool help = false;
-    const OptionTable table =
-        tabulate(cli->arena, options, (Option){"help", NULL, "show this", 'h', .flag = &help});
-
     PathList operands = {0};
+    const Option more[] = {
+        {"rules", "PATH", "one more of the RULES: a file, a folder or built-in", .list = &operands},
+        {"help", NULL, "show this", 'h', .flag = &help},
+        {0},
+    };
+    const OptionTable table = tabulate(cli->arena, options, more + !cli->subcommand->compiles);
+
     for (int code;
          (code = getopt_long(cli->argc, cli->argv, table.letters, table.longs, NULL)) > 0;) {
         const Option *option = find_option(&table, code);

@@ -31,14 +31,17 @@ static bool link_rules(Cli *cli, Planning *planning)
 static bool load_rules(Cli *cli, Planning *planning)
 {
     PathList paths = planning->paths;
+    size_t built_in = 0;
+    for (size_t i = 0; i < paths.count; i++)
+        built_in += is_built_in(paths.at[i]);
     const bool linked =
-        paths.count == 0 && planning->job.flags.count == 0 && planning->job.files.count == 0;
+        built_in == paths.count && planning->job.flags.count == 0 && planning->job.files.count == 0;
     if (linked && !planning->traced && !planning->quoted) {
         planning->module.rules = &fusion_rules;
         return true;
     }
     if (paths.count == 0)
-        APPEND(cli->arena, &paths, home_path(cli->arena, HOME_RULES));
+        APPEND(cli->arena, &paths, BUILT_IN);
 
     const Library *library = load_with_installed(cli->diagnostics, &paths, &planning->folders);
     if (library && planning->runs)
@@ -50,7 +53,8 @@ static bool load_rules(Cli *cli, Planning *planning)
         return false;
     if (linked)
         return link_rules(cli, planning);
-    if (planning->traced)
+    /* Optimizing the whole library again would double the wait after each edit. */
+    if (planning->traced || (built_in > 0 && !planning->runs))
         APPEND(cli->arena, &planning->job.flags, "-O0");
 
     flush_diagnostics(cli);

@@ -36,7 +36,7 @@ typedef struct {
 
 /* clang-format off */
 #define RULES_OPTIONS(into)                                                                       \
-    {"rules", "PATH", "use this file or folder, not the built-in rules", .list = &(into)->paths}, \
+    {"rules", "PATH", "use this file, this folder or built-in; may be repeated", .list = &(into)->paths}, \
     INCLUDE_OPTION(&(into)->folders)
 
 #define PLACED_OPTION(into) \

@@ -84,6 +84,7 @@ const Subcommand TEST_SUBCOMMAND = {
     .operands = "RULES...",
     .fewest = 1,
     .most = ANY_NUMBER,
+    .compiles = true,
     .details =
         "Compiles the rules and their test blocks with $CC and runs them under Check. From each\n"
         "test in which a rule fires it derives more: outside readers, overwrites, a cycle,\n"

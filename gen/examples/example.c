@@ -137,7 +137,7 @@ const ExampleList *check_examples(Diagnostics *diagnostics, const Library *libra
         const Unit *unit = &library->units.at[i];
         for (size_t j = 0; j < unit->file->items.count; j++) {
             const Item *item = unit->file->items.at[j];
-            if (item->kind == ITEM_TEST) {
+            if (item->kind == ITEM_TEST && !item->broken) {
                 const Example example = read_example(diagnostics, library->table, unit, item);
                 APPEND(diagnostics->arena, examples, example);
             }

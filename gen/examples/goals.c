@@ -109,7 +109,10 @@ void emit_test_sites(Writer *writer, const Generated *generated, size_t rule)
         const char *condition = site->kind == SITE_CONDITION
                                     ? arena_format(writer->arena, "%zu", condition_of(sites, site))
                                     : "SOLDER_NONE";
-        write_line(writer, "{%s, %u, %s},", c_string(writer->arena, site->claim),
+        const char *text = site->kind == SITE_DOMAIN && site->advice
+                               ? arena_format(writer->arena, "%s; %s", site->claim, site->advice)
+                               : site->claim;
+        write_line(writer, "{%s, %u, %s},", c_string(writer->arena, text),
                    line_in(generated->program->rules.at[rule], site->span), condition);
     }
 }

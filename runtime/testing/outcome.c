@@ -111,12 +111,26 @@ solder_id solder_event_value(const solder_event *event, const char *name)
     return SOLDER_NONE;
 }
 
-static void say_site(Text *text, const Outcome *outcome, const solder_event *event)
+static void say_site(Text *text, const Outcome *outcome, const solder_event *event,
+                     const char *joint)
 {
     if (event->site == SOLDER_NONE)
         return;
     const solder_test_site *site = &outcome->suite->claims[event->rule]->sites[event->site];
-    solder_say(text, " at line %d: %s", site->line, site->text);
+    solder_say(text, " at line %d%s %s", site->line, joint, site->text);
+}
+
+static void say_domain(Text *text, const Outcome *outcome, const solder_event *event)
+{
+    const solder_graph *graph = solder_plan_graph(outcome->plan);
+    solder_tensor_info info = {.size = sizeof info};
+    if (event->node != SOLDER_NONE) {
+        solder_graph_get(graph, event->node, &info);
+        solder_say(text, ", of type %s,",
+                   solder_dialect_type_name(solder_graph_dialect(graph), info.type));
+    }
+    solder_say(text, " fails the check");
+    say_site(text, outcome, event, ", where the rule assumes that");
 }
 
 static void say_refusal(Text *text, const Outcome *outcome, const solder_event *event)
@@ -134,8 +148,7 @@ static void say_refusal(Text *text, const Outcome *outcome, const solder_event *
     if (event->node != SOLDER_NONE)
         solder_say_tensor(text, graph, event->node);
     if (event->guard == SOLDER_GUARD_DOMAIN) {
-        solder_say(text, " fails the check");
-        say_site(text, outcome, event);
+        say_domain(text, outcome, event);
     } else if (event->witness != SOLDER_NONE) {
         solder_say(text, " %s ", links[event->guard]);
         solder_say_tensor(text, graph, event->witness);
@@ -152,7 +165,7 @@ static void say_event(Text *text, const Outcome *outcome, const solder_event *ev
         solder_say(text, "ran out of its budget for searching");
     else if (event->outcome == SOLDER_MISSED) {
         solder_say(text, "did not match; it got as far as the check");
-        say_site(text, outcome, event);
+        say_site(text, outcome, event, ":");
     }
     for (size_t i = 0; event->outcome == SOLDER_FIRED && i < event->cover_count; i++) {
         solder_say(text, i ? ", " : "fired on ");

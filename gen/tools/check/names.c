@@ -149,6 +149,9 @@ void find_unused_names(Diagnostics *diagnostics, const Library *library)
         for (size_t i = 0; i < items->count; i++)
             if (items->at[i]->kind == ITEM_RULE || items->at[i]->kind == ITEM_PATTERN)
                 check_item(diagnostics, items->at[i], &called);
+        const ItemList *replaced = &library->units.at[u].replaced;
+        for (size_t i = 0; i < replaced->count; i++)
+            check_item(diagnostics, replaced->at[i], &called);
     }
     for (size_t u = 0; u < library->units.count; u++)
         check_called(diagnostics, library->units.at[u].file, &called);

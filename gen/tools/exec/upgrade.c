@@ -112,7 +112,7 @@ const Library *upgrade_released_rules(Arena *arena, const Library *library, cons
         file->source = unit->file->source;
         for (size_t i = 0; i < unit->file->items.count; i++)
             APPEND(arena, &file->items, upgrade_item(&u, unit->file->items.at[i]));
-        APPEND(arena, &result->units, (Unit){file, unit->visible});
+        APPEND(arena, &result->units, (Unit){file, unit->visible, unit->is_base, unit->replaced});
     }
     if (u.changes == 0)
         return library;

@@ -23,7 +23,8 @@ static bool put_list(Arena *arena, const PathList *paths, SharedState *shared, s
         const char *path = paths->at[i];
         if (strcmp(path, "-") == 0 || (path[0] != '/' && !getcwd(folder, sizeof folder)))
             return false;
-        path = path[0] == '/' ? path : arena_format(arena, "%s/%s", folder, path);
+        path =
+            path[0] == '/' || is_built_in(path) ? path : arena_format(arena, "%s/%s", folder, path);
         if (*length + strlen(path) + 4 > sizeof shared->rule_paths)
             return false;
         memcpy(shared->rule_paths + *length, path, strlen(path) + 1);

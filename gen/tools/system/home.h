@@ -21,7 +21,13 @@ const char *home_path(Arena *arena, const char *relative);
 /* For a plug-in in another program: makes home_path() start from this folder, which must last. */
 void home_assume(const char *folder);
 
-/* load_library(), with the installed files searched after `folders`. */
+/* Among paths of rules, this word stands for the library. */
+#define BUILT_IN "built-in"
+
+bool is_built_in(const char *path);
+
+/* load_library(), with the installed files searched after `folders`. The other paths stack on
+ * BUILT_IN. */
 const Library *load_with_installed(Diagnostics *diagnostics, const PathList *paths,
                                    const PathList *folders);
 

@@ -93,6 +93,20 @@ static const Fault kernels[] = {
      "pass it to the kernel (eps = y.eps), or waive it with rms_norm(x, eps = _)"},
     {RULE("y = rms_norm(x) emit k(in x, out y, eps = y.esp)"), "no field or attribute 'esp'",
      "did you mean 'eps'?"},
+    {STEPS("y = rms_norm(x, epsilon = 1)"), "no field or attribute 'epsilon'",
+     "it has the attribute eps, and the fields"},
+    {RULE("y = scale(x) emit k(in x, out y, s = y.s)"), "no field or attribute 's'",
+     "the attributes factor, bias,"},
+    {RULE("n = rms_norm(x) y = mul(n, w) generate(in x, in w)"), "never stores the result 'y'",
+     "bind it: out y"},
+    {RULE("s = neg(x) y = rms_norm(s) generate(in x, out s)"), "never stores the result 'y'", NULL},
+    {NEG("generate(in x)"), "never stores the result 'y'", NULL},
+    {NEG("generate(in x, out y) generate(in y)"), "this kernel stores nothing", NULL},
+    {RULE("sum = rms_norm(x) generate(in x, out smu)"), "no step or operand is named 'smu'", NULL},
+    {RULE("n = rms_norm(x) y = mul(m, w) generate(in x, in w, out y)"), "no step is named 'm'",
+     "did you mean 'n'"},
+    {NEG("emit k(in x: rows out y)"), "a comma is missing before 'out'", NULL},
+    {"pattern p(a) = neg(a b)\n" STEPS("y = p(x)"), "but found 'b'", NULL},
     {STEPS("y = add(x, b)"), "the operand 'b' is never passed to the kernel", "bind it: in b"},
     {RULE("n = neg(x) y = add(n, b) emit k(in x, out y) emit l(in b, out n)"),
      "cannot store 'y' yet: it depends on 'b', which only a later command reads",
@@ -198,6 +212,16 @@ TEST(all_faults_of_a_file_come_in_one_run)
         "rule c { optional { y = neg(x) } emit c(in x, out y) }",
         (GenerateOptions){0});
     ck_assert_msg(count_errors(diagnostics) == 6, "%s", printed(diagnostics));
+}
+END_TEST
+
+TEST(a_syntax_error_hides_no_fault_of_another_rule)
+{
+    Diagnostics *diagnostics = new_diagnostics();
+    ck_assert(!generate_rules(diagnostics, "rule a { y = neg(x }\n" STEPS("y = mull(x)"),
+                              (GenerateOptions){0}));
+    assert_contains(printed(diagnostics), "unknown op 'mull'");
+    ck_assert_uint_eq(count_errors(diagnostics), 2);
 }
 END_TEST
 

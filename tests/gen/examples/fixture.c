@@ -29,7 +29,7 @@ const Example *example_of(const char *body)
     const File *file =
         parse_file(&diagnostics, source_from_text(&arena, "tests/cases/t", text, strlen(text)));
     ck_assert_msg(file, "%s%s", messages_of(&diagnostics), body);
-    APPEND(&arena, &library.units, (Unit){file, file->items});
+    APPEND(&arena, &library.units, (Unit){.file = file, .visible = file->items});
     const ExampleList *examples = check_examples(&diagnostics, &library);
     return examples ? examples->at : NULL;
 }
