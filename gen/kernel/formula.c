@@ -248,6 +248,27 @@ static const char *why_not_reducible(const Application *a)
     return NULL;
 }
 
+static Node *reduced_count(const Application *a)
+{
+    if (!op_groups(a->op))
+        return size_node(a, 0, 0);
+    return node_make(&a->c->builder, (Node){NODE_SIZE, SORT_FLOAT, .array = a->context.map->frame});
+}
+
+static bool is_square(const Node *node)
+{
+    return node->kind == NODE_OPERATION && node->operation == OPERATOR_MULTIPLY &&
+           node->operands[0] == node->operands[1];
+}
+
+/* A sum of squares overflows long before their mean does, so it is the mean that is added up. */
+static Node *mean_of_squares(Builder *builder, Node *square, Node *count, const char *name)
+{
+    Node *share = node_operation(builder, OPERATOR_DIVIDE, node_constant(builder, 1), count);
+    return node_reduction(builder, OPERATOR_ADD,
+                          node_operation(builder, OPERATOR_MULTIPLY, square, share), name);
+}
+
 static Node *translate_reduction(const Application *a, const Term *call)
 {
     Composer *c = a->c;
@@ -258,16 +279,20 @@ static Node *translate_reduction(const Application *a, const Term *call)
     Application along = *a;
     along.context.domain = DOMAIN_ELEMENTS;
     Node *element = translate(&along, call->operands.at[0]);
-    const bool is_peak = call->kind == TERM_ROW_MAX;
-    const char *name = arena_format(c->arena, "%s_%s", c->builder.name, is_peak ? "peak" : "sum");
-    Node *total = node_reduction(&c->builder, is_peak ? OPERATOR_MAX : OPERATOR_ADD, element, name);
-    if (call->kind != TERM_MEAN)
-        return total;
-    Node *count =
-        op_groups(a->op)
-            ? node_make(&c->builder, (Node){NODE_SIZE, SORT_FLOAT, .array = a->context.map->frame})
-            : size_node(a, 0, 0);
-    return node_operation(&c->builder, OPERATOR_DIVIDE, total, count);
+    Builder *builder = &c->builder;
+    if (call->kind == TERM_ROW_MAX)
+        return node_reduction(builder, OPERATOR_MAX, element,
+                              arena_format(c->arena, "%s_peak", builder->name));
+    const char *name = arena_format(c->arena, "%s_sum", builder->name);
+    if (is_square(element)) {
+        Node *count = reduced_count(a), *mean = mean_of_squares(builder, element, count, name);
+        return call->kind == TERM_MEAN ? mean
+                                       : node_operation(builder, OPERATOR_MULTIPLY, mean, count);
+    }
+    Node *total = node_reduction(builder, OPERATOR_ADD, element, name);
+    return call->kind == TERM_MEAN
+               ? node_operation(builder, OPERATOR_DIVIDE, total, reduced_count(a))
+               : total;
 }
 
 static Node *translate_has(const Application *a, const Term *call)

@@ -49,8 +49,8 @@ static const float *shared_head(const DeltaNet *net, const solder_window *x, int
     const float *row = window_at(x, head % x->ne[1], token, sequence / (net->v->ne[3] / x->ne[3]));
     if (!net->scale)
         return row;
-    const float squares = loops()->dot(row, row, x->ne[0]);
-    const float factor = net->by_rms ? net->factor / sqrtf(squares / (float)x->ne[0] + net->l2_eps)
+    const float squares = loops()->squares(row, net->by_rms ? 1 / (float)x->ne[0] : 1, x->ne[0]);
+    const float factor = net->by_rms ? net->factor / sqrtf(squares + net->l2_eps)
                                      : 1 / fmaxf(sqrtf(squares), net->l2_eps);
     loops()->affine(normed, row, factor, 0, x->ne[0]);
     return normed;
@@ -99,7 +99,7 @@ static void step_head(const DeltaNet *net, int64_t head, int64_t token, int64_t 
     loops()->advance(&step, old, next, out.values);
     loops()->affine(out.values, out.values, 1 / sqrtf((float)size), 0, size);
     if (net->scale) {
-        const float mean = loops()->dot(out.values, out.values, size) / (float)size;
+        const float mean = loops()->squares(out.values, 1 / (float)size, size);
         loops()->affine(out.values, out.values, 1 / sqrtf(mean + net->eps), 0, size);
         piece_apply(out, PIECE_MULTIPLY, net->scale);
         piece_gate(out, net->z, net->activation);

@@ -25,7 +25,8 @@ typedef struct {
     void (*multiply)(float *y, const float *a, const float *b, int64_t count);
     void (*multiply_add)(float *sum, const float *a, const float *b, int64_t count);
     void (*affine)(float *y, const float *x, float factor, float bias, int64_t count);
-    float (*dot)(const float *a, const float *b, int64_t count);
+    /* The sum of x * x * share. With a share of 1 / count it overflows only if a square does. */
+    float (*squares)(const float *x, float share, int64_t count);
     void (*activate)(Activation activation, float *x, int64_t count);
     void (*advance)(const Step *step, const float *old, float *next, float *out);
 } Loops;

@@ -42,15 +42,15 @@ LOOP(void, affine)(float *y, const float *x, float factor, float bias, int64_t c
         y[i] = x[i] * factor + bias;
 }
 
-LOOP(float, dot)(const float *a, const float *b, int64_t count)
+LOOP(float, squares)(const float *x, float share, int64_t count)
 {
     solder_vec sums = {0};
     int64_t i = 0;
     for (; i + SOLDER_LANES <= count; i += SOLDER_LANES)
-        sums = solder_fma(solder_load(a + i), solder_load(b + i), sums);
+        sums = solder_fma(solder_load(x + i) * solder_load(x + i), solder_splat(share), sums);
     float sum = solder_sum_lanes(sums);
     for (; i < count; i++)
-        sum += a[i] * b[i];
+        sum += x[i] * x[i] * share;
     return sum;
 }
 
@@ -147,8 +147,8 @@ LOOP(void, advance)(const Step *step, const float *old, float *next, float *out)
 static const Loops *SOLDER_WIDE(all_loops)(void)
 {
     static const Loops all = {
-        SOLDER_WIDE(add), SOLDER_WIDE(multiply), SOLDER_WIDE(multiply_add), SOLDER_WIDE(affine),
-        SOLDER_WIDE(dot), SOLDER_WIDE(activate), SOLDER_WIDE(advance),
+        SOLDER_WIDE(add),     SOLDER_WIDE(multiply), SOLDER_WIDE(multiply_add), SOLDER_WIDE(affine),
+        SOLDER_WIDE(squares), SOLDER_WIDE(activate), SOLDER_WIDE(advance),
     };
     return &all;
 }

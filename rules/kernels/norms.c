@@ -1,4 +1,5 @@
-/* The norm of one wide row, in parts that each have a sum in the scratch. */
+/* The norm of one wide row, in parts that each put their share of the mean square in the scratch.
+ */
 #include "rules/kernels/loops.h"
 #include "rules/kernels/task.h"
 
@@ -15,7 +16,8 @@ int add_and_sum_squares_kernel(Task *task)
         float *s = (float *)args.s->data + span.first;
         loops()->add(s, (const float *)args.a->data + span.first,
                      (const float *)args.b->data + span.first, span.end - span.first);
-        ((float *)args.sums->data)[part] = loops()->dot(s, s, span.end - span.first);
+        ((float *)args.sums->data)[part] =
+            loops()->squares(s, 1 / (float)args.s->ne[0], span.end - span.first);
     }
     return 0;
 }
@@ -26,7 +28,7 @@ int finish_rms_norm_kernel(Task *task)
     const int64_t width = args.s->ne[0];
     if (!task_begin(task, args.sums->ne[0], width, 0))
         return 0;
-    const float mean = sum_of(args.sums->data, args.sums->ne[0]) / (float)width;
+    const float mean = sum_of(args.sums->data, args.sums->ne[0]);
     const Span span = share_of(width, 16, task->block, task->blocks);
     loops()->affine((float *)args.y->data + span.first, (const float *)args.s->data + span.first,
                     1 / sqrtf(mean + args.eps), 0, span.end - span.first);

@@ -16,15 +16,22 @@ static void soft_max(float *values, int64_t count)
     loops()->affine(values, values, 1 / sum_of(values, count), 0, count);
 }
 
-/* Few are chosen of many, so most scores cost one comparison with the worst that is kept. */
+/* A NaN is the worst of all. */
+static bool is_better(float score, float other)
+{
+    return !(score <= other) && !isnan(score);
+}
+
+/* Few are chosen of many, so most scores cost one comparison with the worst that is kept. Of
+ * equals, the first ranks higher. */
 static void choose_best(const float *scores, int64_t experts, int32_t *best, int64_t wanted)
 {
     int64_t kept = 0;
     for (int32_t expert = 0; expert < experts; expert++) {
-        if (kept == wanted && !(scores[expert] > scores[best[kept - 1]]))
+        if (kept == wanted && !is_better(scores[expert], scores[best[kept - 1]]))
             continue;
         int64_t place = kept < wanted ? kept++ : kept - 1;
-        for (; place > 0 && scores[expert] > scores[best[place - 1]]; place--)
+        for (; place > 0 && is_better(scores[expert], scores[best[place - 1]]); place--)
             best[place] = best[place - 1];
         best[place] = expert;
     }

@@ -27,11 +27,11 @@ struct InputNorm {
     Norm kind;
     float eps, factor;
 
-    ON_DEVICE float scale(float squares, int32_t size) const
+    ON_DEVICE float scale(float mean, int32_t size) const
     {
         return kind == NO_NORM   ? 1
-               : kind == L2_NORM ? 1 / fmaxf(sqrtf(squares), eps)
-                                 : factor * rsqrtf(squares / (float)size + eps);
+               : kind == L2_NORM ? 1 / fmaxf(sqrtf(mean * (float)size), eps)
+                                 : factor * rsqrtf(mean + eps);
     }
 };
 
@@ -82,14 +82,15 @@ ON_DEVICE float step(const DeltaNet &net, const Token<COLUMNS> &in, Tile<ROWS, C
                 tile.cells[row][i] *= expf(in.g[i]);
         decay = 1;
     }
-    const float q_squares = dot(in.q, in.q), k_squares = dot(in.k, in.k), k_dot_q = dot(in.k, in.q);
+    const float q_mean = mean_square(in.q, tile.columns), k_mean = mean_square(in.k, tile.columns);
+    const float k_dot_q = dot(in.k, in.q);
     float recalled[ROWS], read[ROWS], result = 0;
 #pragma unroll
     for (int row = 0; row < ROWS; row++) {
         recalled[row] = dot(tile.cells[row], in.k);
         read[row] = dot(tile.cells[row], in.q);
     }
-    const float k_scale = net.norm.scale(k_squares, tile.columns);
+    const float k_scale = net.norm.scale(k_mean, tile.columns);
     const float beta = net.gates.beta_is_raw ? sigmoid(in.beta) : in.beta;
 #pragma unroll
     for (int row = 0; row < ROWS; row++) {
@@ -99,7 +100,7 @@ ON_DEVICE float step(const DeltaNet &net, const Token<COLUMNS> &in, Tile<ROWS, C
             tile.cells[row][i] = decay * tile.cells[row][i] + delta * in.k[i];
         result = row == (int)threadIdx.x ? decay * read[row] + delta * k_dot_q : result;
     }
-    return result * net.norm.scale(q_squares, tile.columns) * rsqrtf((float)tile.columns);
+    return result * net.norm.scale(q_mean, tile.columns) * rsqrtf((float)tile.columns);
 }
 
 template <int COLUMNS>
@@ -167,7 +168,7 @@ template <int COLUMNS> __global__ void norm_heads(GatedNorm const __grid_constan
         }
     if (!norm.states.may_write(old))
         return;
-    const float scale = rsqrtf(dot(x, x) / (float)norm.size + norm.eps);
+    const float scale = rsqrtf(mean_square(x, norm.size) + norm.eps);
 #pragma unroll
     for (int i = 0; i < COLUMNS; i++) {
         const float y = x[i] * scale * w[i] * sigmoid(z[i]) * (norm.by_silu ? z[i] : 1);

@@ -14,6 +14,7 @@ struct WideRow {
     float *result, *sums;
     int32_t width;
     float eps;
+    float share; /* 1 / width, by which each square is scaled, so that no sum overflows */
 };
 
 ON_DEVICE int32_t element(int i)
@@ -34,7 +35,7 @@ __global__ void add_parts(WideRow const __grid_constant__ row)
     for (int i = 0; i < EACH; i++) {
         if (element(i) < row.width)
             row.result[element(i)] = values[i];
-        sum += values[i] * values[i];
+        sum += values[i] * values[i] * row.share;
     }
     sum = warp_sum(sum);
     if (threadIdx.x == 0)
@@ -55,7 +56,7 @@ __global__ void scale_parts(WideRow const __grid_constant__ row)
         values[i] = element(i) < row.width ? row.a[element(i)] : 0;
     for (uint32_t part = threadIdx.x; part < gridDim.x; part += WARP)
         sum += row.sums[part];
-    const float scale = rsqrtf(warp_sum(sum) / (float)row.width + row.eps);
+    const float scale = rsqrtf(warp_sum(sum) + row.eps);
 #pragma unroll
     for (int i = 0; i < EACH; i++)
         if (element(i) < row.width)
@@ -70,7 +71,7 @@ void start_add_and_sum_squares(Command &command)
     command.start(add_parts, args.sums->ne[0], WARPS, 1,
                   WideRow{(const float *)args.a->data, (const float *)args.b->data,
                           (float *)args.s->data, (float *)args.sums->data, (int32_t)args.s->ne[0],
-                          0});
+                          0, 1 / (float)args.s->ne[0]});
 }
 
 void start_finish_rms_norm(Command &command)
@@ -78,7 +79,7 @@ void start_finish_rms_norm(Command &command)
     const auto args = fusion_finish_rms_norm_data(command.call);
     command.start(scale_parts, args.sums->ne[0], WARPS, 1,
                   WideRow{(const float *)args.s->data, nullptr, (float *)args.y->data,
-                          (float *)args.sums->data, (int32_t)args.s->ne[0], args.eps});
+                          (float *)args.sums->data, (int32_t)args.s->ne[0], args.eps, 0});
 }
 
 } // namespace solder_library

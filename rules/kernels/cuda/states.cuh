@@ -186,6 +186,17 @@ template <int COLUMNS> ON_DEVICE float dot(const float (&a)[COLUMNS], const floa
     return warp_sum(sum);
 }
 
+/* Over a row of `size`. It overflows only if a square does. */
+template <int COLUMNS> ON_DEVICE float mean_square(const float (&x)[COLUMNS], int32_t size)
+{
+    const float share = 1 / (float)size;
+    float sum = 0;
+#pragma unroll
+    for (int i = 0; i < COLUMNS; i++)
+        sum += x[i] * x[i] * share;
+    return warp_sum(sum);
+}
+
 /* Starts the kernel for NARROW tiles or that for WIDE ones. `work` has `tiling` and `states`. */
 template <class Kernel, class Work>
 void start_tiles(Command &command, Kernel *narrow, Kernel *wide, const Work &work)

@@ -9,6 +9,17 @@
 #include <stdint.h>
 #include <string.h>
 
+/* These functions, and the kernels that use them, count on NaN, on infinities and on the order of
+ * their sums. clang defines no macro for reordering, so there it is turned off, for the rest of the
+ * file. */
+#if __FINITE_MATH_ONLY__ || \
+    (!defined(__clang__) && (defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__)))
+#error \
+    "Solder's kernels give wrong results under -ffast-math; compile this file with -fno-fast-math"
+#elif defined(__clang__)
+#pragma float_control(precise, on)
+#endif
+
 #define SOLDER_INLINE SOLDER_TARGET static inline __attribute__((always_inline, unused))
 
 #define solder_vec SOLDER_WIDE(solder_vec)

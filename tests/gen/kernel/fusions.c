@@ -33,6 +33,26 @@ EACH_WIDTH(each_form_of_a_rule_with_options_is_right_in_place)
 }
 END_TEST
 
+static const struct {
+    const char *op;
+    int64_t width;
+    double mean, spread;
+} HARD_ROWS[] = {
+    {"norm", 768, 100, 0.003}, {"norm", 3000, 1000.1, 0},   {"norm", 5, 1e5, 1},
+    {"norm", 1000, 0, 1e18},   {"rms_norm", 1000, 0, 5e18},
+};
+
+TEST_EACH(a_norm_keeps_its_precision_beside_a_large_mean_and_near_overflow, COUNT_OF(HARD_ROWS))
+{
+    const int64_t n = HARD_ROWS[_i].width;
+    Tensor *x = f32(n, 1, 1);
+    for (int64_t i = 0; i < n; i++)
+        set_element(x, i, HARD_ROWS[_i].mean + HARD_ROWS[_i].spread * (double)(i * i % 7 - 3));
+    output(OP("mul", NODE(HARD_ROWS[_i].op, .src = {x}, .params = {1e-6F}), f32(n, 1, 1)));
+    expect_agreement("norms");
+}
+END_TEST
+
 EACH_WIDTH(an_input_that_an_early_result_overwrites_is_not_read_again)
 {
     Tensor *x = f32(widths[_i], 3, 1);

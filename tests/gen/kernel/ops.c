@@ -64,7 +64,7 @@ END_TEST
 
 TEST_EACH(a_unary_op_is_right_in_each_type_and_far_from_zero, COUNT_OF(unary))
 {
-    static const double odd[] = {0, -0.0, 0.5, -2.5, 30, -30, 200, -200};
+    static const double odd[] = {0, -0.0, 0.5, -2.5, 30, -30, 200, -200, NAN, INFINITY, -INFINITY};
     for (size_t type = 0; type < COUNT_OF(floats); type++) {
         Tensor wish = unary[_i];
         wish.src[0] = input(floats[type], SHAPE(37, 3, 1, 1));
@@ -122,6 +122,21 @@ TEST_EACH(a_gate_takes_two_operands_or_the_halves_of_one, COUNT_OF(gated))
                     .swapped = form % 2, .params = {0, 0, sloped ? 1.7F : 0, capped ? 2 : 0}));
         expect_agreement("gated");
     }
+}
+END_TEST
+
+TEST_EACH(a_gate_meets_nan_and_infinities_on_either_side, COUNT_OF(gated))
+{
+    static const double odd[] = {NAN, INFINITY, -INFINITY, -20, 1};
+    const bool sloped = strcmp(gated[_i], "swiglu_oai") == 0;
+    const bool capped = sloped || strcmp(gated[_i], "swiglu_clamp") == 0;
+    Tensor *gate = input("f32", SHAPE(25, 1, 1, 1)), *up = input("f32", gate->shape);
+    for (int64_t i = 0; i < 25; i++) {
+        set_element(gate, i, odd[i / 5]);
+        set_element(up, i, odd[i % 5]);
+    }
+    output(NODE(gated[_i], .src = {gate, up}, .params = {0, 0, sloped ? 1.7F : 0, capped ? 2 : 0}));
+    expect_agreement("gated");
 }
 END_TEST
 

@@ -115,9 +115,11 @@ static double element_wise(const char *op, double x, double y, const float *p)
 {
     if (same(op, "add") || same(op, "mul")) /* most of the work, and the rest is slow */
         return same(op, "add") ? x + y : x * y;
-    const double gelu = x / 2 * (1 + tanh(sqrt(2 / M_PI) * (x + 0.044715 * x * x * x)));
+    const double gelu =
+        x <= -10 ? 0 : x / 2 * (1 + tanh(sqrt(2 / M_PI) * (x + 0.044715 * x * x * x)));
     const double gelu_erf = x / 2 * (1 + erf(x * M_SQRT1_2)), quick = x * sigmoid(1.702 * x);
-    const double hard = fmin(1, fmax(0, (x + 3) / 6)), capped = fmin(x, p[3]);
+    const double hard = fmin(1, fmax(0, (x + 3) / 6)), capped = x > p[3] ? p[3] : x;
+    const double bounded = isnan(y) ? y : fmax(fmin(y, p[3]), -p[3]);
     const Outcome outcomes[] = {
         {"sub", x - y},
         {"div", x / y},
@@ -130,7 +132,7 @@ static double element_wise(const char *op, double x, double y, const float *p)
         {"cos", cos(x)},
         {"scale", x * p[0] + p[1]},
         {"clamp", fmax(fmin(x, p[1]), p[0])},
-        {"leaky_relu", x > 0 ? x : p[0] * x},
+        {"leaky_relu", fmax(x, 0) + p[0] * fmin(x, 0)},
         {"abs", fabs(x)},
         {"sgn", (x > 0) - (x < 0)},
         {"neg", -x},
@@ -155,13 +157,13 @@ static double element_wise(const char *op, double x, double y, const float *p)
         {"xielu", p[3] * x + (x > 0 ? p[2] * x * x : p[1] * (expm1(fmin(x, p[4])) - x))},
         {"fill", p[0]},
         {"repeat", x},
-        {"reglu", fmax(x, 0) * y},
-        {"geglu", gelu * y},
+        {"reglu", x > 0 ? x * y : 0},
+        {"geglu", x <= -10 ? 0 : gelu * y},
         {"geglu_erf", gelu_erf * y},
         {"geglu_quick", quick * y},
         {"swiglu", x * sigmoid(x) * y},
-        {"swiglu_oai", capped * sigmoid(p[2] * capped) * (fmax(fmin(y, p[3]), -p[3]) + 1)},
-        {"swiglu_clamp", capped * sigmoid(capped) * fmax(fmin(y, p[3]), -p[3])},
+        {"swiglu_oai", capped * sigmoid(p[2] * capped) * (bounded + 1)},
+        {"swiglu_clamp", capped * sigmoid(capped) * bounded},
         {"sigmoid_back", x * sigmoid(y) * (1 - sigmoid(y))},
         {"silu_back", x * sigmoid(y) * (1 + y * (1 - sigmoid(y)))}};
     for (size_t i = 0; i < COUNT_OF(outcomes); i++)

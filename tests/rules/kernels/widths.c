@@ -54,7 +54,7 @@ static void try_each_width(Trial *trial, int variant)
 TEST(each_width_has_loops_of_its_own_and_kernels_take_the_widest)
 {
     for (int lanes = 8; lanes <= solder_widest_lanes(); lanes *= 2)
-        ck_assert(loops_of_width(lanes)->dot != loops_of_width(lanes / 2)->dot);
+        ck_assert(loops_of_width(lanes)->add != loops_of_width(lanes / 2)->add);
     ck_assert_ptr_eq(loops(), loops_of_width(solder_widest_lanes()));
 }
 
@@ -66,10 +66,10 @@ static void arithmetic(const Loops *wide, const Inputs *in, int variant, Results
     wide->multiply(got->out, got->out, in->c, in->size);
     wide->multiply_add(got->out, in->a, in->c, in->size);
     wide->affine(got->out, got->out, 0.5F, 3, in->size);
-    got->next[0] = wide->dot(in->a, in->b, in->size);
+    got->next[0] = wide->squares(in->a, 0.25F, in->size);
     for (int i = 0; i < in->size; i++) {
         plain->out[i] = ((in->a[i] + in->b[i]) * in->c[i] + in->a[i] * in->c[i]) * 0.5F + 3;
-        plain->next[0] += in->a[i] * in->b[i];
+        plain->next[0] += in->a[i] * in->a[i] / 4;
     }
 }
 

@@ -1,6 +1,8 @@
 /* A user's rules and kernels, in `solder exec` and in `solder test`. */
 #include "tests/gen/tools/exec/fixtures.h"
 
+#include <stdlib.h>
+
 static Outcome exec_with(const char *body)
 {
     return SOLDER("exec", two_sums(), "--rules", USER_RULES, "--kernels", kernel_file(body));
@@ -178,4 +180,13 @@ TEST_EACH(a_quantized_product_may_round_otherwise_but_not_be_three_percent_off,
     const Outcome outcome = test_exact_gate_up(COARSE_TYPES[_i], "1.03f");
     ck_assert_int_eq(outcome.status, 1);
     assert_contains(outcome.out, "differs from ggml");
+}
+
+TEST(a_generated_kernel_refuses_fast_math_and_says_why)
+{
+    const char *rules = scratch_file(
+        "g.solder", "use ggml rule both { y = scale(add(a, b)) generate(in a, in b, out y) }");
+    setenv("CC", "cc -ffast-math", 1);
+    assert_fails(SOLDER("exec", two_sums(), "--rules", rules), 1, "with -fno-fast-math");
+    unsetenv("CC");
 }
