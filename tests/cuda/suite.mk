@@ -33,3 +33,8 @@ SUITES += $(if $(VARIANT),,cuda-builds)
 test-cuda: $(SOLDER) $(BUILD)/tests/cuda/run
 	SOLDER_CACHE='$(abspath $(BUILD))/tests/cache' tests/cuda/check.sh $^ $(GPT2_GRAPHS)
 endif
+
+# This needs a llama.cpp that was built with CUDA, in TEST_GGML.
+.PHONY: test-cuda-takeover
+test-cuda-takeover: $(SOLDER) $(addprefix $(BUILD)/tests/llama/,logits random_model)
+	SOLDER_CACHE='$(abspath $(BUILD))/tests/cache' python3 tests/cuda/takeover.py $^

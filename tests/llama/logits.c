@@ -6,11 +6,17 @@
  *     one        one sequence
  *     several    three sequences, which join, fork and start again
  *     contexts   the same in two contexts at once, one with flash attention and one without
+ *     models     as contexts, each with its own copy of the model
  *     long       one sequence, a token at a time, for as long as makes the cache grow twice
  *     watched    one sequence, with an eval callback
  *
- * A scenario may end in +yarn, to stretch the context fourfold, and in +q8_0, to quantize the
- * cache. */
+ * A scenario may end in any of these:
+ *
+ *     +yarn      stretch the context fourfold
+ *     +q8_0      quantize the cache
+ *     +lora      apply the adapter in MODEL.lora
+ *     +gpu       put all layers on the GPU, or with +last only the last; otherwise there are none
+ *     +host      leave the experts on the CPU */
 #include <llama.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -112,10 +118,35 @@ static bool watch(struct ggml_tensor *tensor, bool ask, void *session)
     return true;
 }
 
+static int count_contexts(const char *scenario)
+{
+    return strstr(scenario, "contexts") || strstr(scenario, "models") ? MOST_CONTEXTS : 1;
+}
+
+static struct llama_model *load_model(const char *path, const char *scenario)
+{
+    const struct llama_model_tensor_buft_override on_cpu[] = {
+        {"_exps", ggml_backend_cpu_buffer_type()}, {0}};
+    struct llama_model_params params = llama_model_default_params();
+    params.n_gpu_layers = strstr(scenario, "+last") ? 2 : strstr(scenario, "+gpu") ? 999 : 0;
+    params.tensor_buft_overrides = strstr(scenario, "+host") ? on_cpu : NULL;
+    return llama_model_load_from_file(path, params);
+}
+
+/* The model frees the adapter. */
+static bool apply_adapter(const Session *s, struct llama_model *model, const char *model_path)
+{
+    char path[4096];
+    float scale = 0.5F;
+    snprintf(path, sizeof path, "%s.lora", model_path);
+    struct llama_adapter_lora *adapter = llama_adapter_lora_init(model, path);
+    return adapter && llama_set_adapters_lora(s->context, &adapter, 1, &scale) == 0;
+}
+
 static bool open_session(Session *s, struct llama_model *model, const char *scenario, int number)
 {
     *s = (Session){.vocabulary = llama_vocab_n_tokens(llama_model_get_vocab(model)),
-                   .several = strstr(scenario, "several") || strstr(scenario, "contexts"),
+                   .several = strstr(scenario, "several") || count_contexts(scenario) > 1,
                    .is_long = strstr(scenario, "long")};
     struct llama_context_params params = llama_context_default_params();
     params.n_ctx = 256 * SEQUENCES;
@@ -137,13 +168,15 @@ static bool open_session(Session *s, struct llama_model *model, const char *scen
     return s->context && s->output;
 }
 
-static bool play_all(struct llama_model *model, const char *scenario, FILE *file)
+static bool play_all(struct llama_model **models, const char *path, const char *scenario,
+                     FILE *file)
 {
-    const int count = strstr(scenario, "contexts") ? MOST_CONTEXTS : 1;
+    const int count = count_contexts(scenario);
     Session sessions[MOST_CONTEXTS];
     pthread_t threads[MOST_CONTEXTS];
     for (int i = 0; i < count; i++)
-        if (!open_session(&sessions[i], model, scenario, i) ||
+        if (!open_session(&sessions[i], models[i], scenario, i) ||
+            (strstr(scenario, "+lora") && !apply_adapter(&sessions[i], models[i], path)) ||
             pthread_create(&threads[i], NULL, play, &sessions[i]) != 0)
             exit(EXIT_FAILURE);
 
@@ -169,18 +202,19 @@ static void log_errors(enum ggml_log_level level, const char *text, void *unused
 int main(int argc, char **argv)
 {
     if (argc != 4) {
-        fputs("usage: logits MODEL one|several|contexts|long|watched[+yarn][+q8_0] FILE\n", stderr);
+        fputs("usage: logits MODEL SCENARIO FILE\n", stderr);
         return 2;
     }
     llama_log_set(log_errors, NULL);
     llama_backend_init();
-    struct llama_model_params params = llama_model_default_params();
-    params.n_gpu_layers = 0;
-    struct llama_model *model = llama_model_load_from_file(argv[1], params);
-    FILE *file = model ? fopen(argv[3], "wb") : NULL;
+    struct llama_model *models[MOST_CONTEXTS] = {load_model(argv[1], argv[2])};
+    models[1] = strstr(argv[2], "models") ? load_model(argv[1], argv[2]) : models[0];
+    FILE *file = models[0] && models[1] ? fopen(argv[3], "wb") : NULL;
     if (!file)
         return EXIT_FAILURE;
-    const bool played = play_all(model, argv[2], file);
-    llama_model_free(model);
+    const bool played = play_all(models, argv[1], argv[2], file);
+    if (models[1] != models[0])
+        llama_model_free(models[1]);
+    llama_model_free(models[0]);
     return fclose(file) == 0 && played ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -3,7 +3,7 @@
  *     random_model NAME TYPE FILE
  *
  * TYPE is one of ggml's, or Q4_K_M for llama.cpp's mix of q4_K and q6_K, or mxfp4 for that in the
- * experts and q8_0 elsewhere. */
+ * experts and q8_0 elsewhere. With lora, the file is an adapter for that model. */
 #include <gguf.h>
 #include <math.h>
 #include <stdio.h>
@@ -15,7 +15,7 @@ typedef struct Shape Shape;
 typedef struct {
     const Shape *shape;
     enum ggml_type type; /* of the matrices */
-    bool is_mixed;
+    bool is_mixed, is_adapter;
     struct gguf_context *file;
     struct ggml_context *tensors;
     uint64_t random;
@@ -33,7 +33,7 @@ struct Shape {
     bool has_output; /* apart from the embeddings */
 };
 
-enum { CONV_WIDTH = 4, FULL_ATTENTION_INTERVAL = 4, MOST_TENSORS = 1024 };
+enum { CONV_WIDTH = 4, FULL_ATTENTION_INTERVAL = 4, MOST_TENSORS = 1024, ADAPTER_RANK = 16 };
 
 /* A larger tensor repeats so many of its bytes: an odd number of blocks, so that its rows differ.
  */
@@ -71,6 +71,8 @@ static void fill(Builder *b, struct ggml_tensor *tensor, float middle, float spr
 static void add_tensor(Builder *b, const char *name, struct ggml_tensor *tensor, float middle,
                        float spread)
 {
+    if (b->is_adapter && !strstr(name, ".lora_"))
+        return;
     if (b->layer < 0)
         ggml_set_name(tensor, name);
     else
@@ -111,7 +113,15 @@ static void add_matrices(Builder *b, const char *name, int64_t inputs, int64_t o
 
 static void add_matrix(Builder *b, const char *name, int64_t inputs, int64_t outputs)
 {
-    add_matrices(b, name, inputs, outputs, 1);
+    char part[GGML_MAX_NAME];
+    if (!b->is_adapter) {
+        add_matrices(b, name, inputs, outputs, 1);
+    } else if (b->layer >= 0) {
+        snprintf(part, sizeof part, "%s.lora_a", name);
+        add_matrices(b, part, inputs, ADAPTER_RANK, 1);
+        snprintf(part, sizeof part, "%s.lora_b", name);
+        add_matrices(b, part, ADAPTER_RANK, outputs, 1);
+    }
 }
 
 /* ---- Layers ---- */
@@ -301,6 +311,10 @@ static void describe(const Builder *b)
     gguf_set_val_f32(b->file, key(b, "attention.layer_norm_rms_epsilon"), 1e-6F);
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++)
         gguf_set_val_u32(b->file, key(b, sizes[i].name), sizes[i].value);
+    if (b->is_adapter) {
+        gguf_set_val_str(b->file, "general.type", "adapter");
+        gguf_set_val_str(b->file, "adapter.type", "lora");
+    }
     if (s->window > 0)
         gguf_set_val_u32(b->file, key(b, "attention.sliding_window"), s->window);
     if (s->add_layer == add_hybrid_layer) {
@@ -318,7 +332,7 @@ static bool append_tensors(const Builder *b, const char *path)
     bool written = file != NULL;
     for (struct ggml_tensor *tensor = ggml_get_first_tensor(b->tensors); tensor;
          tensor = ggml_get_next_tensor(b->tensors, tensor)) {
-        const size_t tile = tile_bytes(tensor), bytes = ggml_nbytes(tensor);
+        const size_t tile = tile_bytes(tensor), bytes = tensor->data ? ggml_nbytes(tensor) : 0;
         const size_t gap = GGML_PAD(bytes, sizeof padding) - bytes;
         for (size_t at = 0; written && at < bytes; at += tile)
             written = fwrite(tensor->data, bytes - at < tile ? bytes - at : tile, 1, file) == 1;
@@ -328,10 +342,12 @@ static bool append_tensors(const Builder *b, const char *path)
     return file && fclose(file) == 0 && written;
 }
 
-static bool write_model(const Shape *shape, enum ggml_type type, bool is_mixed, const char *path)
+static bool write_model(Builder b, const char *path)
 {
+    const Shape *shape = b.shape;
     const struct ggml_init_params room = {MOST_TENSORS * ggml_tensor_overhead(), .no_alloc = true};
-    Builder b = {shape, type, is_mixed, gguf_init_empty(), ggml_init(room), .layer = -1};
+    b.file = gguf_init_empty();
+    b.tensors = ggml_init(room);
     describe(&b);
     add_matrix(&b, "token_embd.weight", shape->width, shape->vocabulary);
     add_floats(&b, "output_norm.weight", shape->width, 1, 1);
@@ -351,13 +367,19 @@ int main(int argc, char **argv)
 {
     static const enum ggml_type TYPES[] = {GGML_TYPE_F32,  GGML_TYPE_F16,  GGML_TYPE_Q8_0,
                                            GGML_TYPE_Q4_0, GGML_TYPE_Q4_K, GGML_TYPE_MXFP4};
-    const bool is_mixed = argc == 4 && strcmp(argv[2], "Q4_K_M") == 0;
+    const char *type = argc == 4 ? argv[2] : "";
+    Builder b = {.is_mixed = strcmp(type, "Q4_K_M") == 0,
+                 .is_adapter = strcmp(type, "lora") == 0,
+                 .layer = -1};
+    type = b.is_mixed ? "q4_K" : b.is_adapter ? "f16" : type;
     for (size_t s = 0; argc == 4 && s < sizeof SHAPES / sizeof *SHAPES; s++)
         for (size_t t = 0; t < sizeof TYPES / sizeof *TYPES; t++)
             if (strcmp(argv[1], SHAPES[s].name) == 0 &&
-                strcmp(is_mixed ? "q4_K" : argv[2], ggml_type_name(TYPES[t])) == 0)
-                return write_model(&SHAPES[s], TYPES[t], is_mixed, argv[3]) ? EXIT_SUCCESS
-                                                                            : EXIT_FAILURE;
+                strcmp(type, ggml_type_name(TYPES[t])) == 0) {
+                b.shape = &SHAPES[s];
+                b.type = TYPES[t];
+                return write_model(b, argv[3]) ? EXIT_SUCCESS : EXIT_FAILURE;
+            }
     fputs("usage: random_model NAME TYPE FILE, with a name and a type from its tables\n", stderr);
     return 2;
 }

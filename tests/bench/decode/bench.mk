@@ -8,7 +8,7 @@ DECODE := $(BUILD)/tests/bench/decode/decode
 $(BUILD)/obj/tests/bench/decode/%.o: INCLUDES += $(GGML_CFLAGS)
 $(DECODE): $(call objects,tests/bench/decode/decode.c)
 	@mkdir -p $(@D)
-	$(LINK) $(GGML_LIBS) -lllama -lggml -Wl,--allow-shlib-undefined
+	$(LINK) $(GGML_LIBS) -lllama -lggml -lm -Wl,--allow-shlib-undefined
 
 .PHONY: bench-decode
 ifneq ($(and $(HAVE_GGML),$(HAVE_CUDA),$(wildcard $(TEST_GGML)/lib/libggml-cuda.so)),)

@@ -4,10 +4,11 @@
  *
  *     tg128, d4096    tokens a second as llama-bench takes them, from an empty cache or that deep
  *     pp512           the same for a prompt
- *     s4, s8          the same for so many sequences at once
+ *     s2, s4, s8      the same for so many sequences at once
  *     start           three tokens, for whoever times the process
  *     memory, growth  MiB in use on the GPU after 512 tokens; and how many more after 10,000
  *     logits          a digest of those of 600 tokens
+ *     perplexity      of the file DECODE_TEXT, up to 4,096 tokens, taken one at a time
  *     bytes           of the weights that one token reads
  *
  * DECODE_TOKENS in the environment caps each count of tokens, to try it all on a CPU. */
@@ -15,6 +16,7 @@
 
 #include <gguf.h>
 #include <llama.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -29,6 +31,7 @@ typedef struct {
     uint32_t vocabulary, random;
     int sequences;
     llama_pos position;
+    const llama_token *text; /* or NULL for random tokens */
 } Session;
 
 static struct llama_model *model;
@@ -66,7 +69,8 @@ static void feed(Session *s, int tokens)
     llama_batch *batch = &s->batch;
     batch->n_tokens = tokens * s->sequences;
     for (int i = 0; i < batch->n_tokens; i++) {
-        batch->token[i] = (llama_token)((++s->random * 2654435761U >> 8) % s->vocabulary);
+        batch->token[i] =
+            s->text ? *s->text++ : (llama_token)((++s->random * 2654435761U >> 8) % s->vocabulary);
         batch->pos[i] = s->position + i % tokens;
         batch->n_seq_id[i] = 1;
         batch->seq_id[i][0] = i / tokens;
@@ -142,6 +146,37 @@ static double digest_logits(int tokens)
     return (double)(digest.hash >> 16);
 }
 
+/* The context starts anew after each prompt's worth of tokens. */
+static double perplexity(const char *path)
+{
+    static char text[8 * DEPTH];
+    static llama_token tokens[sizeof text];
+    FILE *file = path ? fopen(path, "r") : NULL;
+    if (!file) {
+        fputs("decode: DECODE_TEXT must name a file\n", stderr);
+        exit(2);
+    }
+    const int32_t bytes = (int32_t)fread(text, 1, sizeof text, file);
+    fclose(file);
+    const int known =
+        llama_tokenize(llama_model_get_vocab(model), text, bytes, tokens, bytes, false, false);
+    const int count = capped(known <= DEPTH ? known - 1 : DEPTH);
+    Session s = open_session(PROMPT, 1);
+    double surprise = 0;
+    for (s.text = tokens; s.text < tokens + count;) {
+        if (s.position == PROMPT)
+            restart(&s, 0);
+        feed(&s, 1);
+        const float *logits = llama_get_logits_ith(s.context, -1);
+        double sum = 0;
+        for (uint32_t i = 0; i < s.vocabulary; i++)
+            sum += expf(logits[i] - logits[*s.text]);
+        surprise += log(sum);
+    }
+    close_session(&s);
+    return exp(surprise / count);
+}
+
 static double count_of(const struct gguf_context *file, const char *name)
 {
     char key[128];
@@ -170,7 +205,7 @@ static double run_test(const char *path, const char *test)
 {
     if (strcmp(test, "tg128") == 0 || strcmp(test, "d4096") == 0)
         return speed(test[0] == 'd' ? capped(DEPTH) : 0, capped(GENERATED), 1, 1);
-    if (strcmp(test, "s4") == 0 || strcmp(test, "s8") == 0)
+    if (strcmp(test, "s2") == 0 || strcmp(test, "s4") == 0 || strcmp(test, "s8") == 0)
         return speed(0, capped(GENERATED / 2), 1, test[1] - '0');
     if (strcmp(test, "pp512") == 0)
         return speed(0, 1, capped(PROMPT), 1);
@@ -178,6 +213,8 @@ static double run_test(const char *path, const char *test)
         return memory(test[0] == 'g');
     if (strcmp(test, "start") == 0 || strcmp(test, "logits") == 0)
         return digest_logits(test[0] == 's' ? 3 : capped(600));
+    if (strcmp(test, "perplexity") == 0)
+        return perplexity(getenv("DECODE_TEXT"));
     if (strcmp(test, "bytes") == 0)
         return bytes_for_a_token(path);
     fprintf(stderr, "decode: there is no test %s\n", test);
@@ -205,7 +242,7 @@ int main(int argc, char **argv)
     if (!model)
         return EXIT_FAILURE;
     for (int i = 2; i < argc; i++) {
-        printf("%s %.1f\n", argv[i], run_test(argv[1], argv[i]));
+        printf("%s %.4f\n", argv[i], run_test(argv[1], argv[i]));
         fflush(stdout);
     }
     llama_model_free(model);

@@ -29,7 +29,7 @@ static const struct {
     {"dense", "one", F16_NOISE},         {"dense", "contexts", F16_NOISE},
     {"dense", "several+q8_0", Q8_NOISE}, {"experts", "several", F16_NOISE},
     {"delta-net", "several", F16_NOISE}, {"delta-net", "contexts", F16_NOISE},
-    {"mamba2", "several", F16_NOISE},
+    {"mamba2", "several", F16_NOISE},    {"dense", "models+lora", F16_NOISE},
 };
 
 TEST_EACH(the_logits_agree_and_each_plan_is_sound_where_its_tensors_were_moved, COUNT_OF(TRIALS))

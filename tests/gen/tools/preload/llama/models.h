@@ -10,11 +10,12 @@
 #define F16_NOISE 1e-2
 #define Q8_NOISE 0.25
 
-/* Writes a small model in the scratch folder, and returns its path. */
+/* Writes a small model in the scratch folder, with an adapter, and returns its path. */
 static inline const char *random_model(const char *name, const char *type)
 {
     const Setup setup = {.program = BUILD_DIR "/tests/llama/random_model"};
     output_of(SOLDER_WITH(setup, name, type, scratch_path("model.gguf")));
+    output_of(SOLDER_WITH(setup, name, "lora", scratch_path("model.gguf.lora")));
     return scratch_path("model.gguf");
 }
 
