@@ -44,8 +44,9 @@ static Tensor *add_copy(Chain *chain, LayerShape shape, Piece piece, enum ggml_t
 {
     struct ggml_context *c = chain->context;
     if (piece == PIECE_OUT || piece == PIECE_DOWN) {
-        return output(chain,
-                      ggml_add(c, product(chain, type, chain->shared_input, shape.width), x));
+        /* Products of one and the same tensor would be fused as siblings. */
+        Tensor *own = ggml_view_1d(c, chain->shared_input, chain->shared_input->ne[0], 0);
+        return output(chain, ggml_add(c, product(chain, type, own, shape.width), x));
     }
     Tensor *h =
         ggml_mul(c, ggml_rms_norm(c, x, 1e-5F), ggml_new_tensor_1d(c, GGML_TYPE_F32, shape.width));
