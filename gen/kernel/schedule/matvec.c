@@ -173,6 +173,15 @@ static void refill_slot(const Matvec *v, int matrix, LoopExpr chunk, LoopExpr sl
     loop_end(v->f);
 }
 
+/* It is the same for a whole subgroup. */
+static LoopExpr has_rows(const Matvec *v, const MatrixTiling *m)
+{
+    const int64_t end =
+        solder_divided_up((int64_t)m->teams * m->team, SOLDER_GPU_SUBGROUP) * SOLDER_GPU_SUBGROUP;
+    return v->t->copies && end < v->t->threads ? below(v->thread, integer(v, end))
+                                               : loop_truth(v->f, true);
+}
+
 static void take_chunk(const Matvec *v, int matrix, LoopExpr number)
 {
     const Tiling *t = v->t;
@@ -183,7 +192,7 @@ static void take_chunk(const Matvec *v, int matrix, LoopExpr number)
     const LoopExpr slot = t->copies ? loop_let("slot", modulo(chunk, integer(v, t->slots))) : NULL;
     if (slot)
         loop_await(slot, over(chunk, integer(v, t->slots)));
-    loop_if(below(integer(v, 0), rows));
+    loop_if(both(has_rows(v, m), below(integer(v, 0), rows)));
     const LoopExpr weights =
         slot ? slot_memory(v, slot)
              : plus(v->shares[matrix].weights, times(first_row, integer(v, m->product.stride[0])));
