@@ -1,6 +1,8 @@
 """Times stock llama.cpp on a GPU with and without Solder, in turns, on random weights."""
 
 import argparse
+import functools
+import itertools
 import os
 import statistics
 import subprocess
@@ -31,7 +33,8 @@ class Bench:
     def __init__(self, options: argparse.Namespace, model: Path, cache: str) -> None:
         self.options, self.model, self.cache = options, model, cache
         self.report = ""
-        self.seconds = 0.0
+        self.stock: list[dict[str, float]] = []
+        self.ours: list[dict[str, float]] = []
 
     def run(self, side: list[str] | None, *tests: str) -> dict[str, float]:
         command = [self.options.decode, str(self.model), *tests]
@@ -49,11 +52,11 @@ class Bench:
             command,
             capture_output=True,
             text=True,
-            env={**os.environ, "SOLDER_CACHE": self.cache},
+            env={**os.environ, "SOLDER_CACHE": self.cache, "DECODE_TEXT": self.options.text},
             timeout=self.options.timeout,
             check=False,
         )
-        self.seconds, self.report = time.monotonic() - start, done.stderr
+        self.report = done.stderr
         if done.returncode != 0:
             raise RuntimeError(
                 f"{' '.join(command)} gave {done.returncode}:\n{done.stderr[-3000:]}"
@@ -61,61 +64,66 @@ class Bench:
         for line in done.stderr.splitlines():
             if self.options.verbose or "warning" in line:
                 print("   ", line)
-        return {line.split()[0]: float(line.split()[1]) for line in done.stdout.splitlines()}
+        values = {line.split()[0]: float(line.split()[1]) for line in done.stdout.splitlines()}
+        if "start" in values:
+            values["start"] -= start
+        return values
 
     def show(self, row: str, text: str) -> None:
         print(f"{self.model.stem:22} {row:10} {text}", flush=True)
 
-    def start(self) -> None:
-        """It comes first, since it finds the cache cold and leaves it warm."""
-        seconds = []
-        for turn in range(5):
-            self.run(None if turn % 2 else [], "start")
-            seconds.append(self.seconds)
-        stock = min(seconds[1::2])
-        self.show(
-            "start", f"{seconds[0] - stock:+.2f} s cold, {min(seconds[2::2]) - stock:+.2f} s warm"
-        )
-
-    def speeds(self, rows: list[str]) -> dict[str, float]:
-        """Each side goes first in every other round."""
-        tests = [SPEEDS[row] for row in rows]
-        stock, ours = [], []
+    def take_turns(self, tests: list[str], once: list[str]) -> None:
+        """Each side goes first in every other round. Solder's first run finds the cache cold."""
         for number in range(self.options.rounds):
+            wanted = ["start", *(once if number == 0 else []), *tests, "bytes"]
             for is_stock in (number % 2 == 0, number % 2 == 1):
                 if is_stock:
-                    stock.append(self.run(None, *tests, "bytes"))
+                    self.stock.append(self.run(None, *wanted))
                 else:
-                    ours.append(self.run([], *tests))
-        ratios = {}
-        for row, test in zip(rows, tests, strict=True):
-            each = sorted(b[test] / a[test] for a, b in zip(stock, ours, strict=True))
-            ratios[row] = statistics.median(each)
-            before, after = (statistics.median(r[test] for r in side) for side in (stock, ours))
-            text = f"{before:8.0f} {after:8.0f} {ratios[row]:6.2f}  {each[0]:.2f} to {each[-1]:.2f}"
-            if row in ("decode", "deep"):
-                limit = self.options.bandwidth * 1e9 / stock[0]["bytes"]
-                text += f"  {before / limit:4.0%} and {after / limit:4.0%} of the limit"
-            self.show(row if not row.isdigit() else f"{row} at once", text)
-        return ratios
+                    self.ours.append(self.run([], *wanted))
+
+    def speed(self, row: str) -> float:
+        test = SPEEDS[row]
+        each = sorted(b[test] / a[test] for a, b in zip(self.stock, self.ours, strict=True))
+        ratio = statistics.median(each)
+        before, after = median(self.stock, test), median(self.ours, test)
+        text = f"{before:8.0f} {after:8.0f} {ratio:6.2f}  {each[0]:.2f} to {each[-1]:.2f}"
+        if row in ("decode", "deep"):
+            limit = self.options.bandwidth * 1e9 / self.stock[0]["bytes"]
+            text += f"  {before / limit:4.0%} and {after / limit:4.0%} of the limit"
+        self.show(row if not row.isdigit() else f"{row} at once", text)
+        return ratio
+
+    def start(self) -> None:
+        stock = min(run["start"] for run in self.stock)
+        cold, *warm = (run["start"] - stock for run in self.ours)
+        warm = warm or [self.run([], "start")["start"] - stock]
+        self.show("start", f"{cold:+.2f} s cold, {min(warm):+.2f} s warm")
+
+    @functools.cached_property
+    def without_early_launch(self) -> dict[str, float]:
+        return self.run(["--no-early"], "logits", "tg128")
 
     def split(self) -> None:
-        sides: list[list[str] | None] = [None, PRODUCTS_ONLY, ["--no-early"], []]
-        speeds = [self.run(side, "start", "tg128")["tg128"] for side in sides]
-        product, fusion, early = (b / a for a, b in zip(speeds, speeds[1:], strict=False))
+        speeds = [
+            median(self.stock, "tg128"),
+            self.run(PRODUCTS_ONLY, "start", "tg128")["tg128"],
+            self.without_early_launch["tg128"],
+            median(self.ours, "tg128"),
+        ]
+        product, fusion, early = (b / a for a, b in itertools.pairwise(speeds))
         self.show(
             "split", f"{product:.2f} product x {fusion:.2f} fusion x {early:.2f} early launch"
         )
 
     def memory(self) -> None:
-        more = self.run([], "memory")["memory"] - self.run(None, "memory")["memory"]
-        self.show("memory", f"{more:+.0f} MiB")
+        self.show("memory", f"{self.ours[0]['memory'] - self.stock[0]['memory']:+.0f} MiB")
 
     def growth(self) -> None:
         self.show("growth", f"{self.run([], 'growth')['growth']:+.0f} MiB over 10,000 tokens")
 
     def identical(self) -> None:
-        if self.run([], "logits") != self.run(["--no-early"], "logits"):
+        if self.run([], "logits")["logits"] != self.without_early_launch["logits"]:
             raise RuntimeError("the logits DIFFER with and without early launch")
         self.show("identical", "the logits are the same with and without early launch")
 
@@ -123,15 +131,23 @@ class Bench:
         self.run(["--check", "--verify"], "logits")
         self.show("check", self.report.splitlines()[-1].removeprefix("solder: "))
 
+    def perplexity(self) -> None:
+        before, after = (self.run(side, "perplexity")["perplexity"] for side in (None, []))
+        self.show("perplexity", f"{before:8.3f} {after:8.3f} {after / before - 1:+.2%}")
+
     def measure(self, rows: list[str]) -> dict[str, float]:
-        speeds = [row for row in SPEEDS if row in rows]
-        if "start" in rows:
-            self.start()
-        ratios = self.speeds(speeds) if speeds else {}
-        for row in ("split", "memory", "growth", "identical", "check"):
-            if row in rows:
+        speeds = [row for row in SPEEDS if row in rows or (row == "decode" and "split" in rows)]
+        if speeds or "start" in rows or "memory" in rows:
+            self.take_turns([SPEEDS[row] for row in speeds], ["memory"] if "memory" in rows else [])
+        ratios = {row: self.speed(row) for row in speeds}
+        for row in rows:
+            if row not in SPEEDS:
                 getattr(self, row)()
         return ratios
+
+
+def median(runs: list[dict[str, float]], test: str) -> float:
+    return statistics.median(run[test] for run in runs)
 
 
 def parse_options() -> argparse.Namespace:
@@ -139,7 +155,7 @@ def parse_options() -> argparse.Namespace:
     for program in ("solder", "decode", "random_model"):
         parser.add_argument(program)
     parser.add_argument("--folder", type=Path, required=True, help="where the models are kept")
-    parser.add_argument("--models", nargs="+", default=MAIN + OTHERS, help="NAME or NAME.TYPE")
+    parser.add_argument("--models", nargs="*", default=MAIN + OTHERS, help="NAME or NAME.TYPE")
     parser.add_argument(
         "--rows",
         nargs="+",
@@ -147,6 +163,8 @@ def parse_options() -> argparse.Namespace:
         help="by default all for the first model, all but growth for the five main ones, "
         "and decode for the rest",
     )
+    parser.add_argument("--real", type=Path, help="a trained model, for its perplexity")
+    parser.add_argument("--text", default="/usr/share/common-licenses/GPL-3", help="for that")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--bandwidth", type=float, default=3000, help="GB a second; an H100's")
     parser.add_argument("--flags", default="", help="for solder run, as in --flags=--show")
@@ -185,11 +203,12 @@ def main() -> int:
     print(f"Tokens a second: medians of {options.rounds} rounds")
     print(f"{'':33} {'stock':>8} {'Solder':>8} {'ratio':>6}  its range")
     ratios, status = {}, 0
-    for name in options.models:
+    work = [(options.folder / f"{name}.gguf", rows_for(options, name)) for name in options.models]
+    for model, rows in work + ([(options.real, ["perplexity"])] if options.real else []):
+        name = model.stem
         with tempfile.TemporaryDirectory() as cache:
             try:
-                bench = Bench(options, options.folder / f"{name}.gguf", cache)
-                ratios[name] = bench.measure(rows_for(options, name))
+                ratios[name] = Bench(options, model, cache).measure(rows)
             except (RuntimeError, subprocess.TimeoutExpired) as failure:
                 print(f"{name}: {failure}", flush=True)
                 status = 1
