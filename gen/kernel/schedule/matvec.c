@@ -30,11 +30,6 @@ static LoopExpr integer(const Matvec *v, int64_t value)
     return loop_integer(v->f, LOOP_I32, value);
 }
 
-static LoopExpr shared_at(const Matvec *v, LoopExpr offset)
-{
-    return plus(loop_builtin(v->f, BUILTIN_SHARED), offset);
-}
-
 static LoopExpr address(const Matvec *v, int number)
 {
     return loop_argument(v->f, v->addresses, integer(v, number), NULL, NULL);
@@ -77,8 +72,7 @@ static LoopExpr rows_of_chunk(const Matvec *v, int matrix, LoopExpr first_row)
 
 static LoopExpr slot_memory(const Matvec *v, LoopExpr slot)
 {
-    return shared_at(
-        v, plus(integer(v, v->t->ring_offset), times(slot, integer(v, v->t->slot_bytes))));
+    return plus(shared_at(v->f, v->t->ring_offset), times(slot, integer(v, v->t->slot_bytes)));
 }
 
 /* Chunks are numbered through all matrices. This one is of matrix `from` or a later one. */
@@ -122,7 +116,7 @@ static void fetch_weights(Matvec *v)
 
 static LoopExpr part_of_row(const Matvec *v, const MatrixTiling *m, LoopExpr row, LoopExpr part)
 {
-    return loop_load(SOLDER_F32, false, shared_at(v, integer(v, m->parts_offset)),
+    return loop_load(SOLDER_F32, false, shared_at(v->f, m->parts_offset),
                      plus(times(row, integer(v, m->team / m->width)), part), NULL);
 }
 

@@ -89,11 +89,6 @@ bool choose_slices(const TensorType *type, int columns, SliceShape *shape)
 
 /* ---- The input ---- */
 
-static LoopExpr shared_at(LoopFunction *f, int offset)
-{
-    return plus(loop_builtin(f, BUILTIN_SHARED), loop_integer(f, LOOP_I32, offset));
-}
-
 static LoopExpr input_bytes(const Tiling *t, LoopExpr element, bool is_vector)
 {
     const LoopExpr word = over(element, like(element, 4)),

@@ -9,6 +9,11 @@
  * lines with gaps between them, so that threads do not read from the same banks. */
 enum { QUANTIZED_GROUP = 32, QUANTIZED_LINE = 64, QUANTIZED_LINE_BYTES = 80 };
 
+static inline LoopExpr shared_at(LoopFunction *f, int offset)
+{
+    return plus(loop_builtin(f, BUILTIN_SHARED), loop_integer(f, LOOP_I32, offset));
+}
+
 /* Returns false if rows of this type and length cannot be sliced. */
 bool choose_slices(const TensorType *type, int columns, SliceShape *shape);
 

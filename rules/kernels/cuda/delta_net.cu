@@ -49,7 +49,6 @@ struct Cursors {
     Cursor q, k, v, g, beta, alpha_bias, decay;
 };
 
-/* A token's inputs as they lie in memory, so that they load while the token before is computed. */
 template <int COLUMNS> struct Token {
     float q[COLUMNS], k[COLUMNS], g[COLUMNS], v[ROWS], beta, alpha_bias, decay;
 
@@ -115,20 +114,8 @@ __global__ void __launch_bounds__(MOST_THREADS) delta_rule(DeltaNet const __grid
                             tile.down(gates.decay)};
     float *y = net.y + tile.first_result(net.tiling, net.tokens);
     solder_wait_for_producers();
-
-    Token<COLUMNS> next = {};
-    next.load(inputs, tile, 0);
-    if (!tile.load(net.states))
-        return;
-    for (int32_t token = 0; token < net.tokens; token++) {
-        const Token<COLUMNS> now = next;
-        if (token + 1 < net.tokens)
-            next.load(inputs, tile, token + 1);
-        const float result = step(net, now, tile);
-        if (tile.has_result())
-            y[token * net.tiling.heads * net.tiling.rows] = result;
-    }
-    tile.store();
+    run_tokens<Token<COLUMNS>>(net, tile, inputs, y,
+                               [&](const Token<COLUMNS> &now) { return step(net, now, tile); });
 }
 
 /* ---- The norm and gate of a layer's result, in place. A warp takes a head of one token. ---- */

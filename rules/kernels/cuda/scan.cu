@@ -21,7 +21,6 @@ struct Cursors {
     Cursor b, c, x, dt, dt_bias, skip, d, z;
 };
 
-/* A token's inputs as they lie in memory, so that they load while the token before is computed. */
 template <int COLUMNS> struct Token {
     float b[COLUMNS], c[COLUMNS], x[ROWS], dt, dt_bias;
     float skip, d, z; /* of row threadIdx.x */
@@ -74,21 +73,11 @@ __global__ void __launch_bounds__(MOST_THREADS) scan_states(Scan const __grid_co
     solder_wait_for_producers();
 
     float rates[COLUMNS];
-    Token<COLUMNS> next;
     tile.read_across(head_rates, 0, rates);
-    next.load(inputs, tile, 0);
-    if (!tile.load(scan.states))
-        return;
-    for (int32_t token = 0; token < scan.tokens; token++) {
-        const Token<COLUMNS> now = next;
-        if (token + 1 < scan.tokens)
-            next.load(inputs, tile, token + 1);
+    run_tokens<Token<COLUMNS>>(scan, tile, inputs, y, [&](const Token<COLUMNS> &now) {
         const float result = step(now, rates, tile);
-        if (tile.has_result())
-            y[token * scan.tiling.heads * scan.tiling.rows] =
-                scan.z.data ? (result + now.skip * now.d) * silu(now.z) : result;
-    }
-    tile.store();
+        return scan.z.data ? (result + now.skip * now.d) * silu(now.z) : result;
+    });
 }
 
 /* Neighboring heads share a group's b and c. */

@@ -197,6 +197,27 @@ template <int COLUMNS> ON_DEVICE float mean_square(const float (&x)[COLUMNS], in
     return warp_sum(sum);
 }
 
+/* Takes a tile through all tokens. A `Token` holds one token's inputs as they lie in memory, so
+ * that they load while the token before is computed. `step` returns the result of row threadIdx.x.
+ */
+template <class Token, class Work, class Tile, class Cursors, class Step>
+ON_DEVICE void run_tokens(const Work &work, Tile &tile, const Cursors &inputs, float *y, Step step)
+{
+    Token next = {};
+    next.load(inputs, tile, 0);
+    if (!tile.load(work.states))
+        return;
+    for (int32_t token = 0; token < work.tokens; token++) {
+        const Token now = next;
+        if (token + 1 < work.tokens)
+            next.load(inputs, tile, token + 1);
+        const float result = step(now);
+        if (tile.has_result())
+            y[token * work.tiling.heads * work.tiling.rows] = result;
+    }
+    tile.store();
+}
+
 /* Starts the kernel for NARROW tiles or that for WIDE ones. `work` has `tiling` and `states`. */
 template <class Kernel, class Work>
 void start_tiles(Command &command, Kernel *narrow, Kernel *wide, const Work &work)

@@ -1,5 +1,7 @@
 #include "runtime/device/cuda/layout.h"
 
+#include <solder/generated/gpu_launch.h>
+
 enum {
     AXES = 4,
     VECTOR_LANES = 4,
@@ -18,11 +20,6 @@ enum {
 typedef struct {
     int64_t start, stride[AXES];
 } Linear;
-
-static int64_t divided_up(int64_t total, int64_t part)
-{
-    return (total + part - 1) / part;
-}
 
 /* ---- Coordinates ---- */
 
@@ -236,16 +233,6 @@ static solder_cuda_walk choose_walk(const solder_cuda_work *work, int64_t column
     return walk;
 }
 
-static int64_t team_size(int64_t wanted)
-{
-    if (wanted > SOLDER_CUDA_WARP)
-        return divided_up(wanted, SOLDER_CUDA_WARP) * SOLDER_CUDA_WARP;
-    int64_t team = 1;
-    while (team < wanted)
-        team *= 2;
-    return team;
-}
-
 /* For n below 2^31, n / chunks is (n + (n * magic >> 32)) >> shift. */
 static void prepare_division(solder_cuda_grid *grid)
 {
@@ -260,17 +247,18 @@ static void choose_threads(Layout *layout, solder_extent extent)
     const int64_t lanes = lanes_of(layout->walk);
     solder_cuda_grid *grid = &layout->grid;
     const bool is_plain = layout->walk >= SOLDER_WALK_PLAIN_1;
-    const int64_t team = solder_least(team_size(divided_up(grid->size[0], lanes)),
+    const int64_t team = solder_least(solder_team_size(solder_divided_up(grid->size[0], lanes)),
                                       most_threads(layout->walk, extent, grid->size[0]));
     const int64_t teams = is_plain || team > SOLDER_CUDA_WARP ? 1 : USUAL_THREADS / team;
     grid->span = extent.row > 0 ? grid->size[0] : (uint32_t)(team * lanes);
-    grid->chunks = (uint32_t)divided_up(grid->size[0], grid->span);
+    grid->chunks = (uint32_t)solder_divided_up(grid->size[0], grid->span);
     prepare_division(grid);
 
     layout->threads[0] = (uint32_t)team;
     layout->threads[1] = (uint32_t)teams;
     layout->threads[2] = 1;
-    layout->blocks[0] = grid->chunks * (is_plain ? 1 : (uint32_t)divided_up(grid->size[1], teams));
+    layout->blocks[0] =
+        grid->chunks * (is_plain ? 1 : (uint32_t)solder_divided_up(grid->size[1], teams));
     layout->blocks[1] = grid->size[is_plain ? 1 : 2];
     layout->blocks[2] = grid->size[3];
 }
