@@ -71,8 +71,10 @@ $(BUILD)/%.a: $(BUILD)/c-files
 
 include runtime/host/ggml/ggml.mk
 include $(wildcard runtime/build.mk grammar/build.mk gen/build.mk rules/build.mk)
-include rules/kernels/build.mk runtime/device/cuda/build.mk runtime/host/ggml/build.mk
-include gen/tools/compile/plugin/cuda/build.mk gen/tools/exec/build.mk gen/tools/preload/build.mk
+include rules/kernels/build.mk runtime/device/cuda/build.mk runtime/device/vulkan/build.mk
+include runtime/host/ggml/build.mk
+include gen/tools/compile/plugin/cuda/build.mk gen/tools/compile/plugin/vulkan/build.mk
+include gen/tools/exec/build.mk gen/tools/preload/build.mk
 include .package/build.mk tests/build.mk .ci/lint.mk
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -14,7 +14,8 @@ PLUGIN_SOURCES := $(foreach file,$(filter gen/%,$(C_FILES)),$(if $(findstring /p
 TOOL_OBJECTS := $(call objects_under,gen/tools)
 CLI_OBJECTS  := $(call objects_under,gen/cli)
 
-$(LIBGEN): $(filter-out $(TOOL_OBJECTS) $(CLI_OBJECTS),$(call objects_under,gen))
+$(LIBGEN): $(filter-out $(TOOL_OBJECTS) $(CLI_OBJECTS),$(call objects_under,gen)) \
+           $(call objects,$(BUILD)/gen/glsl_library.c)
 $(LIBTOOLS): $(filter-out $(call objects,$(PLUGIN_SOURCES)),$(TOOL_OBJECTS)) \
              $(call objects,$(BUILD)/gen/page_style.c runtime/testing/reuse.c)
 
@@ -24,6 +25,10 @@ text_as_c = echo 'const unsigned char $(1)[] = {'; od -An -v -tu1 $(2) | sed 's/
 $(BUILD)/gen/page_style.c: gen/tools/plan/pictures/page.css
 	@mkdir -p $(@D)
 	{ $(call text_as_c,PAGE_STYLE,$<); } >$@
+
+$(BUILD)/gen/glsl_library.c: gen/target/vulkan/solder.glsl
+	@mkdir -p $(@D)
+	{ $(call text_as_c,GLSL_LIBRARY,$<); } >$@
 
 $(BUILD)/obj/gen/tools/compile/compile.o: INCLUDES += -DSANITIZER_FLAGS='"$(SANITIZE)"'
 TIDY_FLAGS += -DSANITIZER_FLAGS='""'
@@ -36,7 +41,8 @@ TIDY_FLAGS += -DTESTING_LIBRARIES='""'
 
 # The first stage has no rules built in. rules/build.mk runs it.
 BOOT_OBJECTS := $(call objects,$(patsubst %,gen/cli/%.c,main cli options boot gen) \
-                               $(patsubst %,gen/tools/%.c,system/files system/home compile/stubs compile/cache)) \
+                               $(patsubst %,gen/tools/%.c,system/files system/home system/process \
+                                                          compile/stubs compile/cache compile/spirv)) \
                 $(call objects_under,gen/tools/gen)
 $(BOOT): $(BOOT_OBJECTS) $(LIBGEN) $(LIBGRAMMAR) $(LIBSOLDER)
 	$(LINK) -lm

@@ -3,7 +3,7 @@
 LIBSOLDER      := $(BUILD)/libsolder.a
 LIBSOLDER_JSON := $(BUILD)/libsolder-json.a
 
-$(LIBSOLDER): $(call objects,$(wildcard $(patsubst %,runtime/%/*.c,base graph plan verify sched device/cpu)))
+$(LIBSOLDER): $(call objects,$(wildcard $(patsubst %,runtime/%/*.c,base graph plan verify sched device/cpu device/gpu)))
 $(LIBSOLDER_JSON): $(call objects,$(wildcard runtime/json/*.c))
 
 all: $(LIBSOLDER) $(LIBSOLDER_JSON)

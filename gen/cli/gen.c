@@ -1,6 +1,7 @@
 #include "gen/cli/cli.h"
 #include "gen/examples/suite.h"
 #include "gen/target/target.h"
+#include "gen/tools/compile/spirv.h"
 #include "gen/tools/compile/stubs.h"
 #include "gen/tools/gen/standalone.h"
 #include "gen/tools/system/files.h"
@@ -16,7 +17,7 @@ typedef struct {
     const char *output;
     GenerateOptions settings;
     const Target *target;
-    bool standalone, with_ggml, stubs, tests, check;
+    bool standalone, with_ggml, with_ops, stubs, tests, check;
 } Request;
 
 /* It starts file names as well as C names. */
@@ -29,34 +30,35 @@ static void check_prefix(Cli *cli, const char *prefix)
         usage_error(cli, "--prefix must be a C name that starts with a letter, not '%s'", prefix);
 }
 
-static void add_file(Cli *cli, const Request *request, TextFileList *files, GeneratedFile file)
+static void add_file(Cli *cli, const Request *request, BinaryFileList *files, GeneratedFile file)
 {
     const char *folder = request->output, *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
     const char *path = arena_format(cli->arena, "%s%s%s", folder, slash, file.name);
-    APPEND(cli->arena, files, (TextFile){path, file.text});
+    APPEND(cli->arena, files, as_binary((TextFile){path, file.text}));
 }
 
-static int check_output(Cli *cli, const TextFileList *files)
+static int check_output(Cli *cli, const BinaryFileList *files)
 {
     for (size_t i = 0; i < files->count; i++)
-        if (!file_is_current(files->at[i]))
+        if (!binary_file_is_current(files->at[i]))
             report_error(cli->diagnostics, whole_file(cli->arena, files->at[i].path),
                          "this file is %s; run solder gen without --check",
                          access(files->at[i].path, F_OK) == 0 ? "stale" : "missing");
     return cli->diagnostics->errors ? STATUS_FAULTS : STATUS_FINE;
 }
 
-static int write_output(Cli *cli, const char *folder, const TextFileList *files)
+static int write_output(Cli *cli, const char *folder, const BinaryFileList *files)
 {
     if (!make_folders(cli->arena, folder, 0777)) {
         report_error(cli->diagnostics, NOWHERE, "cannot make %s: %s", folder, strerror(errno));
         return STATUS_FAULTS;
     }
-    return write_files(cli->diagnostics, files->at, files->count) ? STATUS_FINE : STATUS_FAULTS;
+    return write_binary_files(cli->diagnostics, files->at, files->count) ? STATUS_FINE
+                                                                         : STATUS_FAULTS;
 }
 
 static bool add_sources(Cli *cli, const Request *request, const Generated *generated,
-                        TextFileList *files)
+                        BinaryFileList *files)
 {
     Standalone pair = {generated->header, generated->source};
     if (request->standalone &&
@@ -68,9 +70,12 @@ static bool add_sources(Cli *cli, const Request *request, const Generated *gener
     if (!request->standalone &&
         !request->target->write_files(cli->diagnostics, generated, &kernels))
         return false;
+    if (request->with_ops &&
+        !request->target->write_op_files(cli->diagnostics, generated, &kernels))
+        return false;
     for (size_t i = 0; i < kernels.count; i++)
         add_file(cli, request, files, kernels.at[i]);
-    return true;
+    return add_spirv_files(cli->diagnostics, files);
 }
 
 static const Target *find_target(Cli *cli, const char *name)
@@ -95,7 +100,10 @@ static Request read_request(Cli *cli)
         {"prefix", "NAME", "starts the names of the files and all in them (" DEFAULT_PREFIX ")",
          .text = &request.settings.prefix},
         INCLUDE_OPTION(&request.folders),
-        {"target", "NAME", "write the kernels for cpu, the default, or for cuda", .text = &target},
+        {"target", "NAME", "write the kernels for cpu, the default, or for cuda or vulkan",
+         .text = &target},
+        {"ops", NULL, "with --target vulkan: also write shaders for unfused nodes",
+         .flag = &request.with_ops},
         {"standalone", NULL, "put the kernels and the planning runtime in NAME.c and NAME.h too",
          .flag = &request.standalone},
         {"with-ggml", NULL, "with --standalone: also the calls of <solder/ggml.h>",
@@ -123,6 +131,8 @@ static Request read_request(Cli *cli)
     if (request.standalone && !request.target->stands_alone)
         usage_error(cli, "--target %s needs the whole runtime, which --standalone leaves out",
                     target);
+    if (request.with_ops && !request.target->write_op_files)
+        usage_error(cli, "--ops needs --target vulkan");
     check_prefix(cli, request.settings.prefix);
     return request;
 }
@@ -136,7 +146,7 @@ static int run(Cli *cli)
         return STATUS_FAULTS;
     const Generated *generated = generate(cli->diagnostics, library, &request.settings);
     const ExampleList *examples = request.tests ? check_examples(cli->diagnostics, library) : NULL;
-    TextFileList files = {0};
+    BinaryFileList files = {0};
     if (!generated || (request.tests && !examples) ||
         !add_sources(cli, &request, generated, &files))
         return STATUS_FAULTS;
@@ -157,7 +167,8 @@ const Subcommand GEN_SUBCOMMAND = {
     .details =
         "Writes the matchers to DIR/NAME.c, the kernels' argument structs to DIR/NAME.h, and the\n"
         "kernels that rules ask for with `generate` to DIR/NAME_kernels.c. For cuda they go to\n"
-        "DIR/NAME_kernels.cu, and those of single ops to DIR/NAME_ops.cu.\n"
+        "DIR/NAME_kernels.cu, and those of single ops to DIR/NAME_ops.cu. For vulkan each is a\n"
+        "shader, DIR/NAME.*.comp, which $GLSLANG compiles, and DIR/NAME_vulkan.h describes them.\n"
         "RULES are rule files, or folders of them. A file that would not change is left alone.\n",
     .example = "solder gen norm.solder -o generated --prefix my",
     .run = run,

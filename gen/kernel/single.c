@@ -55,6 +55,31 @@ static const char *type_set(Arena *arena, const OpTable *table, bool of_indices)
     return text;
 }
 
+static const char *block_type_set(Arena *arena, const OpTable *table, uint64_t types)
+{
+    const char *text = "";
+    for (size_t i = 0; i < 64; i++)
+        if (types >> i & 1)
+            text =
+                arena_format(arena, "%s%s%s", text, *text ? "|" : "", table->types.at[i].name.text);
+    return text;
+}
+
+static const char *operand_binding(Arena *arena, const OpTable *table, const SingleOp *single,
+                                   size_t number)
+{
+    if (single->blocks >> number & 1)
+        return block_type_set(arena, table, single->block_types);
+    return arena_format(arena, "%s%s%s", type_set(arena, table, single->indices >> number & 1),
+                        looks_up(single->op->formula, number) ? "" : " strided",
+                        single->op->operands.at[number].broadcast ? " broadcast" : "");
+}
+
+static bool encodes(const SingleOp *single)
+{
+    return single->blocks >> single->op->operands.count != 0;
+}
+
 static const char *write_rule(Arena *arena, const OpTable *table, const SingleOp *single)
 {
     const Op *op = single->op;
@@ -65,14 +90,15 @@ static const char *write_rule(Arena *arena, const OpTable *table, const SingleOp
         operands = arena_format(arena, "%s%s%s%s", operands, i > 0 ? ", " : "", operand->name.text,
                                 operand->optional ? "?" : "");
         if (!operand->destination)
-            inputs = arena_format(
-                arena, "%sin %s: %s%s%s,\n             ", inputs, operand->name.text,
-                type_set(arena, table, single->indices >> i & 1),
-                looks_up(op->formula, i) ? "" : " strided", operand->broadcast ? " broadcast" : "");
+            inputs = arena_format(arena, "%sin %s: %s,\n             ", inputs, operand->name.text,
+                                  operand_binding(arena, table, single, i));
     }
-    return arena_format(
-        arena, "rule %s {\n    %s = %s(%s)\n    generate(%sout %s: %s strided)\n}\n", op->name.text,
-        result, op->name.text, operands, inputs, result, type_set(arena, table, false));
+    const char *types = encodes(single)
+                            ? block_type_set(arena, table, single->block_types)
+                            : arena_format(arena, "%s strided", type_set(arena, table, false));
+    return arena_format(arena, "rule %s%s {\n    %s = %s(%s)\n    generate(%sout %s: %s)\n}\n",
+                        single->name, single->blocks ? "_blocks" : "", result, op->name.text,
+                        operands, inputs, result, types);
 }
 
 static void number_as_unfused(KernelIr *ir, const Op *op)
@@ -109,27 +135,66 @@ static const ComposedKernel *compose_single(Arena *arena, const OpTable *table,
     if (!ir || !stands_alone(ir))
         return NULL;
     ir->single = single->op;
-    number_as_unfused(ir, single->op);
+    if (!encodes(single))
+        number_as_unfused(ir, single->op);
     return composed;
+}
+
+static bool has_one_stage(const Op *op)
+{
+    return op->formula && !op_is_product(op) && !op_joins(op) && !op_groups(op);
+}
+
+static SingleOp describe(const Op *op)
+{
+    SingleOp single = {op, op->ignored_slots,
+                       .indices = find_indices(op->formula, false) | find_indices(op->row, true) |
+                                  find_integers(op),
+                       .name = op->name.text};
+    for (size_t k = 0; k < op->attributes.count; k++)
+        single.slots |= 1U << op->attributes.at[k].slot;
+    return single;
+}
+
+static void add_single(Arena *arena, const OpTable *table, const char *prefix, SingleOp single,
+                       SingleOpList *singles)
+{
+    const ComposedKernel *composed = compose_single(arena, table, &single);
+    if (!composed)
+        return;
+    single.kernel = finish_kernel(arena, composed, prefix);
+    APPEND(arena, singles, single);
 }
 
 SingleOpList compose_single_ops(Arena *arena, const OpTable *table, const char *prefix)
 {
     SingleOpList singles = {0};
-    for (size_t i = 0; i < table->ops.count; i++) {
-        const Op *op = &table->ops.at[i];
-        if (!op->formula || op_is_product(op) || op_joins(op) || op_groups(op))
+    for (size_t i = 0; i < table->ops.count; i++)
+        if (has_one_stage(&table->ops.at[i]))
+            add_single(arena, table, prefix, describe(&table->ops.at[i]), &singles);
+    return singles;
+}
+
+SingleOpList compose_block_ops(Arena *arena, const OpTable *table, const char *prefix)
+{
+    SingleOpList singles = {0};
+    uint64_t readable = 0, writable = 0;
+    for (size_t i = 0; i < table->types.count && i < 64; i++) {
+        readable |= (uint64_t)(table->types.at[i].layout != NULL) << i;
+        writable |= (uint64_t)(table->types.at[i].encoding != NULL) << i;
+    }
+    for (const Op *op = table->ops.at; op < table->ops.at + table->ops.count; op++) {
+        if (!has_one_stage(op))
             continue;
-        SingleOp single = {op, op->ignored_slots,
-                           .indices = find_indices(op->formula, false) |
-                                      find_indices(op->row, true) | find_integers(op)};
-        for (size_t k = 0; k < op->attributes.count; k++)
-            single.slots |= 1U << op->attributes.at[k].slot;
-        const ComposedKernel *composed = compose_single(arena, table, &single);
-        if (!composed)
-            continue;
-        single.kernel = finish_kernel(arena, composed, prefix);
-        APPEND(arena, &singles, single);
+        SingleOp single = describe(op);
+        if (op->formula->kind == TERM_AT && single.indices) {
+            single.blocks = 1U << op->formula->index;
+            single.block_types = readable;
+        } else if (strcmp(op->name.text, "cont") == 0) {
+            single = (SingleOp){op, .name = "encode", .blocks = 1 << 1, writable};
+        }
+        if (single.block_types)
+            add_single(arena, table, prefix, single, &singles);
     }
     return singles;
 }

@@ -12,10 +12,17 @@ typedef struct {
     /* Its arrays are numbered as an unfused command's bindings are, and its scalars are
      * facts about the one step, which that command does not carry. */
     const StagedKernel *kernel;
+    const char *name;     /* of the commands that it runs */
+    uint32_t blocks;      /* a mask of the parameters that are of block types, */
+    uint64_t block_types; /* and one of those types */
 } SingleOp;
 typedef LIST(SingleOp) SingleOpList;
 
 /* One for each op with a formula, but for any of which `generate` could not write a kernel. */
 SingleOpList compose_single_ops(Arena *arena, const OpTable *table, const char *prefix);
+
+/* One for each op that only picks elements of an operand, for when that is of a block type; and one
+ * for the command `encode`. */
+SingleOpList compose_block_ops(Arena *arena, const OpTable *table, const char *prefix);
 
 #endif

@@ -30,6 +30,14 @@ bool kernel_takes_weights(const StagedKernel *kernel, const TensorType *type)
     return false;
 }
 
+const StagedKernel *first_with_weights(const KernelList *kernels, const TensorType *type)
+{
+    for (size_t i = 0; i < kernels->count && type_is_decodable(type); i++)
+        if (kernel_takes_weights(kernels->at[i], type))
+            return kernels->at[i];
+    return NULL;
+}
+
 static void describe_products(Arena *arena, StagedKernel *kernel)
 {
     const ComposedKernel *composed = kernel->composed;

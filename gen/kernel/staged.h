@@ -20,6 +20,9 @@ const StagedKernel *finish_kernel(Arena *arena, const ComposedKernel *composed, 
 /* Whether some product of the kernel may have weights of this type. */
 bool kernel_takes_weights(const StagedKernel *kernel, const TensorType *type);
 
+/* The first such kernel, if Solder can read the type; or NULL. */
+const StagedKernel *first_with_weights(const KernelList *kernels, const TensorType *type);
+
 /* SOLDER_F32, SOLDER_F16 or SOLDER_BF16; or else SOLDER_ABSENT. */
 solder_format float_format_of(const TensorType *type);
 

@@ -12,6 +12,10 @@ typedef struct {
     /* Adds the files that hold the kernels. Returns false after reporting a fault. */
     bool (*write_files)(Diagnostics *diagnostics, const Generated *generated,
                         GeneratedFileList *files);
+
+    /* The same for the kernels of unfused nodes, if it writes them only for `gen --ops`. */
+    bool (*write_op_files)(Diagnostics *diagnostics, const Generated *generated,
+                           GeneratedFileList *files);
 } Target;
 
 /* The first is the default, and the last has no name. */

@@ -65,7 +65,9 @@ static bool needs_no_name(LoopExpr value)
 
 static LoopStatement definition_of(const char *name, LoopExpr value)
 {
-    const LoopVariable wish = {.name = name, .type = value->type};
+    const LoopVariable wish = {name, value->type,
+                               .root = value->type.scalar == LOOP_BUFFER ? loop_buffer_root(value)
+                                                                         : NULL};
     return (LoopStatement){LOOP_DEFINE, new_variable(value->function, wish), .value = value};
 }
 

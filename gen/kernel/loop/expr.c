@@ -295,3 +295,10 @@ LoopExpr loop_load(solder_format format, bool is_vector, LoopExpr buffer, LoopEx
     const LoopType type = {scalar, is_vector && f->lanes != 1};
     return make(f, (LoopNode){LOOP_LOAD, type, {buffer, offset, count}, .format = format});
 }
+
+LoopExpr loop_buffer_root(LoopExpr buffer)
+{
+    while (buffer->kind == LOOP_OPERATION)
+        buffer = buffer->operands[0];
+    return buffer->kind == LOOP_VARIABLE ? buffer->variable->root : buffer;
+}

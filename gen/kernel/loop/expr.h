@@ -49,6 +49,10 @@ LoopExpr loop_across_lanes(Operator op, LoopExpr e);
 LoopExpr loop_load(solder_format format, bool is_vector, LoopExpr buffer, LoopExpr offset,
                    LoopExpr count);
 
+/* The argument, or BUILTIN_SHARED, that a buffer points into. A target with no pointers needs it.
+ */
+LoopExpr loop_buffer_root(LoopExpr buffer);
+
 /* ---- Shorthands ---- */
 
 /* A constant of another expression's scalar type. */

@@ -68,7 +68,8 @@ typedef struct {
     int count;      /* above 0 for an array */
     bool is_shared; /* by a workgroup; otherwise each thread has its own */
     bool is_mutable;
-    size_t index; /* in its function */
+    size_t index;  /* in its function */
+    LoopExpr root; /* of a buffer: see loop_buffer_root() */
 } LoopVariable;
 
 typedef enum {
@@ -141,7 +142,8 @@ typedef enum {
     LOOP_FOR,      /* target goes from value to below `end`, by `step` */
     LOOP_SUBGROUP, /* defines target as `op` over `value` in each run of `end` threads, a power of
                     * two; BIT_OR is over the two whose numbers differ in the bit `end`. All threads
-                    * of a subgroup must reach it together. */
+                    * of a subgroup must reach it together. Without bulk copies all of the workgroup
+                    * must, since a device with narrower subgroups uses barriers. */
     LOOP_BARRIER,  /* all threads of a workgroup must reach it together */
     LOOP_WAIT,     /* for the kernels before this one, which may have started early */
     LOOP_RELEASE,  /* lets the kernels after this one start early */

@@ -9,13 +9,13 @@
 
 enum { CHOICE_PRECEDENCE = 0, CAST_PRECEDENCE = 11 };
 
-typedef struct {
+struct Printer {
     Writer *writer;
     Arena *arena;
     const Syntax *syntax;
     const char **names; /* by variable */
     LIST(const char *) in_scope;
-} Printer;
+};
 
 typedef struct {
     const char *text;
@@ -27,6 +27,8 @@ typedef struct {
 static const char *type_name(const Syntax *syntax, LoopType type)
 {
     static const char *const scalars[] = {"bool", "int32_t", "int64_t", "float"};
+    if (syntax->type)
+        return syntax->type(type);
     if (type.is_vector)
         return type.scalar == LOOP_BOOL  ? "solder_mask"
                : type.scalar == LOOP_I32 ? "solder_words"
@@ -58,6 +60,16 @@ static Printed print(Printer *p, LoopExpr e);
 static const char *text_of(Printer *p, LoopExpr e)
 {
     return e ? print(p, e).text : NULL;
+}
+
+const char *print_expression(Printer *printer, LoopExpr e)
+{
+    return text_of(printer, e);
+}
+
+static const char *own_text(Printer *p, LoopExpr e, LoopExpr stored)
+{
+    return p->syntax->own_text ? p->syntax->own_text(p->syntax, p, e, stored) : NULL;
 }
 
 static const char *tighter_than(Printer *p, LoopExpr e, int precedence)
@@ -213,6 +225,9 @@ static const char *primary_text(Printer *p, LoopExpr e)
 
 static Printed print(Printer *p, LoopExpr e)
 {
+    const char *own = own_text(p, e, NULL);
+    if (own)
+        return (Printed){own, TIGHTEST_PRECEDENCE};
     if (e->kind == LOOP_CONSTANT)
         return print_constant(p, e);
     if (e->kind == LOOP_OPERATION)
@@ -239,7 +254,9 @@ static bool is_taken(const Printer *p, const char *name)
 /* A name is free again once its block has closed. */
 static const char *declaration(Printer *p, const LoopVariable *variable, bool is_const)
 {
-    const char *wish = c_identifier(p->arena, variable->name), *name = wish;
+    const char *wish =
+        (p->syntax->identifier ? p->syntax->identifier : c_identifier)(p->arena, variable->name);
+    const char *name = wish;
     for (unsigned number = 2; is_taken(p, name); number++)
         name = FORMAT(p, "%s_%u", wish, number);
     APPEND(p->arena, &p->in_scope, name);
@@ -249,13 +266,15 @@ static const char *declaration(Printer *p, const LoopVariable *variable, bool is
     if (variable->is_shared)
         type = FORMAT(p, "%s %s", p->syntax->shared, type);
     else if (is_const)
-        type = FORMAT(p, variable->type.scalar == LOOP_BUFFER ? "%sconst" : "const %s", type);
+        type = FORMAT(p, strchr(type, '*') ? "%sconst" : "const %s", type);
     return declarator(p->arena, type, name, variable->count);
 }
 
 static void print_definition(Printer *p, const LoopStatement *s)
 {
     const LoopVariable *variable = s->target->variable;
+    if (variable->is_shared && !p->syntax->shared)
+        return;
     const char *value = text_of(p, s->value);
     if (s->action == LOOP_SUBGROUP)
         value = FORMAT(p, "solder_subgroup_%s(%s, %s)", reduction_name(s->op), value,
@@ -303,7 +322,7 @@ static void print_loop(Printer *p, const LoopStatement *s)
     const char *counter = declaration(p, s->target->variable, false), *name = text_of(p, s->target);
     const char *step = loop_is(s->step, 1) ? FORMAT(p, "%s++", name)
                                            : FORMAT(p, "%s += %s", name, text_of(p, s->step));
-    if (s->unroll > 0)
+    if (s->unroll > 0 && p->syntax->unroll)
         write_raw(p->writer, FORMAT(p, "#pragma %s %d\n", p->syntax->unroll, s->unroll));
     print_compound(p, s,
                    FORMAT(p, "for (%s = %s; %s < %s; %s)", counter, text_of(p, s->value), name,
@@ -313,11 +332,13 @@ static void print_loop(Printer *p, const LoopStatement *s)
 
 static const char *simple_text(Printer *p, const LoopStatement *s)
 {
+    const char *own;
     switch (s->action) {
     case LOOP_ASSIGN:
         return FORMAT(p, "%s = %s", text_of(p, s->target), text_of(p, s->value));
     case LOOP_STORE:
-        return access_text(p, s->target, s->value, s->test);
+        own = own_text(p, s->target, s->value);
+        return own ? own : access_text(p, s->target, s->value, s->test);
     case LOOP_PREFETCH:
         return FORMAT(p, "solder_prefetch(%s, %s)", text_of(p, s->target->operands[0]),
                       text_of(p, s->target->operands[1]));
@@ -333,6 +354,13 @@ static const char *simple_text(Printer *p, const LoopStatement *s)
     }
 }
 
+static void print_simple(Printer *p, const LoopStatement *s)
+{
+    const char *text = simple_text(p, s);
+    if (text)
+        write_line(p->writer, "%s;", text);
+}
+
 static void print_statement(Printer *p, const LoopStatement *s)
 {
     if (s->comment)
@@ -346,7 +374,7 @@ static void print_statement(Printer *p, const LoopStatement *s)
     else if (s->action == LOOP_FOR)
         print_loop(p, s);
     else
-        write_line(p->writer, "%s;", simple_text(p, s));
+        print_simple(p, s);
 }
 
 static void print_block(Printer *p, const LoopBlock *block)

@@ -13,7 +13,11 @@ typedef struct {
     const char *value, *streams;
 } PrintedAccess;
 
-typedef struct {
+typedef struct Printer Printer;
+typedef struct Syntax Syntax;
+
+/* A word that is NULL stands for something that the language does without. */
+struct Syntax {
     const char *buffer_type;
     const char *arguments; /* what stands before an argument's name */
     const char *builtins[BUILTIN_COUNT];
@@ -25,7 +29,16 @@ typedef struct {
     const char *(*function)(Arena *arena, Operator op, LoopType type);
     const char *(*round)(Arena *arena, const char *value, LoopType type, solder_format format);
     const char *(*access)(Arena *arena, const PrintedAccess *access);
-} Syntax;
+
+    /* Optional, for a language that is further from C. */
+    const char *(*type)(LoopType type);
+    const char *(*identifier)(Arena *arena, const char *wish);
+    /* Text that needs no parentheses, or NULL for C's. With `stored` it is a store to `e`. */
+    const char *(*own_text)(const Syntax *syntax, Printer *printer, LoopExpr e, LoopExpr stored);
+};
+
+/* For `own_text`. It gives NULL for NULL. */
+const char *print_expression(Printer *printer, LoopExpr e);
 
 /* The members of the struct of arguments. */
 void print_arguments(Writer *writer, const Syntax *syntax, const LoopFunction *function);

@@ -57,7 +57,7 @@ static LoopExpr recall(KernelLowering *l, const Definition *kept)
         return load(l, kept->reloaded);
     const Pass *keeper;
     const int number = find_kept(l->kernel->placed, kept->node, false, &keeper);
-    return loop_select(lower_guard(l, keeper->guard),
+    return loop_select(both(lower_guard(l, keeper->guard), g->current.piece.inside),
                        gpu_scratch(&g->memory, number, g->current.piece.column),
                        loop_real(l->f, 0));
 }
@@ -165,6 +165,13 @@ static void define_keeping(GpuStage *g, const Pass *pass)
 
 /* ---- Sweeps ---- */
 
+static void store_scratch(const GpuStage *g, LoopExpr place, LoopExpr value)
+{
+    loop_if(g->current.piece.inside);
+    loop_store(place, value, NULL);
+    loop_end(g->l.f);
+}
+
 static void leave_for_later(GpuStage *g, const Pass *pass)
 {
     KernelLowering *l = &g->l;
@@ -175,10 +182,11 @@ static void leave_for_later(GpuStage *g, const Pass *pass)
         if (g->held.count > 0)
             loop_assign(g->current.kept[nodes.at[i]->index], value);
         else
-            loop_store(gpu_scratch(&g->memory,
-                                   find_kept(l->kernel->placed, nodes.at[i], false, &keeper),
-                                   g->current.piece.column),
-                       value, NULL);
+            store_scratch(g,
+                          gpu_scratch(&g->memory,
+                                      find_kept(l->kernel->placed, nodes.at[i], false, &keeper),
+                                      g->current.piece.column),
+                          value);
     }
 }
 
@@ -190,7 +198,7 @@ static void share_row(GpuStage *g, const Node *shuffle)
     if (g->held.count > 0)
         loop_assign(shuffled_place(g, shuffle, g->current.piece.column, &keeper), value);
     else
-        loop_store(shuffled_place(g, shuffle, g->current.piece.column, &keeper), value, NULL);
+        store_scratch(g, shuffled_place(g, shuffle, g->current.piece.column, &keeper), value);
     loop_end(g->l.f);
 }
 
@@ -216,6 +224,25 @@ static void lower_piece(GpuStage *g, const Pass *pass, const LoopExpr *partials)
     }
 }
 
+/* The threads that encode a block exchange values, so the whole workgroup stays in the loop. */
+static GpuPiece loop_along_row(GpuStage *g, const Pass *pass)
+{
+    const GpuTeam *team = &g->memory.team;
+    const char *name = g->l.kernel->ir->columns->name;
+    const LoopExpr lanes = like(team->size, g->memory.schedule.lanes);
+    const LoopExpr own = times(team->member, lanes), step = times(team->size, lanes);
+    bool encodes = false;
+    for (size_t i = 0; i < pass->stores.count; i++)
+        encodes |= (port_flags(&g->l, pass->stores.at[i].port) & SOLDER_QUANTIZED) != 0;
+    const LoopExpr end = loop_let("end", loop_select(team->live, team->end, like(lanes, 0)));
+    if (!encodes)
+        return (GpuPiece){loop_for(name, plus(team->at[0], own), end, step, 0),
+                          loop_truth(g->l.f, true)};
+    const LoopExpr column =
+        loop_let(name, plus(loop_for("first", team->at[0], team->end, step, 0), own));
+    return (GpuPiece){column, loop_let("inside", below(column, end))};
+}
+
 static void sweep(GpuStage *g, const Pass *pass, const LoopExpr *partials)
 {
     for (size_t i = 0; i < g->held.count; i++) {
@@ -224,13 +251,7 @@ static void sweep(GpuStage *g, const Pass *pass, const LoopExpr *partials)
     }
     if (g->held.count > 0)
         return;
-    const GpuMemory *m = &g->memory;
-    const LoopExpr lanes = like(m->team.size, m->schedule.lanes);
-    const LoopExpr end = loop_let("end", loop_select(m->team.live, m->team.end, like(lanes, 0)));
-    const LoopExpr column =
-        loop_for(g->l.kernel->ir->columns->name, plus(m->team.at[0], times(m->team.member, lanes)),
-                 end, times(m->team.size, lanes), 0);
-    g->current.piece = (GpuPiece){column, loop_truth(g->l.f, true)};
+    g->current.piece = loop_along_row(g, pass);
     lower_piece(g, pass, partials);
     loop_end(g->l.f);
 }

@@ -127,15 +127,15 @@ LoopFunction *schedule_general_product(Arena *arena, const TensorType *type)
     const LoopExpr offset =
         plus(times(member(&g, &STRIDE, 0), n), plus(times(member(&g, &STRIDE, 1), matrix.at[0]),
                                                     times(member(&g, &STRIDE, 2), matrix.at[1])));
-    loop_if(below(n, rows));
-    const LoopExpr total = dot_product(
-        &g, type, loop_let("weights", plus(member(&g, &WEIGHTS, -1), offset)),
-        times(row.input, columns), loop_let("end", loop_select(matrix.found, columns, zero)));
-    loop_if(equal(loop_builtin(f, BUILTIN_THREAD_X), zero));
+    const LoopExpr live = loop_let("live", below(n, rows));
+    const LoopExpr total =
+        dot_product(&g, type, loop_let("weights", plus(member(&g, &WEIGHTS, -1), offset)),
+                    times(row.input, columns),
+                    loop_let("end", loop_select(both(live, matrix.found), columns, zero)));
+    loop_if(both(live, equal(loop_builtin(f, BUILTIN_THREAD_X), zero)));
     loop_store(
         loop_load(SOLDER_F32, false, member(&g, &RESULT, -1), plus(times(number, rows), n), NULL),
         total, NULL);
-    loop_end(f);
     loop_end(f);
     loop_finish(f);
     return f;

@@ -59,15 +59,6 @@ static void write_kernel(Diagnostics *diagnostics, Writer *writer, const StagedK
     write_close(writer, "}");
 }
 
-/* The first kernel whose weights may have the type, if Solder can read it. */
-static const StagedKernel *first_user(const KernelList *kernels, const TensorType *type)
-{
-    for (size_t i = 0; i < kernels->count && type_is_decodable(type); i++)
-        if (kernel_takes_weights(kernels->at[i], type))
-            return kernels->at[i];
-    return NULL;
-}
-
 static void write_products(Diagnostics *diagnostics, Writer *writer, const Generated *generated)
 {
     const OpTable *table = generated->program->table;
@@ -77,7 +68,7 @@ static void write_products(Diagnostics *diagnostics, Writer *writer, const Gener
         has_products |= generated->kernel_irs.at[i]->info.product_count > 0;
     for (const TensorType *type = table->types.at; type < table->types.at + table->types.count;
          type++) {
-        const StagedKernel *user = first_user(&generated->kernel_irs, type);
+        const StagedKernel *user = first_with_weights(&generated->kernel_irs, type);
         const LoopFunction *function = user ? schedule_general_product(writer->arena, type) : NULL;
         if (!user || !verify_schedule(diagnostics, user->kernel, function))
             continue;

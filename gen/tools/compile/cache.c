@@ -119,6 +119,21 @@ bool cache_use(const char *entry)
     return is_whole(entry);
 }
 
+const void *cache_read(Arena *arena, const char *entry, size_t *bytes)
+{
+    struct stat status;
+    FILE *file = cache_use(entry) ? fopen(entry, "rb") : NULL;
+    if (!file)
+        return NULL;
+    const bool has_seal =
+        fstat(fileno(file), &status) == 0 && status.st_size > (off_t)sizeof(Digest);
+    *bytes = has_seal ? (size_t)status.st_size - sizeof(Digest) : 0;
+    char *data = arena_alloc(arena, 1, *bytes);
+    const bool read = fread(data, *bytes, 1, file) == 1;
+    fclose(file);
+    return read ? data : NULL;
+}
+
 static bool add_seal(const char *entry, const char *product)
 {
     struct stat status;

@@ -20,6 +20,9 @@ const char *cache_entry(Arena *arena, const char *cache, Digest key);
  * leave less, and loading that would be fatal. Asking keeps it from being pruned. */
 bool cache_use(const char *entry);
 
+/* The bytes that were stored, if cache_use() holds; or else NULL. */
+const void *cache_read(Arena *arena, const char *entry, size_t *bytes);
+
 /* Moves an executable from a work folder to the entry, in one step, whatever was there. On failure
  * returns false and sets errno. */
 bool cache_store(const char *entry, const char *product);

@@ -8,7 +8,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* The user is waiting, so compiling quickly matters more than the last of the speed. */
@@ -135,20 +134,6 @@ static bool make_entry(Build *build, const char *entry)
 
 /* ---- The key ---- */
 
-/* Any word may be a program, as in `ccache gcc`, and an upgrade changes its size or its date. */
-static void add_command(Digest *key, const Build *build)
-{
-    for (size_t i = 0; i < build->command.count; i++) {
-        const char *program = find_program(build->arena, build->command.at[i]);
-        struct stat status;
-        digest_add_text(key, build->command.at[i]);
-        if (program && stat(program, &status) == 0 && S_ISREG(status.st_mode))
-            digest_add_text(key, arena_format(build->arena, "%s %jd %jd.%ld", program,
-                                              (intmax_t)status.st_size, (intmax_t)status.st_mtime,
-                                              status.st_mtim.tv_nsec));
-    }
-}
-
 static void add_tree(Digest *key, Arena *arena, const char *path)
 {
     struct dirent **entries = NULL;
@@ -182,7 +167,7 @@ static bool add_preprocessed(Digest *key, Build *build, const char *path)
 static bool find_key(Digest *key, Build *build)
 {
     const CompileJob *job = build->job;
-    add_command(key, build);
+    digest_add_command(key, build->arena, &build->command);
     add_tree(key, build->arena, home_path(build->arena, HOME_HEADERS "/solder"));
     for (size_t i = 0; i < job->texts.count; i++) {
         digest_add_text(key, job->texts.at[i].path);

@@ -13,7 +13,17 @@ typedef struct {
     char *temporary; /* beside it; NULL if there is none */
 } Replacement;
 
+BinaryFile as_binary(TextFile file)
+{
+    return (BinaryFile){file.path, file.text, strlen(file.text)};
+}
+
 bool file_is_current(TextFile file)
+{
+    return binary_file_is_current(as_binary(file));
+}
+
+bool binary_file_is_current(BinaryFile file)
 {
     struct stat status;
     if (stat(file.path, &status) != 0 || !S_ISREG(status.st_mode))
@@ -22,10 +32,10 @@ bool file_is_current(TextFile file)
     if (!stream)
         return false;
 
-    const char *next = file.text;
-    while (*next && getc(stream) == (unsigned char)*next)
+    const unsigned char *next = file.data, *end = next + file.bytes;
+    while (next < end && getc(stream) == *next)
         next++;
-    const bool same = !*next && getc(stream) == EOF;
+    const bool same = next == end && getc(stream) == EOF;
     fclose(stream);
     return same;
 }
@@ -45,9 +55,9 @@ static bool find_permissions(const char *path, mode_t *permissions)
     return S_ISREG(status.st_mode);
 }
 
-static bool write_all(int descriptor, const char *text)
+static bool write_all(int descriptor, const char *text, size_t left)
 {
-    for (size_t left = strlen(text); left > 0;) {
+    while (left > 0) {
         const ssize_t written = write(descriptor, text, left);
         if (written < 0)
             return false;
@@ -58,7 +68,7 @@ static bool write_all(int descriptor, const char *text)
 }
 
 /* On failure returns false and sets errno. */
-static bool stage(Arena *arena, TextFile file, Replacement *replacement)
+static bool stage(Arena *arena, BinaryFile file, Replacement *replacement)
 {
     char resolved[PATH_MAX];
     const char *path = realpath(file.path, resolved) ? resolved : file.path;
@@ -71,7 +81,8 @@ static bool stage(Arena *arena, TextFile file, Replacement *replacement)
     if (descriptor < 0)
         return false;
     *replacement = (Replacement){arena_format(arena, "%s", path), temporary};
-    const bool written = write_all(descriptor, file.text) && fchmod(descriptor, permissions) == 0;
+    const bool written =
+        write_all(descriptor, file.data, file.bytes) && fchmod(descriptor, permissions) == 0;
     return close(descriptor) == 0 && written;
 }
 
@@ -83,10 +94,18 @@ static bool report_unwritten(Diagnostics *diagnostics, const char *path)
 
 bool write_files(Diagnostics *diagnostics, const TextFile *files, size_t count)
 {
+    BinaryFile *all = arena_alloc(diagnostics->arena, count, sizeof *all);
+    for (size_t i = 0; i < count; i++)
+        all[i] = as_binary(files[i]);
+    return write_binary_files(diagnostics, all, count);
+}
+
+bool write_binary_files(Diagnostics *diagnostics, const BinaryFile *files, size_t count)
+{
     Replacement *staged = arena_alloc(diagnostics->arena, count, sizeof *staged);
     bool ok = true;
     for (size_t i = 0; i < count && ok; i++)
-        if (!file_is_current(files[i]) && !stage(diagnostics->arena, files[i], &staged[i]))
+        if (!binary_file_is_current(files[i]) && !stage(diagnostics->arena, files[i], &staged[i]))
             ok = report_unwritten(diagnostics, files[i].path);
 
     for (size_t i = 0; i < count; i++) {

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <wordexp.h>
@@ -128,4 +129,18 @@ const char *find_program(Arena *arena, const char *name)
         folder += length + (folder[length] == ':');
     }
     return NULL;
+}
+
+/* Any word may be a program, as in `ccache gcc`, and an upgrade changes its size or its date. */
+void digest_add_command(Digest *key, Arena *arena, const WordList *command)
+{
+    for (size_t i = 0; i < command->count; i++) {
+        const char *program = find_program(arena, command->at[i]);
+        struct stat status;
+        digest_add_text(key, command->at[i]);
+        if (program && stat(program, &status) == 0 && S_ISREG(status.st_mode))
+            digest_add_text(key,
+                            arena_format(arena, "%s %jd %jd.%ld", program, (intmax_t)status.st_size,
+                                         (intmax_t)status.st_mtime, status.st_mtim.tv_nsec));
+    }
 }

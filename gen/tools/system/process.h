@@ -2,6 +2,7 @@
 #ifndef GEN_TOOLS_SYSTEM_PROCESS_H
 #define GEN_TOOLS_SYSTEM_PROCESS_H
 
+#include "gen/text/digest.h"
 #include "grammar/diagnostics.h"
 
 typedef LIST(const char *) WordList;
@@ -24,5 +25,8 @@ bool call_in_child(Arena *arena, bool (*work)(void *context, WordList *words), v
 
 /* The file that a command name stands for, or NULL. */
 const char *find_program(Arena *arena, const char *name);
+
+/* Adds a command line, and which release of its programs is installed. */
+void digest_add_command(Digest *key, Arena *arena, const WordList *command);
 
 #endif

@@ -4,8 +4,7 @@
 #include "runtime/base/sized.h"
 #include "runtime/device/cuda/product.h"
 #include "runtime/device/cuda/table.h"
-
-#include <stdio.h>
+#include "runtime/device/gpu/commands.h"
 
 void solder_cuda_open_kernels(HostKernels *kernels, const solder_cuda_host *host)
 {
@@ -42,57 +41,7 @@ static solder_status open_host(HostKernels *kernels, const solder_cuda_host *hos
     return solder_provider_check(host->provider, error);
 }
 
-/* ---- Checking a plan ---- */
-
-/* "w: q4_K, x: f32, out: f32" */
-static void list_types(const solder_call *call, char *text, size_t size)
-{
-    const solder_command *command = call->command;
-    size_t length = 0;
-    text[0] = '\0';
-    for (size_t i = 0; i < command->bindings.count && length < size; i++)
-        length += (size_t)snprintf(
-            text + length, size - length, "%s%s: %s", i > 0 ? ", " : "",
-            solder_command_binding(command, i)->parameter->name,
-            solder_dialect_type_name(command->plan->graph->dialect, call->windows[i].type));
-}
-
-static solder_status check_command(const HostKernels *kernels, const solder_plan *plan,
-                                   size_t index, solder_window *windows, solder_error *error)
-{
-    const solder_command *command = &plan->commands.at[index];
-    for (size_t i = 0; i < command->bindings.count; i++)
-        windows[i] = solder_binding_window(plan, solder_command_binding(command, i));
-    const solder_call call = {sizeof call, command, windows, .workers = 1};
-    if (solder_cuda_choose(kernels, &call, NULL))
-        return SOLDER_OK;
-    char types[sizeof error->message / 2];
-    list_types(&call, types, sizeof types);
-    const solder_id node = solder_command_node_id(command);
-    return solder_fail(error, SOLDER_INVALID,
-                       "command %zu, for tensor %d (%s): there is no CUDA kernel for %s(%s)", index,
-                       node, plan->graph->details.at[node].name, command->kernel_name, types);
-}
-
-solder_status solder_cuda_check(const solder_plan *plan, const solder_cuda_host *host,
-                                solder_error *error)
-{
-    HostKernels kernels;
-    solder_status status = open_host(&kernels, host, error);
-    if (status != SOLDER_OK)
-        return status;
-    Pool pool = solder_pool(&plan->pool.allocator);
-    solder_window *windows = solder_pool_alloc(&pool, plan->bindings.count, sizeof *windows);
-    if (!windows)
-        return solder_fail_memory(error);
-    for (size_t i = 0; i < plan->commands.count && status == SOLDER_OK; i++)
-        status = check_command(&kernels, plan, i, windows, error);
-    solder_pool_release(&pool);
-    return status;
-}
-
-/* ---- Planning ---- */
-
+/* All of a host's kernels as one provider, which can only say what it accepts. */
 typedef struct {
     HostKernels kernels;
     bool assumes_encode;
@@ -105,12 +54,29 @@ static bool host_accepts(const solder_provider *self, const solder_call *call, c
            solder_cuda_choose(&selector->kernels, call, why);
 }
 
-static bool lacks_encode(const HostKernels *kernels, const solder_plan *plan)
+static bool host_has(const solder_provider *self, const solder_call *call, const char **why)
 {
+    (void)why;
+    return solder_cuda_choose(self->context, call, NULL);
+}
+
+solder_status solder_cuda_check(const solder_plan *plan, const solder_cuda_host *host,
+                                solder_error *error)
+{
+    HostKernels kernels;
+    const solder_provider provider = {sizeof provider, &kernels, .accepts = host_has};
+    const solder_status status = open_host(&kernels, host, error);
+    return status == SOLDER_OK ? solder_gpu_check_plan(plan, &provider, "CUDA", error) : status;
+}
+
+static bool lacks_encode(HostKernels *kernels, const solder_plan *plan)
+{
+    const solder_provider provider = {sizeof provider, kernels, .accepts = host_has};
     solder_window windows[2];
-    for (size_t i = 0; i < plan->commands.count; i++)
-        if (plan->commands.at[i].kernel == SOLDER_KERNEL_ENCODE &&
-            check_command(kernels, plan, i, windows, NULL) != SOLDER_OK)
+    for (const solder_command *c = plan->commands.at; c < plan->commands.at + plan->commands.count;
+         c++)
+        if (c->kernel == SOLDER_KERNEL_ENCODE &&
+            solder_gpu_check_command(c, &provider, "CUDA", windows, NULL) != SOLDER_OK)
             return true;
     return false;
 }

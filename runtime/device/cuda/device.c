@@ -1,6 +1,7 @@
 /* The device itself: its errors, its memory, and waiting for it. */
 #include "runtime/base/error.h"
 #include "runtime/device/cuda/program.h"
+#include "runtime/device/gpu/commands.h"
 
 solder_status solder_cuda_status(cudaError_t code, const char *doing, solder_error *error)
 {
@@ -15,9 +16,7 @@ solder_status solder_cuda_status(cudaError_t code, const char *doing, solder_err
 solder_status solder_cuda_blame(const solder_cuda_program *program, size_t command,
                                 solder_error *error)
 {
-    const solder_error cause = *error;
-    return solder_fail(error, cause.status, "command %zu (%s): %s", command,
-                       program->plan->commands.at[command].kernel_name, cause.message);
+    return solder_gpu_blame(program->plan, command, error);
 }
 
 void *solder_cuda_allocate(solder_cuda_program *program, DeviceBlocks *list, size_t bytes,

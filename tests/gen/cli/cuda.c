@@ -58,9 +58,9 @@ END_TEST
 TEST(another_target_or_device_is_wrong_usage)
 {
     assert_fails(SOLDER("gen", CASE_RULES, "-o", scratch_path("out"), "--target", "metal"), 2,
-                 "--target is cpu or cuda, not 'metal'");
+                 "--target is cpu, cuda or vulkan, not 'metal'");
     assert_fails(SOLDER("exec", PLAIN, "--device", "gpu"), 2,
-                 "--device is cpu, cuda or interpreter, not 'gpu'");
+                 "--device is cpu, cuda, vulkan or interpreter, not 'gpu'");
     assert_fails(SOLDER("exec", PLAIN, "--device", "cuda", "--threads", "2"), 2,
                  "cannot go with --device cuda");
 }

@@ -4,7 +4,6 @@
 #include "gen/tools/system/files.h"
 
 #include <nvrtc.h>
-#include <sys/stat.h>
 
 /* The build makes these from the headers of those names. */
 extern const unsigned char CUDA_DEVICE_HEADER[], ARGUMENTS_HEADER[];
@@ -46,19 +45,6 @@ static Cubin run_nvrtc(Diagnostics *diagnostics, const char *source, const char 
     return cubin;
 }
 
-static const void *read_entry(Arena *arena, const char *entry)
-{
-    struct stat status;
-    FILE *file = cache_use(entry) ? fopen(entry, "rb") : NULL;
-    if (!file)
-        return NULL;
-    const size_t bytes = fstat(fileno(file), &status) == 0 ? (size_t)status.st_size : 0;
-    char *data = arena_alloc(arena, 1, bytes);
-    const bool read = fread(data, bytes, 1, file) == 1;
-    fclose(file);
-    return read ? data : NULL;
-}
-
 static void write_entry(Diagnostics *unheard, const char *cache, const char *entry, Cubin cubin)
 {
     const char *folder = cache_work_folder(unheard, cache);
@@ -92,7 +78,8 @@ const void *compile_cubin(Diagnostics *diagnostics, const char *source, int capa
     Diagnostics unheard = {.arena = arena};
     const char *cache = cache_open(&unheard),
                *entry = cache ? cache_entry(arena, cache, key) : NULL;
-    const void *cached = entry ? read_entry(arena, entry) : NULL;
+    size_t bytes;
+    const void *cached = entry ? cache_read(arena, entry, &bytes) : NULL;
     if (cached)
         return cached;
     const Cubin cubin = run_nvrtc(diagnostics, source, options);

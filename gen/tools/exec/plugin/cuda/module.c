@@ -1,205 +1,93 @@
-/* A GPU as a device. The judge sees a run of one command at a time; the CUDA graph must then give
- * the very values that such a run gives, so a missing edge cannot hide within a tolerance. */
-#include "gen/tools/exec/plugin/cuda/mirror.h"
+/* An NVIDIA GPU as a device. */
 #include "gen/tools/exec/plugin/engine.h"
-#include "gen/tools/exec/plugin/executor.h"
-#include "gen/tools/exec/plugin/values.h"
+#include "gen/tools/exec/plugin/gpu/driver.h"
 #include "runtime/base/error.h"
-#include "runtime/graph/plan.h"
+#include "runtime/device/cuda/program.h"
 
-#include <ggml-cpu.h>
-#include <solder/cuda.h>
+#include <stdlib.h>
 
 typedef struct {
-    Job job;
-    CpuMemory memory;
-    Mirror mirror;
-    solder_cuda_host host;
+    const GpuHost *host;
     solder_cuda_program *steps, *graph;
-    solder_window *windows; /* a command's, in the host's memory */
-    char **stepwise;        /* by tensor: what the world sees of it after a run in steps */
-    const Judge *judge;
-    bool downloaded; /* since the last run */
-} Gpu;
+} Programs;
+
+static solder_status check(const ExecRequest *request, solder_error *error)
+{
+    const solder_cuda_host host = {sizeof host, .provider = request->provider};
+    return solder_cuda_check(request->plan, &host, error);
+}
+
+static solder_status allocate(size_t bytes, char **address, solder_error *error)
+{
+    return solder_cuda_status(cudaMalloc((void **)address, bytes), "fit the graph on the GPU",
+                              error);
+}
+
+static void release(char *address)
+{
+    cudaFree(address);
+}
+
+static solder_status copy(char *host, char *device, size_t bytes, bool to_device,
+                          solder_error *error)
+{
+    cudaError_t code =
+        cudaMemcpy(to_device ? device : host, to_device ? host : device, bytes, cudaMemcpyDefault);
+    if (code == cudaSuccess)
+        code = cudaDeviceSynchronize();
+    return solder_cuda_status(code, to_device ? "copy to the GPU" : "copy from the GPU", error);
+}
 
 static void *locate(void *context, solder_id storage)
 {
-    const Gpu *gpu = context;
-    return mirror_on_device(&gpu->mirror, cpu_memory_locate(&gpu->memory, storage));
-}
-
-static solder_status copy_results(const Gpu *gpu, const solder_call *call, bool to_device,
-                                  solder_error *error)
-{
-    solder_status status = SOLDER_OK;
-    for (size_t i = 0; i < call->command->bindings.count && status == SOLDER_OK; i++) {
-        const solder_binding *binding = solder_command_binding(call->command, i);
-        if (binding->tensor == SOLDER_NONE || binding->parameter->access != SOLDER_WRITE)
-            continue;
-        gpu->windows[i].data = mirror_on_host(&gpu->mirror, call->windows[i].data);
-        status = mirror_copy_part(&gpu->mirror, gpu->windows[i].data,
-                                  gpu->job.model->facts[binding->tensor].bytes, to_device, error);
-    }
-    return status;
+    const GpuHost *host = ((const Programs *)context)->host;
+    return host->locate(host->context, storage);
 }
 
 static solder_status stepped(const solder_call *call, size_t command, solder_error *error)
 {
-    const Gpu *gpu = call->context;
-    if (!gpu->judge)
-        return SOLDER_OK;
-    const solder_status status = copy_results(gpu, call, false, error);
-    if (status != SOLDER_OK)
-        return status;
-    judge_command(gpu->judge, command, gpu->windows);
-    gpu->job.report->done++;
-    return copy_results(gpu, call, true, error);
+    const GpuHost *host = ((const Programs *)call->context)->host;
+    return host->stepped(host->context, command, error);
 }
 
-static bool is_seen(const Model *model, solder_id id)
+static solder_status prepare(const GpuHost *from, void **program, solder_error *error)
 {
-    const uint32_t flags = model->facts[id].flags;
-    return flags & SOLDER_OUTPUT || (flags & SOLDER_REWRITTEN && model_is_leaf(model, id));
+    Programs *programs = *program = calloc(1, sizeof *programs);
+    if (!programs)
+        return solder_fail_memory(error);
+    programs->host = from;
+    const solder_plan *plan = from->request->plan;
+    solder_cuda_host host = {
+        sizeof host, .locate = locate,       programs, from->arena, SOLDER_CUDA_STEPS,
+        stepped,     from->request->provider};
+    const solder_status status = solder_cuda_prepare(plan, &host, &programs->steps, error);
+    host.order = SOLDER_CUDA_EARLY;
+    return status == SOLDER_OK ? solder_cuda_prepare(plan, &host, &programs->graph, error) : status;
 }
 
-/* Which of two writes to one row lasts is chance on a GPU, so there would be nothing to compare. */
-static solder_status refuse_repeated_rows(const Model *model, solder_error *error)
+static solder_status run(void *program, bool in_steps, solder_error *error)
 {
-    for (solder_id id = 0; id < model->count; id++) {
-        const struct ggml_tensor *node = &model->tensors[id];
-        if (node_is(node, "SET_ROWS") && node->src[0]->ne[1] > node->ne[1])
-            return model_refuse(model, id, "it stores more rows than its cache has", error);
-    }
-    return SOLDER_OK;
+    const Programs *programs = program;
+    solder_cuda_program *chosen = in_steps ? programs->steps : programs->graph;
+    const solder_status status = solder_cuda_submit(chosen, NULL, error);
+    return status == SOLDER_OK ? solder_cuda_wait(chosen, NULL, error) : status;
 }
 
-static solder_status open_gpu(const Job *job, void **self)
+static char *data(const void *program, solder_id tensor)
 {
-    Pool *pool = job->memory->pool;
-    const Model *model = job->model;
-    const solder_plan *plan = job->request->plan;
-    Gpu *gpu = *self = solder_pool_zeroed(pool, 1, sizeof *gpu);
-    if (!gpu)
-        return solder_fail_memory(&job->report->error);
-    gpu->job = *job;
-    gpu->host = (solder_cuda_host){sizeof gpu->host, .provider = job->request->provider,
-                                   .locate = locate, .context = gpu, .stepped = stepped};
-    gpu->windows = solder_pool_zeroed(pool, plan->bindings.count, sizeof *gpu->windows);
-    gpu->stepwise = solder_pool_zeroed(pool, (size_t)model->count, sizeof *gpu->stepwise);
-    if (!gpu->windows || !gpu->stepwise ||
-        !cpu_memory_reserve(&gpu->memory, model, plan, job->memory))
-        return solder_fail_memory(&job->report->error);
-    for (solder_id id = 0; id < model->count; id++)
-        if (is_seen(model, id))
-            memory_reserve(job->memory, &gpu->stepwise[id], model->facts[id].bytes);
-    const solder_status status = solder_cuda_check(plan, &gpu->host, &job->report->error);
-    return status == SOLDER_OK ? refuse_repeated_rows(model, &job->report->error) : status;
+    return solder_cuda_data(((const Programs *)program)->graph, tensor);
 }
 
-static solder_status prepare(Gpu *gpu, solder_cuda_order order, solder_cuda_program **program)
+static void destroy(void *program)
 {
-    gpu->host.arena = mirror_on_device(&gpu->mirror, gpu->memory.arena);
-    gpu->host.order = order;
-    return solder_cuda_prepare(gpu->job.request->plan, &gpu->host, program,
-                               &gpu->job.report->error);
+    Programs *programs = program;
+    solder_cuda_destroy(programs->steps);
+    solder_cuda_destroy(programs->graph);
+    free(programs);
 }
 
-static solder_status reset(Gpu *gpu)
-{
-    cpu_memory_load(&gpu->memory);
-    return mirror_copy(&gpu->mirror, true, &gpu->job.report->error);
-}
-
-static solder_status run_program(Gpu *gpu, solder_cuda_program *program)
-{
-    solder_error *error = &gpu->job.report->error;
-    gpu->downloaded = false;
-    const solder_status status = solder_cuda_submit(program, NULL, error);
-    return status == SOLDER_OK ? solder_cuda_wait(program, NULL, error) : status;
-}
-
-static solder_status download(Gpu *gpu)
-{
-    const solder_status status =
-        gpu->downloaded ? SOLDER_OK : mirror_copy(&gpu->mirror, false, &gpu->job.report->error);
-    gpu->downloaded = status == SOLDER_OK;
-    return status;
-}
-
-/* If the copy fails, the host's bytes are the poison that the run began with, so they differ. */
-static const char *fetch(void *self, solder_id tensor)
-{
-    Gpu *gpu = self;
-    const solder_tensor *facts = &gpu->job.model->facts[tensor];
-    if (cpu_memory_is_shared(&gpu->memory, facts->base) && !(facts->flags & SOLDER_OUTPUT))
-        return NULL;
-    download(gpu);
-    return mirror_on_host(&gpu->mirror, solder_cuda_data(gpu->graph, tensor));
-}
-
-static solder_status run_afresh(Gpu *gpu, solder_cuda_program *program)
-{
-    solder_status status = reset(gpu);
-    if (status == SOLDER_OK)
-        status = run_program(gpu, program);
-    return status == SOLDER_OK ? download(gpu) : status;
-}
-
-static solder_status compare_graph_with_steps(Gpu *gpu)
-{
-    const Model *model = gpu->job.model;
-    solder_status status = run_afresh(gpu, gpu->steps);
-    for (solder_id id = 0; id < model->count && status == SOLDER_OK; id++)
-        if (gpu->stepwise[id] && fetch(gpu, id))
-            memcpy(gpu->stepwise[id], fetch(gpu, id), (size_t)model->facts[id].bytes);
-    if (status == SOLDER_OK)
-        status = run_afresh(gpu, gpu->graph);
-    for (solder_id id = 0; id < model->count && status == SOLDER_OK; id++)
-        if (gpu->stepwise[id] && fetch(gpu, id) &&
-            values_compare(&model->tensors[id], fetch(gpu, id), gpu->stepwise[id]).largest > 0)
-            status = model_refuse(
-                model, id,
-                "the CUDA graph leaves other values in it than its commands do one at a time",
-                &gpu->job.report->error);
-    return status;
-}
-
-static solder_status load(void *self)
-{
-    Gpu *gpu = self;
-    if (gpu->graph)
-        return reset(gpu);
-    solder_status status =
-        mirror_open(&gpu->mirror, &gpu->memory, gpu->job.memory->pool, &gpu->job.report->error);
-    if (status == SOLDER_OK)
-        status = prepare(gpu, SOLDER_CUDA_STEPS, &gpu->steps);
-    if (status == SOLDER_OK)
-        status = prepare(gpu, SOLDER_CUDA_EARLY, &gpu->graph);
-    if (status == SOLDER_OK)
-        status = compare_graph_with_steps(gpu);
-    return status == SOLDER_OK ? reset(gpu) : status;
-}
-
-static solder_status run(void *self, const Judge *judge)
-{
-    Gpu *gpu = self;
-    gpu->judge = judge;
-    return run_program(gpu, judge ? gpu->steps : gpu->graph);
-}
-
-static void close_gpu(void *self)
-{
-    Gpu *gpu = self;
-    solder_cuda_destroy(gpu->steps);
-    solder_cuda_destroy(gpu->graph);
-    mirror_close(&gpu->mirror);
-}
-
-static void run_request(const ExecRequest *request, ExecReport *report)
-{
-    static const Executor gpu = {open_gpu, load, run, fetch, .close = close_gpu};
-    exec_on_device(&gpu, request, report);
-}
+const GpuDriver GPU_DRIVER = {"the CUDA graph", check, allocate, release, copy,
+                              prepare,          run,   data,     destroy};
 
 static void probe(const ExecRequest *request, ExecReport *report)
 {
@@ -209,4 +97,4 @@ static void probe(const ExecRequest *request, ExecReport *report)
 }
 
 __attribute__((visibility("default"))) const ExecModule solder_exec_module = {
-    engine_initialize, engine_release, engine_has_type, run_request, .probe = probe};
+    engine_initialize, engine_release, engine_has_type, exec_on_gpu, .probe = probe};

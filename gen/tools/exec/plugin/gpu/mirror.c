@@ -1,18 +1,14 @@
-#include "gen/tools/exec/plugin/cuda/mirror.h"
+#include "gen/tools/exec/plugin/gpu/mirror.h"
 
+#include "gen/tools/exec/plugin/gpu/driver.h"
 #include "runtime/base/error.h"
-#include "runtime/device/cuda/program.h"
 
 #include <solder/memory.h>
 
 static solder_status copy(char *host, char *device, int64_t bytes, bool to_device,
                           solder_error *error)
 {
-    cudaError_t code = cudaMemcpy(to_device ? device : host, to_device ? host : device,
-                                  (size_t)bytes, cudaMemcpyDefault);
-    if (code == cudaSuccess)
-        code = cudaDeviceSynchronize();
-    return solder_cuda_status(code, to_device ? "copy to the GPU" : "copy from the GPU", error);
+    return GPU_DRIVER.copy(host, device, (size_t)bytes, to_device, error);
 }
 
 static solder_status add_twin(Mirror *mirror, MirroredBlock block, Pool *pool, solder_error *error)
@@ -21,8 +17,7 @@ static solder_status add_twin(Mirror *mirror, MirroredBlock block, Pool *pool, s
         return SOLDER_OK;
     if (!RESERVE(pool, &mirror->blocks, 1U))
         return solder_fail_memory(error);
-    const solder_status status = solder_cuda_status(
-        cudaMalloc((void **)&block.device, (size_t)block.bytes), "fit the graph on the GPU", error);
+    const solder_status status = GPU_DRIVER.allocate((size_t)block.bytes, &block.device, error);
     if (status != SOLDER_OK)
         return status;
     mirror->blocks.at[mirror->blocks.count++] = block;
@@ -50,7 +45,7 @@ solder_status mirror_open(Mirror *mirror, const CpuMemory *memory, Pool *pool, s
 void mirror_close(Mirror *mirror)
 {
     for (size_t i = 0; i < mirror->blocks.count; i++)
-        cudaFree(mirror->blocks.at[i].device);
+        GPU_DRIVER.free(mirror->blocks.at[i].device);
 }
 
 solder_status mirror_copy(const Mirror *mirror, bool to_device, solder_error *error)

@@ -1,7 +1,7 @@
 /* A copy on the GPU of the memory in which the CPU would run a plan. Each block is an allocation of
- * its own, so that compute-sanitizer knows its bounds. */
-#ifndef GEN_TOOLS_EXEC_PLUGIN_CUDA_MIRROR_H
-#define GEN_TOOLS_EXEC_PLUGIN_CUDA_MIRROR_H
+ * its own, so that a sanitizer knows its bounds. */
+#ifndef GEN_TOOLS_EXEC_PLUGIN_GPU_MIRROR_H
+#define GEN_TOOLS_EXEC_PLUGIN_GPU_MIRROR_H
 
 #include "gen/tools/exec/plugin/cpu_memory.h"
 
