@@ -91,21 +91,21 @@ void solder_pool_release(Pool *pool)
     }
 }
 
-void *solder_pool_copy(Pool *pool, const void *data, size_t size)
+bool solder_pool_refill(Pool *pool, size_t size)
 {
-    const size_t padded = (size + 7) & ~(size_t)7;
-    if (!pool->spare || padded > pool->spare_size) {
-        const size_t fresh_size = padded > SHARED_BLOCK_SIZE ? padded : SHARED_BLOCK_SIZE;
-        char *fresh = solder_pool_alloc(pool, 1, fresh_size);
-        if (!fresh)
-            return NULL;
+    const size_t fresh_size = size > SHARED_BLOCK_SIZE ? size : SHARED_BLOCK_SIZE;
+    char *fresh = solder_pool_alloc(pool, 1, fresh_size);
+    if (fresh) {
         pool->spare = fresh;
         pool->spare_size = fresh_size;
     }
-    void *copy = pool->spare;
-    pool->spare += padded;
-    pool->spare_size -= padded;
-    return size > 0 ? memcpy(copy, data, size) : copy;
+    return fresh != NULL;
+}
+
+void *solder_pool_copy(Pool *pool, const void *data, size_t size)
+{
+    void *copy = solder_pool_small(pool, size);
+    return copy && size > 0 ? memcpy(copy, data, size) : copy;
 }
 
 char *solder_pool_text(Pool *pool, const char *text)

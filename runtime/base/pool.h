@@ -29,7 +29,19 @@ void *solder_pool_zeroed(Pool *pool, size_t count, size_t size);
 /* Frees early a block from the two calls above, or a vector's. Accepts NULL. */
 void solder_pool_free(Pool *pool, void *block);
 
-/* Return a small copy, aligned to 8 bytes, that never moves; or NULL if memory runs out. */
+bool solder_pool_refill(Pool *pool, size_t size);
+
+/* Return a small block or copy, aligned to 8 bytes, that never moves; or NULL if memory runs out.
+ */
+static inline void *solder_pool_small(Pool *pool, size_t size)
+{
+    const size_t padded = (size + 7) & ~(size_t)7;
+    if (padded >= pool->spare_size && !solder_pool_refill(pool, padded))
+        return NULL;
+    pool->spare += padded;
+    pool->spare_size -= padded;
+    return pool->spare - padded;
+}
 void *solder_pool_copy(Pool *pool, const void *data, size_t size);
 char *solder_pool_text(Pool *pool, const char *text);
 

@@ -23,8 +23,8 @@ typedef struct {
     bool touches_unknown_type;
     solder_error *error;
     solder_id id;
-    solder_tensor tensor;
-    solder_id src[SOLDER_MAX_OPERANDS];
+    solder_tensor *tensor; /* just past the graph's last */
+    solder_id *src;        /* likewise in the pool, with room for the params after it */
 } NewTensor;
 
 /* Always returns false. */
@@ -53,8 +53,8 @@ static bool read_op(NewTensor *a)
     /* Under the same name, another release may have had other operands or another meaning. */
     if (op >= SOLDER_OP_FIRST && graph->history &&
         !solder_history_has_node(graph->history, graph->release, a->info))
-        a->tensor.op = SOLDER_OP_UNKNOWN;
-    a->op = solder_dialect_op(graph->dialect, a->tensor.op);
+        a->tensor->op = SOLDER_OP_UNKNOWN;
+    a->op = solder_dialect_op(graph->dialect, a->tensor->op);
     return true;
 }
 
@@ -90,53 +90,64 @@ static bool read_shape(NewTensor *a)
                           info->type_name, dialect->name);
     } else
         return reject(a, "has a type that the %s table lacks", dialect->name);
-    const char *fault = solder_window_measure(&a->tensor, a->type, info->ne, info->nb, info->rank);
+    if (a->graph->sizeless) {
+        solder_window_forget_size(a->tensor);
+        return true;
+    }
+    const char *fault = solder_window_measure(a->tensor, a->type, info->ne, info->nb, info->rank);
     return !fault || reject(a, "%s", fault);
 }
 
-static bool read_operand(NewTensor *a, uint32_t i)
+static bool reject_operand(const NewTensor *a, uint32_t i, solder_id src)
 {
-    const solder_id src = i < a->info->src_count ? a->info->src[i] : SOLDER_NONE;
-    const bool opaque = a->op->flags & SOLDER_OP_IS_OPAQUE;
-    const bool destination = a->op->destination >> i & 1U;
-    a->src[i] = src;
     if (src == SOLDER_NONE)
-        return opaque || a->op->optional >> i & 1U ||
-               reject(a, "lacks operand %u (%s) of %s", i, a->op->operands[i], a->op->name);
-    if (src < 0 || src > a->id || (src == a->id && !destination))
-        return reject(a, "has tensor %d as operand %u, which is not an earlier tensor", src, i);
-    if (src < a->id && a->graph->tensors.at[src].type == SOLDER_TYPE_UNKNOWN)
-        a->touches_unknown_type = true;
-    if (!destination && a->graph->tensors.at[src].bytes > 0) {
-        a->tensor.reads |= 1U << i;
-        a->tensor.writes |= (opaque ? 1U << i : a->op->written & 1U << i);
-    }
-    return true;
+        return reject(a, "lacks operand %u (%s) of %s", i, a->op->operands[i], a->op->name);
+    return reject(a, "has tensor %d as operand %u, which is not an earlier tensor", src, i);
 }
 
 static bool read_operands(NewTensor *a)
 {
+    const solder_op_info *op = a->op;
+    const solder_id *const ids = a->info->src, id = a->id;
     size_t given = a->info->src_count;
-    while (given > 0 && a->info->src[given - 1] == SOLDER_NONE)
+    while (given > 0 && ids[given - 1] == SOLDER_NONE)
         given--;
-    const bool opaque = a->op->flags & SOLDER_OP_IS_OPAQUE;
-    const uint32_t most = opaque ? SOLDER_MAX_OPERANDS : a->op->operand_count;
+    const bool opaque = op->flags & SOLDER_OP_IS_OPAQUE;
+    const uint32_t most = opaque ? SOLDER_MAX_OPERANDS : op->operand_count;
     if (given > most)
-        return reject(a, "has %zu operands, and %s takes at most %u", given, a->op->name, most);
-    a->tensor.src_count = (uint16_t)(opaque ? given : most);
-    for (uint32_t i = 0; i < a->tensor.src_count; i++)
-        if (!read_operand(a, i))
-            return false;
+        return reject(a, "has %zu operands, and %s takes at most %u", given, op->name, most);
+
+    const solder_tensor *tensors = a->graph->tensors.at;
+    const uint32_t count = opaque ? (uint32_t)given : most;
+    uint32_t reads = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const solder_id src = a->src[i] = i < given ? ids[i] : SOLDER_NONE;
+        if ((uint32_t)src < (uint32_t)id) {
+            a->touches_unknown_type |= tensors[src].type == SOLDER_TYPE_UNKNOWN;
+            reads |= (uint32_t)(tensors[src].bytes > 0) << i;
+        } else if (src == SOLDER_NONE ? !opaque && !(op->optional >> i & 1U)
+                                      : src != id || !(op->destination >> i & 1U)) {
+            return reject_operand(a, i, src);
+        }
+    }
+    a->tensor->src = a->src;
+    a->tensor->src_count = (uint16_t)count;
+    a->tensor->reads = reads & ~op->destination;
+    a->tensor->writes = a->tensor->reads & (opaque ? UINT32_MAX : op->written);
     return true;
 }
 
 static bool read_params(NewTensor *a)
 {
-    if (a->info->param_count > SOLDER_MAX_PARAMS)
-        return reject(a, "has %zu params; the limit is %d", a->info->param_count,
-                      SOLDER_MAX_PARAMS);
-    for (size_t slot = 0; slot < a->info->param_count; slot++)
-        a->tensor.param_mask |= (uint32_t)(a->info->params[slot] != 0) << slot;
+    const size_t count = a->info->param_count;
+    if (count > SOLDER_MAX_PARAMS)
+        return reject(a, "has %zu params; the limit is %d", count, SOLDER_MAX_PARAMS);
+    int32_t *params = a->src + a->tensor->src_count;
+    uint32_t mask = 0;
+    for (size_t slot = count; slot-- > 0;)
+        mask = mask << 1 | ((params[slot] = a->info->params[slot]) != 0);
+    a->tensor->params = params;
+    a->tensor->param_mask = mask;
     return true;
 }
 
@@ -149,13 +160,13 @@ static bool read_view(NewTensor *a)
     if (base->flags & SOLDER_VIEW)
         return reject(a, "has tensor %d as its base, which is itself a view", info->base);
     if (info->offset < 0 || info->offset > SOLDER_MAX_BYTES ||
-        (a->tensor.bytes > 0 && info->offset + a->tensor.bytes > base->bytes))
+        (a->tensor->bytes > 0 && info->offset + a->tensor->bytes > base->bytes))
         return reject(a,
                       "views %" PRId64 " bytes at offset %" PRId64
                       " of tensor %d, which has %" PRId64 " bytes",
-                      a->tensor.bytes, info->offset, info->base, base->bytes);
-    a->tensor.base = info->base;
-    a->tensor.offset = info->offset;
+                      a->tensor->bytes, info->offset, info->base, base->bytes);
+    a->tensor->base = info->base;
+    a->tensor->offset = info->offset;
     return true;
 }
 
@@ -165,11 +176,11 @@ static bool read_storage(NewTensor *a)
         return false;
     if (a->op->flags & SOLDER_OP_IS_VIEW) {
         const solder_tensor *operand = &a->graph->tensors.at[a->src[0]];
-        if (a->tensor.base != operand->base)
+        if (a->tensor->base != operand->base)
             return reject(a,
                           "is a %s of tensor %d, so it must be a view with tensor %d as its base",
                           a->op->name, a->src[0], operand->base);
-        a->tensor.origin = operand->origin;
+        a->tensor->origin = operand->origin;
     }
     return true;
 }
@@ -190,7 +201,7 @@ static bool read_address(const NewTensor *a)
 
 static void classify(NewTensor *a)
 {
-    solder_tensor *tensor = &a->tensor;
+    solder_tensor *tensor = a->tensor;
     const bool is_view_op = a->op->flags & SOLDER_OP_IS_VIEW;
     if (tensor->op != SOLDER_OP_LEAF && !is_view_op && tensor->bytes > 0 &&
         !(tensor->flags & SOLDER_SKIP))
@@ -209,7 +220,7 @@ static void note_writes(solder_graph *graph, const solder_tensor *tensor)
     solder_tensor *tensors = graph->tensors.at;
     if (tensor->flags & SOLDER_VIEW)
         tensors[tensor->base].flags |= SOLDER_REWRITTEN;
-    for (uint32_t i = 0; i < tensor->src_count; i++)
+    for (uint32_t i = 0; tensor->writes >> i; i++)
         if (tensor->writes >> i & 1U)
             tensors[tensors[tensor->src[i]].base].flags |= SOLDER_REWRITTEN;
 }
@@ -227,19 +238,23 @@ static const solder_type_info *keep_type(const NewTensor *a)
 static const char *keep_op_name(const NewTensor *a)
 {
     const solder_tensor_info *info = a->info;
-    return a->tensor.op == SOLDER_OP_UNKNOWN && info->op_name
+    return a->tensor->op == SOLDER_OP_UNKNOWN && info->op_name
                ? solder_pool_text(&a->graph->pool, info->op_name)
-               : solder_dialect_op(a->graph->dialect, info->op)->name;
+           : a->tensor->op == info->op ? a->op->name
+                                       : solder_dialect_op(a->graph->dialect, info->op)->name;
 }
 
 static bool store(NewTensor *a)
 {
     solder_graph *graph = a->graph;
     const solder_tensor_info *info = a->info;
-    solder_tensor *tensor = &a->tensor;
+    solder_tensor *tensor = a->tensor;
     Pool *pool = &graph->pool;
+    solder_pool_small(pool, (tensor->src_count + info->param_count) * sizeof(int32_t));
     const TensorDetails details = {
-        .name = info->name ? solder_pool_text(pool, info->name) : "",
+        .name = !info->name            ? ""
+                : graph->borrows_names ? info->name
+                                       : solder_pool_text(pool, info->name),
         .op_name = keep_op_name(a),
         .type = keep_type(a),
         .host = info->host,
@@ -247,20 +262,26 @@ static bool store(NewTensor *a)
         .padded_bytes = info->padded_bytes > tensor->bytes ? info->padded_bytes : tensor->bytes,
         .buffer = info->buffer,
     };
-    const size_t params = tensor->param_mask ? info->param_count : 0;
-    tensor->src = solder_pool_copy(pool, a->src, tensor->src_count * sizeof *a->src);
-    tensor->params = solder_pool_copy(pool, info->params, params * sizeof *info->params);
-    if (!details.name || !details.op_name || !details.type || !tensor->src || !tensor->params ||
-        !RESERVE(pool, &graph->tensors, 1U) || !PUSH(pool, &graph->details, details))
+    if (!details.name || !details.op_name || !details.type)
         return false;
 
-    graph->tensors.at[graph->tensors.count++] = *tensor;
+    graph->details.at[graph->details.count++] = details;
+    graph->tensors.count++;
     graph->operand_count += tensor->src_count;
     if (tensor->flags & SOLDER_COMPUTES) {
         graph->compute_count++;
         note_writes(graph, tensor);
     }
     return true;
+}
+
+/* A tensor is read into the place that it will have, and counts only once it has passed. */
+static bool make_room_for_one(solder_graph *graph)
+{
+    enum { MOST_BYTES = (SOLDER_MAX_OPERANDS + SOLDER_MAX_PARAMS) * sizeof(int32_t) };
+    Pool *pool = &graph->pool;
+    return RESERVE(pool, &graph->tensors, 1U) && RESERVE(pool, &graph->details, 1U) &&
+           (pool->spare_size > MOST_BYTES || solder_pool_refill(pool, MOST_BYTES));
 }
 
 solder_status solder_graph_add(solder_graph *graph, const solder_tensor_info *info,
@@ -273,14 +294,21 @@ solder_status solder_graph_add(solder_graph *graph, const solder_tensor_info *in
     if (graph->tensors.count >= SOLDER_MAX_TENSORS)
         return solder_fail(error, SOLDER_TOO_LARGE, "the graph is past the limit of %d tensors",
                            SOLDER_MAX_TENSORS);
+    if (!make_room_for_one(graph))
+        return solder_fail_memory(error);
 
     const solder_id id = (solder_id)graph->tensors.count;
-    NewTensor a = {.graph = graph, .info = info, .error = error, .id = id};
-    a.tensor = (solder_tensor){.base = id,
-                               .origin = id,
-                               .flags = info->flags & HOST_FLAGS,
-                               .op = info->op,
-                               .type = info->type};
+    NewTensor a = {.graph = graph,
+                   .info = info,
+                   .error = error,
+                   .id = id,
+                   .tensor = &graph->tensors.at[id],
+                   .src = (void *)graph->pool.spare};
+    a.tensor->offset = 0;
+    a.tensor->base = a.tensor->origin = id;
+    a.tensor->flags = info->flags & HOST_FLAGS;
+    a.tensor->op = info->op;
+    a.tensor->type = info->type;
     if (!read_op(&a) || !read_shape(&a) || !read_operands(&a) || !read_params(&a) ||
         !read_storage(&a) || !read_address(&a))
         return SOLDER_INVALID;

@@ -20,6 +20,12 @@ static bool same_name(const char *a, const char *b)
     return *a == *b;
 }
 
+/* A letter's two cases differ in one bit. */
+static bool may_be_same_name(const char *a, const char *b)
+{
+    return ((*a ^ *b) & ~('a' ^ 'A')) == 0;
+}
+
 const char *solder_dialect_name(const solder_dialect *dialect)
 {
     return dialect->name;
@@ -32,9 +38,11 @@ const solder_op_info *solder_dialect_op(const solder_dialect *dialect, solder_op
 
 solder_op solder_dialect_find_op(const solder_dialect *dialect, const char *name)
 {
-    for (size_t op = 0; op < SOLDER_OP_FIRST + dialect->op_count; op++)
-        if (same_name(solder_dialect_op(dialect, (solder_op)op)->name, name))
-            return (solder_op)op;
+    if (same_name(reserved_ops[SOLDER_OP_LEAF].name, name))
+        return SOLDER_OP_LEAF;
+    for (size_t op = 0; op < dialect->op_count; op++)
+        if (may_be_same_name(dialect->ops[op].name, name) && same_name(dialect->ops[op].name, name))
+            return (solder_op)(SOLDER_OP_FIRST + op);
     return SOLDER_OP_UNKNOWN;
 }
 

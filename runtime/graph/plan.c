@@ -105,6 +105,18 @@ const uint32_t *solder_command_deps(const solder_command *command, size_t *count
     return command->deps.count ? &command->plan->deps.at[command->deps.first] : NULL;
 }
 
+bool solder_command_needs_barrier(const solder_command *command, size_t *since)
+{
+    const solder_plan *plan = command->plan;
+    for (uint32_t i = 0; i < command->deps.count; i++) {
+        if (plan->deps.at[command->deps.first + i] >= *since) {
+            *since = (size_t)(command - plan->commands.at);
+            return true;
+        }
+    }
+    return false;
+}
+
 size_t solder_command_binding_count(const solder_command *command)
 {
     return command->bindings.count;

@@ -9,6 +9,16 @@
 const char *solder_window_measure(solder_tensor *tensor, const solder_type_info *type,
                                   const int64_t *ne, const int64_t *nb, size_t rank);
 
+static inline void solder_window_forget_size(solder_tensor *tensor)
+{
+    for (int axis = 0; axis < SOLDER_MAX_RANK; axis++) {
+        tensor->ne[axis] = 1;
+        tensor->nb[axis] = 0;
+    }
+    tensor->bytes = 1;
+    tensor->flags |= SOLDER_SIZELESS | SOLDER_CONTIGUOUS | SOLDER_ROWS | SOLDER_DENSE;
+}
+
 static inline int64_t solder_window_end(const solder_tensor *tensor)
 {
     return tensor->offset + tensor->bytes;

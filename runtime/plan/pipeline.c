@@ -5,15 +5,15 @@
 #include "runtime/plan/select.h"
 
 static solder_status fill(solder_plan *plan, const solder_planner *planner,
-                          const solder_plan_options *options, bool explains, solder_error *error)
+                          const solder_plan_options *options, Aim aim, solder_error *error)
 {
     Pool pool = solder_pool(&plan->pool.allocator);
     Units units;
     Selection selection;
     solder_status status = solder_units_create(&units, &pool, plan->graph, options->placed, error);
     if (status == SOLDER_OK)
-        status = solder_select(&selection, &units, plan, planner, options, explains, error);
-    if (status == SOLDER_OK && !explains && !solder_write_commands(&selection))
+        status = solder_select(&selection, &units, plan, planner, options, aim, error);
+    if (status == SOLDER_OK && aim == TO_PLAN && !solder_write_commands(&selection))
         status = solder_fail_memory(error);
     solder_pool_release(&pool);
     return status;
@@ -26,7 +26,7 @@ static solder_status explain(const solder_graph *graph, const solder_planner *pl
 {
     solder_plan *draft = solder_plan_create(graph, options->placed);
     const solder_status status =
-        draft ? fill(draft, planner, options, true, error) : solder_fail_memory(error);
+        draft ? fill(draft, planner, options, TO_EXPLAIN, error) : solder_fail_memory(error);
     solder_plan_destroy(draft);
     return status;
 }
@@ -55,7 +55,7 @@ solder_status solder_planner_plan(const solder_planner *planner, const solder_gr
     solder_plan *made = solder_plan_create(graph, options->placed);
     if (!made)
         return solder_fail_memory(error);
-    solder_status status = fill(made, planner, options, false, error);
+    solder_status status = fill(made, planner, options, TO_PLAN, error);
     if (status == SOLDER_OK && options->observe)
         status = explain(graph, planner, options, error);
     if (status == SOLDER_OK)

@@ -21,7 +21,7 @@ static bool is_leaf(const Placement *p, solder_id storage)
 }
 
 /* Fills in the storages that a node touches, its own first, and returns how many. */
-static size_t storages_of(const Placement *p, solder_id id, solder_id *storages)
+static inline size_t storages_of(const Placement *p, solder_id id, solder_id *storages)
 {
     const solder_tensor *node = tensor_of(p, id);
     size_t count = 0;
@@ -44,9 +44,8 @@ static bool list_users(Placement *p, IdVector *births)
             Storage *storage = &p->storages[storages[i]];
             if (!storage->users && !is_leaf(p, storages[i]) && !PUSH(p->pool, births, storages[i]))
                 return false;
-            if (!PUSH(p->pool, &p->users, (User){id, storage->users}))
-                return false;
-            storage->users = p->users.count - 1;
+            p->users.at[p->users.count] = (User){id, storage->users};
+            storage->users = p->users.count++;
         }
     }
     return true;
@@ -98,6 +97,22 @@ static SegmentMap *open_buffer(Layout *layout, int32_t buffer)
     return solder_segments_open(pool, &layout->segments, map, SOLDER_NONE) ? map : NULL;
 }
 
+/* In a buffer that nothing writes, as that of the weights, addresses add no order. */
+static bool open_written_buffers(Layout *layout)
+{
+    const Placement *p = layout->placement;
+    for (solder_id id = 0, opened = SOLDER_NONE; id < (solder_id)p->graph->tensors.count; id++) {
+        const uint32_t flags = tensor_of(p, id)->flags;
+        const int32_t buffer = p->graph->details.at[id].buffer;
+        if (!p->storages[id].users || buffer == opened || !(flags & SOLDER_PLACED) ||
+            (is_leaf(p, id) && !(flags & SOLDER_REWRITTEN)))
+            continue;
+        if (!open_buffer(layout, opened = buffer))
+            return false;
+    }
+    return true;
+}
+
 static solder_status lay_down(Layout *layout, solder_id storage)
 {
     const solder_graph *graph = layout->placement->graph;
@@ -106,8 +121,10 @@ static solder_status lay_down(Layout *layout, solder_id storage)
         return solder_fail(layout->error, SOLDER_INVALID,
                            "tensor %d (%.64s) has no address, which a placed plan needs", storage,
                            details->name);
-    SegmentMap *map = open_buffer(layout, details->buffer);
-    if (!map)
+    if ((uint32_t)details->buffer >= layout->buffers.count || !layout->buffers.at[details->buffer])
+        return SOLDER_OK;
+    SegmentMap *map = &layout->buffers.at[details->buffer];
+    if (!solder_segments_make_room(layout->placement->pool, &layout->segments))
         return solder_fail_memory(layout->error);
 
     const int64_t end = details->address + details->padded_bytes;
@@ -149,9 +166,12 @@ solder_status solder_placement_read(Placement *placement, Pool *pool, const sold
     IdVector births = {0};
     *placement = (Placement){.pool = pool, .graph = graph};
     placement->storages = solder_pool_zeroed(pool, graph->tensors.count, sizeof(Storage));
-    if (!placement->storages || !PUSH(pool, &placement->users, (User){0}) ||
+    if (!placement->storages ||
+        !RESERVE(pool, &placement->users, graph->operand_count + graph->compute_count + 1) ||
+        !RESERVE(pool, &births, graph->compute_count) ||
+        !PUSH(pool, &placement->users, (User){0}) ||
         !PUSH(pool, &placement->handovers, (Handover){.start = 0}) ||
-        !list_users(placement, &births))
+        !list_users(placement, &births) || !open_written_buffers(&layout))
         return solder_fail_memory(error);
 
     /* Leaves hold their data from before the run. */
@@ -159,8 +179,10 @@ solder_status solder_placement_read(Placement *placement, Pool *pool, const sold
     for (solder_id id = 0; id < count && status == SOLDER_OK; id++)
         if (placement->storages[id].users && is_leaf(placement, id))
             status = lay_down(&layout, id);
-    for (uint32_t i = 0; i < births.count && status == SOLDER_OK; i++)
+    for (uint32_t i = 0; i < births.count && status == SOLDER_OK; i++) {
+        placement->has_idle_storage |= !(graph->tensors.at[births.at[i]].flags & SOLDER_COMPUTES);
         status = lay_down(&layout, births.at[i]);
+    }
     for (solder_id id = 0; id < count && status == SOLDER_OK; id++)
         if (graph->tensors.at[id].flags & SOLDER_OUTPUT && graph->tensors.at[id].bytes > 0)
             status = check_output_survives(placement, id, error);
@@ -213,7 +235,9 @@ bool solder_placement_neighbors(Placement *placement, solder_id node, Side side,
                                 int64_t *allowance)
 {
     solder_id storages[SOLDER_MAX_OPERANDS + 1];
-    for (size_t i = storages_of(placement, node, storages); i-- > 0;) {
+    storages[0] = tensor_of(placement, node)->base;
+    const bool only_its_own = side == BEFORE && !placement->has_idle_storage;
+    for (size_t i = only_its_own ? 1 : storages_of(placement, node, storages); i-- > 0;) {
         const Storage *storage = &placement->storages[storages[i]];
         if (storage->fused_away || !storage->handovers[side] ||
             (side == BEFORE && !begins(placement, node, storages[i])))

@@ -36,6 +36,7 @@ typedef struct {
     VECTOR(User) users;
     VECTOR(Handover) handovers;
     VECTOR(Stretch) pending;
+    bool has_idle_storage; /* one in use is owned by a node that does not run */
 } Placement;
 
 /* Refuses a graph that lacks an address, or whose own order breaks under its addresses. */

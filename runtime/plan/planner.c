@@ -77,11 +77,11 @@ solder_status solder_planner_create(const solder_rules *rules, const solder_allo
                                     solder_planner **planner, solder_error *error)
 {
     *planner = NULL;
-    if (rules->abi != SOLDER_ABI)
+    if ((rules->abi & ~SOLDER_MATCHES_STRUCTURE) != SOLDER_ABI)
         return solder_fail(error, SOLDER_MISMATCH,
                            "the rules were generated for interface %u, and this runtime has %d: "
                            "run `solder gen` again",
-                           rules->abi, SOLDER_ABI);
+                           rules->abi & ~SOLDER_MATCHES_STRUCTURE, SOLDER_ABI);
     Pool pool = solder_pool(allocator);
     solder_planner *created = solder_pool_alloc(&pool, 1, sizeof *created);
     if (!created)
@@ -103,11 +103,12 @@ void solder_planner_destroy(solder_planner *planner)
 
 bool solder_planner_enable(solder_planner *planner, const char *rule, bool enabled)
 {
+    bool found = !rule;
     for (size_t i = 0; i < planner->rules->count; i++) {
-        if (strcmp(planner->ranked[i].rule->name, rule) != 0)
+        if (rule && strcmp(planner->ranked[i].rule->name, rule) != 0)
             continue;
         planner->ranked[i].enabled = enabled;
-        return true;
+        found = true;
     }
-    return false;
+    return found;
 }

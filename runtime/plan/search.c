@@ -95,7 +95,7 @@ bool solder_search_match(CandidateSearch *search, const RankedRule *rule)
 
 void solder_search_retire(CandidateSearch *search, const Candidate *accepted)
 {
-    for (uint32_t i = 0; i < accepted->size && !search->explains; i++)
+    for (uint32_t i = 0; i < accepted->size; i++)
         search->op[accepted->covers[i]] = search->inner_op[accepted->covers[i]] = SOLDER_OP_LEAF;
 }
 
@@ -183,7 +183,8 @@ bool solder_search_open(CandidateSearch *search, const solder_planner *planner,
         !search->relevant)
         return false;
     search->inner_op = search->op + graph->tensors.count;
-    search->match = (solder_match){*scene, search->op, search->inner_op, first_use, uses, 0};
+    search->match =
+        (solder_match){*scene, search->op, search->inner_op, first_use, uses, 0, !graph->sizeless};
     for (uint32_t op = 0; op < planner->op_count; op++)
         search->first_of_op[op] = SOLDER_NONE;
     index_graph(search, flow, first_use, uses);

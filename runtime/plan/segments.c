@@ -28,7 +28,7 @@ static uint32_t splay(Segment *all, uint32_t root, int64_t at)
 
 bool solder_segments_open(Pool *pool, Segments *segments, SegmentMap *map, solder_id owner)
 {
-    if (!RESERVE(pool, segments, 4U))
+    if (!solder_segments_make_room(pool, segments))
         return false;
     if (segments->count == 0)
         segments->count = 1;

@@ -19,7 +19,13 @@ typedef struct {
 typedef VECTOR(Segment) Segments;
 typedef uint32_t SegmentMap; /* 0 until it is opened */
 
-/* Makes room for two cuts, and gives a new map one segment that `owner` holds. Returns false if
+/* For two cuts in a map that is open. Returns false if memory runs out. */
+static inline bool solder_segments_make_room(Pool *pool, Segments *segments)
+{
+    return RESERVE(pool, segments, 4U);
+}
+
+/* Makes that room, and gives a new map one segment that `owner` holds. Returns false if
  * memory runs out. The pointers that the calls below return last until the next opening. */
 bool solder_segments_open(Pool *pool, Segments *segments, SegmentMap *map, solder_id owner);
 

@@ -51,7 +51,8 @@ static void close_commands(Trial *trial, Bookmark bookmark)
 
 static bool accept(Selection *s, const Candidate *candidate, Bookmark bookmark)
 {
-    solder_search_retire(&s->search, candidate);
+    if (s->aim == TO_PLAN)
+        solder_search_retire(&s->search, candidate);
     const Accepted accepted = {candidate->rule->rule->name,
                                {bookmark.commands, s->trial.commands.count - bookmark.commands},
                                s->trial.has_encodings};
@@ -89,7 +90,28 @@ static solder_status try_candidate(Selection *s, const Candidate *candidate, sol
     return SOLDER_OK;
 }
 
-/* No node is retired while refusals are being explained. */
+static solder_status sketch_candidate(Selection *s, const Candidate *candidate, solder_error *error)
+{
+    Trial *trial = &s->trial;
+    if (!RESERVE(trial->units->pool, &s->tried, candidate->size + 1))
+        return solder_fail_memory(error);
+    bool is_free = true;
+    for (uint32_t i = 0; i < candidate->size; i++) {
+        s->tried.at[s->tried.count++] = candidate->covers[i];
+        is_free &= trial->units->nodes[candidate->covers[i]].group == SOLDER_NONE;
+    }
+    s->tried.at[s->tried.count++] = is_free ? WAS_FREE : WAS_TAKEN;
+    if (!is_free)
+        return SOLDER_OK;
+    const Bookmark bookmark = open_trial(trial, candidate);
+    const bool passed =
+        solder_guard_coverage(&trial->group) && solder_guard_ordering(&trial->group);
+    return trial->out_of_memory || (passed && !accept(s, candidate, bookmark))
+               ? solder_fail_memory(error)
+               : SOLDER_OK;
+}
+
+/* Nodes are retired only for a plan. */
 static bool is_unretired(const CandidateSearch *search, const Candidate *candidate)
 {
     const solder_op *op = search->op;
@@ -110,8 +132,10 @@ static solder_status try_larger(Selection *s, uint32_t size, solder_error *error
     CandidateSearch *search = &s->search;
     for (const Candidate *next; (next = solder_search_take(search, size));) {
         for (; next && has_room(s); next = next->next) {
-            const solder_status status =
-                is_unretired(search, next) ? try_candidate(s, next, error) : SOLDER_OK;
+            if (!is_unretired(search, next))
+                continue;
+            const solder_status status = s->aim == TO_OUTLINE ? sketch_candidate(s, next, error)
+                                                              : try_candidate(s, next, error);
             if (status != SOLDER_OK)
                 return status;
         }
@@ -152,21 +176,21 @@ static bool reserve(Selection *s)
 
 solder_status solder_select(Selection *selection, Units *units, solder_plan *plan,
                             const solder_planner *planner, const solder_plan_options *options,
-                            bool explains, solder_error *error)
+                            Aim aim, solder_error *error)
 {
     const solder_graph *graph = plan->graph;
     const solder_scene scene = {graph->tensors.at, graph, graph->release, options->host};
     Trial *trial = &selection->trial;
-    *selection =
-        (Selection){.trial = {.group = {scene}, .units = units, .plan = plan}, .options = options};
+    *selection = (Selection){
+        .trial = {.group = {scene}, .units = units, .plan = plan}, .options = options, .aim = aim};
     trial->move.budget = OPENING_BUDGET + (int64_t)units->flow.edges.count * BUDGET_PER_EDGE;
     trial->marks = solder_pool_zeroed(units->pool, graph->tensors.count, sizeof *trial->marks);
-    if (!trial->marks || !reserve(selection))
+    if (!trial->marks || (aim != TO_OUTLINE && !reserve(selection)))
         return solder_fail_memory(error);
 
     CandidateSearch *search = &selection->search;
     const solder_status status =
-        solder_search_open(search, planner, &scene, &units->flow, options, explains)
+        solder_search_open(search, planner, &scene, &units->flow, options, aim == TO_EXPLAIN)
             ? try_rules(selection, error)
             : solder_fail_memory(error);
     solder_pool_release(&search->pool);

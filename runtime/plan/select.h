@@ -12,20 +12,30 @@ typedef struct {
     bool has_encodings;
 } Accepted;
 
+typedef enum {
+    TO_PLAN,    /* an observer is told of what fires */
+    TO_EXPLAIN, /* it is told of the refusals and misses */
+    TO_OUTLINE  /* groups need only be free and have no cycle, and get no commands */
+} Aim;
+
+/* Whether better groups had left a candidate all its nodes. */
+enum { WAS_FREE = -1, WAS_TAKEN = -2 };
+
 typedef struct {
     Trial trial;
     CandidateSearch search;
     const solder_plan_options *options;
+    Aim aim;
     VECTOR(Accepted) accepted;
+    IdVector tried; /* TO_OUTLINE: the nodes of each candidate, and then one of the two above */
     VECTOR(solder_window)
     windows; /* room for those of the command that providers are asked about */
 } Selection;
 
-/* Leaves the groups contracted in `units`, and their bindings in `plan`. An observer is told of
- * the refusals and misses if `explains` is set, and else of the rest. */
+/* Leaves the groups contracted in `units`, and their bindings in `plan`. */
 solder_status solder_select(Selection *selection, Units *units, solder_plan *plan,
                             const solder_planner *planner, const solder_plan_options *options,
-                            bool explains, solder_error *error);
+                            Aim aim, solder_error *error);
 
 /* Whether the options' providers accept the trial's commands, which start at `first_command`. If
  * not, the trial is refused, or out of memory. */

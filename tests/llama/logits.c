@@ -8,6 +8,7 @@
  *     contexts   the same in two contexts at once, one with flash attention and one without
  *     models     as contexts, each with its own copy of the model
  *     long       one sequence, a token at a time, for as long as makes the cache grow twice
+ *     mixed      one sequence, in batches of which some have no outputs
  *     watched    one sequence, with an eval callback
  *
  * A scenario may end in any of these:
@@ -31,7 +32,8 @@ enum { SEQUENCES = 3, MOST_TOKENS = 64, MOST_CONTEXTS = 2, LONG_RUN = 520 };
 typedef struct {
     struct llama_context *context;
     int32_t vocabulary;
-    bool several, is_long;
+    bool several, is_long, is_mixed;
+    bool is_silent; /* the next batch has no outputs */
     llama_pos positions[SEQUENCES];
     uint32_t tokens; /* so far */
     FILE *output;
@@ -52,7 +54,7 @@ static void feed(Session *s, int first, int second, int third)
             batch.pos[at] = s->positions[sequence]++;
             batch.n_seq_id[at] = 1;
             batch.seq_id[at][0] = sequence;
-            batch.logits[at] = (int8_t)((counts[sequence] - i) % 8 == 1);
+            batch.logits[at] = (int8_t)(!s->is_silent && (counts[sequence] - i) % 8 == 1);
         }
     }
     s->failed |= llama_decode(s->context, batch) != 0;
@@ -79,6 +81,15 @@ static void play_one(Session *s)
     feed(s, 1, 0, 0);
 }
 
+static void play_mixed(Session *s)
+{
+    static const int COUNTS[] = {32, 32, 1, 1, 7, 64, 1, 2, 1};
+    for (size_t i = 0; i < sizeof COUNTS / sizeof *COUNTS; i++) {
+        s->is_silent = i % 4 == 0;
+        feed(s, COUNTS[i], 0, 0);
+    }
+}
+
 static void play_several(Session *s)
 {
     feed(s, 9, 9, 9);
@@ -102,6 +113,8 @@ static void *play(void *session)
     Session *s = session;
     if (s->several)
         play_several(s);
+    else if (s->is_mixed)
+        play_mixed(s);
     else if (!s->is_long)
         play_one(s);
     for (int i = 0; s->is_long && i < LONG_RUN; i++)
@@ -147,7 +160,8 @@ static bool open_session(Session *s, struct llama_model *model, const char *scen
 {
     *s = (Session){.vocabulary = llama_vocab_n_tokens(llama_model_get_vocab(model)),
                    .several = strstr(scenario, "several") || count_contexts(scenario) > 1,
-                   .is_long = strstr(scenario, "long")};
+                   .is_long = strstr(scenario, "long"),
+                   .is_mixed = strstr(scenario, "mixed")};
     struct llama_context_params params = llama_context_default_params();
     params.n_ctx = 256 * SEQUENCES;
     params.n_batch = params.n_ubatch = MOST_TOKENS;

@@ -12,6 +12,11 @@ $(RANDOM_MODEL): $(call objects,tests/llama/random_model.c)
 $(LOGITS): $(call objects,tests/llama/logits.c)
 	@mkdir -p $(@D)
 	$(LINK) $(GGML_LIBS) -lllama -pthread
+$(call objects,tests/llama/second_backend.c): INCLUDES += -D_GNU_SOURCE
+$(BUILD)/tidy/tests/llama/second_backend.%: TIDY_FLAGS += -D_GNU_SOURCE
+$(LOGITS)_on_two: $(call objects,tests/llama/logits.c tests/llama/second_backend.c)
+	@mkdir -p $(@D)
+	$(LINK) -rdynamic $(GGML_LIBS) -lllama -pthread -ldl
 
 # build/models/NAME.TYPE.gguf has random weights.
 build/models/%.gguf: | $(RANDOM_MODEL)

@@ -116,7 +116,8 @@ static void emit_rule_set(Writer *writer, const LoweredList *rules, const char *
     write_close(writer, "};");
     write_gap(writer);
     write_open(writer, "const solder_rules %s_rules = {", prefix);
-    write_line(writer, "%d /* ABI */, &%s_dialect, %s_rule_list,", GENERATED_ABI, prefix, prefix);
+    write_line(writer, "%d /* ABI */ | SOLDER_MATCHES_STRUCTURE, &%s_dialect, %s_rule_list,",
+               GENERATED_ABI, prefix, prefix);
     write_line(writer, "sizeof %s_rule_list / sizeof *%s_rule_list - 1,", prefix, prefix);
     write_close(writer, "};");
 }

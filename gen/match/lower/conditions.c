@@ -11,6 +11,27 @@ static const Value *first_value(const Term *term)
     return value;
 }
 
+/* Attributes hold sizes too, as those of `pad` do, and an extern may look at anything. */
+const Code *if_sized(const Frame *frame, const Term *term)
+{
+    switch (term->kind) {
+    case TERM_NE:
+    case TERM_NB:
+    case TERM_BYTES:
+    case TERM_COUNT:
+    case TERM_OFFSET:
+    case TERM_START:
+    case TERM_ATTRIBUTE:
+    case TERM_EXTERN:
+        return frame->sized;
+    default:
+        for (size_t i = 0; i < term->operands.count; i++)
+            if (if_sized(frame, term->operands.at[i]))
+                return frame->sized;
+        return NULL;
+    }
+}
+
 static const char *on_one_line(Arena *arena, Span span)
 {
     char *text = span_text(arena, span);
@@ -30,7 +51,8 @@ static const Code *find_exception(Frame *frame, const Condition *condition)
     const Code *exception = ir_define(frame->f, "solder_id", fresh_name(frame, "exception"),
                                       CODE(frame, "SOLDER_NONE"));
     const Code *element = open_each(frame, condition->list);
-    ir_if(frame->f, condition_code(frame, condition->term, false));
+    ir_if(frame->f, both(frame, if_sized(frame, condition->term),
+                         condition_code(frame, condition->term, false)));
     ir_do(frame->f, CODE(frame, "$ = $", exception, element));
     ir_end(frame->f);
     ir_end(frame->f);
@@ -53,7 +75,7 @@ static void check_condition(Frame *frame, const Condition *condition, const Code
     } else {
         if (site.value && site.value->kind != VALUE_LIST)
             tensor = id_of(frame, site.value);
-        failed = condition_code(frame, term, false);
+        failed = both(frame, if_sized(frame, term), condition_code(frame, term, false));
     }
     miss_if(frame, both(frame, block, failed), tensor, site)->comment = site.claim;
 }

@@ -25,6 +25,7 @@ typedef struct {
     const Code *handle; /* the first parameter: `match` or `group` */
     const Code *t;
     const Code *eval;
+    const Code *sized; /* in `match` */
     Spelled *values;
     const Code *
         *blocks;   /* in `match`: whether each optional block is there, once its loop is open */
@@ -82,6 +83,9 @@ const Code *scalar_code(Frame *frame, const Term *term);
 
 /* Finds every value from the anchor, and leaves the loops open. Returns false after a fault. */
 bool lower_search(Frame *frame, const Code *anchor);
+
+/* `sized`, if the term may change from one batch to the next; else NULL. */
+const Code *if_sized(const Frame *frame, const Term *term);
 
 /* Checks the conditions that are left: all, or those whose values have been found. */
 void lower_conditions(Frame *frame, bool all);

@@ -20,14 +20,17 @@ static void check_all_or_none(Frame *frame, const Value *value, const Code *bloc
 /* Where a `when` has no `else`, the rule does not match. */
 static void check_has_variant(Frame *frame, const Code *anchor)
 {
-    const Code *earlier_fail = NULL;
+    const Code *earlier_fail = NULL, *sized = NULL;
     for (size_t i = 0; i < frame->rule->variants.count; i++) {
         const Variant *variant = frame->rule->variants.at[i];
         const Code *taken = variant_condition(frame, variant);
+        for (size_t k = 0; k < variant->conditions.count && !sized; k++)
+            sized = if_sized(frame, variant->conditions.at[k]);
         if (variant->commands.count == 0) {
             const Site site = {
                 .kind = SITE_CONDITION, .span = variant->span, .claim = "a variant applies"};
-            miss_if(frame, both(frame, earlier_fail, taken), anchor, site)->comment = site.claim;
+            const Code *failed = both(frame, sized, both(frame, earlier_fail, taken));
+            miss_if(frame, failed, anchor, site)->comment = site.claim;
         } else if (taken) {
             earlier_fail = both(frame, earlier_fail, CODE(frame, "!($)", taken));
         }
@@ -38,6 +41,7 @@ bool lower_match(Frame *frame)
 {
     const Rule *rule = frame->rule;
     const Code *anchor = ir_parameter(frame->f, "solder_id", "anchor");
+    frame->sized = CODE(frame, "$->sized", frame->handle);
     frame->blocks = arena_alloc(frame->arena, rule->regions.count, sizeof *frame->blocks);
     frame->checked = arena_alloc(frame->arena, rule->conditions.count, sizeof *frame->checked);
     if (!lower_search(frame, anchor))

@@ -81,6 +81,7 @@ typedef struct {
     atomic_ullong watched;   /* of those, left alone for an eval callback */
     atomic_ullong uncounted; /* of those, with nodes whose readers are not known */
     atomic_ullong unplanned; /* of those, left alone since planning failed */
+    atomic_ullong fleeting;  /* of those, left alone as small and never seen before */
     solder_error first_failure;
     atomic_ullong nodes, commands;
     atomic_ullong verified;

@@ -103,6 +103,11 @@ static void warn_of_the_unfused(Diagnostics *diagnostics, const solder_rules *ru
                        "%llu graphs had nodes left unfused, since Solder cannot tell who else "
                        "reads them, as in a graph that is cut by hand",
                        shared->uncounted);
+    if (shared->fleeting > 0)
+        report_warning(diagnostics, NOWHERE,
+                       "%llu small graphs ran unfused, since each was new and planning it would "
+                       "cost more than it saves; --force plans them too",
+                       shared->fleeting);
     if (shared->watched > 0)
         report_warning(diagnostics, NOWHERE,
                        "%llu graphs ran unfused, since the program's eval callback may read any "

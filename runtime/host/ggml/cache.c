@@ -1,18 +1,16 @@
 /* Planning after allocation, and the plans that are kept. */
 #include "runtime/base/error.h"
-#include "runtime/graph/graph.h"
+#include "runtime/graph/plan.h"
 #include "runtime/host/ggml/fusion.h"
 #include "runtime/host/ggml/graph_snapshot.h"
 
 #include <solder/memory.h>
 
-/* A graph may come in hundreds of small slices, or in one piece. */
-enum { FEWEST_KEPT_PLANS = 4, MOST_KEPT_PLANS = 512, MOST_KEPT_NODES = 1 << 15 };
-
 struct CachedPlan {
     Pool pool;
     CachedPlan *next;
     uint64_t uid;
+    uint64_t uses;
     Planned planned;
     GraphSnapshot snapshot;
     bool comparable;    /* the snapshot is complete */
@@ -27,11 +25,50 @@ static void detach(const solder_ggml *fusion, CachedPlan *cached)
     cached->attachment = NULL;
 }
 
+/* A group has its rule's own name, so the addresses are enough to compare. */
+static uint64_t count_fired(const CachedPlan *cached, const char *rule)
+{
+    const solder_plan *plan = cached->planned.plan;
+    uint64_t groups = 0;
+    for (uint32_t i = 0; cached->uses > 0 && i < plan->groups.count; i++)
+        groups += plan->groups.at[i].rule == rule;
+    return groups * cached->uses;
+}
+
+uint64_t solder_ggml_fired(const solder_ggml *fusion, const char *rule)
+{
+    const solder_rules *rules = fusion->rules;
+    uint64_t fired = 0;
+    for (size_t i = 0; i < rules->count; i++) {
+        if (rule && strcmp(rules->rules[i]->name, rule) != 0)
+            continue;
+        fired += fusion->fired[i];
+        for (const CachedPlan *cached = fusion->cache; cached; cached = cached->next)
+            fired += count_fired(cached, rules->rules[i]->name);
+    }
+    return fired;
+}
+
+static void keep_counts(const solder_ggml *fusion, const CachedPlan *cached)
+{
+    const solder_plan *plan = cached->planned.plan;
+    const solder_rules *rules = fusion->rules;
+    for (uint32_t i = 0; cached->uses > 0 && i < plan->groups.count; i++) {
+        if (!plan->groups.at[i].rule)
+            continue;
+        size_t rule = 0;
+        while (rules->rules[rule]->name != plan->groups.at[i].rule)
+            rule++;
+        fusion->fired[rule] += cached->uses;
+    }
+}
+
 static void discard_from(const solder_ggml *fusion, CachedPlan **link)
 {
     while (*link) {
         CachedPlan *cached = *link;
         *link = cached->next;
+        keep_counts(fusion, cached);
         detach(fusion, cached);
         solder_planned_release(&cached->planned);
         solder_pool_release(&cached->pool);
@@ -41,16 +78,15 @@ static void discard_from(const solder_ggml *fusion, CachedPlan **link)
 void solder_ggml_forget(solder_ggml *fusion)
 {
     discard_from(fusion, &fusion->cache);
+    solder_forget_topologies(fusion);
 }
 
 static void discard_oldest(solder_ggml *fusion)
 {
     CachedPlan **link = &fusion->cache;
-    for (int64_t plans = 0, nodes = 0; *link && plans < MOST_KEPT_PLANS; link = &(*link)->next) {
-        nodes += (*link)->snapshot.index.node_count;
-        if (++plans > FEWEST_KEPT_PLANS && nodes > MOST_KEPT_NODES)
+    for (int64_t plans = 0, nodes = 0; *link; link = &(*link)->next)
+        if (!solder_cache_has_room(++plans, nodes += (*link)->snapshot.index.node_count))
             break;
-    }
     discard_from(fusion, link);
 }
 
@@ -63,8 +99,10 @@ static bool adopt_graph(const solder_ggml *fusion, CachedPlan *cached, struct gg
         return false;
     detach(fusion, cached);
     solder_graph *described = cached->planned.graph;
-    for (uint32_t id = 0; id < described->details.count; id++)
+    for (uint32_t id = 0; id < described->details.count; id++) {
         described->details.at[id].host = cached->snapshot.tensors[id].tensor;
+        described->details.at[id].name = cached->snapshot.tensors[id].tensor->name;
+    }
     return true;
 }
 
@@ -129,7 +167,7 @@ static CachedPlan *cache_afresh(solder_ggml *fusion, struct ggml_cgraph *graph)
         return cached;
     if (status == SOLDER_NO_MEMORY) {
         discard_from(fusion, &cached);
-        solder_ggml_forget(fusion);
+        discard_from(fusion, &fusion->cache);
         cached = open_cached(fusion);
     }
     if (cached && fill_unfused(fusion, graph, &cached->planned))
@@ -153,11 +191,22 @@ const solder_plan *solder_ggml_plan(solder_ggml *fusion, struct ggml_cgraph *gra
         *link = cached->next;
     cached->next = fusion->cache;
     cached->uid = uid;
+    cached->uses++;
     fusion->cache = cached;
     fusion->error = cached->error;
     if (!link)
         discard_oldest(fusion);
     return cached->planned.plan;
+}
+
+bool solder_has_cached_plan(solder_ggml *fusion, struct ggml_cgraph *graph)
+{
+    return find_cached(fusion, graph, 0) != NULL;
+}
+
+uint64_t solder_plan_uses(const solder_ggml *fusion)
+{
+    return fusion->cache->uses;
 }
 
 void **solder_ggml_attachment(solder_ggml *fusion)

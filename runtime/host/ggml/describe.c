@@ -21,18 +21,30 @@ solder_status solder_describer_init(Describer *describer, const solder_dialect *
     return solder_abi_probe(&describer->abi, error);
 }
 
-static uint16_t recall(const solder_dialect *dialect, KnownName *known, const char *name,
-                       uint16_t (*find)(const solder_dialect *, const char *))
+static const KnownName *recall_op(Describer *describer, const struct ggml_tensor *node)
 {
-    KnownName *place = &known[(uint64_t)(uintptr_t)name * 0x9e3779b97f4a7c15U >> 56];
-    if (place->name != name)
-        *place = (KnownName){name, find(dialect, name)};
-    return place->number;
+    const char *name = ggml_op_desc(node);
+    KnownName *known = &describer->ops[(uint64_t)(uintptr_t)name * 0x9e3779b97f4a7c15U >> 56];
+    if (known->name != name)
+        *known = (KnownName){name, solder_dialect_find_op(describer->dialect, name)};
+    return known;
+}
+
+static KnownName recall_type(Describer *describer, enum ggml_type type)
+{
+    const bool has_place = (size_t)type < REMEMBERED_NAMES;
+    if (has_place && describer->types[type].name)
+        return describer->types[type];
+    const char *name = ggml_type_name(type);
+    const KnownName known = {name, solder_dialect_find_type(describer->dialect, name)};
+    if (has_place)
+        describer->types[type] = known;
+    return known;
 }
 
 solder_op solder_op_of_node(Describer *describer, const struct ggml_tensor *node)
 {
-    return recall(describer->dialect, describer->ops, ggml_op_desc(node), solder_dialect_find_op);
+    return recall_op(describer, node)->number;
 }
 
 static bool is_view_op(const Describer *describer, solder_op op)
@@ -59,9 +71,14 @@ static int32_t count_all_uses(const Description *d, const IndexedTensor *entry)
     return d->index->sliced ? USES_UNKNOWN : entry->uses;
 }
 
-static uint32_t node_flags(const Description *d, solder_id id, solder_op op)
+static bool is_reserved(const Description *d, const IndexedTensor *entry)
 {
     const solder_ggml_options *options = d->describer->options;
+    return options->reserved && options->reserved(options->host, entry->tensor);
+}
+
+static uint32_t node_flags(const Description *d, solder_id id, solder_op op)
+{
     const IndexedTensor *entry = &d->index->entries.at[id];
     const bool runs = solder_abi_runs(&d->describer->abi, entry->tensor);
     const bool is_view = is_view_op(d->describer, op);
@@ -69,24 +86,39 @@ static uint32_t node_flags(const Description *d, solder_id id, solder_op op)
     uint32_t flags = runs || is_view ? 0 : SOLDER_SKIP;
     if ((uses >= 0 && uses != entry->uses) || (runs && is_last_result(d, id)))
         flags |= SOLDER_OUTPUT;
-    if (runs && !is_view &&
-        (uses < 0 || (options->reserved && options->reserved(options->host, entry->tensor))))
+    if (runs && !is_view && (uses < 0 || is_reserved(d, entry)))
         flags |= SOLDER_RESERVED;
     return flags;
+}
+
+/* Enough to take in the last that is not zero. Few ops have more than two. */
+static size_t count_params(const struct ggml_tensor *node)
+{
+    enum { PAIRS = GGML_MAX_OP_PARAMS / sizeof(uint64_t) };
+    uint64_t pairs[PAIRS], later = 0;
+    memcpy(pairs, node->op_params, sizeof pairs);
+    for (size_t i = 2; i < PAIRS; i++)
+        later |= pairs[i];
+    return later ? 2 * PAIRS : pairs[1] ? 4 : pairs[0] ? 2 : 0;
 }
 
 static void describe_node(const Description *d, solder_id id, solder_tensor_info *info)
 {
     const IndexedTensor *entry = &d->index->entries.at[id];
-    info->op = solder_op_of_node(d->describer, entry->tensor);
-    info->op_name = ggml_op_desc(entry->tensor);
-    info->flags |= node_flags(d, id, info->op);
+    const KnownName *op = recall_op(d->describer, entry->tensor);
+    info->op = op->number;
+    info->op_name = op->name;
     info->src = entry->src;
-    info->src_count = GGML_MAX_SRC;
+    info->src_count = (size_t)entry->operands;
+    if (d->graph->sizeless) {
+        const bool hides_readers = d->index->sliced && !d->describer->options->use_count;
+        if (!is_view_op(d->describer, info->op) && (hides_readers || is_reserved(d, entry)))
+            info->flags |= SOLDER_RESERVED;
+        return;
+    }
+    info->flags |= node_flags(d, id, info->op);
     info->params = entry->tensor->op_params;
-    info->param_count = GGML_MAX_OP_PARAMS / sizeof(int32_t);
-    while (info->param_count > 0 && info->params[info->param_count - 1] == 0)
-        info->param_count--;
+    info->param_count = count_params(entry->tensor);
 }
 
 static void describe_address(Description *d, const struct ggml_tensor *tensor,
@@ -116,13 +148,13 @@ static solder_status describe_member(Description *d, solder_id id)
     Describer *describer = d->describer;
     const IndexedTensor *entry = &d->index->entries.at[id];
     struct ggml_tensor *tensor = entry->tensor;
-    const char *type_name = ggml_type_name(tensor->type);
+    const KnownName type = recall_type(describer, tensor->type);
     int64_t nb[GGML_MAX_DIMS];
     for (size_t i = 0; i < GGML_MAX_DIMS; i++)
         nb[i] = (int64_t)tensor->nb[i];
     solder_tensor_info info = {
         .size = sizeof info,
-        .type = recall(describer->dialect, describer->types, type_name, solder_dialect_find_type),
+        .type = type.number,
         .flags = (tensor->flags & describer->abi.input_flag ? SOLDER_INPUT : 0U) |
                  (tensor->flags & describer->abi.output_flag ? SOLDER_OUTPUT : 0U) |
                  (entry->base != SOLDER_NONE ? SOLDER_VIEW : 0U),
@@ -135,27 +167,39 @@ static solder_status describe_member(Description *d, solder_id id)
         .host = tensor,
     };
     if (info.type == SOLDER_TYPE_UNKNOWN) {
-        info.type_name = type_name;
+        info.type_name = type.name;
         info.block_elements = ggml_blck_size(tensor->type);
         info.block_bytes = (int64_t)ggml_type_size(tensor->type);
     }
     if (entry->node != NOT_A_NODE && tensor->op != GGML_OP_NONE)
         describe_node(d, id, &info);
-    if (!tensor->view_src && tensor->data)
+    if (d->graph->sizeless) {
+        info.flags &= ~(uint32_t)SOLDER_OUTPUT;
+        info.offset = 0;
+    } else if (!tensor->view_src && tensor->data)
         describe_address(d, tensor, &info);
     return add_or_disown(d, &info);
 }
 
+static bool open_description(Description *d, Detail detail)
+{
+    solder_graph *graph = d->graph;
+    graph->sizeless = detail == DESCRIBE_STRUCTURE;
+    graph->borrows_names = detail != DESCRIBE_TO_KEEP;
+    return RESERVE(&graph->pool, &graph->tensors, d->index->entries.count) &&
+           RESERVE(&graph->pool, &graph->details, d->index->entries.count) &&
+           (graph->sizeless || solder_spaces_find(&d->spaces, &d->pool, d->index));
+}
+
 solder_status solder_describe(Describer *describer, struct ggml_cgraph *graph,
-                              const TensorIndex *index, const char *name, solder_graph **described,
-                              solder_error *error)
+                              const TensorIndex *index, const char *name, Detail detail,
+                              solder_graph **described, solder_error *error)
 {
     const solder_allocator *allocator = describer->options->allocator;
     Description d = {describer, graph, index, .pool = solder_pool(allocator), .error = error};
     d.graph = solder_graph_create(describer->dialect, name, describer->abi.release, allocator);
-    solder_status status = d.graph && solder_spaces_find(&d.spaces, &d.pool, index)
-                               ? SOLDER_OK
-                               : solder_fail_memory(error);
+    solder_status status =
+        d.graph && open_description(&d, detail) ? SOLDER_OK : solder_fail_memory(error);
     for (uint32_t id = 0; id < index->entries.count && status == SOLDER_OK; id++)
         status = describe_member(&d, (solder_id)id);
     solder_pool_release(&d.pool);

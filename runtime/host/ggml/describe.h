@@ -20,7 +20,8 @@ typedef struct {
     const solder_dialect *dialect;
     const solder_ggml_options *options;
     GgmlAbi abi;
-    KnownName ops[REMEMBERED_NAMES], types[REMEMBERED_NAMES];
+    KnownName ops[REMEMBERED_NAMES];
+    KnownName types[REMEMBERED_NAMES]; /* by ggml's number */
 } Describer;
 
 /* Fails as solder_abi_probe() does. */
@@ -29,10 +30,16 @@ solder_status solder_describer_init(Describer *describer, const solder_dialect *
 
 solder_op solder_op_of_node(Describer *describer, const struct ggml_tensor *node);
 
+typedef enum {
+    DESCRIBE_STRUCTURE, /* nothing that may change from one batch to the next; every node runs */
+    DESCRIBE_TO_PLAN,   /* everything, but the names stay the tensors' own */
+    DESCRIBE_TO_KEEP    /* a graph that outlasts the tensors */
+} Detail;
+
 /* Each tensor gets its id in the index, and its address if it has one. */
 solder_status solder_describe(Describer *describer, struct ggml_cgraph *graph,
-                              const TensorIndex *index, const char *name, solder_graph **described,
-                              solder_error *error);
+                              const TensorIndex *index, const char *name, Detail detail,
+                              solder_graph **described, solder_error *error);
 
 /* A chain of unknown ops, one for each node that computes. It exists whatever is wrong with the
  * graph; NULL means that memory ran out. */

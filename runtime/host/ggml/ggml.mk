@@ -52,7 +52,8 @@ GGML_USERS := runtime/host/ggml/% rules/kernels/% \
               $(addprefix gen/tools/,exec/plugin/% preload/% capture/% run/%)
 $(eval $(call ggml_link,$(BUILD)/ggml-linked,$(MODULES)/ggml,$(GGML_PREFIX),$(GGML_USERS)))
 $(eval $(call ggml_link,$(BUILD)/test-ggml-linked,$(BUILD)/tests/ggml,$(TEST_GGML), \
-    $(addprefix tests/,$(GGML_USERS) llama/% bench/cache/% bench/decode/% bench/kernels/%)))
+    $(addprefix tests/,$(GGML_USERS) llama/% bench/cache/% bench/decode/% bench/host/% \
+        bench/kernels/%)))
 
 TIDY_FLAGS += $(GGML_CFLAGS)
 

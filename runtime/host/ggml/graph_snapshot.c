@@ -41,14 +41,14 @@ static bool find_region(GraphSnapshot *snapshot, Pool *pool, solder_id id)
                                  .start = UINTPTR_MAX});
 }
 
-static void widen_region(BufferSnapshot *region, const struct ggml_tensor *tensor)
+static void widen_region(BufferSnapshot *region, const struct ggml_tensor *tensor, size_t bytes)
 {
-    const uintptr_t start = (uintptr_t)tensor->data, end = start + ggml_nbytes(tensor);
+    const uintptr_t start = (uintptr_t)tensor->data, end = start + bytes;
     region->start = start < region->start ? start : region->start;
     region->end = end > region->end ? end : region->end;
 }
 
-static bool save_tensor(GraphSnapshot *snapshot, Pool *pool, solder_id id)
+static bool save_tensor(GraphSnapshot *snapshot, Pool *pool, solder_id id, const solder_plan *plan)
 {
     const IndexedTensor *entry = &snapshot->index.entries.at[id];
     TensorSnapshot *saved = &snapshot->tensors[id];
@@ -61,7 +61,8 @@ static bool save_tensor(GraphSnapshot *snapshot, Pool *pool, solder_id id)
         return true;
     if (!find_region(snapshot, pool, id))
         return false;
-    widen_region(&snapshot->regions.at[saved->region], entry->tensor);
+    widen_region(&snapshot->regions.at[saved->region], entry->tensor,
+                 plan ? (size_t)plan->graph->tensors.at[id].bytes : ggml_nbytes(entry->tensor));
     return true;
 }
 
@@ -103,7 +104,7 @@ bool solder_snapshot_take(GraphSnapshot *snapshot, Pool *pool, const solder_ggml
     if (!snapshot->tensors || !snapshot->nodes)
         return false;
     for (uint32_t id = 0; id < index->entries.count; id++)
-        if (!save_tensor(snapshot, pool, (solder_id)id))
+        if (!save_tensor(snapshot, pool, (solder_id)id, plan))
             return false;
     return !plan || !options->use_count || choose_watches(snapshot, pool, options, graph, plan);
 }

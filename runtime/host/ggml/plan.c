@@ -10,14 +10,15 @@ bool solder_is_idle(solder_ggml *fusion, const struct ggml_tensor *node)
 }
 
 static solder_status index_and_describe(solder_ggml *fusion, struct ggml_cgraph *graph,
-                                        const char *name, Pool *pool, TensorIndex *index,
-                                        solder_graph **described)
+                                        const char *name, Detail detail, Pool *pool,
+                                        TensorIndex *index, solder_graph **described)
 {
     *described = NULL;
     solder_status status =
         solder_index_tensors(index, pool, graph, fusion->pins_in_place, &fusion->error);
     if (status == SOLDER_OK)
-        status = solder_describe(&fusion->describer, graph, index, name, described, &fusion->error);
+        status = solder_describe(&fusion->describer, graph, index, name, detail, described,
+                                 &fusion->error);
     if (status == SOLDER_OK)
         fusion->error = (solder_error){SOLDER_OK, ""};
     return status;
@@ -28,25 +29,31 @@ solder_status solder_ggml_describe(solder_ggml *fusion, struct ggml_cgraph *grap
 {
     Pool pool = solder_pool(fusion->options.allocator);
     TensorIndex index;
-    const solder_status status = index_and_describe(fusion, graph, name, &pool, &index, described);
+    const solder_status status =
+        index_and_describe(fusion, graph, name, DESCRIBE_TO_KEEP, &pool, &index, described);
     solder_pool_release(&pool);
     return status;
+}
+
+solder_plan_options solder_fusion_options(const solder_ggml *fusion, bool placed)
+{
+    return (solder_plan_options){.size = sizeof(solder_plan_options),
+                                 .placed = placed,
+                                 .limited = fusion->options.limited,
+                                 .limit = fusion->options.limit,
+                                 .host = fusion->options.host,
+                                 .observe = fusion->options.observe,
+                                 .observer = fusion->options.host,
+                                 .provider = fusion->options.provider};
 }
 
 solder_status solder_fusion_plan(solder_ggml *fusion, struct ggml_cgraph *graph, bool placed,
                                  Pool *pool, TensorIndex *index, Planned *planned)
 {
-    const solder_plan_options options = {.size = sizeof options,
-                                         .placed = placed,
-                                         .limited = fusion->options.limited,
-                                         .limit = fusion->options.limit,
-                                         .host = fusion->options.host,
-                                         .observe = fusion->options.observe,
-                                         .observer = fusion->options.host,
-                                         .provider = fusion->options.provider};
+    const solder_plan_options options = solder_fusion_options(fusion, placed);
     planned->plan = NULL;
     const solder_status status =
-        index_and_describe(fusion, graph, "ggml", pool, index, &planned->graph);
+        index_and_describe(fusion, graph, "ggml", DESCRIBE_TO_PLAN, pool, index, &planned->graph);
     if (status != SOLDER_OK)
         return status;
     return solder_planner_plan(fusion->planner, planned->graph, &options, &planned->plan,

@@ -1,18 +1,32 @@
-/* Before allocation: the order of the nodes, and the lifetimes that let the groups survive it. */
+/* Before allocation: the order of the nodes, and the lifetimes that let the groups survive it. Both
+ * are worked out from a description that has no sizes, and are kept for each structure. */
 #include "runtime/base/error.h"
-#include "runtime/graph/plan.h"
 #include "runtime/host/ggml/fusion.h"
+#include "runtime/host/ggml/structure.h"
+#include "runtime/plan/outline.h"
+
+struct Topology {
+    Pool pool;
+    Topology *next;
+    uint64_t serial;
+    Structure structure;
+    solder_id *order; /* of all nodes */
+    const Hold *holds;
+    uint32_t hold_count;
+    VECTOR(solder_ggml_group) groups;
+};
 
 typedef struct {
-    solder_ggml *fusion;
-    Pool *pool;
+    Topology *topology;
+    Pool *pool; /* for what is not kept */
     const TensorIndex *index;
-    const solder_plan *plan;
     const solder_tensor *tensors;
+    Outline outline;
     /* By id. Nodes that compute are at 1, 3, 5 and so on, and the rest in the gaps between. */
     uint32_t *turns;
-    uint32_t turn_count;
 } Reordering;
+
+/* ---- The order of all nodes, from that of those that compute ---- */
 
 static bool computes(const Reordering *s, solder_id id)
 {
@@ -36,24 +50,24 @@ static void place_idle_nodes(const Reordering *s)
             continue;
         }
         s->turns[id] = gap;
-        for (size_t i = 0; i < GGML_MAX_SRC; i++) {
-            const solder_id src = s->index->entries.at[id].src[i];
-            if (is_earlier_node(s, src, id) && s->turns[src] > s->turns[id])
-                s->turns[id] = (s->turns[src] + 1) & ~1U;
-        }
+        const IndexedTensor *entry = &s->index->entries.at[id];
+        for (int32_t i = 0; i < entry->operands; i++)
+            if (is_earlier_node(s, entry->src[i], id) && s->turns[entry->src[i]] > s->turns[id])
+                s->turns[id] = (s->turns[entry->src[i]] + 1) & ~1U;
     }
 }
 
-/* Moves those up that are needed sooner. The plan orders nodes by the bytes that they touch, and
+/* Moves those up that are needed sooner. The planner orders nodes by the bytes that they touch, and
  * ggml by their operands; returns a node that would follow its user for all that, or SOLDER_NONE.
  */
 static solder_id hoist_operands(const Reordering *s)
 {
     for (int32_t node = s->index->node_count; node-- > 0;) {
         const solder_id id = s->index->nodes[node];
-        for (size_t i = 0; i < GGML_MAX_SRC; i++) {
-            const solder_id src = s->index->entries.at[id].src[i];
-            if (!is_earlier_node(s, src, id) || s->turns[src] <= s->turns[id])
+        const IndexedTensor *entry = &s->index->entries.at[id];
+        for (int32_t i = 0; i < entry->operands; i++) {
+            const solder_id src = entry->src[i];
+            if (src == SOLDER_NONE || s->turns[src] <= s->turns[id])
                 continue;
             if (computes(s, src))
                 return src;
@@ -63,113 +77,212 @@ static solder_id hoist_operands(const Reordering *s)
     return SOLDER_NONE;
 }
 
-/* A stable counting sort. */
-static bool sort_by_turn(const Reordering *s, struct ggml_tensor **nodes)
+/* A stable counting sort. Returns, by turn, the place that follows that turn's nodes; or NULL. */
+static const uint32_t *sort_by_turn(const Reordering *s)
 {
     const TensorIndex *index = s->index;
-    uint32_t *starts = solder_pool_zeroed(s->pool, (size_t)s->turn_count + 1, sizeof *starts);
-    if (!starts)
-        return false;
+    const uint32_t turn_count = 2 * s->outline.order.count + 1;
+    Topology *topology = s->topology;
+    uint32_t *starts = solder_pool_zeroed(s->pool, (size_t)turn_count + 1, sizeof *starts);
+    topology->order =
+        solder_pool_alloc(&topology->pool, (size_t)index->node_count, sizeof *topology->order);
+    if (!starts || !topology->order)
+        return NULL;
     for (int32_t node = 0; node < index->node_count; node++)
         starts[s->turns[index->nodes[node]] + 1]++;
-    for (uint32_t turn = 0; turn < s->turn_count; turn++)
+    for (uint32_t turn = 0; turn < turn_count; turn++)
         starts[turn + 1] += starts[turn];
-    for (int32_t node = 0; node < index->node_count; node++) {
-        const solder_id id = index->nodes[node];
-        nodes[starts[s->turns[id]]++] = index->entries.at[id].tensor;
-    }
-    return true;
+    for (int32_t node = 0; node < index->node_count; node++)
+        topology->order[starts[s->turns[index->nodes[node]]]++] = index->nodes[node];
+    return starts;
 }
 
-/* For each storage, the turn after which the allocator may give its bytes away. */
-static uint32_t *find_last_turns(const Reordering *s)
+static bool place_groups(const Reordering *s, const uint32_t *ends)
 {
-    uint32_t *last = solder_pool_zeroed(s->pool, s->index->entries.count, sizeof *last);
-    for (int32_t node = 0; last && node < s->index->node_count; node++) {
-        const solder_id id = s->index->nodes[node];
-        for (size_t i = 0; i < GGML_MAX_SRC; i++) {
-            const solder_id src = s->index->entries.at[id].src[i];
-            if (src != SOLDER_NONE && last[s->tensors[src].base] < s->turns[id])
-                last[s->tensors[src].base] = s->turns[id];
-        }
-    }
-    return last;
-}
-
-/* A kernel holds all its bindings at once, so none may make way for another. */
-static bool keep_bindings(const Reordering *s, const solder_command *command, uint32_t *last_turns)
-{
-    const solder_id end = solder_command_node_id(command);
-    const IndexedTensor *entries = s->index->entries.at;
-    for (uint32_t i = 0; i < command->bindings.count; i++) {
-        const solder_binding *binding = &s->plan->bindings.at[command->bindings.first + i];
-        const solder_id bound = binding->tensor != SOLDER_NONE
-                                    ? binding->tensor
-                                    : s->plan->scratch.at[binding->scratch].encodes;
-        const solder_id base = bound == SOLDER_NONE ? end : s->tensors[bound].base;
-        struct ggml_tensor *storage = entries[base].tensor;
-        if (base == end || storage->data || last_turns[base] > s->turns[end])
-            continue;
-        last_turns[base] = s->turns[end] + 1;
-        if (!PUSH(&s->fusion->pool, &s->fusion->keeps,
-                  (solder_ggml_keep){storage, entries[end].tensor}))
-            return false;
-    }
-    return true;
-}
-
-static bool list_keeps(const Reordering *s)
-{
-    uint32_t *last_turns = find_last_turns(s);
-    if (!last_turns)
+    Topology *topology = s->topology;
+    if (!RESERVE(&topology->pool, &topology->groups, s->outline.groups.count))
         return false;
-    for (uint32_t i = 0; i < s->plan->commands.count; i++) {
-        const solder_command *command = &s->plan->commands.at[i];
-        if (command->kernel != SOLDER_KERNEL_NODE && !keep_bindings(s, command, last_turns))
-            return false;
+    for (uint32_t i = 0; i < s->outline.groups.count; i++) {
+        const OutlineGroup *group = &s->outline.groups.at[i];
+        topology->groups.at[topology->groups.count++] =
+            (solder_ggml_group){group->rule, (int)ends[s->turns[group->first]] - 1,
+                                (int)ends[s->turns[group->last]] - 1};
     }
     return true;
 }
 
-static solder_status reordering(Reordering *s, struct ggml_cgraph *graph)
+/* ---- A new structure ---- */
+
+static solder_status follow_outline(Reordering *s, solder_error *error)
 {
-    const solder_plan *plan = s->plan;
-    solder_error *error = &s->fusion->error;
-    s->tensors = plan->graph->tensors.at;
-    s->turn_count = 2 * plan->covers.count + 1;
     s->turns = solder_pool_zeroed(s->pool, s->index->entries.count, sizeof *s->turns);
     if (!s->turns)
         return solder_fail_memory(error);
-    for (uint32_t i = 0; i < plan->covers.count; i++)
-        s->turns[plan->covers.at[i]] = 2 * i + 1;
+    for (uint32_t i = 0; i < s->outline.order.count; i++)
+        s->turns[s->outline.order.at[i]] = 2 * i + 1;
     place_idle_nodes(s);
     const solder_id late = hoist_operands(s);
     if (late != SOLDER_NONE)
         return solder_fail(error, SOLDER_INVALID,
                            "in plan order, tensor %d (%.64s) would follow a node that names it",
                            late, s->index->entries.at[late].tensor->name);
-    return list_keeps(s) && sort_by_turn(s, ggml_graph_nodes(graph)) ? SOLDER_OK
-                                                                     : solder_fail_memory(error);
+    const uint32_t *ends = sort_by_turn(s);
+    Topology *topology = s->topology;
+    topology->hold_count = s->outline.holds.count;
+    topology->holds =
+        solder_pool_copy(&topology->pool, s->outline.holds.at, topology->hold_count * sizeof(Hold));
+    return ends && place_groups(s, ends) && topology->holds ? SOLDER_OK : solder_fail_memory(error);
 }
+
+/* The matchers of version 0.1 cannot do without sizes. */
+static bool needs_sizes(const solder_ggml *fusion)
+{
+    return !(fusion->rules->abi & SOLDER_MATCHES_STRUCTURE);
+}
+
+static solder_status fill_topology(solder_ggml *fusion, struct ggml_cgraph *graph,
+                                   Topology *topology)
+{
+    static const OutlineOrder orders[] = {[SOLDER_GGML_GROUPED] = GROUPED,
+                                          [SOLDER_GGML_CONCURRENT] = IN_WAVES,
+                                          [SOLDER_GGML_UNCHANGED] = AS_LISTED};
+    const solder_plan_options options = solder_fusion_options(fusion, false);
+    Pool pool = solder_pool(fusion->options.allocator);
+    Reordering s = {.topology = topology, .pool = &pool, .index = &topology->structure.index};
+    solder_graph *described;
+    solder_status status = solder_describe(
+        &fusion->describer, graph, s.index, "ggml",
+        needs_sizes(fusion) ? DESCRIBE_TO_PLAN : DESCRIBE_STRUCTURE, &described, &fusion->error);
+    if (status == SOLDER_OK) {
+        s.tensors = described->tensors.at;
+        status = solder_outline(&s.outline, &pool, fusion->planner, described, &options,
+                                orders[fusion->options.order], &fusion->error);
+    }
+    if (status == SOLDER_OK)
+        status = follow_outline(&s, &fusion->error);
+    if (status == SOLDER_OK && !solder_structure_take(&topology->structure, &topology->pool,
+                                                      &fusion->describer.abi, graph))
+        status = solder_fail_memory(&fusion->error);
+    solder_graph_destroy(described);
+    solder_pool_release(&pool);
+    return status;
+}
+
+/* ---- The structures that are kept ---- */
+
+static void discard_topologies(Topology **link)
+{
+    while (*link) {
+        Topology *topology = *link;
+        *link = topology->next;
+        solder_pool_release(&topology->pool);
+    }
+}
+
+void solder_forget_topologies(solder_ggml *fusion)
+{
+    discard_topologies(&fusion->topologies);
+    fusion->reordered = NULL;
+}
+
+static Topology *bring_to_front(solder_ggml *fusion, Topology **link)
+{
+    Topology *topology = *link;
+    *link = topology->next;
+    topology->next = fusion->topologies;
+    return fusion->topologies = topology;
+}
+
+static Topology *keep_topology(solder_ggml *fusion, Topology *topology)
+{
+    Topology **link = &fusion->topologies;
+    for (int64_t kept = 1, nodes = topology->structure.index.node_count; *link;
+         link = &(*link)->next)
+        if (!solder_cache_has_room(++kept, nodes += (*link)->structure.index.node_count))
+            break;
+    discard_topologies(link);
+    topology->serial = ++fusion->topology_count;
+    return bring_to_front(fusion, &(Topology *){topology});
+}
+
+/* Returns NULL after noting why. */
+static Topology *index_and_find(solder_ggml *fusion, struct ggml_cgraph *graph)
+{
+    Pool pool = solder_pool(fusion->options.allocator);
+    Topology *fresh = solder_pool_alloc(&pool, 1, sizeof *fresh);
+    if (!fresh) {
+        solder_fail_memory(&fusion->error);
+        return NULL;
+    }
+    *fresh = (Topology){.pool = pool};
+    TensorIndex *index = &fresh->structure.index;
+    if (solder_index_tensors(index, &fresh->pool, graph, fusion->pins_in_place, &fusion->error) ==
+        SOLDER_OK) {
+        for (Topology **link = &fusion->topologies; *link; link = &(*link)->next) {
+            if (solder_structure_follow(&(*link)->structure, graph, index)) {
+                discard_topologies(&fresh);
+                return bring_to_front(fusion, link);
+            }
+        }
+        if (fill_topology(fusion, graph, fresh) == SOLDER_OK)
+            return keep_topology(fusion, fresh);
+    }
+    discard_topologies(&fresh);
+    return NULL;
+}
+
+static Topology *find_topology(solder_ggml *fusion, struct ggml_cgraph *graph)
+{
+    if (needs_sizes(fusion))
+        solder_forget_topologies(fusion);
+    for (Topology **link = &fusion->topologies; *link; link = &(*link)->next)
+        if (solder_structure_is(&(*link)->structure, graph))
+            return bring_to_front(fusion, link);
+    return index_and_find(fusion, graph);
+}
+
+/* ---- The calls ---- */
 
 solder_status solder_ggml_reorder(solder_ggml *fusion, struct ggml_cgraph *graph)
 {
-    Pool pool = solder_pool(fusion->options.allocator);
-    TensorIndex index;
-    Planned planned;
     fusion->keeps.count = 0;
-    solder_status status = solder_fusion_plan(fusion, graph, false, &pool, &index, &planned);
-    if (status == SOLDER_OK)
-        status = reordering(&(Reordering){fusion, &pool, &index, .plan = planned.plan}, graph);
-    if (status != SOLDER_OK)
-        fusion->keeps.count = 0;
-    solder_planned_release(&planned);
-    solder_pool_release(&pool);
-    return status;
+    fusion->reordered = NULL;
+    const Topology *topology = find_topology(fusion, graph);
+    if (!topology)
+        return fusion->error.status;
+    if (!RESERVE(&fusion->pool, &fusion->keeps, topology->hold_count))
+        return solder_fail_memory(&fusion->error);
+
+    const TensorIndex *index = &topology->structure.index;
+    const IndexedTensor *entries = index->entries.at;
+    for (uint32_t i = 0; i < topology->hold_count; i++) {
+        const Hold hold = topology->holds[i];
+        if (!entries[hold.storage].tensor->data)
+            fusion->keeps.at[fusion->keeps.count++] =
+                (solder_ggml_keep){entries[hold.storage].tensor, entries[hold.until].tensor};
+    }
+    struct ggml_tensor **nodes = ggml_graph_nodes(graph);
+    for (int32_t node = 0; node < index->node_count; node++)
+        nodes[node] = entries[topology->order[node]].tensor;
+    fusion->reordered = topology;
+    fusion->error.status = SOLDER_OK;
+    fusion->error.message[0] = '\0';
+    return SOLDER_OK;
 }
 
 const solder_ggml_keep *solder_ggml_keep_alive(const solder_ggml *fusion, size_t *count)
 {
     *count = fusion->keeps.count;
     return fusion->keeps.at;
+}
+
+const solder_ggml_group *solder_ggml_groups(const solder_ggml *fusion, size_t *count)
+{
+    *count = fusion->reordered ? fusion->reordered->groups.count : 0;
+    return fusion->reordered ? fusion->reordered->groups.at : NULL;
+}
+
+uint64_t solder_topology_serial(const solder_ggml *fusion)
+{
+    return fusion->reordered ? fusion->reordered->serial : 0;
 }

@@ -6,8 +6,6 @@
  * space starts where their addresses in it keep their alignment. */
 enum { NEARBY_BYTES = 4096, KEPT_ALIGNMENT = 64 };
 
-typedef VECTOR(ggml_backend_buffer_t) Buffers;
-
 static Space space_of_buffer(ggml_backend_buffer_t buffer)
 {
     const uintptr_t start = (uintptr_t)ggml_backend_buffer_get_base(buffer);
@@ -15,43 +13,34 @@ static Space space_of_buffer(ggml_backend_buffer_t buffer)
                    start + ggml_backend_buffer_get_size(buffer), SOLDER_NONE};
 }
 
-/* The first spaces are those of `buffers`, in their order. */
-static bool list_buffers(Spaces *spaces, Pool *pool, const TensorIndex *index, Buffers *buffers)
-{
-    for (uint32_t id = 0; id < index->entries.count; id++) {
-        const struct ggml_tensor *tensor = index->entries.at[id].tensor;
-        if (!tensor->buffer || !tensor->data || tensor->view_src)
-            continue;
-        uint32_t i = 0;
-        while (i < buffers->count && buffers->at[i] != tensor->buffer)
-            i++;
-        if (i == buffers->count && (!PUSH(pool, buffers, tensor->buffer) ||
-                                    !PUSH(pool, &spaces->sorted, space_of_buffer(tensor->buffer))))
-            return false;
-    }
-    return true;
-}
+/* Where a buffer's own space is among those that have been listed. */
+typedef struct {
+    ggml_backend_buffer_t buffer;
+    uint32_t space;
+} Home;
+typedef VECTOR(Home) Homes;
 
-static bool list_strays(Spaces *spaces, Pool *pool, const TensorIndex *index,
-                        const Buffers *buffers)
+static bool list_spaces_of(Spaces *spaces, Pool *pool, Homes *homes,
+                           const struct ggml_tensor *tensor)
 {
-    for (uint32_t id = 0; id < index->entries.count; id++) {
-        const struct ggml_tensor *tensor = index->entries.at[id].tensor;
-        if (!tensor->data || tensor->view_src)
-            continue;
+    const uintptr_t start = (uintptr_t)tensor->data;
+    ggml_backend_buffer_t device = NULL;
+    if (tensor->buffer) {
         uint32_t i = 0;
-        while (tensor->buffer && buffers->at[i] != tensor->buffer)
+        while (i < homes->count && homes->at[i].buffer != tensor->buffer)
             i++;
-        const Space *home = tensor->buffer ? &spaces->sorted.at[i] : NULL;
-        const uintptr_t start = (uintptr_t)tensor->data;
-        if (home && start >= home->start && start < home->end)
-            continue;
-        const Space stray = {home ? home->device : NULL, start - start % KEPT_ALIGNMENT,
-                             start + ggml_nbytes(tensor) + NEARBY_BYTES, SOLDER_NONE};
-        if (!PUSH(pool, &spaces->sorted, stray))
+        if (i == homes->count &&
+            (!PUSH(pool, homes, (Home){tensor->buffer, spaces->sorted.count}) ||
+             !PUSH(pool, &spaces->sorted, space_of_buffer(tensor->buffer))))
             return false;
+        const Space *home = &spaces->sorted.at[homes->at[i].space];
+        if (start >= home->start && start < home->end)
+            return true;
+        device = home->device;
     }
-    return true;
+    const Space stray = {device, start - start % KEPT_ALIGNMENT,
+                         start + ggml_nbytes(tensor) + NEARBY_BYTES, SOLDER_NONE};
+    return PUSH(pool, &spaces->sorted, stray);
 }
 
 static int compare_spaces(const void *left, const void *right)
@@ -77,10 +66,13 @@ static void join_overlapping(Spaces *spaces)
 
 bool solder_spaces_find(Spaces *spaces, Pool *pool, const TensorIndex *index)
 {
-    Buffers buffers = {0};
+    Homes homes = {0};
     *spaces = (Spaces){0};
-    if (!list_buffers(spaces, pool, index, &buffers) || !list_strays(spaces, pool, index, &buffers))
-        return false;
+    for (uint32_t id = 0; id < index->entries.count; id++) {
+        const struct ggml_tensor *tensor = index->entries.at[id].tensor;
+        if (tensor->data && !tensor->view_src && !list_spaces_of(spaces, pool, &homes, tensor))
+            return false;
+    }
     if (spaces->sorted.count > 0)
         join_overlapping(spaces);
     return true;
@@ -88,12 +80,17 @@ bool solder_spaces_find(Spaces *spaces, Pool *pool, const TensorIndex *index)
 
 const Space *solder_space_of(Spaces *spaces, const struct ggml_tensor *tensor)
 {
+    const uintptr_t address = (uintptr_t)tensor->data;
+    for (const RecentSpace *recent = spaces->recent; recent < spaces->recent + 2; recent++)
+        if (recent->buffer == tensor->buffer && recent->space && address >= recent->space->start &&
+            address < recent->space->end)
+            return recent->space;
+
     Space *all = spaces->sorted.at;
     const bool has_devices = all[spaces->sorted.count - 1].device != NULL;
     const bool on_device =
         has_devices && tensor->buffer && !ggml_backend_buffer_is_host(tensor->buffer);
-    const Space sought = {.device = on_device ? tensor->buffer : NULL,
-                          .start = (uintptr_t)tensor->data};
+    const Space sought = {.device = on_device ? tensor->buffer : NULL, .start = address};
     uint32_t low = 0;
     for (uint32_t high = spaces->sorted.count; high - low > 1;) {
         const uint32_t middle = (low + high) / 2;
@@ -101,5 +98,7 @@ const Space *solder_space_of(Spaces *spaces, const struct ggml_tensor *tensor)
     }
     if (all[low].number == SOLDER_NONE)
         all[low].number = spaces->numbered++;
+    spaces->recent[1] = spaces->recent[0];
+    spaces->recent[0] = (RecentSpace){tensor->buffer, &all[low]};
     return &all[low];
 }

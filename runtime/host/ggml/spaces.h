@@ -15,7 +15,13 @@ typedef struct {
 } Space;
 
 typedef struct {
+    ggml_backend_buffer_t buffer;
+    const Space *space;
+} RecentSpace;
+
+typedef struct {
     VECTOR(Space) sorted;
+    RecentSpace recent[2]; /* weights and results take turns */
     int32_t numbered;
 } Spaces;
 

@@ -12,7 +12,7 @@ typedef struct {
     uint32_t mask;
 } Indexer;
 
-static solder_id *roll_place(const Indexer *indexer, const struct ggml_tensor *tensor)
+static inline solder_id *find_slot(const Indexer *indexer, const struct ggml_tensor *tensor)
 {
     const IndexedTensor *entries = indexer->index->entries.at;
     uint32_t at =
@@ -22,15 +22,13 @@ static solder_id *roll_place(const Indexer *indexer, const struct ggml_tensor *t
     return &indexer->table[at];
 }
 
-/* Makes room for `extra` more members, so that enrolling them cannot fail. */
-static bool roll_widen(Indexer *indexer, uint32_t extra)
+/* Makes room for `extra` more entries, so that adding them cannot fail. */
+static bool widen_table(Indexer *indexer, uint32_t extra)
 {
     TensorIndex *index = indexer->index;
     if (!RESERVE(indexer->pool, &index->entries, extra))
         return false;
-    if (indexer->table && index->entries.count + extra <= indexer->mask / 2)
-        return true;
-    while (index->entries.count + extra > indexer->mask / 2)
+    while (index->entries.capacity > indexer->mask / 2)
         indexer->mask = 2 * indexer->mask + 1;
 
     solder_pool_free(indexer->pool, indexer->table);
@@ -40,58 +38,86 @@ static bool roll_widen(Indexer *indexer, uint32_t extra)
         return false;
     memset(indexer->table, 0xff, ((size_t)indexer->mask + 1) * sizeof *indexer->table);
     for (uint32_t id = 0; id < index->entries.count; id++)
-        *roll_place(indexer, index->entries.at[id].tensor) = (solder_id)id;
+        *find_slot(indexer, index->entries.at[id].tensor) = (solder_id)id;
     return true;
 }
 
-static solder_id enroll_operand(Indexer *indexer, struct ggml_tensor *tensor, int32_t slot);
+/* As a leaf that has not been told its finder. */
+static inline IndexedTensor *add_entry(TensorIndex *index, struct ggml_tensor *tensor,
+                                       solder_id base, solder_id *slot)
+{
+    IndexedTensor *entry = &index->entries.at[index->entries.count];
+    *slot = (solder_id)index->entries.count++;
+    *entry =
+        (IndexedTensor){.tensor = tensor, .base = base, .node = NOT_A_NODE, .finder = SOLDER_NONE};
+    memset(entry->src, 0xff, sizeof entry->src);
+    return entry;
+}
 
-/* Its base comes first. Those enrolled for its sake have not been told their finder yet. */
-static solder_id enroll(Indexer *indexer, IndexedTensor entry, uint32_t first_found)
+static solder_id index_base(Indexer *indexer, struct ggml_tensor *base)
+{
+    solder_id *slot = find_slot(indexer, base);
+    if (*slot == SOLDER_NONE)
+        add_entry(indexer->index, base, SOLDER_NONE, slot)->slot = VIEW_SLOT;
+    return *slot;
+}
+
+/* A view's base comes before it. */
+static inline solder_id index_operand(Indexer *indexer, struct ggml_tensor *tensor, int32_t operand)
 {
     TensorIndex *index = indexer->index;
-    struct ggml_tensor *base = entry.tensor->view_src;
-    entry.base =
-        base && entry.slot != VIEW_SLOT ? enroll_operand(indexer, base, VIEW_SLOT) : SOLDER_NONE;
-    const solder_id id = (solder_id)index->entries.count++;
-    index->entries.at[id] = entry;
-    *roll_place(indexer, entry.tensor) = id;
-    for (IndexedTensor *found = &index->entries.at[first_found]; found < &index->entries.at[id];
-         found++)
+    solder_id *slot = find_slot(indexer, tensor), base = SOLDER_NONE;
+    if (*slot != SOLDER_NONE)
+        return *slot;
+    if (tensor->view_src) {
+        const uint32_t count = index->entries.count;
+        base = index_base(indexer, tensor->view_src);
+        if (index->entries.count > count)
+            index->entries.at[base].finder = base + 1;
+        slot = find_slot(indexer, tensor);
+    }
+    index->sliced |= tensor->op != GGML_OP_NONE;
+    add_entry(index, tensor, base, slot)->slot = operand;
+    return *slot;
+}
+
+static inline int32_t count_operands(const struct ggml_tensor *node, int32_t slots)
+{
+    while (slots >= 2 && ((uintptr_t)node->src[slots - 1] | (uintptr_t)node->src[slots - 2]) == 0)
+        slots -= 2;
+    return slots - (slots > 0 && !node->src[slots - 1]);
+}
+
+/* Returns false if it is in the index already. */
+static bool index_node(Indexer *indexer, struct ggml_tensor *tensor, int32_t node, int32_t slots)
+{
+    TensorIndex *index = indexer->index;
+    IndexedTensor *found = &index->entries.at[index->entries.count];
+    const int32_t operands = count_operands(tensor, slots);
+    solder_id ids[GGML_MAX_SRC];
+    for (int32_t i = 0; i < operands; i++) {
+        struct ggml_tensor *src = tensor->src[i];
+        ids[i] = src && src != tensor ? index_operand(indexer, src, i) : SOLDER_NONE;
+    }
+    const solder_id base = tensor->view_src ? index_base(indexer, tensor->view_src) : SOLDER_NONE;
+    solder_id *slot = find_slot(indexer, tensor);
+    if (*slot != SOLDER_NONE)
+        return false;
+
+    IndexedTensor *entry = add_entry(index, tensor, base, slot);
+    const solder_id id = index->nodes[node] = *slot;
+    entry->slots = slots;
+    entry->operands = operands;
+    entry->node = node;
+    for (int32_t i = 0; i < operands; i++) {
+        entry->src[i] = tensor->src[i] == tensor ? id : ids[i];
+        if (tensor->src[i])
+            index->entries.at[entry->src[i]].uses++;
+    }
+    for (; found < entry; found++)
         if (found->finder == SOLDER_NONE)
             found->finder = id;
-    return id;
-}
-
-static solder_id enroll_operand(Indexer *indexer, struct ggml_tensor *tensor, int32_t slot)
-{
-    const solder_id known = *roll_place(indexer, tensor);
-    if (known != SOLDER_NONE)
-        return known;
-    IndexedTensor leaf = {
-        .tensor = tensor, .node = NOT_A_NODE, .finder = SOLDER_NONE, .slot = slot};
-    memset(leaf.src, 0xff, sizeof leaf.src);
-    indexer->index->sliced |= slot != VIEW_SLOT && tensor->op != GGML_OP_NONE;
-    return enroll(indexer, leaf, indexer->index->entries.count);
-}
-
-static void enroll_node(Indexer *indexer, struct ggml_tensor *tensor, int32_t node, int32_t slots)
-{
-    TensorIndex *index = indexer->index;
-    const uint32_t first_found = index->entries.count;
-    IndexedTensor entry = {.tensor = tensor, .slots = slots, .node = node};
-    for (int32_t i = 0; i < GGML_MAX_SRC; i++) {
-        struct ggml_tensor *src = i < slots ? tensor->src[i] : NULL;
-        entry.src[i] = src && src != tensor ? enroll_operand(indexer, src, i) : SOLDER_NONE;
-    }
-    const solder_id id = index->nodes[node] = enroll(indexer, entry, first_found);
-    solder_id *operands = index->entries.at[id].src;
-    for (int32_t i = 0; i < slots; i++) {
-        if (tensor->src[i] == tensor)
-            operands[i] = id;
-        if (tensor->src[i])
-            index->entries.at[operands[i]].uses++;
-    }
+    return true;
 }
 
 /* What only keeps a tensor alive is no use of it, and ggml has not counted it as one. */
@@ -116,16 +142,17 @@ solder_status solder_index_tensors(TensorIndex *index, Pool *pool, struct ggml_c
 
     Indexer indexer = {.index = index, .pool = pool};
     index->nodes = solder_pool_alloc(pool, (size_t)count, sizeof *index->nodes);
-    if (!index->nodes || !roll_widen(&indexer, (uint32_t)(count + count / 2) + MOST_FOR_A_NODE))
+    if (!index->nodes ||
+        !widen_table(&indexer, (uint32_t)(count + count / 4 * 3) + MOST_FOR_A_NODE))
         return solder_fail_memory(error);
     for (int32_t i = 0; i < count; i++) {
-        if (!roll_widen(&indexer, MOST_FOR_A_NODE))
+        if (index->entries.capacity - index->entries.count < MOST_FOR_A_NODE &&
+            !widen_table(&indexer, MOST_FOR_A_NODE))
             return solder_fail_memory(error);
-        if (*roll_place(&indexer, nodes[i]) != SOLDER_NONE)
+        if (!index_node(&indexer, nodes[i], i, count_operand_slots(nodes[i], pins_in_place)))
             return solder_fail(error, SOLDER_INVALID,
                                "node %d (%.64s) comes twice, or after a node that uses it", i,
                                nodes[i]->name);
-        enroll_node(&indexer, nodes[i], i, count_operand_slots(nodes[i], pins_in_place));
     }
     solder_pool_free(pool, indexer.table);
     index->complete = true;

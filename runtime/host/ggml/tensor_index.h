@@ -14,10 +14,11 @@ enum { NOT_A_NODE = -1, VIEW_SLOT = GGML_MAX_SRC };
 typedef struct {
     struct ggml_tensor *tensor;
     solder_id src[GGML_MAX_SRC];
-    int32_t slots;  /* how many are operands: none for a leaf or a pin */
-    solder_id base; /* SOLDER_NONE unless it is a view */
-    int32_t node;   /* its place among the graph's nodes */
-    int32_t uses;   /* counted as ggml does: once for each operand, a cast's own among them */
+    int32_t slots;    /* how many may be operands: none for a leaf or a pin */
+    int32_t operands; /* up to the last that is there */
+    solder_id base;   /* SOLDER_NONE unless it is a view */
+    int32_t node;     /* its place among the graph's nodes */
+    int32_t uses;     /* counted as ggml does: once for each operand, a cast's own among them */
     /* For a leaf, where it was found: a later tensor's operand, or with VIEW_SLOT its base. */
     solder_id finder;
     int32_t slot;

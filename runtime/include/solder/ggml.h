@@ -12,6 +12,13 @@ struct ggml_cgraph;
 struct ggml_context;
 struct ggml_tensor;
 
+/* What solder_ggml_reorder() makes of the order of the nodes. */
+typedef enum solder_ggml_order {
+    SOLDER_GGML_GROUPED,    /* each group's together, and otherwise near to the graph's */
+    SOLDER_GGML_CONCURRENT, /* and independent commands side by side, for the fewest barriers */
+    SOLDER_GGML_UNCHANGED   /* it only lists lifetimes, which may then be longer */
+} solder_ggml_order;
+
 /* Zero it, set `size`, and fill in what applies. */
 typedef struct solder_ggml_options {
     size_t size; /* sizeof(solder_ggml_options) */
@@ -39,6 +46,8 @@ typedef struct solder_ggml_options {
     size_t limit;
 
     const solder_provider *provider; /* as in solder_plan_options; it must outlast the fusion */
+
+    solder_ggml_order order;
 } solder_ggml_options;
 
 /* Rules, their switches and a cache of plans. One thread may use it at a time. */
@@ -50,8 +59,13 @@ solder_status solder_ggml_create(const solder_rules *rules, const solder_ggml_op
                                  solder_ggml **fusion, solder_error *error);
 void solder_ggml_destroy(solder_ggml *fusion);
 
-/* Switches a rule, and forgets all plans. Returns false if no rule has that name. */
+/* Switches a rule, or with NULL all of them, and forgets all plans. Returns false if no rule has
+ * that name. */
 bool solder_ggml_enable(solder_ggml *fusion, const char *rule, bool enabled);
+
+/* How many groups of a rule, or with NULL of all, there have been in the plans that
+ * solder_ggml_plan() has returned. Each call counts, cached or not. */
+uint64_t solder_ggml_fired(const solder_ggml *fusion, const char *rule);
 
 /* Forgets all plans. Call it when `reserved`, a provider or an extern condition would now answer
  * otherwise for the same graph. */
@@ -63,8 +77,20 @@ const solder_error *solder_ggml_error(const solder_ggml *fusion);
 
 /* ---- Before allocation ---- */
 
-/* Puts the nodes in plan order, each group's together. On failure the graph is as it was. */
+/* Puts the nodes in the options' order, and lists groups and lifetimes. All three depend only on
+ * ops, types, links and `reserved`, so they are the same for every batch. On failure the graph is
+ * as it was. */
 solder_status solder_ggml_reorder(solder_ggml *fusion, struct ggml_cgraph *graph);
+
+/* Nodes that a rule may fuse, if sizes and addresses turn out to allow it. */
+typedef struct solder_ggml_group {
+    const char *rule;
+    int first, last; /* places in the graph. If it was reordered, only views lie among them */
+} solder_ggml_group;
+
+/* Those of the last reordered graph, in its order. They last until the next call that takes
+ * `fusion` other than as const. */
+const solder_ggml_group *solder_ggml_groups(const solder_ggml *fusion, size_t *count);
 
 /* No other tensor may take the bytes of `tensor` until the node `until` has run. */
 typedef struct solder_ggml_keep {

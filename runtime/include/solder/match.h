@@ -32,6 +32,7 @@ struct solder_match {
     const uint32_t *first_use; /* by tensor: an index into `uses`, which come in graph order */
     const solder_use *uses;
     int64_t budget;
+    bool sized; /* if not, a condition that depends on more than ops, types and links must hold */
 };
 
 struct solder_group {

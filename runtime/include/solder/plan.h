@@ -45,6 +45,11 @@ void *solder_command_node(const solder_command *command); /* the host's own tens
 /* The earlier commands that this one waits for. */
 const uint32_t *solder_command_deps(const solder_command *command, size_t *count);
 
+/* For a device that overlaps commands until it meets a barrier: whether one must come before this
+ * command. Ask for each in turn, with `*since` at first the index of the first of them; it is kept
+ * at the command that follows the last barrier. */
+bool solder_command_needs_barrier(const solder_command *command, size_t *since);
+
 size_t solder_command_binding_count(const solder_command *command);
 const solder_binding *solder_command_binding(const solder_command *command, size_t index);
 

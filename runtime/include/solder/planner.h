@@ -96,7 +96,7 @@ solder_status solder_planner_create(const solder_rules *rules, const solder_allo
                                     solder_planner **planner, solder_error *error);
 void solder_planner_destroy(solder_planner *planner);
 
-/* Returns false if no rule has that name. All rules start enabled. */
+/* Returns false if no rule has that name. NULL stands for all rules, which start enabled. */
 bool solder_planner_enable(solder_planner *planner, const char *rule, bool enabled);
 
 /* Plans a graph, changing neither it nor the planner, so threads may share both.

@@ -372,7 +372,7 @@ static inline bool solder_chain_is_slices(const solder_tensor *t, const solder_c
     if (!solder_is_view_op(t, chain->first))
         return false;
     const solder_id whole = t[chain->first].src[0];
-    if (t[whole].ne[axis] != chain->count + 1)
+    if (t[whole].ne[axis] != chain->count + 1 && !(t[whole].flags & SOLDER_SIZELESS))
         return false;
     for (int i = 0; i <= chain->count; i++) {
         const solder_id plane = i == 0 ? chain->first : chain->terms[chain->count - i];

@@ -11,6 +11,9 @@ extern "C" {
 
 #define SOLDER_ABI 1
 
+/* Beside it in `solder_rules.abi`: the matchers know what to do with a graph that has no sizes. */
+#define SOLDER_MATCHES_STRUCTURE 0x10000U
+
 /* A parameter of a kernel, or an operand of an op. */
 typedef struct solder_parameter {
     const char *name;
@@ -124,7 +127,8 @@ enum {
     SOLDER_CONTIGUOUS = 1 << 9, /* dimensions of size 1 aside */
     SOLDER_ROWS = 1 << 10,      /* each row is contiguous */
     SOLDER_DENSE = 1 << 11,     /* every byte from first to last is its own, in some order */
-    SOLDER_REWRITTEN = 1 << 12  /* owns a storage that some other node writes */
+    SOLDER_REWRITTEN = 1 << 12, /* owns a storage that some other node writes */
+    SOLDER_SIZELESS = 1 << 13   /* stands for any size: it has one byte, and no strides */
 };
 
 /* A tensor as matchers and the planner read it. */

@@ -67,7 +67,7 @@ next_swap_y:
     const solder_id w = t[y].src[1 - swap_y];
     const solder_id x = t[n].src[0];
     /* w.ne[0] == x.ne[0] */
-    if (t[w].ne[0] != t[x].ne[0]) {
+    if (match->sized && t[w].ne[0] != t[x].ne[0]) {
         SOLDER_MISS(match, 2, w);
         goto next_swap_y;
     }
@@ -317,6 +317,6 @@ static const solder_rule *const example_rule_list[] = {
 };
 
 const solder_rules example_rules = {
-    1 /* ABI */, &example_dialect, example_rule_list,
+    1 /* ABI */ | SOLDER_MATCHES_STRUCTURE, &example_dialect, example_rule_list,
     sizeof example_rule_list / sizeof *example_rule_list - 1,
 };

@@ -167,10 +167,17 @@ void ggml_backend_sched_set_eval_callback(ggml_backend_sched_t sched,
     real(sched, callback, user_data);
 }
 
+static struct ggml_cgraph *to_reserve(ggml_backend_sched_t sched, struct ggml_cgraph *graph)
+{
+    if (module.scheduler_reserves)
+        module.scheduler_reserves(sched);
+    return module.arrange ? module.arrange(sched, graph) : graph;
+}
+
 bool ggml_backend_sched_reserve(ggml_backend_sched_t sched, struct ggml_cgraph *measure_graph)
 {
     ENTER(ggml_backend_sched_reserve);
-    return real(sched, module.arrange ? module.arrange(sched, measure_graph) : measure_graph);
+    return real(sched, to_reserve(sched, measure_graph));
 }
 
 /* ggml has it from 0.9.5 on. */
@@ -182,7 +189,7 @@ void ggml_backend_sched_reserve_size(ggml_backend_sched_t sched, struct ggml_cgr
                                      size_t *sizes)
 {
     ENTER(ggml_backend_sched_reserve_size);
-    real(sched, module.arrange ? module.arrange(sched, measure_graph) : measure_graph, sizes);
+    real(sched, to_reserve(sched, measure_graph), sizes);
 }
 
 bool ggml_backend_sched_alloc_graph(ggml_backend_sched_t sched, struct ggml_cgraph *graph)

@@ -24,6 +24,7 @@ typedef struct {
     size_t (*size_scheduler)(size_t asked);
     void (*scheduler_made)(ggml_backend_sched_t scheduler, size_t asked);
     void (*scheduler_freed)(ggml_backend_sched_t scheduler);
+    void (*scheduler_reserves)(ggml_backend_sched_t scheduler); /* told before `arrange` */
     void (*scheduler_watched)(ggml_backend_sched_t scheduler, bool has_callback);
 
     /* Returns the graph for the scheduler to allocate, and so to compute, in place of this one. */

@@ -1,10 +1,11 @@
 #include "gen/tools/run/plugin/arrangement.h"
 
-#include "gen/tools/run/plugin/lifetimes.h"
 #include "runtime/host/ggml/fusion.h"
 #include "runtime/host/ggml/pin.h"
 
 #include <string.h>
+
+typedef VECTOR(solder_ggml_keep) Keeps;
 
 void solder_arrangement_drop(Arrangement *arrangement)
 {
@@ -24,18 +25,37 @@ static bool counts_hold(const GgmlAbi *abi, struct ggml_cgraph *graph, const Ten
     return true;
 }
 
-/* Until the scheduler has split the graph, only a node that no other backend can take is known to
- * be the CPU's. The CPU is always its last backend, and a view goes with its neighbors. */
-static bool may_leave_cpu(const Arranger *arranger, const struct ggml_tensor *node)
+/* Until the scheduler has split the graph, only a node that no device can take is known to stay in
+ * the host's memory, where a pin costs no copy. The CPU is always its last backend, and a view goes
+ * with its neighbors. BLAS does not count, since what it takes depends on the batch. */
+static bool may_leave_host(const Arranger *arranger, const struct ggml_tensor *node)
 {
     ggml_backend_sched_t scheduler = arranger->scheduler;
-    for (int i = 0; scheduler && i + 1 < ggml_backend_sched_get_n_backends(scheduler); i++)
-        if (ggml_backend_supports_op(ggml_backend_sched_get_backend(scheduler, i), node))
+    for (int i = 0; scheduler && i + 1 < ggml_backend_sched_get_n_backends(scheduler); i++) {
+        ggml_backend_t backend = ggml_backend_sched_get_backend(scheduler, i);
+        if (!ggml_backend_buft_is_host(ggml_backend_get_default_buffer_type(backend)) &&
+            ggml_backend_supports_op(backend, node))
             return !solder_is_idle(arranger->fusion, node);
+    }
     return false;
 }
 
-/* No group reaches past a slice, so each stretch of the CPU's nodes is planned by itself. */
+static void add_keeps(Arrangement *arrangement, solder_ggml *fusion, struct ggml_cgraph *stretch,
+                      size_t end, Keeps *keeps)
+{
+    size_t count;
+    solder_ggml_reorder(fusion, stretch);
+    const solder_ggml_keep *listed = solder_ggml_keep_alive(fusion, &count);
+    if (count == 0 || !RESERVE(&arrangement->pool, keeps, count))
+        return;
+    memcpy(keeps->at + keeps->count, listed, count * sizeof *listed);
+    keeps->count += (uint32_t)count;
+    const uint64_t facts[] = {end, count, solder_topology_serial(fusion)};
+    for (size_t i = 0; i < sizeof facts / sizeof *facts; i++)
+        arrangement->layout = (arrangement->layout ^ facts[i]) * 0x9e3779b97f4a7c15U + 1;
+}
+
+/* No group reaches past a slice, so each stretch of the CPU's nodes is taken by itself. */
 static void list_keeps(Arrangement *arrangement, const Arranger *arranger, Keeps *keeps)
 {
     const size_t count = (size_t)arrangement->node_count;
@@ -43,10 +63,10 @@ static void list_keeps(Arrangement *arrangement, const Arranger *arranger, Keeps
     struct ggml_context *context = ggml_init((struct ggml_init_params){bytes, NULL, true});
     struct ggml_cgraph *stretch = ggml_new_graph_custom(context, count, false);
     for (size_t i = 0; i <= count; i++) {
-        if (i < count && !may_leave_cpu(arranger, arrangement->nodes[i])) {
+        if (i < count && !may_leave_host(arranger, arrangement->nodes[i])) {
             ggml_graph_add_node(stretch, arrangement->nodes[i]);
         } else if (ggml_graph_n_nodes(stretch) > 0) {
-            solder_list_lifetimes(arranger->fusion, stretch, &arrangement->pool, keeps);
+            add_keeps(arrangement, arranger->fusion, stretch, i, keeps);
             ggml_graph_clear(stretch);
         }
     }
@@ -63,13 +83,14 @@ static void survey(Arrangement *arrangement, const Arranger *arranger, struct gg
     if (arranger->fusion && arrangement->counts_hold && index.entries.count <= arranger->capacity)
         list_keeps(arrangement, arranger, keeps);
     if ((size_t)solder_count_pins(keeps->at, keeps->count) >= arranger->capacity / 2)
-        keeps->count = 0;
+        arrangement->layout = keeps->count = 0;
 }
 
 void solder_arrangement_renew(Arrangement *arrangement, const Arranger *arranger,
                               struct ggml_cgraph *graph)
 {
-    const bool had_pins = arrangement->has_pins;
+    const uint64_t last_layout = arrangement->layout;
+    const bool had_spare_pin = arrangement->has_spare_pin;
     const int last_count = arrangement->graph ? ggml_graph_n_nodes(arrangement->graph) : -1;
     solder_arrangement_drop(arrangement);
     arrangement->pool = solder_pool(NULL);
@@ -83,11 +104,13 @@ void solder_arrangement_renew(Arrangement *arrangement, const Arranger *arranger
     arrangement->graph = solder_copy_with_pins(graph, keeps.at, keeps.count, &arrangement->context);
 
     /* ggml's allocator reuses its last offsets, node by node, for any graph with as many nodes
-     * whose tensors fit. Those offsets are wrong if the pins are elsewhere, so the counts differ.
-     */
-    if ((had_pins || keeps.count > 0) && ggml_graph_n_nodes(arrangement->graph) == last_count)
+     * whose tensors fit. Those offsets are wrong if the pins are elsewhere, so then the counts
+     * differ. If they are where they were, the count stays, and nothing is reserved again. */
+    arrangement->has_spare_pin = arrangement->layout == last_layout
+                                     ? had_spare_pin
+                                     : ggml_graph_n_nodes(arrangement->graph) == last_count;
+    if (arrangement->has_spare_pin)
         ggml_graph_add_node(arrangement->graph, solder_new_pin(arrangement->context, NULL, 0));
-    arrangement->has_pins = ggml_graph_n_nodes(arrangement->graph) > arrangement->node_count;
 }
 
 static bool is_own_pin(const Arrangement *arrangement, const struct ggml_tensor *node)

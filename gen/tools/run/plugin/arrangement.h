@@ -13,7 +13,8 @@
 typedef struct {
     struct ggml_context *context;
     struct ggml_cgraph *graph;
-    bool has_pins;
+    uint64_t layout; /* a digest of where its pins are; 0 if it has none */
+    bool has_spare_pin;
     bool counts_hold; /* no node has more readers than ggml counted when the graph was built */
     Pool pool;
 
@@ -25,7 +26,7 @@ typedef struct {
 
 typedef struct {
     const GgmlAbi *abi;
-    solder_ggml *fusion;            /* NULL for a plain copy */
+    solder_ggml *fusion;            /* with SOLDER_GGML_UNCHANGED; or NULL for a plain copy */
     ggml_backend_sched_t scheduler; /* NULL if there is only the CPU */
     size_t capacity;                /* the tensors that a graph may have, and twice its pins */
 } Arranger;

@@ -28,3 +28,19 @@ bool solder_is_faster_in_ggml(const struct ggml_tensor *node)
         return ggml_nrows(node) > 1;
     return solder_is_op(node, "MUL_MAT_ID") && node->ne[2] > 1;
 }
+
+/* Planning takes some 5,000 instructions a node, and fusion saves about a tenth of a run. A node
+ * gets through about 4 bytes with each instruction, most of them its first operand's. */
+bool solder_is_too_small_to_plan(struct ggml_cgraph *graph)
+{
+    enum { BYTES_THAT_REPAY_A_NODE = 5000 * 10 * 4 };
+    struct ggml_tensor **nodes = ggml_graph_nodes(graph);
+    const size_t count = (size_t)ggml_graph_n_nodes(graph);
+    size_t bytes = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct ggml_tensor *first = nodes[i]->src[0];
+        if (first && !nodes[i]->view_src)
+            bytes += first->nb[3] * (size_t)first->ne[3];
+    }
+    return bytes < count * BYTES_THAT_REPAY_A_NODE;
+}

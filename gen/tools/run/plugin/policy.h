@@ -14,4 +14,7 @@ bool solder_has_plain_operands(const struct ggml_tensor *node);
 /* Whether ggml computes the node faster, at its size, than a fused kernel would. */
 bool solder_is_faster_in_ggml(const struct ggml_tensor *node);
 
+/* Whether fusion is unlikely to save, in one run, what planning the graph costs. */
+bool solder_is_too_small_to_plan(struct ggml_cgraph *graph);
+
 #endif

@@ -4,6 +4,7 @@
 #include "gen/tools/run/plugin/gpu/takeover.h"
 #include "gen/tools/run/plugin/launch.h"
 #include "gen/tools/run/plugin/sched_context.h"
+#include "runtime/host/ggml/fusion.h"
 
 #include <pthread.h>
 
@@ -30,6 +31,13 @@ static void scheduler_freed(ggml_backend_sched_t scheduler)
     SchedContext *context = solder_context_of_scheduler(scheduler);
     if (context)
         solder_context_close(context);
+}
+
+static void scheduler_reserves(ggml_backend_sched_t scheduler)
+{
+    SchedContext *context = solder_context_of_scheduler(scheduler);
+    if (context)
+        context->has_reserved = true;
 }
 
 static void scheduler_watched(ggml_backend_sched_t scheduler, bool has_callback)
@@ -74,15 +82,30 @@ static Launch *prepare_launch(SchedContext *context, struct ggml_cgraph *graph,
     return launch;
 }
 
+static bool is_worth_planning(SchedContext *context, struct ggml_cgraph *graph)
+{
+    if (!solder_context_would_skip(context, graph) ||
+        solder_has_cached_plan(context->placed, graph))
+        return true;
+    context->new_graphs++;
+    loaded.shared->fleeting++;
+    return false;
+}
+
 /* NULL if the graph is to run as it is. Every kernel is prepared before any runs. */
 static Launch *launch_of(SchedContext *context, struct ggml_cgraph *graph, size_t threads)
 {
+    if (!is_worth_planning(context, graph))
+        return NULL;
     const solder_plan *plan = solder_ggml_plan(context->placed, graph);
     const solder_error *error = solder_ggml_error(context->placed);
     if (error->status != SOLDER_OK) {
         note_failure(error);
         return NULL;
     }
+    const uint64_t uses = solder_plan_uses(context->placed);
+    if (uses <= 2)
+        context->new_graphs = uses == 1 ? context->new_graphs + 1 : 0;
     void **launch = solder_ggml_attachment(context->placed);
     if (!*launch || solder_launch_threads(*launch) != threads) {
         solder_launch_destroy(*launch);
@@ -149,6 +172,7 @@ const Interceptor solder_interceptor = {
     .size_scheduler = size_scheduler,
     .scheduler_made = scheduler_made,
     .scheduler_freed = scheduler_freed,
+    .scheduler_reserves = scheduler_reserves,
     .scheduler_watched = scheduler_watched,
     .arrange = arrange,
     .scheduler_starts = scheduler_starts,

@@ -1,5 +1,6 @@
 #include "gen/tools/run/plugin/sched_context.h"
 
+#include "gen/tools/run/plugin/check.h"
 #include "gen/tools/run/plugin/launch.h"
 #include "gen/tools/run/plugin/policy.h"
 #include "runtime/host/ggml/pin.h"
@@ -19,11 +20,17 @@ static int32_t use_count(void *host, const struct ggml_cgraph *graph, int node)
     const SchedContext *context = host;
     if (context->scheduler && !context->arrangement.counts_hold)
         return USES_UNKNOWN;
-    return solder_abi_use_count(&context->loaded->abi,
-                                context->arranging ? context->arranging : graph,
+    return solder_abi_use_count(&context->loaded->abi, graph,
                                 ggml_graph_node((struct ggml_cgraph *)graph, node));
 }
 
+static bool has_repacked_operand(void *host, const struct ggml_tensor *node)
+{
+    (void)host;
+    return !solder_has_plain_operands(node);
+}
+
+/* It depends on sizes, so it is asked only after allocation. */
 static bool is_left_to_ggml(void *host, const struct ggml_tensor *node)
 {
     const SchedContext *context = host;
@@ -56,13 +63,15 @@ static bool create_planners(SchedContext *context, solder_error *error)
     solder_ggml_options options = {.size = sizeof options,
                                    .host = context,
                                    .use_count = use_count,
-                                   .reserved = is_left_to_ggml,
+                                   .reserved = has_repacked_operand,
+                                   .order = SOLDER_GGML_UNCHANGED,
                                    .limited = context->loaded->shared->limited,
                                    .limit = context->loaded->shared->limit,
                                    .provider = &context->loaded->users};
     if (context->scheduler &&
         solder_ggml_create(rules, &options, &context->unplaced, error) != SOLDER_OK)
         return false;
+    options.reserved = is_left_to_ggml;
     options.detach = detach;
     return solder_ggml_create(rules, &options, &context->placed, error) == SOLDER_OK;
 }
@@ -142,17 +151,26 @@ static void publish_nodes(SchedContext *context, struct ggml_tensor **nodes, int
     pthread_mutex_unlock(&list_lock);
 }
 
+bool solder_context_would_skip(const SchedContext *context, struct ggml_cgraph *graph)
+{
+    enum { MOST_NEW_GRAPHS = 16, RETRY_INTERVAL = 64 };
+    const SharedState *shared = context->loaded->shared;
+    return context->new_graphs >= MOST_NEW_GRAPHS && context->new_graphs % RETRY_INTERVAL != 0 &&
+           !shared->force && !shared->verify && !solder_is_checking(shared) &&
+           solder_is_too_small_to_plan(graph);
+}
+
 struct ggml_cgraph *solder_context_arrange(SchedContext *context, struct ggml_cgraph *graph)
 {
     Arrangement *arrangement = &context->arrangement;
     publish_nodes(context, NULL, 0);
     if (ggml_graph_size(graph) == 0)
         return graph;
-    const Arranger arranger = {&context->loaded->abi, context->watched ? NULL : context->unplaced,
+    const bool stays_plain =
+        context->watched || (!context->has_reserved && solder_context_would_skip(context, graph));
+    const Arranger arranger = {&context->loaded->abi, stays_plain ? NULL : context->unplaced,
                                context->scheduler, context->capacity};
-    context->arranging = graph;
     solder_arrangement_renew(arrangement, &arranger, graph);
-    context->arranging = NULL;
     publish_nodes(context, ggml_graph_nodes(arrangement->graph),
                   ggml_graph_n_nodes(arrangement->graph));
     return arrangement->graph;

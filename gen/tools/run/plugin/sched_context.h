@@ -10,13 +10,14 @@ typedef struct SchedContext {
     struct SchedContext *next;
     const LoadedRules *loaded;
     solder_ggml *placed; /* plans what reaches the CPU */
+    uint64_t new_graphs; /* that have come since a plan last served its second run */
 
     ggml_backend_sched_t scheduler; /* NULL for a thread's context, which has none of the rest */
     solder_ggml *unplaced;          /* plans the arrangement */
     size_t capacity;                /* the tensors that the program made the scheduler for */
+    bool has_reserved;              /* so all its graphs must get the same pins */
     bool watched;                   /* by an eval callback, which may look at any tensor */
     Arrangement arrangement;
-    const struct ggml_cgraph *arranging; /* the program's graph, while that lasts */
 
     /* The arrangement's nodes. Other threads read these, under the lock on the list. */
     uintptr_t first_node, end_node;
@@ -29,6 +30,10 @@ void solder_context_close(SchedContext *context);
 /* Both return NULL if there is none. */
 SchedContext *solder_context_of_scheduler(ggml_backend_sched_t scheduler);
 SchedContext *solder_context_of_slice(struct ggml_cgraph *slice);
+
+/* A program that never repeats a small graph is left to ggml. One in so many is still planned, in
+ * case it has begun to. */
+bool solder_context_would_skip(const SchedContext *context, struct ggml_cgraph *graph);
 
 /* Returns the graph to allocate, which lasts until the next call. */
 struct ggml_cgraph *solder_context_arrange(SchedContext *context, struct ggml_cgraph *graph);

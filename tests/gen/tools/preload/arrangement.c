@@ -15,7 +15,9 @@ static Arranger new_arranger(GgmlAbi *abi, size_t capacity)
 {
     Arranger arranger = {abi, .capacity = capacity};
     ck_assert_int_eq(solder_abi_probe(abi, NULL), SOLDER_OK);
-    ck_assert_int_eq(solder_ggml_create(&fusion_rules, NULL, &arranger.fusion, NULL), SOLDER_OK);
+    const solder_ggml_options options = {.size = sizeof options, .order = SOLDER_GGML_UNCHANGED};
+    ck_assert_int_eq(solder_ggml_create(&fusion_rules, &options, &arranger.fusion, NULL),
+                     SOLDER_OK);
     return arranger;
 }
 
@@ -58,10 +60,10 @@ static const char *counts_after(const char *fused, size_t capacity)
 }
 
 /* The allocator would otherwise use the offsets of one arrangement for another. */
-TEST(the_count_changes_whenever_either_graph_has_pins)
+TEST(the_count_changes_when_the_pins_do_and_only_then)
 {
     ck_assert_str_eq(counts_after("nnn", 16), "333");
-    ck_assert_str_eq(counts_after("yyy", 16), "454");
+    ck_assert_str_eq(counts_after("yyy", 16), "444");
     ck_assert_str_eq(counts_after("nynyn", 16), "34343");
 }
 END_TEST

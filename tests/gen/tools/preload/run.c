@@ -116,6 +116,18 @@ TEST_EACH(a_rule_without_a_kernel_gives_way_to_a_generated_one, 2)
 }
 END_TEST
 
+/* The first 16 are planned, and then one in 64. */
+TEST(small_graphs_that_never_repeat_are_left_to_ggml_unless_forced)
+{
+    const char *program = BUILD_DIR "/tests/gen/tools/preload/features", *got = scratch_path("got");
+    const char *report = report_of(SOLDER("run", "--", program, "growing", got));
+    assert_contains(report, "fired 17\n");
+    assert_contains(report, "83 small graphs ran unfused");
+    assert_contains(report_of(SOLDER("run", "--force", "--", program, "growing", got)),
+                    "fired 100\n");
+}
+END_TEST
+
 TEST(the_exit_status_is_the_programs)
 {
     assert_fails(SOLDER("run", "--", "sh", "-c", "exit 5"), 5, "sh never reached ggml");

@@ -21,7 +21,7 @@ $(WRAPPED)/impostor.so: $(call objects,tests/gen/tools/preload/programs/impostor
 	$(LINK) -shared -ldl
 
 $(eval $(call ggml_suite,gen/tools/preload, \
-    $(call objects,$(addprefix gen/tools/run/plugin/,arrangement.c lifetimes.c) \
+    $(call objects,gen/tools/run/plugin/arrangement.c \
         tests/runtime/host/ggml/rebuild.c) \
     $(RULE_LIBRARY) $(LIBSOLDER_GGML) $(LIBSOLDER_JSON) $(LIBSOLDER) $(LIBGRAMMAR), \
     $$(JANSSON_LIBS) -ldl))

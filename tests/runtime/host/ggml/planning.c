@@ -193,3 +193,24 @@ TEST(rules_of_another_version_are_refused)
     assert_contains(error.message, "solder gen");
 }
 END_TEST
+
+TEST(each_rule_counts_its_groups_in_every_plan_and_one_switch_stops_them_all)
+{
+    Host host;
+    host_open(&host, NO_USE_COUNTS);
+    Model model = placed_block();
+    for (int run = 0; run < 3; run++)
+        ck_assert_str_eq(planned_kernels(&host, model.graph), "add_rms_mul neg");
+    ck_assert_uint_eq(solder_ggml_fired(host.fusion, "add_rms_mul"), 3);
+
+    ck_assert(solder_ggml_enable(host.fusion, NULL, false));
+    ck_assert_str_eq(planned_kernels(&host, model.graph), "add rms_norm mul neg");
+    solder_ggml_enable(host.fusion, "rms_mul", true);
+    ck_assert_str_eq(planned_kernels(&host, model.graph), "add rms_mul neg");
+    ck_assert_uint_eq(solder_ggml_fired(host.fusion, "add_rms_mul"), 3);
+    ck_assert_uint_eq(solder_ggml_fired(host.fusion, "rms_mul"), 1);
+    ck_assert_uint_eq(solder_ggml_fired(host.fusion, NULL), 4);
+    model_free(&model);
+    host_close(&host);
+}
+END_TEST

@@ -1,6 +1,6 @@
 #include "tests/runtime/host/ggml/rebuild.h"
 
-#include <ggml-backend.h>
+#include <assert.h>
 #include <solder/json.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,7 +36,19 @@ static void set_op(struct ggml_tensor *tensor, const char *name)
         tensor->op = GGML_OP_GLU;
 }
 
-static void copy_tensor(struct ggml_tensor **made, solder_id id, const solder_tensor_info *info)
+/* The saved graph's buffers lie this far apart. */
+#define BUFFER_BYTES ((uintptr_t)1 << 40)
+
+static void *address_in(int32_t buffer, int64_t offset)
+{
+    const uintptr_t address = (uintptr_t)(buffer + 1) * BUFFER_BYTES + (uintptr_t)offset;
+    void *pointer;
+    memcpy(&pointer, &address, sizeof pointer);
+    return pointer;
+}
+
+static void copy_tensor(Rebuilt *rebuilt, struct ggml_tensor **made, solder_id id,
+                        const solder_tensor_info *info)
 {
     struct ggml_tensor *tensor = made[id];
     for (size_t i = 0; i < GGML_MAX_DIMS; i++) {
@@ -55,9 +67,30 @@ static void copy_tensor(struct ggml_tensor **made, solder_id id, const solder_te
         tensor->view_src = made[info->base];
         tensor->view_offs = (size_t)info->offset;
     } else if (info->op == SOLDER_OP_LEAF && !(info->flags & SOLDER_INPUT)) {
-        const uintptr_t address = ((uintptr_t)(info->buffer + 1) << 40) + (uintptr_t)info->address;
-        memcpy(&tensor->data, &address, sizeof address);
+        assert(info->buffer < MOST_BUFFERS);
+        ggml_backend_buffer_t *buffer = &rebuilt->buffers[info->buffer];
+        if (!*buffer)
+            *buffer = ggml_backend_cpu_buffer_from_ptr(address_in(info->buffer, 0), BUFFER_BYTES);
+        tensor->buffer = *buffer;
+        tensor->data = address_in(info->buffer, info->address);
     }
+}
+
+void rebuild_in_place(Rebuilt *rebuilt, const solder_graph *source)
+{
+    const size_t count = solder_graph_count(source);
+    ggml_reset(rebuilt->context);
+    rebuilt->graph = ggml_new_graph_custom(rebuilt->context, count, false);
+    struct ggml_tensor **made = calloc(count, sizeof *made);
+    for (solder_id id = 0; id < (solder_id)count; id++) {
+        solder_tensor_info info = {.size = sizeof info};
+        solder_graph_get(source, id, &info);
+        const char *type = solder_dialect_type_name(solder_graph_dialect(source), info.type);
+        made[id] = ggml_new_tensor_1d(rebuilt->context, find_type(type), 0);
+        copy_tensor(rebuilt, made, id, &info);
+        ggml_build_forward_expand(rebuilt->graph, made[id]);
+    }
+    free(made);
 }
 
 Rebuilt rebuild_in_ggml(const solder_graph *source)
@@ -66,22 +99,14 @@ Rebuilt rebuild_in_ggml(const solder_graph *source)
     const size_t bytes = ggml_graph_overhead_custom(count, false) + count * ggml_tensor_overhead();
     Rebuilt rebuilt = {.context = ggml_init((struct ggml_init_params){bytes, NULL, true}),
                        .allocator = ggml_gallocr_new(ggml_backend_cpu_buffer_type())};
-    rebuilt.graph = ggml_new_graph_custom(rebuilt.context, count, false);
-    struct ggml_tensor **made = calloc(count, sizeof *made);
-    for (solder_id id = 0; id < (solder_id)count; id++) {
-        solder_tensor_info info = {.size = sizeof info};
-        solder_graph_get(source, id, &info);
-        const char *type = solder_dialect_type_name(solder_graph_dialect(source), info.type);
-        made[id] = ggml_new_tensor_1d(rebuilt.context, find_type(type), 0);
-        copy_tensor(made, id, &info);
-        ggml_build_forward_expand(rebuilt.graph, made[id]);
-    }
-    free(made);
+    rebuild_in_place(&rebuilt, source);
     return rebuilt;
 }
 
 void rebuilt_free(Rebuilt *rebuilt)
 {
+    for (size_t i = 0; i < MOST_BUFFERS; i++)
+        ggml_backend_buffer_free(rebuilt->buffers[i]);
     ggml_gallocr_free(rebuilt->allocator);
     ggml_free(rebuilt->context);
 }

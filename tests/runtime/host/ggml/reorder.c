@@ -1,3 +1,4 @@
+#include "runtime/host/ggml/fusion.h"
 #include "tests/runtime/host/ggml/fixture.h"
 
 /* The first product comes before another reader of x, and the second after it. */
@@ -100,7 +101,7 @@ TEST(pins_in_place_are_no_operands_and_no_uses)
             ck_assert_int_eq(solder_ggml_reorder(host.fusion, model.graph), SOLDER_OK);
             solder_ggml_pin_in_place(host.fusion, model.graph);
         }
-        const Tensor *expected[GGML_MAX_SRC] = {model.scaled, [6] = model.sum, model.w, model.b,
+        const Tensor *expected[GGML_MAX_SRC] = {model.scaled, [6] = model.w, model.sum, model.b,
                                                 model.a};
         for (size_t i = 0; i < GGML_MAX_SRC; i++)
             ck_assert_ptr_eq(model.last->src[i], expected[i]);
@@ -115,6 +116,64 @@ TEST(pins_in_place_are_no_operands_and_no_uses)
         ggml_gallocr_free(allocator);
         model_free(&model);
     }
+    host_close(&host);
+}
+END_TEST
+
+/* Whatever a batch leaves of a layer: nothing, if it has no outputs. */
+static void add_layer(Model *model, int64_t rows)
+{
+    model->a = ggml_new_tensor_2d(model->context, GGML_TYPE_F32, WIDTH, rows);
+    model->w = ggml_new_tensor_1d(model->context, GGML_TYPE_F32, WIDTH);
+    model->norm = ggml_rms_norm(model->context, model->a, 0);
+    expand(model, model->norm);
+    expand(model, ggml_sqr(model->context, model->w));
+    expand(model, ggml_mul(model->context, model->norm, model->w));
+}
+
+TEST(a_group_is_given_out_before_allocation_even_if_its_nodes_are_empty)
+{
+    for (int64_t rows = 0; rows < 3; rows++) {
+        Host host;
+        host_open(&host, NO_USE_COUNTS);
+        Model model = model_new();
+        add_layer(&model, rows);
+        ck_assert_int_eq(solder_ggml_reorder(host.fusion, model.graph), SOLDER_OK);
+        size_t count;
+        const solder_ggml_group *groups = solder_ggml_groups(host.fusion, &count);
+        ck_assert_uint_eq(count, 1);
+        ck_assert_str_eq(groups[0].rule, "rms_mul");
+        ck_assert_ptr_eq(ggml_graph_node(model.graph, groups[0].first), model.norm);
+        ck_assert_ptr_eq(ggml_graph_node(model.graph, groups[0].last)->src[0], model.norm);
+        ck_assert_int_eq(groups[0].last, groups[0].first + 1);
+        model_free(&model);
+        host_close(&host);
+    }
+}
+END_TEST
+
+/* A graph in the same memory is not the same structure if any one of these is otherwise. */
+TEST_EACH(a_kept_order_serves_only_its_own_structure, 5)
+{
+    Host host;
+    host_open(&host, NO_USE_COUNTS);
+    Model model = model_new();
+    add_block(&model);
+    expand(&model, model.last);
+    ck_assert_int_eq(solder_ggml_reorder(host.fusion, model.graph), SOLDER_OK);
+    const uint64_t serial = solder_topology_serial(host.fusion);
+    model.a->ne[0] /= 2;
+    if (_i == 1)
+        model.sum->src[1] = model.a;
+    if (_i == 2)
+        model.norm->op = GGML_OP_NORM;
+    if (_i == 3)
+        model.last->op_params[0] = GGML_UNARY_OP_ABS;
+    if (_i == 4)
+        model.w->type = GGML_TYPE_F16;
+    ck_assert_int_eq(solder_ggml_reorder(host.fusion, model.graph), SOLDER_OK);
+    ck_assert_int_eq(solder_topology_serial(host.fusion) == serial, _i == 0);
+    model_free(&model);
     host_close(&host);
 }
 END_TEST

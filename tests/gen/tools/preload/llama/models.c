@@ -117,3 +117,15 @@ TEST(the_graphs_of_llama_cpp_plan_where_they_were_placed)
     ck_assert_uint_eq(plan_all(folder), 6);
 }
 END_TEST
+
+/* At this level ggml aborts whenever it must reserve again. */
+TEST_EACH(mixed_batches_fit_the_memory_that_was_reserved, 4)
+{
+    static const char *const MODELS[] = {"dense", "experts", "delta-net", "mamba2"};
+    const char *model = random_model(MODELS[_i], "f32"), *got = scratch_path("fused");
+    const char *report = report_of(SOLDER("run", "--", "env", "GGML_SCHED_DEBUG_REALLOC=2",
+                                          TEXT("%s_on_two", LOGITS), model, "mixed", got));
+    assert_contains(report, " fired");
+    ck_assert_double_le(difference(stock_logits(model, "mixed"), got), F16_NOISE);
+}
+END_TEST

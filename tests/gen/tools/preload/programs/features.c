@@ -6,7 +6,8 @@
  *     types    a product with a bias, for each type of weights that this ggml can encode
  *     experts  gated experts, of which one is skipped if this ggml allows it
  *     yarn     a stretched rope
- *     leaf     a graph with a leaf among its nodes, as ggml's test-backend-ops makes them */
+ *     leaf     a graph with a leaf among its nodes, as ggml's test-backend-ops makes them
+ *     growing  a hundred small graphs, each of a size of its own */
 #include "tests/gen/tools/preload/programs/workbench.h"
 
 #include <string.h>
@@ -71,6 +72,12 @@ static Tensor *stretched_rope(Workbench *w)
     return ggml_scale(w->context, turned, 0.5F);
 }
 
+static void grow(Workbench *w)
+{
+    for (int64_t rows = 1; rows <= 100; rows++)
+        compute_scaled_norm(w, new_leaf(w, rows), NULL);
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 3)
@@ -82,6 +89,8 @@ int main(int argc, char **argv)
         compute_scaled_norm(&w, gated_experts(&w), NULL);
     else if (strcmp(argv[1], "yarn") == 0)
         compute_scaled_norm(&w, stretched_rope(&w), NULL);
+    else if (strcmp(argv[1], "growing") == 0)
+        grow(&w);
     else
         compute_scaled_norm(&w, new_leaf(&w, 2), new_leaf(&w, 1));
     return close_workbench(&w);
