@@ -238,6 +238,10 @@ static Register apply_intrinsic(Machine *m, LoopExpr e)
     for (size_t i = 0; i < 3 && e->operands[i]; i++)
         of[i] = machine_value(m, e->operands[i]);
     const int32_t words[2] = {(int32_t)of[0].integer, (int32_t)of[1].integer};
+    if (e->intrinsic == INTRINSIC_SHIFT_WORDS) {
+        const uint64_t pair = (uint64_t)(uint32_t)words[1] << 32 | (uint32_t)words[0];
+        return checked_integer(m, e, true, (int32_t)(uint32_t)(pair >> (of[2].integer & 31)));
+    }
     int8_t bytes[sizeof words], result[4];
     int64_t sum = of[2].integer;
     memcpy(bytes, words, sizeof words);

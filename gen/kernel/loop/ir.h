@@ -86,10 +86,11 @@ typedef enum {
 
 /* A word is an I32 that holds four bytes. */
 typedef enum {
-    INTRINSIC_DOT_BYTES,  /* operands[2], plus the products of the signed bytes of two words */
-    INTRINSIC_PICK_BYTES, /* four of the eight bytes of two words, by the digits of operands[2] in
-                             base 16 */
-    INTRINSIC_PACK_BYTES, /* four floats, each rounded to the nearest signed byte */
+    INTRINSIC_DOT_BYTES,   /* operands[2], plus the products of the signed bytes of two words */
+    INTRINSIC_PICK_BYTES,  /* four of the eight bytes of two words, by the digits of operands[2] in
+                              base 16 */
+    INTRINSIC_SHIFT_WORDS, /* the word that starts operands[2] bits, below 32, into two words */
+    INTRINSIC_PACK_BYTES,  /* four floats, each rounded to the nearest signed byte */
     INTRINSIC_LOOK_UP /* on a CPU: a buffer's elements by a vector of numbers, a count and a format
                        */
 } LoopIntrinsic;

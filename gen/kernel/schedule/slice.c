@@ -282,14 +282,13 @@ static void fetch_misaligned(const Slice *s, LoopExpr byte, LoopExpr *words)
 {
     const LoopExpr excess = loop_let("excess", masked(byte, like(byte, 3)));
     const LoopExpr start = loop_let("aligned", masked(byte, like(byte, -4)));
-    const LoopExpr choice =
-        loop_let("choice", plus(times(excess, like(byte, 0x1111)), like(byte, 0x3210)));
+    const LoopExpr bits = loop_let("bits", times(excess, like(byte, 8)));
     LoopExpr low = loop_let("word", load_at(s, SOLDER_I32, false, start, 0));
     for (int i = 0; i < WORDS; i++) {
         const LoopExpr next = load_at(s, SOLDER_I32, false, start, i + 1), zero = like(byte, 0);
         const LoopExpr high =
             loop_let("word", i + 1 < WORDS ? next : loop_select(equal(excess, zero), zero, next));
-        words[i] = loop_let("bytes", pick_bytes(low, high, choice));
+        words[i] = loop_let("bytes", loop_intrinsic(INTRINSIC_SHIFT_WORDS, low, high, bits, NULL));
         low = high;
     }
 }

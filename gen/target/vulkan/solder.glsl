@@ -372,6 +372,11 @@ int solder_pick_bytes(int low, int high, int choice)
     return picked;
 }
 
+int solder_shift_words(int low, int high, int bits)
+{
+    return int(uint(low) >> bits) | high << 1 << 31 - bits;
+}
+
 int solder_pack_bytes(vec4 a)
 {
     const ivec4 bytes = (ivec4(roundEven(a)) & 0xff) << ivec4(0, 8, 16, 24);

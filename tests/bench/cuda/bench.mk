@@ -2,7 +2,7 @@
 TORCH_PYTHON ?= python3
 
 $(BUILD)/obj/tests/bench/cuda/%.o: INCLUDES += $(CUDA_CFLAGS)
-GPU_BENCH := $(call objects,tests/bench/cuda/gpu.c) $(SPECIALIZER)
+GPU_BENCH := $(call objects,tests/bench/cuda/gpu.c tests/bench/gpu/common.c) $(SPECIALIZER)
 $(BUILD)/bench/cuda: $(call objects,tests/bench/cuda/replay.c) $(GPU_BENCH) $(GPU_PROGRAM)
 	@mkdir -p $(@D)
 	$(LINK) $(SPECIALIZER_LIBS) $(JANSSON_LIBS)

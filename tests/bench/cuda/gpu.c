@@ -1,27 +1,10 @@
 #include "tests/bench/cuda/gpu.h"
 
-#include "gen/generate.h"
 #include "gen/tools/compile/plugin/cuda/specializer.h"
 
 #include <solder/memory.h>
 #include <solder/verify.h>
-#include <stdio.h>
 #include <stdlib.h>
-
-solder_error error;
-
-void need(bool fine, const char *otherwise)
-{
-    if (!fine) {
-        fprintf(stderr, "%s\n", otherwise);
-        exit(1);
-    }
-}
-
-void check(solder_status status)
-{
-    need(status == SOLDER_OK, error.message);
-}
 
 void check_cuda(cudaError_t code)
 {
@@ -32,15 +15,9 @@ const solder_provider *library_specializer(void)
 {
     static Arena arena = {.exhausted = abort};
     static const solder_provider *provider;
-    if (provider)
-        return provider;
-    const char *folder = "rules";
-    Diagnostics diagnostics = {.arena = &arena};
-    const Library *library = load_library(&diagnostics, &(PathList){&folder, 1}, &(PathList){0});
-    const Generated *rules =
-        library ? generate(&diagnostics, library, &(GenerateOptions){0}) : NULL;
-    need(rules, "cannot read the folder 'rules'");
-    return provider = solder_cuda_specializer(&arena, &rules->kernel_irs);
+    if (!provider)
+        provider = solder_cuda_specializer(&arena, library_kernels(&arena));
+    return provider;
 }
 
 Contender prepare_contender(const solder_graph *graph, const solder_plan_options *options,
@@ -80,15 +57,4 @@ float time_replays(solder_cuda_program *program)
     cudaEventDestroy(start);
     cudaEventDestroy(end);
     return milliseconds * 1000 / REPLAYS;
-}
-
-static int by_value(const void *a, const void *b)
-{
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
-float median(float *microseconds)
-{
-    qsort(microseconds, ROUNDS, sizeof *microseconds, by_value);
-    return microseconds[ROUNDS / 2];
 }

@@ -1,17 +1,12 @@
-/* What the benchmarks on a GPU share. Any fault ends the program with a message. */
+/* What the benchmarks for CUDA share. Any fault ends the program with a message. */
 #ifndef TESTS_BENCH_CUDA_GPU_H
 #define TESTS_BENCH_CUDA_GPU_H
+
+#include "tests/bench/gpu/common.h"
 
 #include <cuda_runtime_api.h>
 #include <solder/cuda.h>
 
-enum { ROUNDS = 15, REPLAYS = 10 };
-
-extern const solder_rules fusion_rules;
-extern solder_error error;
-
-void need(bool fine, const char *otherwise);
-void check(solder_status status);
 void check_cuda(cudaError_t code);
 
 /* Specializes the kernels of the folder `rules`, which must be those that are linked. */
@@ -30,8 +25,5 @@ void destroy_contender(Contender *contender);
 
 /* The microseconds of one replay, as a mean over REPLAYS. */
 float time_replays(solder_cuda_program *program);
-
-/* Of ROUNDS times, which it sorts. */
-float median(float *microseconds);
 
 #endif

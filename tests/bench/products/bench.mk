@@ -15,7 +15,7 @@ test-cuda-builds: $(BUILD)/bench/products
 bench-products: $(BUILD)/bench/products
 	@$<
 else
-NOT_TIDIED += $(PRODUCTS_SOURCES)
+NOT_TIDIED += $(if $(HAVE_GGML),tests/bench/products/main.c,$(PRODUCTS_SOURCES))
 bench-products:
 	@echo "products: skipped, since $(if $(HAVE_CUDA),$(NO_GGML),$(NO_CUDA))"
 endif

@@ -1,16 +1,19 @@
 #include "tests/bench/products/layer.h"
 
-#include "tests/bench/cuda/gpu.h"
+#include "tests/bench/gpu/common.h"
 
 #include <ggml-alloc.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     CHAIN_BYTES = 1 << 30,
     MOST_COPIES = 128,
-    MOST_TENSORS = 16 * MOST_COPIES,
+    MOST_TENSORS = 24 * MOST_COPIES,
+    HEAD_WIDTH = 128,
+    CACHE_ROWS = 256,
     RANDOM_ROWS = 16
 };
 
@@ -18,6 +21,13 @@ const char *const PIECE_NAMES[PIECE_COUNT] = {"norm, q, k, v", "out, residual", 
                                               "down, residual"};
 
 typedef struct ggml_tensor Tensor;
+
+LayerShape layer_shape(char *const *words)
+{
+    return words ? (LayerShape){strtol(words[0], NULL, 10), strtol(words[1], NULL, 10),
+                                strtol(words[2], NULL, 10)}
+                 : (LayerShape){4096, 1024, 14336};
+}
 
 static Tensor *product(Chain *chain, enum ggml_type type, Tensor *x, int64_t rows)
 {
@@ -81,11 +91,30 @@ static void fill(Tensor *leaf, char *room)
     free(values);
 }
 
-Chain build_chain(ggml_backend_t backend, LayerShape shape, Piece piece, enum ggml_type type)
+static Chain start_chain(void)
 {
     const size_t bytes = MOST_TENSORS * ggml_tensor_overhead() + ggml_graph_overhead();
     Chain chain = {.context = ggml_init((struct ggml_init_params){bytes, NULL, true})};
     chain.graph = ggml_new_graph(chain.context);
+    return chain;
+}
+
+/* It leaves the leaves that hold integers to the caller. */
+static void fill_chain(Chain *chain, ggml_backend_t backend)
+{
+    chain->buffer = ggml_backend_alloc_ctx_tensors(chain->context, backend);
+    char *room = malloc(ggml_get_max_tensor_size(chain->context));
+    need(chain->buffer && room, "out of memory");
+    for (Tensor *t = ggml_get_first_tensor(chain->context); t;
+         t = ggml_get_next_tensor(chain->context, t))
+        if (t->op == GGML_OP_NONE && t->type != GGML_TYPE_I32 && t->type != GGML_TYPE_I64)
+            fill(t, room);
+    free(room);
+}
+
+Chain build_chain(ggml_backend_t backend, LayerShape shape, Piece piece, enum ggml_type type)
+{
+    Chain chain = start_chain();
     if (piece == PIECE_OUT || piece == PIECE_DOWN) {
         Tensor *small = ggml_new_tensor_2d(chain.context, GGML_TYPE_Q8_0, 32,
                                            piece == PIECE_OUT ? shape.width : shape.hidden);
@@ -97,14 +126,48 @@ Chain build_chain(ggml_backend_t backend, LayerShape shape, Piece piece, enum gg
         x = add_copy(&chain, shape, piece, type, x);
         chain.first_result = chain.first_result ? chain.first_result : x;
     }
-    chain.buffer = ggml_backend_alloc_ctx_tensors(chain.context, backend);
-    char *room = malloc(chain.bytes);
-    need(chain.buffer && room, "out of memory");
-    for (Tensor *t = ggml_get_first_tensor(chain.context); t;
-         t = ggml_get_next_tensor(chain.context, t))
-        if (t->op == GGML_OP_NONE)
-            fill(t, room);
-    free(room);
+    fill_chain(&chain, backend);
+    return chain;
+}
+
+static Tensor *positioned(const Chain *chain, Tensor *x, Tensor *position)
+{
+    struct ggml_context *c = chain->context;
+    Tensor *heads = ggml_reshape_2d(c, x, HEAD_WIDTH, ggml_nelements(x) / HEAD_WIDTH);
+    Tensor *normed = ggml_mul(c, ggml_rms_norm(c, heads, 1e-5F),
+                              ggml_new_tensor_1d(c, GGML_TYPE_F32, HEAD_WIDTH));
+    return ggml_rope_ext(c, normed, position, NULL, HEAD_WIDTH, GGML_ROPE_TYPE_NEOX, 8192, 1e6F, 1,
+                         0, 1, 32, 1);
+}
+
+static void store(const Chain *chain, Tensor *heads, Tensor *row)
+{
+    struct ggml_context *c = chain->context;
+    const int64_t width = ggml_nelements(heads);
+    Tensor *cache = ggml_new_tensor_2d(c, GGML_TYPE_F16, width, CACHE_ROWS);
+    ggml_build_forward_expand(
+        chain->graph,
+        ggml_set_rows(c, cache, ggml_view_2d(c, heads, width, 1, heads->nb[2], 0), row));
+}
+
+Chain build_heads_chain(ggml_backend_t backend, LayerShape shape)
+{
+    Chain chain = start_chain();
+    struct ggml_context *c = chain.context;
+    Tensor *position = ggml_new_tensor_1d(c, GGML_TYPE_I32, 1),
+           *row = ggml_new_tensor_1d(c, GGML_TYPE_I64, 1);
+    for (Tensor *q = input(&chain, shape.width); chain.copies < MOST_COPIES; chain.copies++) {
+        q = output(&chain, positioned(&chain, q, position));
+        store(&chain, positioned(&chain, input(&chain, shape.kv_width), position), row);
+        store(&chain,
+              ggml_reshape_2d(c, input(&chain, shape.kv_width), HEAD_WIDTH,
+                              shape.kv_width / HEAD_WIDTH),
+              row);
+        chain.first_result = chain.first_result ? chain.first_result : q;
+    }
+    fill_chain(&chain, backend);
+    ggml_backend_tensor_set(position, &(int32_t){CACHE_ROWS / 2}, 0, sizeof(int32_t));
+    ggml_backend_tensor_set(row, &(int64_t){CACHE_ROWS / 2}, 0, sizeof(int64_t));
     return chain;
 }
 
@@ -112,4 +175,15 @@ void destroy_chain(Chain *chain)
 {
     ggml_backend_buffer_free(chain->buffer);
     ggml_free(chain->context);
+}
+
+static void log_error(enum ggml_log_level level, const char *text, void *context)
+{
+    if (level == GGML_LOG_LEVEL_ERROR)
+        fputs(text, context);
+}
+
+void log_only_errors(void)
+{
+    ggml_log_set(log_error, stderr);
 }

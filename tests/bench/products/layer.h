@@ -12,6 +12,9 @@ typedef struct {
     int64_t width, kv_width, hidden;
 } LayerShape;
 
+/* From three words; or for NULL llama-8b's. */
+LayerShape layer_shape(char *const *words);
+
 typedef struct {
     struct ggml_context *context;
     ggml_backend_buffer_t buffer;
@@ -24,6 +27,13 @@ typedef struct {
 
 /* With random values, and far more bytes than any cache. Each copy reads the result of the last. */
 Chain build_chain(ggml_backend_t backend, LayerShape shape, Piece piece, enum ggml_type type);
+
+/* The same for what lies between q, k and v and the attention: head norms, ropes and cache stores.
+ */
+Chain build_heads_chain(ggml_backend_t backend, LayerShape shape);
+
 void destroy_chain(Chain *chain);
+
+void log_only_errors(void);
 
 #endif

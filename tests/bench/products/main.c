@@ -117,20 +117,11 @@ static double print_row(ggml_backend_t backend, LayerShape shape, Piece piece, e
     return t.stock / t.tuned;
 }
 
-static void log_errors(enum ggml_log_level level, const char *text, void *context)
-{
-    if (level == GGML_LOG_LEVEL_ERROR)
-        fputs(text, context);
-}
-
 int main(int argc, char **argv)
 {
-    const LayerShape shape =
-        argc == 4 ? (LayerShape){strtol(argv[1], NULL, 10), strtol(argv[2], NULL, 10),
-                                 strtol(argv[3], NULL, 10)}
-                  : (LayerShape){4096, 1024, 14336};
+    const LayerShape shape = layer_shape(argc == 4 ? argv + 1 : NULL);
     ggml_time_init();
-    ggml_log_set(log_errors, stderr);
+    log_only_errors();
     ggml_backend_load_all();
     ggml_backend_dev_t device =
         solder_cuda_probe(&error) == SOLDER_OK ? ggml_backend_dev_by_name("CUDA0") : NULL;

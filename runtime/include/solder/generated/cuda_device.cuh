@@ -204,6 +204,12 @@ SOLDER_INTRINSIC int32_t solder_pick_bytes(int32_t low, int32_t high, int32_t ch
     return low;
 }
 
+SOLDER_INTRINSIC int32_t solder_shift_words(int32_t low, int32_t high, int32_t bits)
+{
+    asm("shf.r.wrap.b32 %0, %0, %1, %2;" : "+r"(low) : "r"(high), "r"(bits));
+    return low;
+}
+
 SOLDER_INTRINSIC int32_t solder_pack_bytes(solder_vec a)
 {
     const int32_t low = solder_pick_bytes(__float2int_rn(a.x), __float2int_rn(a.y), 0x40);
