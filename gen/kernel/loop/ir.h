@@ -53,6 +53,7 @@ typedef struct {
     int count;         /* above 0 for an array */
     size_t offset;     /* in the struct */
     bool varies;       /* between the calls that one specialized kernel serves */
+    bool is_sliced;    /* its buffers all lie in one tensor, and the first is the lowest */
     const char *known; /* its value, if the function is specialized for that */
 } LoopArgument;
 typedef LIST(const LoopArgument *) LoopArgumentList;

@@ -32,6 +32,7 @@ const LoopArgument **declare_ports(KernelLowering *l, int instances, const TextL
         const Port *port = kernel->ports.at[i];
         wish.name = names->at[i];
         wish.count = port->terms ? port->terms->most : 0;
+        wish.is_sliced = port->terms && !(kernel->info.ports[i].flags & SOLDER_LISTED);
         arguments[port->index] = loop_declare(l->f, wish);
     }
     return arguments;

@@ -49,16 +49,22 @@ const char *view_format(Arena *arena, solder_format format, bool is_vector)
 
 /* ---- Looking up ---- */
 
-/* An element of an array of addresses has a binding of its own, unless a loop picks it. */
+/* Which of an array of addresses has the binding, or NULL. The slices of a tensor share one. */
+static LoopExpr bound_element(LoopExpr address)
+{
+    return address->argument->is_sliced ? NULL : address->operands[0];
+}
+
+/* Then the whole array has one binding, with a descriptor for each. */
 static bool is_picked(LoopExpr address)
 {
-    return address->operands[0] && !loop_is_constant(address->operands[0]);
+    return bound_element(address) && !loop_is_constant(bound_element(address));
 }
 
 static uint32_t place_of(LoopExpr address)
 {
     const int64_t element =
-        address->operands[0] && !is_picked(address) ? address->operands[0]->integer : 0;
+        bound_element(address) && !is_picked(address) ? bound_element(address)->integer : 0;
     return (uint32_t)(address->argument->offset + loop_argument_offset(address, element, 0));
 }
 
@@ -73,7 +79,7 @@ ShaderBuffer *shader_buffer(const Shader *shader, LoopExpr address)
 
 static const ShaderGlobalList *list_for(const Shader *shader, LoopExpr e)
 {
-    if (e->kind == LOOP_ARGUMENT && e->type.scalar != LOOP_BUFFER)
+    if (e->kind == LOOP_ARGUMENT && (e->type.scalar != LOOP_BUFFER || e->argument->is_sliced))
         return &shader->arguments;
     if (e->kind == LOOP_CONSTANT && e->name && !isdigit((unsigned char)e->name[0]))
         return &shader->constants;
@@ -116,7 +122,7 @@ static ShaderBuffer *add_buffer(Collector *c, LoopExpr address)
     if (shader_buffer(c->shader, address))
         return shader_buffer(c->shader, address);
     const char *name = address->field ? address->field->name : address->argument->name;
-    if (address->operands[0] && !is_picked(address))
+    if (bound_element(address) && !is_picked(address))
         name = arena_format(c->arena, "%s%d", name, (int)address->operands[0]->integer);
     const solder_vulkan_binding binding = {
         names_claim(&c->starts, glsl_identifier(c->arena, name)), place_of(address),
@@ -166,8 +172,7 @@ static void collect_expr(Collector *c, LoopExpr e, bool is_stored)
         add_access(c, e, is_stored);
     else if (e->kind == LOOP_ARGUMENT && e->type.scalar == LOOP_BUFFER)
         add_buffer(c, e);
-    else
-        add_global(c, e);
+    add_global(c, e);
 }
 
 static void collect_block(Collector *c, const LoopBlock *block)

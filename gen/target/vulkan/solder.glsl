@@ -19,7 +19,7 @@
 #define INFINITY uintBitsToFloat(0x7f800000u)
 #define NAN uintBitsToFloat(0x7fffffffu)
 
-/* ---- The records of <solder/generated/arguments.h>. An address is an unused uvec2. ---- */
+/* ---- The records of <solder/generated/arguments.h>. An address is a uvec2. ---- */
 
 struct solder_gpu_call {
     uvec2 scratch, fault;
@@ -256,6 +256,8 @@ float solder_to_float(ivec2 a)
 
 #define SOLDER_VIEW(number, access, format, name) \
     layout(std430, binding = number) access buffer solder_##name { solder_##format at[]; } name
+
+#define solder_slice(start, addresses, i) (start + int(addresses[i].x - addresses[0].x))
 
 #define solder_f32 float
 #define solder_f32x4 vec4

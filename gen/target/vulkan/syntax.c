@@ -46,13 +46,22 @@ static const char *indexed(const Glsl *g, Printer *p, const char *text, LoopExpr
     return index ? FORMAT(g, "%s[%s]", text, print_expression(p, index)) : text;
 }
 
+/* A slice lies as far into its binding as its address does past the first one's. */
+static const char *address_text(const Glsl *g, Printer *p, LoopExpr e)
+{
+    const ShaderBuffer *buffer = shader_buffer(g->shader, e);
+    const char *start = FORMAT(g, "start.%s", buffer->binding.name),
+               *slices = shader_global(g->shader, e);
+    if (slices)
+        return FORMAT(g, "solder_slice(%s, args.%s, %s)", start, slices,
+                      print_expression(p, e->operands[0]));
+    return indexed(g, p, start, buffer->is_array ? e->operands[0] : NULL);
+}
+
 static const char *argument_text(const Glsl *g, Printer *p, LoopExpr e)
 {
-    if (e->type.scalar == LOOP_BUFFER) {
-        const ShaderBuffer *buffer = shader_buffer(g->shader, e);
-        return indexed(g, p, FORMAT(g, "start.%s", buffer->binding.name),
-                       buffer->is_array ? e->operands[0] : NULL);
-    }
+    if (e->type.scalar == LOOP_BUFFER)
+        return address_text(g, p, e);
     const char *text =
         indexed(g, p, FORMAT(g, "args.%s", shader_global(g->shader, e)), e->operands[0]);
     if (e->field)
@@ -169,10 +178,12 @@ static void declare_arguments(Writer *writer, const Shader *shader)
     write_open(writer, "layout(std430, binding = 0) uniform solder_arguments {");
     for (const ShaderGlobal *global = sorted.at; global < sorted.at + sorted.count; global++) {
         const LoopArgument *argument = global->model->argument;
-        write_line(writer, "layout(offset = %zu) %s %s%s;", argument->offset,
-                   argument->record ? argument->record->name
-                                    : type_name(SCALAR_OF(argument->scalar)),
-                   global->name, extent(writer->arena, argument->count));
+        const char *type = argument->record ? argument->record->name
+                           : argument->scalar == LOOP_BUFFER
+                               ? "uvec2"
+                               : type_name(SCALAR_OF(argument->scalar));
+        write_line(writer, "layout(offset = %zu) %s %s%s;", argument->offset, type, global->name,
+                   extent(writer->arena, argument->count));
     }
     write_close(writer, "} args;");
 }

@@ -11,7 +11,7 @@
 enum {
     CHAIN_BYTES = 1 << 30,
     MOST_COPIES = 128,
-    MOST_TENSORS = 24 * MOST_COPIES,
+    MOST_TENSORS = 32 * MOST_COPIES,
     HEAD_WIDTH = 128,
     CACHE_ROWS = 256,
     RANDOM_ROWS = 16
@@ -50,6 +50,17 @@ static Tensor *output(const Chain *chain, Tensor *result)
     return result;
 }
 
+static Tensor *normed(const Chain *chain, Tensor *x)
+{
+    struct ggml_context *c = chain->context;
+    return ggml_mul(c, ggml_rms_norm(c, x, 1e-5F), ggml_new_tensor_1d(c, GGML_TYPE_F32, x->ne[0]));
+}
+
+static bool wants_more(const Chain *chain)
+{
+    return chain->copies < MOST_COPIES && chain->bytes * (size_t)chain->copies < CHAIN_BYTES;
+}
+
 static Tensor *add_copy(Chain *chain, LayerShape shape, Piece piece, enum ggml_type type, Tensor *x)
 {
     struct ggml_context *c = chain->context;
@@ -58,8 +69,7 @@ static Tensor *add_copy(Chain *chain, LayerShape shape, Piece piece, enum ggml_t
         Tensor *own = ggml_view_1d(c, chain->shared_input, chain->shared_input->ne[0], 0);
         return output(chain, ggml_add(c, product(chain, type, own, shape.width), x));
     }
-    Tensor *h =
-        ggml_mul(c, ggml_rms_norm(c, x, 1e-5F), ggml_new_tensor_1d(c, GGML_TYPE_F32, shape.width));
+    Tensor *h = normed(chain, x);
     if (piece == PIECE_GATE_UP) {
         Tensor *gate = product(chain, type, h, shape.hidden);
         return ggml_view_1d(
@@ -120,9 +130,7 @@ Chain build_chain(ggml_backend_t backend, LayerShape shape, Piece piece, enum gg
                                            piece == PIECE_OUT ? shape.width : shape.hidden);
         chain.shared_input = output(&chain, ggml_mul_mat(chain.context, small, input(&chain, 32)));
     }
-    for (Tensor *x = input(&chain, shape.width);
-         chain.copies < MOST_COPIES && chain.bytes * (size_t)chain.copies < CHAIN_BYTES;
-         chain.copies++) {
+    for (Tensor *x = input(&chain, shape.width); wants_more(&chain); chain.copies++) {
         x = add_copy(&chain, shape, piece, type, x);
         chain.first_result = chain.first_result ? chain.first_result : x;
     }
@@ -130,14 +138,15 @@ Chain build_chain(ggml_backend_t backend, LayerShape shape, Piece piece, enum gg
     return chain;
 }
 
-static Tensor *positioned(const Chain *chain, Tensor *x, Tensor *position)
+static Tensor *as_heads(const Chain *chain, Tensor *x)
 {
-    struct ggml_context *c = chain->context;
-    Tensor *heads = ggml_reshape_2d(c, x, HEAD_WIDTH, ggml_nelements(x) / HEAD_WIDTH);
-    Tensor *normed = ggml_mul(c, ggml_rms_norm(c, heads, 1e-5F),
-                              ggml_new_tensor_1d(c, GGML_TYPE_F32, HEAD_WIDTH));
-    return ggml_rope_ext(c, normed, position, NULL, HEAD_WIDTH, GGML_ROPE_TYPE_NEOX, 8192, 1e6F, 1,
-                         0, 1, 32, 1);
+    return ggml_reshape_2d(chain->context, x, HEAD_WIDTH, ggml_nelements(x) / HEAD_WIDTH);
+}
+
+static Tensor *turned(const Chain *chain, Tensor *x, Tensor *position)
+{
+    return ggml_rope_ext(chain->context, as_heads(chain, x), position, NULL, HEAD_WIDTH, 0, 8192,
+                         5e5F, 1, 0, 1, 32, 1);
 }
 
 static void store(const Chain *chain, Tensor *heads, Tensor *row)
@@ -150,20 +159,24 @@ static void store(const Chain *chain, Tensor *heads, Tensor *row)
         ggml_set_rows(c, cache, ggml_view_2d(c, heads, width, 1, heads->nb[2], 0), row));
 }
 
-Chain build_heads_chain(ggml_backend_t backend, LayerShape shape)
+/* The products come first, and each store right after its rope, as a backend would reorder them. */
+Chain build_attention_chain(ggml_backend_t backend, LayerShape shape, enum ggml_type type)
 {
     Chain chain = start_chain();
     struct ggml_context *c = chain.context;
     Tensor *position = ggml_new_tensor_1d(c, GGML_TYPE_I32, 1),
            *row = ggml_new_tensor_1d(c, GGML_TYPE_I64, 1);
-    for (Tensor *q = input(&chain, shape.width); chain.copies < MOST_COPIES; chain.copies++) {
-        q = output(&chain, positioned(&chain, q, position));
-        store(&chain, positioned(&chain, input(&chain, shape.kv_width), position), row);
-        store(&chain,
-              ggml_reshape_2d(c, input(&chain, shape.kv_width), HEAD_WIDTH,
-                              shape.kv_width / HEAD_WIDTH),
-              row);
+    for (Tensor *x = input(&chain, shape.width); wants_more(&chain); chain.copies++) {
+        Tensor *h = normed(&chain, x), *qkv[3];
+        for (int i = 0; i < 3; i++) {
+            qkv[i] = product(&chain, type, h, i == 0 ? shape.width : shape.kv_width);
+            ggml_build_forward_expand(chain.graph, qkv[i]);
+        }
+        Tensor *q = output(&chain, turned(&chain, qkv[0], position));
+        store(&chain, turned(&chain, qkv[1], position), row);
+        store(&chain, as_heads(&chain, qkv[2]), row);
         chain.first_result = chain.first_result ? chain.first_result : q;
+        x = ggml_reshape_1d(c, q, shape.width);
     }
     fill_chain(&chain, backend);
     ggml_backend_tensor_set(position, &(int32_t){CACHE_ROWS / 2}, 0, sizeof(int32_t));

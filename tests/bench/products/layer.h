@@ -28,9 +28,8 @@ typedef struct {
 /* With random values, and far more bytes than any cache. Each copy reads the result of the last. */
 Chain build_chain(ggml_backend_t backend, LayerShape shape, Piece piece, enum ggml_type type);
 
-/* The same for what lies between q, k and v and the attention: head norms, ropes and cache stores.
- */
-Chain build_heads_chain(ggml_backend_t backend, LayerShape shape);
+/* The same for all that comes before the attention: PIECE_QKV, the ropes and the cache stores. */
+Chain build_attention_chain(ggml_backend_t backend, LayerShape shape, enum ggml_type type);
 
 void destroy_chain(Chain *chain);
 

@@ -163,11 +163,14 @@ static void print_table(Bench *b, LayerShape shape)
     for (int i = 1; i < b->column_count; i++)
         printf("   as %-4u%5s", b->columns[i].limits.multiprocessors, "ratio");
     puts("");
-    print_row(b, "norms, ropes, cache", "f16", build_heads_chain(b->backend, shape));
     for (int piece = 0; piece < PIECE_COUNT; piece++)
         for (size_t i = 0; i < sizeof types / sizeof *types; i++)
-            print_row(b, PIECE_NAMES[piece], ggml_type_name(types[i]),
-                      build_chain(b->backend, shape, (Piece)piece, types[i]));
+            if (piece == PIECE_QKV)
+                print_row(b, "norm, qkv, rope, kv", ggml_type_name(types[i]),
+                          build_attention_chain(b->backend, shape, types[i]));
+            else
+                print_row(b, PIECE_NAMES[piece], ggml_type_name(types[i]),
+                          build_chain(b->backend, shape, (Piece)piece, types[i]));
     printf("%-41s", "geometric mean");
     for (int i = 0; i < b->column_count; i++)
         printf("%15.2f", exp(b->columns[i].log_sum / b->row_count));

@@ -20,6 +20,11 @@ typedef struct {
     char **stepwise;        /* by tensor: what the world sees of it after a run in steps */
     const Judge *judge;
     bool downloaded; /* since the last run */
+
+    /* For a test whose other nodes the device cannot run: see borrow_from_ggml(). */
+    ExecRequest request;
+    solder_provider lender;
+    bool *borrowed; /* by command */
 } Gpu;
 
 static void *locate(void *context, solder_id storage)
@@ -44,13 +49,66 @@ static solder_status copy_results(const Gpu *gpu, const solder_command *command,
     return status;
 }
 
+/* ---- Borrowed nodes. Some rules match only before flash attention, which has no kernel here. So
+ * that their tests are still compared, it gets ggml's result, and all runs go in steps. ---- */
+
+static bool lends(const solder_provider *self, const solder_call *call, const char **why)
+{
+    (void)why;
+    const Gpu *gpu = self->context;
+    const solder_id id = solder_command_node_id(call->command);
+    return call->command->kernel == SOLDER_KERNEL_NODE &&
+           node_is(&gpu->job.model->tensors[id], "FLASH_ATTN_EXT") &&
+           !(gpu->job.model->facts[id].flags & SOLDER_REWRITTEN) &&
+           !solder_provider_find(self->next, call, NULL);
+}
+
+static int start_nothing(const solder_provider *self, const solder_dispatch *dispatch)
+{
+    (void)self, (void)dispatch;
+    return SOLDER_OK;
+}
+
+static solder_status note_borrowed(const solder_provider *self, const solder_call *call,
+                                   solder_prepared *prepared, solder_error *error)
+{
+    (void)prepared, (void)error;
+    const Gpu *gpu = self->context;
+    gpu->borrowed[call->command - gpu->request.plan->commands.at] = true;
+    return SOLDER_OK;
+}
+
+static solder_status borrow_from_ggml(Gpu *gpu)
+{
+    gpu->lender =
+        (solder_provider){sizeof gpu->lender,      gpu, gpu->request.provider, lends, note_borrowed,
+                          .enqueue = start_nothing};
+    gpu->request.provider = &gpu->lender;
+    gpu->job.report->error = (solder_error){0};
+    return GPU_DRIVER.check(&gpu->request, &gpu->job.report->error);
+}
+
+static solder_status fill_borrowed(const Gpu *gpu, solder_id node, solder_error *error)
+{
+    const Model *model = gpu->job.model;
+    const size_t bytes = (size_t)model->facts[node].bytes;
+    return bytes > 0 ? GPU_DRIVER.copy(model->tensors[node].data,
+                                       GPU_DRIVER.data(gpu->program, node), bytes, true, error)
+                     : SOLDER_OK;
+}
+
+/* ---- Runs ---- */
+
 static solder_status stepped(void *context, size_t number, solder_error *error)
 {
     const Gpu *gpu = context;
     const solder_command *command = solder_plan_at(gpu->job.request->plan, number);
-    if (!gpu->judge)
-        return SOLDER_OK;
-    const solder_status status = copy_results(gpu, command, false, error);
+    solder_status status = gpu->borrowed[number]
+                               ? fill_borrowed(gpu, solder_command_node_id(command), error)
+                               : SOLDER_OK;
+    if (status != SOLDER_OK || !gpu->judge)
+        return status;
+    status = copy_results(gpu, command, false, error);
     if (status != SOLDER_OK)
         return status;
     judge_command(gpu->judge, number, gpu->windows);
@@ -84,16 +142,20 @@ static solder_status open_gpu(const Job *job, void **self)
     if (!gpu)
         return solder_fail_memory(&job->report->error);
     gpu->job = *job;
-    gpu->host = (GpuHost){job->request, NULL, locate, stepped, gpu};
+    gpu->request = *job->request;
+    gpu->host = (GpuHost){&gpu->request, NULL, locate, stepped, gpu};
+    gpu->borrowed = solder_pool_zeroed(pool, plan->commands.count, sizeof *gpu->borrowed);
     gpu->windows = solder_pool_zeroed(pool, plan->bindings.count, sizeof *gpu->windows);
     gpu->stepwise = solder_pool_zeroed(pool, (size_t)model->count, sizeof *gpu->stepwise);
-    if (!gpu->windows || !gpu->stepwise ||
+    if (!gpu->borrowed || !gpu->windows || !gpu->stepwise ||
         !cpu_memory_reserve(&gpu->memory, model, plan, job->memory))
         return solder_fail_memory(&job->report->error);
     for (solder_id id = 0; id < model->count; id++)
         if (is_seen(model, id))
             memory_reserve(job->memory, &gpu->stepwise[id], model->facts[id].bytes);
-    const solder_status status = GPU_DRIVER.check(job->request, &job->report->error);
+    solder_status status = GPU_DRIVER.check(job->request, &job->report->error);
+    if (status != SOLDER_OK && !job->request->timed)
+        status = borrow_from_ggml(gpu);
     return status == SOLDER_OK ? refuse_repeated_rows(model, &job->report->error) : status;
 }
 
@@ -106,7 +168,7 @@ static solder_status reset(Gpu *gpu)
 static solder_status run_program(Gpu *gpu, bool in_steps)
 {
     gpu->downloaded = false;
-    return GPU_DRIVER.run(gpu->program, in_steps, &gpu->job.report->error);
+    return GPU_DRIVER.run(gpu->program, in_steps || gpu->lender.size > 0, &gpu->job.report->error);
 }
 
 static solder_status download(Gpu *gpu)
