@@ -12,7 +12,8 @@ FILL_IN = mkdir -p $(@D) && sed 's/@VERSION@/$(VERSION)/; s/@SOVERSION@/$(SOVERS
 
 # ---- Libraries ----
 
-LIBRARIES := solder solder-json $(if $(HAVE_GGML),solder-ggml) $(if $(HAVE_CUDA),solder-cuda)
+LIBRARIES := solder solder-json $(if $(HAVE_GGML),solder-ggml) $(if $(HAVE_CUDA),solder-cuda) \
+             $(if $(HAVE_VULKAN),solder-vulkan)
 SHARED    := $(LIBRARIES:%=$(BUILD)/lib/lib%.so.$(VERSION))
 
 # A library exports those of its functions that an installed header declares.
@@ -37,6 +38,7 @@ $(filter-out $(SHARED_CORE),$(SHARED)): $(SHARED_CORE)
 NEEDED_BY_libsolder-json = $(WITH_CORE) $(JANSSON_LIBS)
 NEEDED_BY_libsolder-ggml = $(WITH_CORE)
 NEEDED_BY_libsolder-cuda = $(WITH_CORE) $(CUDA_LIBS)
+NEEDED_BY_libsolder-vulkan = $(WITH_CORE) $(VULKAN_LIBS)
 
 # ---- What describes them ----
 

@@ -1,6 +1,6 @@
 # find_package(Solder) gives solder_add_rules(), the command as solder::command, and the libraries
-# solder::solder, solder::json, solder::ggml and solder::cuda. Add -static to a library's name for
-# its archive.
+# solder::solder, solder::json, solder::ggml, solder::cuda and solder::vulkan. Add -static to a
+# library's name for its archive.
 
 include("${CMAKE_CURRENT_LIST_DIR}/solder-rules.cmake")
 if(TARGET solder::command)
@@ -39,4 +39,5 @@ _solder_import(solder libsolder STATIC Threads::Threads m)
 _solder_import(json libsolder-json SHARED solder::solder STATIC solder::solder-static jansson)
 _solder_import(ggml libsolder-ggml SHARED solder::solder STATIC solder::solder-static)
 _solder_import(cuda libsolder-cuda SHARED solder::solder STATIC solder::solder-static)
+_solder_import(vulkan libsolder-vulkan SHARED solder::solder STATIC solder::solder-static vulkan)
 unset(_solder_prefix)

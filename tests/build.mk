@@ -59,6 +59,10 @@ ifneq ($(SKIPPED_SUITES),)
 	    "$(if $(HAVE_GGML),$(GGML_PREFIX) lacks the parts of llama.cpp that they run,$(NO_GGML))" >&2
 	@test -z "$(NO_SKIPS)"
 endif
+ifdef NO_VULKAN_TESTS
+	@echo "skipped vulkan-host vulkan-command: $(NO_VULKAN_TESTS)" >&2
+	@test -z "$(NO_SKIPS)"
+endif
 
 # Each tests/bench/NAME/bench.mk defines bench-NAME and adds it to BENCHES.
 BENCHES :=

@@ -12,7 +12,7 @@ test-mutation: $(MUTATION_TESTS)
 	test $$reports = $$(grep -c solder_report tests/mutation/verifier.txt) || \
 	    { echo "tests/mutation/verifier.txt must list all $$reports reports" >&2; exit 1; }
 
-$(MUTATION_TESTS): test-mutation-%: test-runtime-plan test-runtime-verify test-gen-match-language test-gen-match-ir
+$(MUTATION_TESTS): test-mutation-%: test-runtime-plan test-runtime-verify test-gen-match-language test-gen-match-ir test-gen-target
 	@BUILD='$(BUILD)' COMPILE='$(COMPILE)' LINKER='$(CC) $(SANITIZE) $(LDFLAGS) -s' \
 	    BOOT_OBJECTS='$(BOOT_OBJECTS)' LIBRARIES='$(MUTANT_LIBRARIES)' \
 	    tests/mutation/run.sh tests/mutation/$*.txt

@@ -6,7 +6,6 @@
  *     SOLDER_INTEGER_DOT      shaderIntegerDotProduct
  */
 #extension GL_EXT_control_flow_attributes : require
-#extension GL_EXT_scalar_block_layout : require /* for std430 in a uniform block */
 #extension GL_EXT_spirv_intrinsics : require
 #ifdef SOLDER_NARROW_STORAGE
 #extension GL_EXT_shader_8bit_storage : require

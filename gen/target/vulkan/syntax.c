@@ -175,7 +175,7 @@ static void declare_arguments(Writer *writer, const Shader *shader)
         return;
     qsort(sorted.at, sorted.count, sizeof *sorted.at, by_offset);
     write_gap(writer);
-    write_open(writer, "layout(std430, binding = 0) uniform solder_arguments {");
+    write_open(writer, "layout(std430, binding = 0) readonly buffer solder_arguments {");
     for (const ShaderGlobal *global = sorted.at; global < sorted.at + sorted.count; global++) {
         const LoopArgument *argument = global->model->argument;
         const char *type = argument->record ? argument->record->name

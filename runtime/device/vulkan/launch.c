@@ -55,8 +55,6 @@ static const char *find_obstacle(const solder_vulkan_launch *launch, const solde
         return "it binds more buffers than the device allows";
     if (descriptors > shader->binding_count && !(limits->features & SOLDER_VULKAN_BUFFER_ARRAYS))
         return "it picks from an array of buffers, which the device does not allow";
-    if (shader->argument_bytes > limits->argument_bytes)
-        return "its arguments are larger than the device's range of a uniform buffer";
     return NULL;
 }
 

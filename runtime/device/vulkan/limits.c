@@ -35,7 +35,6 @@ void solder_vulkan_want_features(Features *features, uint32_t wanted)
         (wanted & SOLDER_VULKAN_BUFFER_ARRAYS) != 0;
     features->of_11.storageBuffer16BitAccess = features->of_12.storageBuffer8BitAccess =
         (wanted & SOLDER_VULKAN_NARROW_STORAGE) != 0;
-    features->of_12.uniformBufferStandardLayout = VK_TRUE;
     features->of_13.subgroupSizeControl = features->of_13.computeFullSubgroups =
         (wanted & SOLDER_VULKAN_SUBGROUPS) != 0;
     features->of_13.shaderIntegerDotProduct = (wanted & SOLDER_VULKAN_INTEGER_DOT) != 0;
@@ -102,9 +101,9 @@ static void choose_subgroup(solder_vulkan_limits *limits, const Properties *p)
 
 static solder_vulkan_limits limits_of(const VkPhysicalDeviceLimits *from)
 {
-    /* The arguments take up one resource, and each descriptor a push constant. */
+    /* The arguments take up one storage buffer, and each descriptor a push constant. */
     const uint32_t descriptors =
-        lesser(lesser(from->maxPerStageDescriptorStorageBuffers, from->maxPerStageResources - 1),
+        lesser(lesser(from->maxPerStageDescriptorStorageBuffers, from->maxPerStageResources) - 1,
                from->maxPushConstantsSize / sizeof(int32_t));
     const uint32_t alignment = (uint32_t)from->minStorageBufferOffsetAlignment;
     return (solder_vulkan_limits){
@@ -114,7 +113,6 @@ static solder_vulkan_limits limits_of(const VkPhysicalDeviceLimits *from)
         .groups = {from->maxComputeWorkGroupCount[0], from->maxComputeWorkGroupCount[1],
                    from->maxComputeWorkGroupCount[2]},
         .descriptors = descriptors,
-        .argument_bytes = from->maxUniformBufferRange,
         .range = lesser(from->maxStorageBufferRange, INT32_MAX),
         .alignment = alignment > 16 ? alignment : 16};
 }

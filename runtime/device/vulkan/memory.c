@@ -105,10 +105,10 @@ void *solder_vulkan_allocate_mapped(solder_vulkan_device *device, size_t bytes, 
         return NULL;
     }
     DeviceBuffer buffer = {.bytes = bytes > 0 ? (bytes + 3) / 4 * 4 : 4};
-    const VkBufferCreateInfo info = {
-        VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = buffer.bytes,
-        .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
-                 VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+    const VkBufferCreateInfo info = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = buffer.bytes,
+                                     .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                                              VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
+                                              VK_BUFFER_USAGE_TRANSFER_DST_BIT};
     VkBuffer handle;
     VkResult result = vkCreateBuffer(device->handle, &info, NULL, &handle);
     if (result == VK_SUCCESS) {

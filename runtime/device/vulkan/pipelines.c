@@ -69,9 +69,9 @@ static VkResult make_layouts(const solder_vulkan_device *device, LoadedShader *l
     if (!bindings)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     for (uint32_t i = 0; i <= shader->binding_count; i++)
-        bindings[i] = (VkDescriptorSetLayoutBinding){
-            i, i > 0 ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER : VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
-            i > 0 ? shader->bindings[i - 1].count : 1, VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+        bindings[i] = (VkDescriptorSetLayoutBinding){i, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                                                     i > 0 ? shader->bindings[i - 1].count : 1,
+                                                     VK_SHADER_STAGE_COMPUTE_BIT, NULL};
     const VkDescriptorSetLayoutCreateInfo set = {
         VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
         .bindingCount = shader->binding_count + 1, bindings};

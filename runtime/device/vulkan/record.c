@@ -73,8 +73,7 @@ static void write_descriptor(const solder_vulkan_program *program, const Dispatc
                                         binding,
                                         element,
                                         1,
-                                        binding > 0 ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER
-                                                    : VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
+                                        VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
                                         .pBufferInfo = info};
     vkUpdateDescriptorSets(program->device->handle, 1, &write, 0, NULL);
 }
@@ -111,11 +110,10 @@ static solder_status fill_set(const solder_vulkan_program *program, const ReadyC
 static solder_status fill_sets(solder_vulkan_program *program, solder_error *error)
 {
     const uint32_t sets = program->dispatches.count + 1;
-    const VkDescriptorPoolSize sizes[] = {
-        {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, sets},
-        {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, program->reaches.count + 1}};
+    const VkDescriptorPoolSize size = {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                                       sets + program->reaches.count};
     const VkDescriptorPoolCreateInfo info = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
-                                             .maxSets = sets, 2, sizes};
+                                             .maxSets = sets, 1, &size};
     const solder_status status = solder_vulkan_status(
         program->device,
         vkCreateDescriptorPool(program->device->handle, &info, NULL, &program->descriptors),

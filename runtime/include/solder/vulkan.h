@@ -25,8 +25,8 @@ typedef struct solder_vulkan_options {
     const char *name;
     bool validate; /* the validation layer's first message, synchronization included, is an error */
 
-    /* Or the host's, with a queue that computes. It must have uniformBufferStandardLayout enabled,
-     * and each optional feature that it offers and that is not in `without`. */
+    /* Or the host's, with a queue that computes. Each optional feature that it offers must be
+     * enabled, or be in `without`. */
     VkPhysicalDevice physical;
     VkDevice device;
     VkQueue queue;

@@ -31,10 +31,9 @@ typedef struct solder_vulkan_limits {
     uint32_t multiprocessors;       /* a guess, where the driver does not say */
     uint32_t threads, shared_bytes; /* of a workgroup */
     uint32_t groups[3];
-    uint32_t descriptors;    /* the storage buffers of one shader */
-    uint32_t argument_bytes; /* the range of a uniform buffer */
-    uint32_t range;          /* of a storage buffer; below 2^31 */
-    uint32_t alignment;      /* of a binding's offset; at least 16 */
+    uint32_t descriptors; /* of one shader, beside that of its arguments */
+    uint32_t range;       /* of a storage buffer; below 2^31 */
+    uint32_t alignment;   /* of a binding's offset; at least 16 */
 } solder_vulkan_limits;
 
 /* A storage buffer, or an array of them. */
@@ -53,7 +52,7 @@ enum {
     SOLDER_VULKAN_SUBGROUP_ID /* the size of the pipeline's full subgroups, or 1 */
 };
 
-/* Binding 0 of set 0 is a uniform buffer with the arguments, and `bindings` follow. The push
+/* Binding 0 of set 0 is a storage buffer with the arguments, and `bindings` follow. The push
  * constants are an int32_t for each of their descriptors: the byte in it at which its tensor
  * starts.
  */

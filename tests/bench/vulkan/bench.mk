@@ -13,7 +13,7 @@ $(BUILD)/bench/vulkan: $(call objects,$(VULKAN_BENCH_SOURCES) tests/bench/produc
 BENCHES += bench-vulkan
 .PHONY: bench-vulkan
 ifneq ($(and $(HAVE_VULKAN),$(HAVE_GGML),$(wildcard $(TEST_GGML)/lib/libggml-vulkan.so)),)
-test-vulkan-host: $(if $(VARIANT),,$(BUILD)/bench/vulkan)
+test-vulkan-command: $(BUILD)/bench/vulkan
 bench-vulkan: $(BUILD)/bench/vulkan
 	@$<
 else

@@ -14,7 +14,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { COMPARED = 256, MOST_COLUMNS = 8, COPIED_BYTES = 1 << 24 };
+enum {
+    COMPARED = 256,
+    MOST_COLUMNS = 8,
+    COPIED_BYTES = 1 << 24,
+    LONG_RUN = 50000 /* microseconds */
+};
 
 /* One way to cut the kernels. */
 typedef struct {
@@ -30,7 +35,7 @@ typedef struct {
     ggml_backend_t backend;
     solder_vulkan_device *device;
     Column columns[MOST_COLUMNS];
-    int column_count, row_count;
+    int column_count, row_count, replays;
 
     /* Of the current row. */
     Chain chain;
@@ -83,23 +88,23 @@ static void prepare(Bench *b, Column *column)
 }
 
 /* Both sides go by the host's clock, from the first submission to the end of the last run. */
-static float time_solder(solder_vulkan_program *program)
+static float time_solder(const Bench *b, solder_vulkan_program *program)
 {
     const int64_t start = ggml_time_us();
-    for (int i = 0; i < REPLAYS; i++)
+    for (int i = 0; i < b->replays; i++)
         check(solder_vulkan_submit(program, &error));
     check(solder_vulkan_wait(program, &error));
-    return (float)(ggml_time_us() - start) / REPLAYS;
+    return (float)(ggml_time_us() - start) / (float)b->replays;
 }
 
 static float time_stock(const Bench *b)
 {
     const int64_t start = ggml_time_us();
-    for (int i = 0; i < REPLAYS; i++)
+    for (int i = 0; i < b->replays; i++)
         need(ggml_backend_graph_compute_async(b->backend, b->chain.graph) == GGML_STATUS_SUCCESS,
              "ggml failed");
     ggml_backend_synchronize(b->backend);
-    return (float)(ggml_time_us() - start) / REPLAYS;
+    return (float)(ggml_time_us() - start) / (float)b->replays;
 }
 
 static void check_agreement(const Bench *b, const Column *column)
@@ -130,10 +135,12 @@ static void print_row(Bench *b, const char *name, const char *type, Chain chain)
         prepare(b, column);
         check_agreement(b, column);
     }
+    b->replays = 1;
+    b->replays = time_stock(b) < LONG_RUN ? REPLAYS : 1;
     for (int round = 0; round < ROUNDS; round++) {
         stock[round] = time_stock(b);
         for (Column *column = b->columns; column < b->columns + b->column_count; column++)
-            column->microseconds[round] = time_solder(column->program);
+            column->microseconds[round] = time_solder(b, column->program);
     }
     printf("%-20s%5s%7.1f%9.2f", name, type, (double)chain.bytes / 1e6,
            median(stock) / (float)chain.copies);

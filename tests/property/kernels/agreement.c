@@ -140,6 +140,21 @@ static void expect_agreement(Outcome outcome, const char *rules, long set)
         assert_contains(outcome.out, TEXT("r%d agrees with ggml", i));
 }
 
+/* The validation layer has spirv-val look at each module. */
+static void expect_agreement_on_vulkan(const char *rules, long set)
+{
+#ifdef LAVAPIPE
+    setenv("VK_ICD_FILENAMES", LAVAPIPE, true);
+    setenv("SOLDER_VULKAN_VALIDATE", "1", true);
+    for (int specialized = 0; specialized < 2; specialized++)
+        expect_agreement(SOLDER_WITH((Setup){.input = rules}, "test", "-", "-v", "--written-only",
+                                     "--device", "vulkan", specialized ? "--specialize" : NULL),
+                         rules, set);
+#else
+    (void)rules, (void)set;
+#endif
+}
+
 TEST(compiled_and_interpreted_kernels_of_random_rules_agree_with_ggml)
 {
     const long first = setting("FIRST_SET", 0);
@@ -155,6 +170,7 @@ TEST(compiled_and_interpreted_kernels_of_random_rules_agree_with_ggml)
         expect_agreement(
             SOLDER_WITH(setup, "test", "-", "-v", "--device", "interpreter", "--specialize"), rules,
             set);
+        expect_agreement_on_vulkan(rules, set);
     }
 }
 END_TEST

@@ -1,0 +1,1 @@
+$(eval $(call suite,gen/target,$(LIBGEN) $(LIBGRAMMAR) $(LIBSOLDER),-lm))
