@@ -158,7 +158,8 @@ const Subcommand EXEC_SUBCOMMAND = {
         "the first group that differs is named. A rule that has no kernel stands aside.\n"
         "The ggml must read the graph as the release that built it does. Without --ggml it is\n"
         "the one in $GGML_PREFIX, or else one that came with Solder.\n"
-        "On an NVIDIA GPU, $NVCC compiles the kernels, and the plan is launched as one graph.\n",
+        "On an NVIDIA GPU, $NVCC compiles the kernels, and the plan is launched as one graph.\n"
+        "With --device vulkan, $GLSLANG compiles them, and the plan is one command buffer.\n",
     .example = "solder exec tests/graphs/qwen3-0.6b.decode.json --threads 2",
     .run = run,
 };

@@ -36,6 +36,14 @@ endif
 else
 NOT_TIDIED += $(wildcard tests/vulkan/*/*.c)
 NO_VULKAN_TESTS := these packages are missing: $(VULKAN_LACKS); run make setup
+
+# `make setup test` is about to install them. Remaking an included file makes make look again.
+ifeq ($(AFTER_SETUP)$(MAKE_RESTARTS),setup)
+include build/after-vulkan-setup.mk
+build/after-vulkan-setup.mk: setup
+	@mkdir -p $(@D)
+	@touch $@
+endif
 endif
 
 .PHONY: test-vulkan
