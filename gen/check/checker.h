@@ -105,6 +105,9 @@ unsigned check_axes(Checker *c, const ExprList *axes); /* ALL_AXES if none is gi
 bool check_ops(Checker *c, const Pattern *pattern, Value *step);
 void check_operands(Checker *c, const Pattern *pattern, Value *step);
 
+/* `commutes = false`, which is no attribute. */
+bool is_order_setting(const Setting *setting);
+
 /* Returns NULL after a fault. `like` may be NULL; it tells what a bare name is likely to be. */
 const Term *check_term(Checker *c, const Scope *scope, const Expr *expr, const Term *like);
 const Term *check_sorted(Checker *c, const Scope *scope, const Expr *expr, Sort sort);
@@ -116,6 +119,9 @@ const Term *check_equal(Checker *c, Span span, const Term *left, const Term *rig
 const Term *check_field(Checker *c, Span span, const Value *value, Name field);
 
 /* The same from its syntax, where `.ne`, `.nb` and `.attrs` give a TERM_LIST. */
+/* `n.node`, which only a kernel's scalar can be. */
+const Term *check_node_field(Checker *c, const Expr *field);
+
 const Term *check_any_field(Checker *c, const Scope *scope, const Expr *field);
 
 /* has(), len(), same_storage(), is_weight() or an extern, whose arguments `t` types. */

@@ -19,10 +19,22 @@ static void add_scalar(Checker *c, Call *call, Span span, const char *name, cons
         APPEND(c->arena, &call->command->scalars, (Scalar){name, term});
 }
 
+static bool is_node_field(const Expr *expr)
+{
+    return expr->kind == EXPR_FIELD && same_text(expr->name.text, "node") &&
+           expr->operands.at[0]->kind == EXPR_NAME;
+}
+
 static void check_scalar(Checker *c, Call *call, const Argument *argument)
 {
     const Name name = argument->name;
     const Expr *expr = argument->value;
+    if (is_node_field(expr)) {
+        if (call->command->generated)
+            report_error(c->diagnostics, expr->span, "a generated kernel has no use for a node");
+        add_scalar(c, call, name.span, name.text, check_node_field(c, expr));
+        return;
+    }
     const Term *term = check_term(c, c->scope, expr, NULL);
     if (!term || term->kind != TERM_LIST)
         add_scalar(c, call, name.span, name.text, term);

@@ -103,7 +103,8 @@ static void check_settings(Checker *c, const Pending *pending)
         const Name name = settings->at[i].name;
         if (names_claim(&seen, name.text) != name.text)
             report_error(c->diagnostics, name.span, "'%s' is given twice", name.text);
-        check_setting(c, pending, &settings->at[i]);
+        if (!is_order_setting(&settings->at[i]))
+            check_setting(c, pending, &settings->at[i]);
     }
 }
 

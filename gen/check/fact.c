@@ -233,6 +233,35 @@ const Term *check_any_field(Checker *c, const Scope *scope, const Expr *field)
                     (Term){strides ? TERM_NB : TERM_NE, SORT_INT, field->span, .value = value});
 }
 
+/* The kernel can then read the step's op and params for itself. An attribute that has a default
+ * must still be at it, since an existing kernel may have been written before there was one. */
+static const Term *hand_over(Checker *c, Span span, const Value *step)
+{
+    mention(c, step, "op");
+    for (size_t i = 0; i < step->ops.count; i++)
+        for (size_t k = 0; k < step->ops.at[i]->attributes.count; k++)
+            if (!step->ops.at[i]->attributes.at[k].has_default)
+                mention(c, step, step->ops.at[i]->attributes.at[k].name.text);
+    return new_fact(c, TERM_TENSOR, SORT_TENSOR, span, step);
+}
+
+const Term *check_node_field(Checker *c, const Expr *field)
+{
+    const Value *value = scope_value(c, c->scope, field->operands.at[0]->name);
+    const StepList steps = value ? steps_of(c, value) : (StepList){0};
+    if (value && steps.count == 0) {
+        report_error(c->diagnostics, field->span, "'%s' is not a single step, so it has no node",
+                     value->name);
+        report_note(c->diagnostics, NOWHERE, "bind an operand with 'in', and a chain with 'out'");
+    }
+    const Term *rest = NULL;
+    for (size_t i = steps.count; i-- > 0;) {
+        const Term *node = hand_over(c, field->span, steps.at[i]);
+        rest = rest ? new_choice(c->arena, new_has(c, field->span, steps.at[i]), node, rest) : node;
+    }
+    return rest;
+}
+
 static const Term *check_has(Checker *c, Span span, const Value *value)
 {
     const StepList steps = steps_of(c, value);

@@ -107,3 +107,22 @@ bool value_ends_region(const Value *value)
             return false;
     return true;
 }
+
+bool value_commutes(const Value *step, const Op *op)
+{
+    return op->commutes && !step->as_written;
+}
+
+const TensorType *value_default_type(const OpTable *table, const Value *step)
+{
+    const TensorType *fixed = NULL;
+    for (size_t i = 0; i < step->ops.count; i++) {
+        const Term *term = step->ops.at[i]->type;
+        const TensorType *type =
+            term && term->kind == TERM_CONSTANT ? table_find_type(table, term->text) : NULL;
+        if (!type || (fixed && fixed != type))
+            return table_default_type(table);
+        fixed = type;
+    }
+    return fixed ? fixed : table_default_type(table);
+}

@@ -59,6 +59,7 @@ struct Value {
     LIST(Edge) operands; /* in the op's order; optional ones may be missing from the end */
     LIST(Use) uses;
     bool context;     /* matched, not covered */
+    bool as_written;  /* `commutes = false` */
     Window window;    /* of a view; WINDOW_SLICE on a chain means `slices` */
     int axis;         /* with WINDOW_SLICE */
     int fewest, most; /* a chain's nodes; a list's elements */
@@ -196,8 +197,15 @@ bool value_passes_through(const Value *value);
  */
 bool value_ends_region(const Value *value);
 
+/* Whether the first two operands of a step may change places, when it is this one of its ops. */
+bool value_commutes(const Value *step, const Op *op);
+
 /* f32, or the first type of a table that has none. */
 const TensorType *table_default_type(const OpTable *table);
+
+/* The strict default of a step's type: the one that the table fixes for all its ops, as i32 for
+ * argsort, or else the table's. */
+const TensorType *value_default_type(const OpTable *table, const Value *step);
 
 /* The attribute as the first of a node's ops that has it declares it, or NULL. */
 const Attribute *value_find_attribute(const Value *value, const char *name);

@@ -12,11 +12,9 @@ static const char *describe_binding(Checker *c, const Binding *binding)
 
 static const char *describe_parameter(Checker *c, const Command *command, size_t index)
 {
-    static const char *const sorts[] = {[SORT_BOOL] = "bool",
-                                        [SORT_INT] = "int",
-                                        [SORT_FLOAT] = "float",
-                                        [SORT_TYPE] = "type",
-                                        [SORT_OP] = "op"};
+    static const char *const sorts[] = {
+        [SORT_BOOL] = "bool", [SORT_INT] = "int", [SORT_FLOAT] = "float",
+        [SORT_TYPE] = "type", [SORT_OP] = "op",   [SORT_TENSOR] = "node"};
     if (index < command->bindings.count)
         return describe_binding(c, &command->bindings.at[index]);
     index -= command->bindings.count;

@@ -85,11 +85,30 @@ static bool check_repeat(Checker *c, const Pattern *pattern, const Value *step)
         fault = "only views can be repeated with '*'; a chain of nodes is written add{2,8}";
     else if (pattern->repeat == REPEAT_CHAIN && (step->ops.count > 1 || op->operands.count != 2))
         fault = "a chain is made of one op that has two operands";
-    else if (pattern->repeat >= REPEAT_ANY && pattern->settings.count > 0)
+    else if (pattern->repeat >= REPEAT_ANY && pattern->settings.count > (size_t)step->as_written)
         fault = "a repeated step takes no attributes";
     if (fault)
         report_error(c->diagnostics, pattern->span, "%s", fault);
     return !fault;
+}
+
+bool is_order_setting(const Setting *setting)
+{
+    return same_text(setting->name.text, "commutes");
+}
+
+static void check_order(Checker *c, const Setting *setting, Value *step)
+{
+    bool commutes = false;
+    for (size_t i = 0; i < step->ops.count; i++)
+        commutes |= step->ops.at[i]->commutes;
+    if (setting->value->kind != EXPR_NAME || !same_text(setting->value->name.text, "false"))
+        report_error(c->diagnostics, setting->value->span,
+                     "a rule can only forbid commuting, with 'commutes = false'");
+    else if (!commutes)
+        report_error(c->diagnostics, setting->name.span, "the operands of %s never commute",
+                     value_op_names(c->arena, step));
+    step->as_written = true;
 }
 
 bool check_ops(Checker *c, const Pattern *pattern, Value *step)
@@ -97,6 +116,9 @@ bool check_ops(Checker *c, const Pattern *pattern, Value *step)
     bool fine = true;
     for (size_t i = 0; i < pattern->names.count; i++)
         fine &= add_op(c, pattern->names.at[i], step);
+    for (size_t i = 0; fine && i < pattern->settings.count; i++)
+        if (is_order_setting(&pattern->settings.at[i]))
+            check_order(c, &pattern->settings.at[i], step);
     fine = fine && check_repeat(c, pattern, step);
     for (size_t i = 0; fine && pattern->repeat != REPEAT_CHAIN && i < step->ops.count; i++)
         fine = check_operand_count(c, pattern, step->ops.at[i]);

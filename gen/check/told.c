@@ -43,18 +43,20 @@ static bool as_truth(Logic *logic, const Term *term, Truth *truth)
     return true;
 }
 
-static void see_term(Witness *w, const Term *term)
+/* A node that is passed shows whether it is there; one that an extern is asked about does not. */
+static void see_term(Witness *w, const Term *term, bool is_passed)
 {
     Truth truth;
     if (!term)
         return;
     if (as_truth(w->logic, term, &truth))
         APPEND(w->c->arena, &w->seen, truth);
-    else if (term->kind == TERM_OP || term->kind == TERM_LEN)
+    else if (term->kind == TERM_OP || term->kind == TERM_LEN ||
+             (term->kind == TERM_TENSOR && is_passed))
         APPEND(w->c->arena, &w->seen, term->value->present);
     else
         for (size_t i = 0; i < term->operands.count; i++)
-            see_term(w, term->operands.at[i]);
+            see_term(w, term->operands.at[i], is_passed && term->sort == SORT_TENSOR);
 }
 
 static void see_command(Witness *w, const Command *command)
@@ -66,7 +68,7 @@ static void see_command(Witness *w, const Command *command)
             APPEND(w->c->arena, &w->seen, binding->value->present);
     }
     for (size_t i = 0; i < command->scalars.count; i++)
-        see_term(w, command->scalars.at[i].term);
+        see_term(w, command->scalars.at[i].term, true);
 }
 
 /* The choices that give a match, as far as has() and the optional blocks decide it. */
@@ -125,7 +127,7 @@ const Value *find_untold_step(Checker *c, const Variant *variant)
         see_command(&w, variant->commands.at[i]);
     for (size_t i = 0; i < rule->variants.count; i++)
         for (size_t k = 0; k < rule->variants.at[i]->conditions.count; k++)
-            see_term(&w, rule->variants.at[i]->conditions.at[k]);
+            see_term(&w, rule->variants.at[i]->conditions.at[k], false);
     const Truth forms = possible_forms(rule);
     for (size_t i = rule->values.count; i-- > 0;) {
         const Value *step = rule->values.at[i];

@@ -252,9 +252,9 @@ static bool store(NewTensor *a)
     Pool *pool = &graph->pool;
     solder_pool_small(pool, (tensor->src_count + info->param_count) * sizeof(int32_t));
     const TensorDetails details = {
-        .name = !info->name            ? ""
-                : graph->borrows_names ? info->name
-                                       : solder_pool_text(pool, info->name),
+        .name = !info->name       ? ""
+                : graph->sizeless ? info->name
+                                  : solder_pool_text(pool, info->name),
         .op_name = keep_op_name(a),
         .type = keep_type(a),
         .host = info->host,

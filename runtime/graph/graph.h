@@ -23,8 +23,8 @@ struct solder_graph {
     const solder_history *history; /* or NULL */
     const char *name;
     uint32_t release;
-    bool borrows_names; /* whoever adds a tensor keeps its name alive */
-    bool sizeless; /* set before the first tensor: their shapes are ignored, and none is empty */
+    /* Set before the first tensor: shapes are ignored, none is empty, and names are not copied. */
+    bool sizeless;
     uint32_t compute_count;
     uint32_t operand_count; /* summed over all tensors */
     VECTOR(solder_tensor) tensors;

@@ -172,6 +172,14 @@ double solder_command_float(const solder_command *command, size_t index)
     return scalar->kind == SOLDER_PASSED_FLOAT ? scalar->value.real : 0.0;
 }
 
+void *solder_command_passed_node(const solder_command *command, size_t index)
+{
+    const solder_graph *graph = command->plan->graph;
+    const int64_t id = solder_command_int(command, index);
+    const bool is_tensor = index < command->scalars.count && id >= 0 && id < graph->tensors.count;
+    return is_tensor ? graph->details.at[id].host : NULL;
+}
+
 bool solder_command_reads_constant(const solder_command *command, size_t index)
 {
     const solder_tensor *tensors = command->plan->graph->tensors.at;

@@ -24,14 +24,30 @@ static inline bool stores(const Trial *trial, solder_id node, solder_id window)
     return false;
 }
 
+static inline bool is_read_inside(const Trial *trial, const Edge *edge)
+{
+    const solder_id reader = edge->node[AFTER];
+    return reader != THE_WORLD && trial_covers(trial, reader);
+}
+
+/* Whether a node is covered, and only covered nodes read what it leaves in its window. */
+static bool is_private(const Trial *trial, solder_id node)
+{
+    if (!trial_covers(trial, node))
+        return false;
+    FOR_EACH_EDGE (edge, &trial->units->flow, node, AFTER)
+        if (edge->tensor == LEFTOVERS ||
+            (edge->tensor != ONLY_ORDER && !is_read_inside(trial, edge)))
+            return false;
+    return true;
+}
+
 /* The window through which an edge shows a covered value to the outside, or SOLDER_NONE. */
 static inline solder_id shown_outside(const Trial *trial, const Edge *edge)
 {
     if (edge->tensor == LEFTOVERS)
-        return edge->node[BEFORE];
-    const solder_id reader = edge->node[AFTER];
-    const bool outside = reader == THE_WORLD || !trial_covers(trial, reader);
-    return outside && edge->tensor != ONLY_ORDER ? edge->tensor : SOLDER_NONE;
+        return is_private(trial, edge->node[AFTER]) ? SOLDER_NONE : edge->node[BEFORE];
+    return !is_read_inside(trial, edge) && edge->tensor != ONLY_ORDER ? edge->tensor : SOLDER_NONE;
 }
 
 static bool writes_a_leaf(const solder_tensor *tensors, solder_id node)

@@ -74,6 +74,27 @@ static bool comes_from_outside(Trial *trial, solder_id node, solder_id operand)
     return true;
 }
 
+/* A step that writes only some rows has a value of its own if the rest are its destination's, and
+ * the group has just computed that. In memory it would be only those rows, so it is not stored. */
+static bool scatters_into_own_value(const Trial *trial, solder_id id, const solder_op_info *op)
+{
+    const solder_tensor *tensors = trial->group.scene.tensors, *step = &tensors[id];
+    for (uint32_t i = 0; i < trial->outs.count; i++)
+        if (trial->outs.at[i].tensor->origin == id)
+            return false;
+    for (uint32_t i = 0; i < step->src_count; i++) {
+        const bool is_destination = op->destination >> i & 1U && step->src[i] != SOLDER_NONE;
+        if (!is_destination || tensors[step->src[i]].origin != step->base ||
+            !trial_covers(trial, step->base))
+            continue;
+        FOR_EACH_EDGE (edge, &trial->units->flow, id, BEFORE)
+            if (edge->tensor == LEFTOVERS && edge->node[BEFORE] != step->base)
+                return false;
+        return true;
+    }
+    return false;
+}
+
 static bool comes_from_its_step(const Trial *trial, solder_id node, solder_id operand)
 {
     const solder_scene *scene = &trial->group.scene;
@@ -83,7 +104,8 @@ static bool comes_from_its_step(const Trial *trial, solder_id node, solder_id op
         return false;
     if (!is_rewritten(trial, read))
         return true;
-    if (solder_dialect_op(scene->graph->dialect, step->op)->flags & SOLDER_OP_IS_PARTIAL)
+    const solder_op_info *op = solder_dialect_op(scene->graph->dialect, step->op);
+    if (op->flags & SOLDER_OP_IS_PARTIAL && !scatters_into_own_value(trial, read->origin, op))
         return false;
     FOR_EACH_EDGE (edge, &trial->units->flow, node, BEFORE)
         if (edge->tensor == operand && edge->node[BEFORE] != read->origin)

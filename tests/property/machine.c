@@ -274,13 +274,25 @@ static void find_sources(const Machine *m, size_t group, solder_id operand, Sour
             sources->at[sources->count++] = r;
 }
 
+/* Where a scatter writes nothing it shows its destination, if the same kernel computed that. */
+static uint64_t value_of_step(const Machine *m, solder_id step, Cells cell)
+{
+    const Tensor *node = &m->tensors[step];
+    if (result_cells(m->tensors, step) >> cell & 1U)
+        return cell_value(m->results[step], cell);
+    if (node->op != SET_ROWS || !(node->cells >> cell & 1U))
+        return POISON;
+    const solder_id destination = m->tensors[node->src[2]].origin;
+    const bool is_own = destination != step && m->groups[destination] == m->groups[step];
+    return is_own ? value_of_step(m, destination, cell) : POISON;
+}
+
 static uint64_t fetch_as_the_rule_says(const Machine *m, const Sources *sources, solder_id step,
                                        Cells cell)
 {
     uint64_t value = sources->count > 0 ? sources->at[0]->cells[cell] : POISON;
     if (step != NONE)
-        value = result_cells(m->tensors, step) >> cell & 1U ? cell_value(m->results[step], cell)
-                                                            : POISON;
+        value = value_of_step(m, step, cell);
     for (int i = 0; i < sources->count; i++)
         if (sources->at[i]->cells[cell] != value)
             return POISON;

@@ -80,13 +80,22 @@ void naive_start(Selection *selection, const Graph *graph, bool placed)
     for (const Sight *(sight) = (trial)->selection->sights; \
          (sight) < (trial)->selection->sights + (trial)->selection->sight_count; (sight)++)
 
+static bool is_private(const Trial *t, solder_id node)
+{
+    FOR_EACH_SIGHT (sight, t)
+        if (sight->writer == node &&
+            (sight->window == NONE || sight->reader == NONE || !t->covers[sight->reader]))
+            return false;
+    return t->covers[node];
+}
+
 /* The window through which a sight shows a covered value to the outside, or NONE. */
 static solder_id shown_outside(const Trial *t, const Sight *sight)
 {
     if (!t->covers[sight->writer])
         return NONE;
     if (sight->window == NONE)
-        return sight->writer;
+        return is_private(t, sight->reader) ? NONE : sight->writer;
     return sight->reader == NONE || !t->covers[sight->reader] ? sight->window : NONE;
 }
 
@@ -210,6 +219,18 @@ static bool is_left_to_domain(const Trial *t, const Tensor *node, solder_id oper
            !is_supplied(t, operand);
 }
 
+static bool scatters_into_own_value(const Trial *t, solder_id id)
+{
+    const Tensor *step = &t->tensors[id];
+    FOR_EACH_BOUND (out, t)
+        if (is_out(t, out) && t->tensors[out->id].origin == id)
+            return false;
+    FOR_EACH_SIGHT (sight, t)
+        if (sight->reader == id && sight->window == NONE && sight->writer != step->base)
+            return false;
+    return t->covers[step->base] && t->tensors[step->src[2]].origin == step->base;
+}
+
 static bool is_wired(const Trial *t, solder_id node, solder_id operand)
 {
     const solder_id step = t->tensors[operand].origin;
@@ -221,7 +242,7 @@ static bool is_wired(const Trial *t, solder_id node, solder_id operand)
             return false;
     if (!t->covers[step])
         return is_supplied(t, operand);
-    return t->tensors[step].op != SET_ROWS &&
+    return (t->tensors[step].op != SET_ROWS || scatters_into_own_value(t, step)) &&
            tensor_contains(&t->tensors[step], &t->tensors[operand]);
 }
 

@@ -56,6 +56,8 @@ static void choose_operands(Author *a, Value *node)
     for (int i = 1; i < node->operand_count; i++) {
         if (op == ROPE && a->full && chance(a->random, 60))
             node->operands[i] = add(a, (Value){.kind = FREE, .nullable = true});
+        else if (op == SET_ROWS && i == 2 && chance(a->random, 50))
+            node->operands[i] = a->last; /* a scatter into the group's own value */
         else
             node->operands[i] = chance(a->random, 75) ? new_free(a) : any_bit(a->random, a->named);
     }

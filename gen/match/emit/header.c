@@ -23,11 +23,9 @@ typedef struct {
     Writer fields, statements;
 } Record;
 
-static const char *const sort_types[] = {[SORT_BOOL] = "bool",
-                                         [SORT_INT] = "int64_t",
-                                         [SORT_FLOAT] = "float",
-                                         [SORT_TYPE] = "solder_type",
-                                         [SORT_OP] = "solder_op"};
+static const char *const sort_types[] = {
+    [SORT_BOOL] = "bool",        [SORT_INT] = "int64_t",  [SORT_FLOAT] = "float",
+    [SORT_TYPE] = "solder_type", [SORT_OP] = "solder_op", [SORT_TENSOR] = "solder_id"};
 
 static const char *field_name(Record *record, const char *name)
 {
@@ -75,10 +73,19 @@ static void add_binding(Header *h, Record *record, const Binding *binding, size_
     write_line(&record->statements, "args.%s = %s;", name, value);
 }
 
-static void add_scalar(Record *record, const Scalar *scalar, size_t index)
+static void add_scalar(Header *h, Record *record, const Scalar *scalar, size_t index)
 {
     const Sort sort = scalar->term->sort;
     const char *name = field_name(record, scalar->name);
+    if (sort == SORT_TENSOR && record->form == AS_HOST_TENSORS) {
+        const char *type = h->program->table->host_type;
+        write_line(&record->fields, "const %s *%s; /* its data may never be written */", type,
+                   name);
+        write_line(&record->statements,
+                   "args.%s = (const %s *)solder_command_passed_node(command, %zu);", name, type,
+                   index);
+        return;
+    }
     write_line(&record->fields, "%s %s;", sort_types[sort], name);
     write_line(&record->statements, "args.%s = (%s)solder_command_%s(command, %zu);", name,
                sort_types[sort], sort == SORT_FLOAT ? "float" : "int", index);
@@ -98,7 +105,7 @@ static void emit_record(Header *h, const Kernel *kernel, Form form)
         add_binding(h, &record, &command->bindings.at[i], i);
     }
     for (size_t i = 0; i < command->scalars.count; i++)
-        add_scalar(&record, &command->scalars.at[i], i);
+        add_scalar(h, &record, &command->scalars.at[i], i);
 
     Writer *writer = h->writer;
     const char *stem = arena_format(h->arena, "%s_%s", h->prefix, kernel->name);

@@ -98,7 +98,7 @@ static bool may_commute(Use use)
         node->operands.at[0].value == node->operands.at[1].value)
         return false;
     for (size_t i = 0; i < node->ops.count; i++)
-        if (node->ops.at[i]->commutes)
+        if (value_commutes(node, node->ops.at[i]))
             return true;
     return false;
 }
@@ -179,7 +179,7 @@ static void check_slices(Frame *frame, const Value *value, const Code *chain)
 
 static const char *chain_flags(const Value *chain)
 {
-    if (chain->ops.at[0]->commutes)
+    if (value_commutes(chain, chain->ops.at[0]))
         return chain_list(chain) ? "SOLDER_COMMUTING" : "SOLDER_COMMUTING | SOLDER_OVER_VIEWS";
     return chain_list(chain) ? "0" : "SOLDER_OVER_VIEWS";
 }

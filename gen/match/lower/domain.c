@@ -113,7 +113,7 @@ static bool binds_whenever_there(Domain *d, const Binding *binding, const Value 
 static void check_step_type(Domain *d, Subject step, const Code *unless_bound)
 {
     Frame *frame = d->frame;
-    const TensorType *type = table_default_type(frame->table);
+    const TensorType *type = value_default_type(frame->table, step.value);
     demand(d, step,
            both(frame, CODE(frame, "$[$].type != $", frame->t, step.id, type_code(frame, type)),
                 unless_bound),
@@ -135,7 +135,7 @@ static void check_result_type(Domain *d, Subject step)
             binds_whenever_there(d, binding, step.value))
             return;
         if (binding->types.count != 1 ||
-            binding->types.at[0] != table_default_type(d->frame->table))
+            binding->types.at[0] != value_default_type(d->frame->table, step.value))
             unless_bound = both(
                 d->frame, unless_bound,
                 CODE(d->frame, "!solder_shows($, $, $)", d->frame->t, d->bound->at[i].id, step.id));

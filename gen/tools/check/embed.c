@@ -20,20 +20,20 @@ static bool shares_an_op(const Value *a, const Value *b)
     return false;
 }
 
-static bool is_alike(const Value *ours, const Value *theirs)
-{
-    if (ours->kind != theirs->kind || ours->context != theirs->context ||
-        !shares_an_op(ours, theirs))
-        return false;
-    return ours->window == theirs->window && ours->axis == theirs->axis;
-}
-
 static bool commutes(const Value *step)
 {
     for (size_t i = 0; i < step->ops.count; i++)
-        if (!step->ops.at[i]->commutes)
+        if (!value_commutes(step, step->ops.at[i]))
             return false;
     return step->kind == VALUE_NODE;
+}
+
+static bool is_alike(const Value *ours, const Value *theirs)
+{
+    if (ours->kind != theirs->kind || ours->context != theirs->context ||
+        (ours->as_written && commutes(theirs)) || !shares_an_op(ours, theirs))
+        return false;
+    return ours->window == theirs->window && ours->axis == theirs->axis;
 }
 
 /* Two steps on one node, or an `in` on a covered node, would be refused. */

@@ -92,7 +92,7 @@ static void imply_type(ClaimCollector *im, const Value *value)
     const Term type = {.kind = TERM_TYPE, .sort = SORT_TYPE, .value = value};
     if (value_is_covered(value) && !form_mentions(im->form, value, "type") &&
         !is_shown(im->form, value))
-        imply(im, or_named(im, NULL, type, table_default_type(im->form->table)->name));
+        imply(im, or_named(im, NULL, type, value_default_type(im->form->table, value)->name));
     for (int out = 0; out < 2; out++) {
         const Binding *binding = form_binding(im->form, value, out);
         const Term *any = NULL;

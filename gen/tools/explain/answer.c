@@ -81,7 +81,7 @@ static bool graph_has(const solder_graph *graph, const Value *step)
 static const char *find_short_chain(const Outcomes *outcomes, const Value *chain)
 {
     const solder_graph *graph = outcomes->graph;
-    const uint32_t sides = chain->ops.at[0]->commutes ? 2 : 1;
+    const uint32_t sides = value_commutes(chain, chain->ops.at[0]) ? 2 : 1;
     int *lengths = arena_alloc(outcomes->arena, solder_graph_count(graph), sizeof *lengths);
     solder_id longest = 0;
     for (solder_id id = 0; (size_t)id < solder_graph_count(graph); id++) {

@@ -99,10 +99,8 @@ static bool adopt_graph(const solder_ggml *fusion, CachedPlan *cached, struct gg
         return false;
     detach(fusion, cached);
     solder_graph *described = cached->planned.graph;
-    for (uint32_t id = 0; id < described->details.count; id++) {
+    for (uint32_t id = 0; id < described->details.count; id++)
         described->details.at[id].host = cached->snapshot.tensors[id].tensor;
-        described->details.at[id].name = cached->snapshot.tensors[id].tensor->name;
-    }
     return true;
 }
 

@@ -181,25 +181,24 @@ static solder_status describe_member(Description *d, solder_id id)
     return add_or_disown(d, &info);
 }
 
-static bool open_description(Description *d, Detail detail)
+static bool open_description(Description *d, bool sized)
 {
     solder_graph *graph = d->graph;
-    graph->sizeless = detail == DESCRIBE_STRUCTURE;
-    graph->borrows_names = detail != DESCRIBE_TO_KEEP;
+    graph->sizeless = !sized;
     return RESERVE(&graph->pool, &graph->tensors, d->index->entries.count) &&
            RESERVE(&graph->pool, &graph->details, d->index->entries.count) &&
            (graph->sizeless || solder_spaces_find(&d->spaces, &d->pool, d->index));
 }
 
 solder_status solder_describe(Describer *describer, struct ggml_cgraph *graph,
-                              const TensorIndex *index, const char *name, Detail detail,
+                              const TensorIndex *index, const char *name, bool sized,
                               solder_graph **described, solder_error *error)
 {
     const solder_allocator *allocator = describer->options->allocator;
     Description d = {describer, graph, index, .pool = solder_pool(allocator), .error = error};
     d.graph = solder_graph_create(describer->dialect, name, describer->abi.release, allocator);
     solder_status status =
-        d.graph && open_description(&d, detail) ? SOLDER_OK : solder_fail_memory(error);
+        d.graph && open_description(&d, sized) ? SOLDER_OK : solder_fail_memory(error);
     for (uint32_t id = 0; id < index->entries.count && status == SOLDER_OK; id++)
         status = describe_member(&d, (solder_id)id);
     solder_pool_release(&d.pool);

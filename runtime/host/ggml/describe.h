@@ -30,15 +30,10 @@ solder_status solder_describer_init(Describer *describer, const solder_dialect *
 
 solder_op solder_op_of_node(Describer *describer, const struct ggml_tensor *node);
 
-typedef enum {
-    DESCRIBE_STRUCTURE, /* nothing that may change from one batch to the next; every node runs */
-    DESCRIBE_TO_PLAN,   /* everything, but the names stay the tensors' own */
-    DESCRIBE_TO_KEEP    /* a graph that outlasts the tensors */
-} Detail;
-
-/* Each tensor gets its id in the index, and its address if it has one. */
+/* Each tensor gets its id in the index, and its address if it has one. Unless `sized`, it gets
+ * nothing that may change from one batch to the next, and every node runs. */
 solder_status solder_describe(Describer *describer, struct ggml_cgraph *graph,
-                              const TensorIndex *index, const char *name, Detail detail,
+                              const TensorIndex *index, const char *name, bool sized,
                               solder_graph **described, solder_error *error);
 
 /* A chain of unknown ops, one for each node that computes. It exists whatever is wrong with the

@@ -10,14 +10,14 @@ bool solder_is_idle(solder_ggml *fusion, const struct ggml_tensor *node)
 }
 
 static solder_status index_and_describe(solder_ggml *fusion, struct ggml_cgraph *graph,
-                                        const char *name, Detail detail, Pool *pool,
-                                        TensorIndex *index, solder_graph **described)
+                                        const char *name, Pool *pool, TensorIndex *index,
+                                        solder_graph **described)
 {
     *described = NULL;
     solder_status status =
         solder_index_tensors(index, pool, graph, fusion->pins_in_place, &fusion->error);
     if (status == SOLDER_OK)
-        status = solder_describe(&fusion->describer, graph, index, name, detail, described,
+        status = solder_describe(&fusion->describer, graph, index, name, true, described,
                                  &fusion->error);
     if (status == SOLDER_OK)
         fusion->error = (solder_error){SOLDER_OK, ""};
@@ -29,8 +29,7 @@ solder_status solder_ggml_describe(solder_ggml *fusion, struct ggml_cgraph *grap
 {
     Pool pool = solder_pool(fusion->options.allocator);
     TensorIndex index;
-    const solder_status status =
-        index_and_describe(fusion, graph, name, DESCRIBE_TO_KEEP, &pool, &index, described);
+    const solder_status status = index_and_describe(fusion, graph, name, &pool, &index, described);
     solder_pool_release(&pool);
     return status;
 }
@@ -53,7 +52,7 @@ solder_status solder_fusion_plan(solder_ggml *fusion, struct ggml_cgraph *graph,
     const solder_plan_options options = solder_fusion_options(fusion, placed);
     planned->plan = NULL;
     const solder_status status =
-        index_and_describe(fusion, graph, "ggml", DESCRIBE_TO_PLAN, pool, index, &planned->graph);
+        index_and_describe(fusion, graph, "ggml", pool, index, &planned->graph);
     if (status != SOLDER_OK)
         return status;
     return solder_planner_plan(fusion->planner, planned->graph, &options, &planned->plan,

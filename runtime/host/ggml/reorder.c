@@ -150,9 +150,8 @@ static solder_status fill_topology(solder_ggml *fusion, struct ggml_cgraph *grap
     Pool pool = solder_pool(fusion->options.allocator);
     Reordering s = {.topology = topology, .pool = &pool, .index = &topology->structure.index};
     solder_graph *described;
-    solder_status status = solder_describe(
-        &fusion->describer, graph, s.index, "ggml",
-        needs_sizes(fusion) ? DESCRIBE_TO_PLAN : DESCRIBE_STRUCTURE, &described, &fusion->error);
+    solder_status status = solder_describe(&fusion->describer, graph, s.index, "ggml",
+                                           needs_sizes(fusion), &described, &fusion->error);
     if (status == SOLDER_OK) {
         s.tensors = described->tensors.at;
         status = solder_outline(&s.outline, &pool, fusion->planner, described, &options,

@@ -82,6 +82,10 @@ size_t solder_command_scalar_count(const solder_command *command);
 int64_t solder_command_int(const solder_command *command, size_t index);
 double solder_command_float(const solder_command *command, size_t index);
 
+/* The host's own tensor for a scalar that is `n.node`, whose integer is its id; NULL if it is
+ * absent. Its op, params, shape and operands may be read, but its data only if it is also bound. */
+void *solder_command_passed_node(const solder_command *command, size_t index);
+
 #ifdef __cplusplus
 }
 #endif

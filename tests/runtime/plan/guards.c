@@ -60,6 +60,15 @@ TEST(a_partial_overwrite_leaves_the_rest_to_be_read)
     finish(outcome);
 }
 
+TEST(a_partial_overwrite_that_nobody_reads_is_still_an_outsider)
+{
+    const Norm f = norm_then_mul();
+    const solder_id store = toy_set_rows(f.graph, f.x, f.w, f.n);
+    const Outcome outcome = plan_toy(f.graph);
+    assert_refused(outcome, SOLDER_GUARD_OUTSIDE_READER, f.n, store);
+    finish(outcome);
+}
+
 TEST(a_write_to_state_must_be_stored)
 {
     solder_graph *graph = toy_graph();

@@ -65,3 +65,38 @@ TEST(names_that_c_reserves_still_work)
     ck_assert_int_eq(args.this__2, LANGUAGE_TYPE_F32);
 }
 END_TEST
+
+#define NORMED "x = input f32[8] w = input f32[8] n = norm(x, eps = 0.5) "
+
+TEST(a_covered_node_is_handed_over_by_name_and_an_absent_one_is_null)
+{
+    language_by_node_tensors args =
+        language_by_node_args(solder_plan_at(plan_with("by_node", NORMED "m = mul(n, w)"), 0));
+    ck_assert_str_eq(args.norm->name, "n");
+    ck_assert_str_eq(args.product->name, "m");
+    ck_assert_ptr_null(args.scale);
+
+    const solder_plan *plan = plan_with("by_node", NORMED "y = scale(mul(n, w), factor = 2)");
+    ck_assert_str_eq(language_by_node_args(solder_plan_at(plan, 0)).scale->name, "y");
+    ck_assert_uint_eq(solder_command_binding_count(solder_plan_at(plan, 0)), 3);
+}
+END_TEST
+
+TEST(a_node_that_is_handed_over_keeps_its_strict_defaults)
+{
+    const solder_plan *plan =
+        plan_with("by_node", NORMED "y = scale(mul(n, w), factor = 2, bias = 1)");
+    ck_assert_uint_eq(solder_plan_count(plan), 2);
+    ck_assert_ptr_null(language_by_node_args(solder_plan_at(plan, 0)).scale);
+}
+END_TEST
+
+TEST(a_step_or_a_chain_that_may_not_commute_matches_only_as_written)
+{
+    assert_outcome("by_node", NORMED "m = mul(w, n)", "miss: n is rms_norm|norm");
+    ck_assert_uint_eq(solder_plan_count(plan_with("sum_as_written", SUM)), 1);
+    const char *commuted = "a = input f32[8] b = input f32[8] y = add(a, add(a, b))";
+    ck_assert_uint_eq(solder_plan_count(plan_with("sum_as_written", commuted)), 2);
+    ck_assert_uint_eq(solder_plan_count(plan_with("sum_of", commuted)), 1);
+}
+END_TEST

@@ -119,3 +119,37 @@ TEST(a_generated_kernel_gets_only_the_shapes_that_it_assumes)
                    "domain: s and c have as many elements");
 }
 END_TEST
+
+#define FILLED \
+    "t = input f32[4, 4] x = input f32[4, 2] rows = input i32[2] f = fill(t, value = -inf) "
+#define SCATTERED FILLED "m = set_rows(x, rows, f) y = neg(m) "
+
+TEST(a_scatter_into_the_groups_own_value_fuses_until_any_of_it_leaves)
+{
+    assert_outcome("scattered", SCATTERED, "scattered(x rows t y)");
+    assert_outcome("scattered", SCATTERED "z = abs(m)", "outside-reader");
+    assert_outcome("scattered", SCATTERED "z = abs(f)", "outside-reader");
+    assert_outcome("scattered", SCATTERED "again = set_rows(x, rows, m) z = abs(again)",
+                   "outside-reader");
+    assert_outcome("scattered_and_stored", SCATTERED "z = abs(m)", "outside-reader");
+}
+END_TEST
+
+TEST(a_scatter_that_is_an_operand_is_not_also_stored)
+{
+    assert_outcome("scattered_and_stored", SCATTERED, "wiring");
+}
+END_TEST
+
+TEST(a_scatter_that_is_an_operand_goes_into_nothing_but_the_groups_own_value)
+{
+    assert_outcome("scattered_into_any", FILLED "y = add(set_rows(x, rows, f), neg(t))", "wiring");
+}
+END_TEST
+
+TEST(a_scatter_may_not_keep_what_an_outsider_wrote_since)
+{
+    assert_outcome("scattered", FILLED "other = cpy(t, f) m = set_rows(x, rows, f) y = neg(m)",
+                   "wiring");
+}
+END_TEST
