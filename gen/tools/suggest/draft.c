@@ -3,15 +3,21 @@
 #include "gen/check/rule.h"
 #include "runtime/graph/window.h"
 
+#include <inttypes.h>
 #include <solder/shapes.h>
 
 #define TEXT(draft, ...) arena_format((draft)->arena, __VA_ARGS__)
-#define FOR_EACH_PLACE(place, draft)                   \
-    for (const Place *(place) = (draft)->motif.places; \
-         (place) < (draft)->motif.places + (draft)->motif.count; (place)++)
 
 /* With more attributes than this, an op passes them all at once. */
 enum { FEW_ATTRIBUTES = 4 };
+
+/* A rule with more steps than this is named for its first and its last. */
+enum { FEW_STEPS = 4 };
+
+static const Place *end_of(const Draft *draft)
+{
+    return draft->motif.places + draft->motif.count;
+}
 
 const Op *draft_op(const Draft *draft, size_t step)
 {
@@ -30,7 +36,7 @@ static void name_operands(Draft *draft, size_t step)
     for (size_t i = 0; i < op->operands.count; i++) {
         const Link link = draft->wiring->links[step][i];
         const char **name = link.kind == LINK_INPUT         ? &draft->inputs[link.index]
-                            : link.kind == LINK_DESTINATION ? &draft->destination
+                            : link.kind == LINK_DESTINATION ? &draft->destinations[step]
                                                             : NULL;
         const bool is_w = op->commutes && link.kind == LINK_INPUT && is_weight(draft, link.index);
         if (name && !*name)
@@ -38,23 +44,33 @@ static void name_operands(Draft *draft, size_t step)
     }
 }
 
+static const char *name_rule(const Draft *draft)
+{
+    const size_t count = draft->wiring->step_count;
+    if (count > FEW_STEPS)
+        return TEXT(draft, "%s_to_%s", draft_op(draft, 0)->name.text,
+                    draft_op(draft, count - 1)->name.text);
+    const char *name = NULL;
+    for (size_t step = 0; step < count; step++)
+        name = joined(draft->arena, name, "_", draft_op(draft, step)->name.text);
+    return name;
+}
+
 Draft draft_new(Arena *arena, Motif motif, Names *rule_names)
 {
     Draft draft = {arena, motif.places->sample->table, motif, &motif.places->wiring,
                    .names.arena = arena};
     const size_t count = draft.wiring->step_count;
-    for (size_t step = 0; step < count; step++) {
+    for (size_t step = 0; step < count; step++)
         draft.steps[step] =
             names_claim(&draft.names, step + 1 == count ? "y" : TEXT(&draft, "t%zu", step + 1));
-        draft.name = joined(arena, draft.name, "_", draft_op(&draft, step)->name.text);
-    }
     for (size_t step = 0; step < count; step++)
         name_operands(&draft, step);
-    draft.name = names_claim(rule_names, draft.name);
+    draft.name = names_claim(rule_names, name_rule(&draft));
     return draft;
 }
 
-const char *draft_call(const Draft *draft, size_t step, const char *const *reshaped)
+const char *draft_call(const Draft *draft, size_t step, const char *const *viewed, bool swapped)
 {
     const Op *op = draft_op(draft, step);
     const Link *links = draft->wiring->links[step];
@@ -62,31 +78,57 @@ const char *draft_call(const Draft *draft, size_t step, const char *const *resha
     while (count > 0 && links[count - 1].kind == LINK_ABSENT)
         count--;
     const char *operands = "";
-    for (size_t i = 0; i < count; i++) {
+    for (size_t k = 0; k < count; k++) {
+        const size_t i = swapped && k < 2 ? 1 - k : k;
         const uint8_t kind = links[i].kind;
         operands = joined(draft->arena, operands, ", ",
-                          reshaped[i]           ? reshaped[i]
+                          viewed[i]             ? viewed[i]
                           : kind == LINK_ABSENT ? "_"
                           : kind == LINK_INPUT  ? draft->inputs[links[i].index]
                           : kind == LINK_STEP   ? draft->steps[links[i].index]
-                                                : draft->destination);
+                                                : draft->destinations[step]);
     }
     return TEXT(draft, "%s(%s", op->name.text, operands);
 }
 
-static const char *spell_step(const Draft *draft, size_t step)
+static const char *spell_reshapes(const Draft *draft, const char *operand)
 {
     const char *views = NULL;
     for (size_t i = 0; i < draft->table->ops.count; i++)
         if (op_reshapes(&draft->table->ops.at[i]))
             views = joined(draft->arena, views, "|", draft->table->ops.at[i].name.text);
-    const char *reshaped[MOTIF_OPERANDS] = {0};
+    return TEXT(draft, "%s*(%s)", views, operand);
+}
+
+/* An operand that is another step. */
+static const char *spell_edge(const Draft *draft, size_t step, size_t operand)
+{
+    const Link link = draft->wiring->links[step][operand];
+    bool is_viewed = false, repeats = false;
+    for (const Place *place = draft->motif.places; place < end_of(draft); place++) {
+        const solder_id id = place_operand(place, step, operand);
+        const solder_tensor *tensors = place->sample->graph->tensors.at;
+        is_viewed |= id != place->nodes[link.index];
+        repeats |= !solder_same_shape(&tensors[id], &tensors[place->nodes[step]]);
+    }
+    const char *text = draft->steps[link.index];
+    for (size_t i = link.view_count; i-- > 0;)
+        text = TEXT(draft, "%s(%s)",
+                    draft->table->ops.at[link.views[i] - SOLDER_OP_FIRST].name.text, text);
+    if (is_viewed && link.view_count == 0)
+        text = spell_reshapes(draft, text);
+    return repeats && operand_may_repeat(draft_op(draft, step), operand)
+               ? TEXT(draft, "broadcast %s", text)
+               : text;
+}
+
+static const char *spell_step(const Draft *draft, size_t step)
+{
+    const char *viewed[MOTIF_OPERANDS] = {0};
     for (size_t i = 0; i < MOTIF_OPERANDS; i++)
-        FOR_EACH_PLACE(place, draft)
-    if (!reshaped[i] && place_reshapes(place, step, i))
-        reshaped[i] =
-            TEXT(draft, "%s*(%s)", views, draft->steps[draft->wiring->links[step][i].index]);
-    return TEXT(draft, "%s = %s)\n", draft->steps[step], draft_call(draft, step, reshaped));
+        if (draft->wiring->links[step][i].kind == LINK_STEP)
+            viewed[i] = spell_edge(draft, step, i);
+    return TEXT(draft, "%s = %s)\n", draft->steps[step], draft_call(draft, step, viewed, false));
 }
 
 /* ---- Bindings ---- */
@@ -96,18 +138,32 @@ static const solder_tensor *bound_tensor(const Place *place, bool out, size_t in
     return tensor_at(place->sample->graph, out ? place->nodes[index] : place->inputs[index]);
 }
 
+static bool takes_input(const Draft *draft, size_t step, size_t operand, size_t input)
+{
+    const Link link = draft->wiring->links[step][operand];
+    return link.kind == LINK_INPUT && link.index == input;
+}
+
+static bool is_matrix(const Draft *draft, size_t input)
+{
+    for (size_t step = 0; step < draft->wiring->step_count; step++)
+        if (takes_input(draft, step, 0, input) && op_is_product(draft_op(draft, step)))
+            return true;
+    return false;
+}
+
 static const char *spell_types(const Draft *draft, bool out, size_t index)
 {
     const TensorType *types = draft->table->types.at;
     bool *seen = arena_alloc(draft->arena, draft->table->types.count, sizeof *seen);
     const char *list = "";
     bool only_default = true;
-    /* `any` would take the matches of a generated rule for the same steps on floats. */
-    const bool has_twin = !out && draft->wiring->quantized >> index & 1U;
-    FOR_EACH_PLACE(place, draft)
+    if (!out && draft->motif.generates && is_matrix(draft, index))
+        return "any";
+    for (const Place *place = draft->motif.places; place < end_of(draft); place++)
     {
         const solder_type type = bound_tensor(place, out, index)->type;
-        if (type == SOLDER_TYPE_UNKNOWN || (types[type].block_elements > 1 && !has_twin))
+        if (type == SOLDER_TYPE_UNKNOWN || (types[type].block_elements > 1 && !out))
             return "any";
         if (!seen[type])
             list = joined(draft->arena, list, "|", types[type].name.text);
@@ -120,15 +176,9 @@ static const char *spell_types(const Draft *draft, bool out, size_t index)
 static const char *spell_layout(const Draft *draft, bool out, size_t index)
 {
     uint32_t flags = SOLDER_CONTIGUOUS | SOLDER_ROWS;
-    FOR_EACH_PLACE(place, draft)
+    for (const Place *place = draft->motif.places; place < end_of(draft); place++)
     flags &= bound_tensor(place, out, index)->flags;
     return flags & SOLDER_CONTIGUOUS ? "" : flags & SOLDER_ROWS ? " rows" : " strided";
-}
-
-static bool takes_input(const Draft *draft, size_t step, size_t operand, size_t input)
-{
-    const Link link = draft->wiring->links[step][operand];
-    return link.kind == LINK_INPUT && link.index == input;
 }
 
 /* A weight that fits one token is repeated as soon as there are two. */
@@ -139,7 +189,7 @@ static bool is_repeated(const Draft *draft, size_t input)
             if (!takes_input(draft, step, i, input) ||
                 !operand_may_repeat(draft_op(draft, step), i))
                 continue;
-            FOR_EACH_PLACE(place, draft)
+            for (const Place *place = draft->motif.places; place < end_of(draft); place++)
             if (is_weight(draft, input) || !solder_same_shape(bound_tensor(place, false, input),
                                                               bound_tensor(place, true, step)))
                 return true;
@@ -166,13 +216,13 @@ static bool lies_on(const Place *place, size_t step, size_t input)
            a->address + out->offset == b->address + in->offset && solder_windows_congruent(out, in);
 }
 
-/* Only where the graphs call for it, since it is a promise that the kernel must keep. */
+/* Only where the graphs call for it, since it is a promise that the user's kernel must keep. */
 static const char *spell_reuses(const Draft *draft, size_t step)
 {
     const char *list = NULL;
-    for (size_t input = 0; input < draft->wiring->input_count; input++) {
+    for (size_t input = 0; input < draft->wiring->input_count && !draft->motif.generates; input++) {
         bool reuses = false;
-        FOR_EACH_PLACE(place, draft)
+        for (const Place *place = draft->motif.places; place < end_of(draft); place++)
         reuses |= lies_on(place, step, input);
         if (reuses && !is_multiplied(draft, input))
             list = joined(draft->arena, list, ", ", draft->inputs[input]);
@@ -198,9 +248,8 @@ static const char *spell_bindings(const Draft *draft)
         list = joined(draft->arena, list, ", ", spell_binding(draft, "in", false, i));
     for (size_t step = 0; step < draft->wiring->step_count; step++) {
         size_t needed = 0;
-        FOR_EACH_PLACE(place, draft)
-        needed += step + 1 == draft->wiring->step_count ||
-                  is_read_outside(place->sample, place_nodes(place), place->nodes[step]);
+        for (const Place *place = draft->motif.places; place < end_of(draft); place++)
+        needed += must_be_stored(place->sample, place_nodes(place), place->nodes[step]);
         if (needed > 0)
             list = joined(
                 draft->arena, list, ", ",
@@ -213,7 +262,7 @@ static const char *spell_bindings(const Draft *draft)
 
 static bool needs_passing(const Draft *draft, size_t step, const Attribute *attribute)
 {
-    FOR_EACH_PLACE(place, draft)
+    for (const Place *place = draft->motif.places; place < end_of(draft); place++)
     {
         const solder_tensor *node = bound_tensor(place, true, step);
         const double value = attribute->is_float ? (double)solder_param_float(node, attribute->slot)
@@ -248,13 +297,15 @@ static const char *spell_scalars(const Draft *draft)
     return list;
 }
 
-const char *draft_rule(const Draft *draft, bool generates)
+const char *draft_rule(const Draft *draft)
 {
     const char *steps = "";
     for (size_t step = 0; step < draft->wiring->step_count; step++)
         steps = TEXT(draft, "%s%s", steps, spell_step(draft, step));
-    const char *command = generates ? TEXT(draft, "generate(%s)", spell_bindings(draft))
+    const char *command = draft->motif.generates ? TEXT(draft, "generate(%s)", spell_bindings(draft))
                                     : TEXT(draft, "emit %s(%s%s)", draft->name,
                                            spell_bindings(draft), spell_scalars(draft));
-    return TEXT(draft, "rule %s {\n%s%s\n}\n", draft->name, steps, command);
+    const int64_t priority = draft->motif.priority;
+    return TEXT(draft, "rule %s%s {\n%s%s\n}\n", draft->name,
+                priority ? TEXT(draft, " priority %" PRId64, priority) : "", steps, command);
 }

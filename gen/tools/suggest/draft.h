@@ -3,7 +3,15 @@
 #define GEN_TOOLS_SUGGEST_DRAFT_H
 
 #include "gen/text/names.h"
-#include "gen/tools/suggest/motif.h"
+#include "gen/tools/suggest/place.h"
+
+/* What a suggested rule is made from. */
+typedef struct {
+    const Place *places; /* with one wiring */
+    size_t count;
+    int64_t priority;
+    bool generates; /* or else it emits a kernel of the user's */
+} Motif;
 
 typedef struct {
     Arena *arena;
@@ -11,7 +19,7 @@ typedef struct {
     Motif motif;
     const Wiring *wiring;
     const char *name;
-    const char *steps[MOTIF_STEPS], *inputs[MOTIF_INPUTS], *destination;
+    const char *steps[MOTIF_STEPS], *inputs[MOTIF_INPUTS], *destinations[MOTIF_STEPS];
     Names names; /* all of those */
 } Draft;
 
@@ -20,11 +28,11 @@ Draft draft_new(Arena *arena, Motif motif, Names *rule_names);
 
 const Op *draft_op(const Draft *draft, size_t step);
 
-/* "mul(t1, w", with no closing bracket. `reshaped` spells each operand that goes through views. */
-const char *draft_call(const Draft *draft, size_t step, const char *const *reshaped);
+/* "mul(t1, w", with no closing bracket. `viewed` spells each operand that is more than its name. */
+const char *draft_call(const Draft *draft, size_t step, const char *const *viewed, bool swapped);
 
 /* The rule, general enough for all the motif's places. */
-const char *draft_rule(const Draft *draft, bool generates);
+const char *draft_rule(const Draft *draft);
 
 /* A test after the smallest of the places, with large sizes cut down or not. */
 const char *draft_test(const Draft *draft, bool shrinks);

@@ -1,6 +1,7 @@
 /* The test of a suggested rule. */
 #include "gen/tools/suggest/draft.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <solder/shapes.h>
 
@@ -47,7 +48,7 @@ static const char *spell_leaf(const Excerpt *e, const char *name, const char *ro
     return TEXT(e, "%s = %s %s%s\n", name, role, tensor_type(e->graph, id), spell_shape(e, id));
 }
 
-/* The table's typical values do for the rest. */
+/* The table's typical values do for the rest, but an integer may have to fit the sizes. */
 static const char *spell_attributes(const Excerpt *e, const Op *op, const solder_tensor *node)
 {
     const char *list = "";
@@ -55,7 +56,7 @@ static const char *spell_attributes(const Excerpt *e, const Op *op, const solder
         const Attribute *attribute = &op->attributes.at[i];
         const double value = attribute->is_float ? (double)solder_param_float(node, attribute->slot)
                                                  : (double)solder_param_int(node, attribute->slot);
-        if (!attribute->typical &&
+        if ((!attribute->typical || (!attribute->is_float && !e->shrinks)) &&
             releases_include(attribute_releases(attribute), e->graph->release) && isfinite(value) &&
             value != attribute->default_value)
             list = TEXT(e, "%s, %s = %.10g", list, attribute->name.text, value);
@@ -70,7 +71,7 @@ static const char *spell_result(const Excerpt *e, size_t step)
     if (op_into(op, e->graph->release) || op->operands.count == 0)
         return "";
     const solder_tensor *node = tensor_at(e->graph, id);
-    const solder_tensor *first = tensor_at(e->graph, place_operand(e->place, step, 0));
+    const solder_tensor *first = tensor_at(e->graph, node->src[0]);
     const bool states_shape =
         op->ne ? op->ne->kind == TERM_UNKNOWN : !op->split && !solder_same_shape(node, first);
     return TEXT(e, "%s%s", states_shape ? TEXT(e, ", ne = %s", spell_shape(e, id)) : "",
@@ -79,24 +80,41 @@ static const char *spell_result(const Excerpt *e, size_t step)
                     : TEXT(e, ", type = %s", tensor_type(e->graph, id)));
 }
 
+/* The views from a step up to the tensor that shows it. */
+static const char *spell_views(const Excerpt *e, solder_id id, const char *step)
+{
+    const solder_tensor *tensors = e->graph->tensors.at, *view = &tensors[id];
+    if (view->origin == id)
+        return step;
+    const Op *op = sample_op(e->place->sample, id);
+    const char *call = TEXT(e, "%s(%s", op->name.text, spell_views(e, view->src[0], step));
+    if (op_reshapes(op) && solder_is_whole_view(tensors, id))
+        return TEXT(e, "%s, ne = %s)", call, spell_shape(e, id));
+    if (op->kind == OP_FIXED_VIEW)
+        return TEXT(e, "%s)", call);
+    return TEXT(e, "%s, ne = %s, nb = [%" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64 "], "
+                "offset = %" PRId64 ")", call, spell_shape(e, id), view->nb[0], view->nb[1],
+                view->nb[2], view->nb[3], solder_view_offset(tensors, id));
+}
+
 static const char *spell_node(const Excerpt *e, size_t step)
 {
     const Draft *draft = e->draft;
-    const char *reshaped[MOTIF_OPERANDS] = {0};
+    const char *viewed[MOTIF_OPERANDS] = {0};
     const char *leaves = "";
     for (size_t i = 0; i < draft_op(draft, step)->operands.count; i++) {
         const Link link = draft->wiring->links[step][i];
         const solder_id operand = place_operand(e->place, step, i);
-        if (place_reshapes(e->place, step, i))
-            reshaped[i] = TEXT(e, "%s(%s, ne = %s)", tensor_op(e->graph, operand),
-                               draft->steps[link.index], spell_shape(e, operand));
+        if (link.kind == LINK_STEP)
+            viewed[i] = spell_views(e, operand, draft->steps[link.index]);
         else if (link.kind == LINK_DESTINATION)
-            leaves = spell_leaf(e, draft->destination, "state", operand);
+            leaves = spell_leaf(e, draft->destinations[step], "state", operand);
     }
     const char *attributes =
         spell_attributes(e, draft_op(draft, step), tensor_at(e->graph, e->place->nodes[step]));
     return TEXT(e, "%s%s = %s%s%s)\n", leaves, draft->steps[step],
-                draft_call(draft, step, reshaped), attributes, spell_result(e, step));
+                draft_call(draft, step, viewed, e->place->commuted >> step & 1U), attributes,
+                spell_result(e, step));
 }
 
 const char *draft_test(const Draft *draft, bool shrinks)
@@ -116,8 +134,7 @@ const char *draft_test(const Draft *draft, bool shrinks)
     }
     for (size_t step = 0; step < draft->wiring->step_count; step++) {
         body = TEXT(&e, "%s%s", body, spell_node(&e, step));
-        if (step + 1 == draft->wiring->step_count ||
-            is_read_outside(place->sample, place_nodes(place), place->nodes[step]))
+        if (must_be_stored(place->sample, place_nodes(place), place->nodes[step]))
             outputs = joined(draft->arena, outputs, ", ", draft->steps[step]);
     }
     return TEXT(&e, "test \"%s fuses\" {\n%soutput %s\nexpect %s fires\n}\n", draft->name, body,

@@ -1,5 +1,22 @@
 #include "gen/tools/suggest/sample.h"
 
+#include <string.h>
+
+const Group *list_groups(Arena *arena, const solder_plan *plan)
+{
+    Group *groups = arena_alloc(arena, solder_plan_group_count(plan), sizeof *groups);
+    for (size_t i = 0; i < solder_plan_group_count(plan); i++) {
+        size_t count;
+        const solder_id *covers = solder_plan_group_covers(plan, i, &count);
+        solder_id *copy = arena_alloc(arena, count, sizeof *copy);
+        memcpy(copy, covers, count * sizeof *copy);
+        groups[i] = (Group){{copy, count}, .rule = solder_plan_group_rule(plan, i)};
+    }
+    for (size_t i = 0; i < solder_plan_count(plan); i++)
+        groups[solder_command_group(solder_plan_at(plan, i))].commands++;
+    return groups;
+}
+
 Sample *sample_new(Arena *arena, const OpTable *table, const solder_plan *plan)
 {
     const solder_graph *graph = solder_plan_graph(plan);
@@ -9,6 +26,8 @@ Sample *sample_new(Arena *arena, const OpTable *table, const solder_plan *plan)
                        .table = table,
                        .placed = solder_plan_is_placed(plan),
                        .nodes = trace_dataflow(arena, plan),
+                       .groups = list_groups(arena, plan),
+                       .commands = solder_plan_count(plan),
                        .visited = arena_alloc(arena, tensors, sizeof(uint32_t))};
     return sample;
 }
@@ -38,10 +57,11 @@ static uint32_t reads_within(const Sample *sample, NodeSet nodes, solder_id node
     return count;
 }
 
-bool is_read_outside(const Sample *sample, NodeSet nodes, solder_id node)
+bool must_be_stored(const Sample *sample, NodeSet nodes, solder_id node)
 {
     const NodeFlow *flow = &sample->nodes[node];
-    return flow->output || flow->readers.count > reads_within(sample, nodes, node);
+    const uint32_t reads = reads_within(sample, nodes, node);
+    return flow->output || reads == 0 || flow->readers.count > reads;
 }
 
 int64_t bytes_saved(const Sample *sample, NodeSet nodes)
@@ -51,7 +71,7 @@ int64_t bytes_saved(const Sample *sample, NodeSet nodes)
         const uint32_t reads = reads_within(sample, nodes, nodes.at[i]);
         if (reads > 0)
             saved += tensor_at(sample->graph, nodes.at[i])->bytes *
-                     (reads + !is_read_outside(sample, nodes, nodes.at[i]));
+                     (reads + !must_be_stored(sample, nodes, nodes.at[i]));
     }
     return saved;
 }

@@ -1,4 +1,4 @@
-/* A graph to learn from, with what the rules in force have left of it. */
+/* A graph to learn from, and how a plan groups its nodes. */
 #ifndef GEN_TOOLS_SUGGEST_SAMPLE_H
 #define GEN_TOOLS_SUGGEST_SAMPLE_H
 
@@ -13,10 +13,18 @@ typedef struct {
 } NodeSet;
 
 typedef struct {
+    NodeSet nodes;
+    const char *rule; /* NULL for an unfused node */
+    size_t commands;
+} Group;
+
+typedef struct {
     const solder_graph *graph;
     const OpTable *table;
     bool placed;
-    const NodeFlow *nodes; /* by tensor */
+    const NodeFlow *nodes; /* by tensor, in the plan of the rules in force */
+    const Group *groups;   /* of that plan */
+    size_t commands;       /* likewise */
     uint32_t *visited;     /* by tensor: the latest search to reach it */
     uint32_t searches;
 } Sample;
@@ -25,6 +33,9 @@ typedef LIST(Sample *) SampleList;
 /* The sample outlasts the plan, but not its graph. */
 Sample *sample_new(Arena *arena, const OpTable *table, const solder_plan *plan);
 
+/* One for each of a plan's groups. They outlast it, but not its rules. */
+const Group *list_groups(Arena *arena, const solder_plan *plan);
+
 /* NULL for a leaf or an unknown op. */
 const Op *sample_op(const Sample *sample, solder_id tensor);
 
@@ -32,7 +43,7 @@ const Op *sample_op(const Sample *sample, solder_id tensor);
 int find_node(NodeSet nodes, solder_id node);
 
 /* Whether one kernel for these nodes would have to store this one's value. */
-bool is_read_outside(const Sample *sample, NodeSet nodes, solder_id node);
+bool must_be_stored(const Sample *sample, NodeSet nodes, solder_id node);
 
 /* The reads and writes of memory that such a kernel would not make. */
 int64_t bytes_saved(const Sample *sample, NodeSet nodes);

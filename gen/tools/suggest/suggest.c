@@ -1,128 +1,44 @@
 #include "gen/tools/suggest/suggest.h"
 
-#include "gen/examples/example.h"
-#include "gen/examples/extent.h"
-#include "gen/tools/suggest/draft.h"
-#include "gen/tools/suggest/proof.h"
+#include "gen/tools/suggest/grow.h"
+#include "gen/tools/suggest/unions.h"
 #include "grammar/format.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct {
-    const char *rule, *test;
-    Yield yield;
-    size_t serial;
-} Suggestion;
-typedef LIST(Suggestion) SuggestionList;
-
-/* Where the op table is. */
-typedef struct {
-    Arena *arena;
-    const char *use;
-    PathList folders;
-} Preamble;
-
-static Preamble find_preamble(Arena *arena, const OpTable *table)
-{
-    const char *path = table->name.span.source->path;
-    const char *slash = strrchr(path, '/'), *file = slash ? slash + 1 : path;
-    Preamble preamble = {arena,
-                         .use = arena_format(arena, "use %.*s\n", (int)strcspn(file, "."), file)};
-    APPEND(arena, &preamble.folders, slash ? arena_text(arena, path, (size_t)(file - path)) : ".");
-    return preamble;
-}
-
-static const Source *as_source(const Preamble *preamble, const char *items)
-{
-    const char *text = arena_format(preamble->arena, "%s%s", preamble->use, items);
-    /* No such folder exists, so `use` finds nothing beside it. */
-    return source_from_text(preamble->arena, "<suggested>/rules", text, strlen(text));
-}
-
-/* Cutting sizes down can leave a view with only a part of its operand. */
-static bool has_whole_views(const ExampleList *examples)
-{
-    for (size_t e = 0; e < examples->count; e++) {
-        const TestGraph *graph = examples->at[e].graph;
-        for (size_t i = 0; i < graph->tensors.count; i++) {
-            const TestTensor *view = graph->tensors.at[i];
-            if (view->op && op_reshapes(view->op) &&
-                element_count(view) != element_count(graph->tensors.at[view->src.at[0]]))
-                return false;
-        }
-    }
-    return true;
-}
-
-static const Generated *generate_items(Diagnostics *diagnostics, const Preamble *preamble,
-                                       const char *items)
-{
-    const Library *library =
-        load_source(diagnostics, as_source(preamble, items), &preamble->folders);
-    const ExampleList *examples = library ? check_examples(diagnostics, library) : NULL;
-    return examples && has_whole_views(examples)
-               ? generate(diagnostics, library, &(GenerateOptions){0})
-               : NULL;
-}
-
-static bool compiles(const Preamble *preamble, const char *rule, const char *test)
-{
-    Arena scratch = {.exhausted = preamble->arena->exhausted};
-    Diagnostics unheard = {.arena = &scratch};
-    const bool fine =
-        generate_items(&unheard, preamble, arena_format(&scratch, "%s%s", rule, test));
-    arena_release(&scratch);
-    return fine;
-}
-
-/* The compiler knows best what it can generate, and which sizes fit together. */
-static void add_suggestion(const Preamble *preamble, const Draft *draft, SuggestionList *list)
-{
-    const char *rule = draft_rule(draft, true), *test = draft_test(draft, true);
-    if (!compiles(preamble, rule, ""))
-        rule = draft_rule(draft, false);
-    if (compiles(preamble, rule, test) || compiles(preamble, rule, test = draft_test(draft, false)))
-        APPEND(preamble->arena, list, (Suggestion){rule, test, .serial = list->count});
-}
-
-static SuggestionList draft_all(const Preamble *preamble, const Program *in_force,
-                                const MotifList *motifs)
-{
-    Names taken = {.arena = preamble->arena};
-    for (size_t i = 0; i < in_force->rules.count; i++)
-        names_claim(&taken, in_force->rules.at[i]->syntax->name.text);
-    for (size_t i = 0; i < in_force->kernels.count; i++)
-        if (!names_contain(&taken, in_force->kernels.at[i]->name))
-            names_claim(&taken, in_force->kernels.at[i]->name);
-    SuggestionList list = {0};
-    for (size_t i = 0; i < motifs->count; i++) {
-        const Draft draft = draft_new(preamble->arena, motifs->at[i], &taken);
-        add_suggestion(preamble, &draft, &list);
-    }
-    return list;
-}
+/* ---- Ranking ---- */
 
 static int by_yield(const void *left, const void *right)
 {
     const Suggestion *a = left, *b = right;
-    const int order = yields_more(&b->yield, &a->yield) - yields_more(&a->yield, &b->yield);
-    return order ? order : a->serial < b->serial ? -1 : 1;
+    if (a->yield.commands != b->yield.commands)
+        return a->yield.commands > b->yield.commands ? -1 : 1;
+    if (a->yield.bytes != b->yield.bytes)
+        return a->yield.bytes > b->yield.bytes ? -1 : 1;
+    return strcmp(a->rule->name, b->rule->name);
 }
 
-static bool rank(Diagnostics *diagnostics, const Preamble *preamble, const SampleList *samples,
-                 size_t most, SuggestionList *list)
+/* Leaving out a rule changes what the others get, so this goes round again. Returns the commands
+ * that are left, or -1. */
+static int64_t keep_best(Trial *trial, size_t most)
 {
-    const char *rules = "";
-    for (size_t i = 0; i < list->count; i++)
-        rules = arena_format(preamble->arena, "%s%s", rules, list->at[i].rule);
-    const Generated *generated = generate_items(diagnostics, preamble, rules);
-    const Yield *yields = generated ? try_rules(diagnostics, generated, samples, most) : NULL;
-    for (size_t i = 0; i < list->count && yields; i++)
-        list->at[i].yield = yields[i];
-    qsort(list->at, list->count, sizeof *list->at, by_yield);
-    return yields != NULL;
+    SuggestionList *list = &trial->suggestions;
+    for (;;) {
+        const int64_t commands = trial_measure(trial);
+        if (list->count > 1)
+            qsort(list->at, list->count, sizeof *list->at, by_yield);
+        size_t kept = 0;
+        while (kept < list->count && kept < most && list->at[kept].yield.commands > 0)
+            kept++;
+        if (commands < 0 || kept == list->count)
+            return commands;
+        list->count = kept;
+    }
 }
+
+/* ---- The file ---- */
 
 static const char *spell_bytes(Arena *arena, double bytes)
 {
@@ -130,37 +46,153 @@ static const char *spell_bytes(Arena *arena, double bytes)
     size_t unit = 0;
     for (; bytes >= 10 * 1024 && unit + 1 < sizeof units / sizeof *units; unit++)
         bytes /= 1024;
-    return arena_format(arena, "%.0f %s", bytes, units[unit]);
+    return arena_format(arena, "%.0f %s", bytes > 0 ? bytes : 0, units[unit]);
 }
 
-static const char *spell_suggestion(Arena *arena, const Suggestion *suggestion)
+static const char *spell_yield(Arena *arena, const Yield *yield)
 {
-    const Yield *yield = &suggestion->yield;
+    if (yield->fires == 0)
+        return "/// This does not fire on the graph yet; `solder explain` tells why.\n";
+    return arena_format(arena,
+                        "/// Fires %s in %zu graph%s, and saves %" PRId64
+                        " command%s and %s of memory traffic.\n",
+                        times(arena, yield->fires), yield->graphs, plural(yield->graphs),
+                        yield->commands, plural((size_t)yield->commands),
+                        spell_bytes(arena, yield->bytes));
+}
+
+/* Says which groups of the rules in force it takes over, if any. */
+static const char *spell_parts(Arena *arena, const Place *place)
+{
+    const char *parts = NULL;
+    bool any_fused = false;
+    for (size_t i = 0; i < place->wiring.step_count; i++) {
+        const Sample *sample = place->sample;
+        const Group *old = &sample->groups[sample->nodes[place->nodes[i]].group];
+        any_fused |= old->rule != NULL;
+        if (old->nodes.at[0] == place->nodes[i])
+            parts = joined(arena, parts, " + ",
+                           old->rule ? old->rule : tensor_op(sample->graph, place->nodes[i]));
+    }
+    return any_fused && parts ? arena_format(arena, "/// It joins %s.\n", parts) : "";
+}
+
+static const char *spell_suggestions(Arena *arena, const Trial *trial)
+{
+    Names names = taken_names(arena, trial);
+    const char *items = "";
+    for (size_t i = 0; i < trial->suggestions.count; i++) {
+        const Suggestion *suggestion = &trial->suggestions.at[i];
+        const Draft draft = draft_new(arena, suggestion->motif, &names);
+        const char *test = checked_test(trial, &draft);
+        items = arena_format(
+            arena, "%s\n%s%s%s%s\n%s", items, spell_yield(arena, &suggestion->yield),
+            spell_parts(arena, draft.motif.places),
+            draft.motif.generates ? "" : "/// Solder cannot generate its kernel, so that is yours to write.\n",
+            draft_rule(&draft), test ? test : "");
+    }
+    return items;
+}
+
+static const char *spell_file(const Trial *trial, const char *heading)
+{
+    Arena *arena = trial->diagnostics->arena;
+    const char *path = trial->in_force->program->table->name.span.source->path;
+    const char *slash = strrchr(path, '/'), *file = slash ? slash + 1 : path;
+    const char *text = arena_format(arena, "%suse %.*s\n%s", heading, (int)strcspn(file, "."), file,
+                                    spell_suggestions(arena, trial));
+    return format_source(trial->diagnostics,
+                         source_from_text(arena, "<suggested>", text, strlen(text)));
+}
+
+static const char *spell_heading(const Trial *trial, Growth growth, int64_t left, int64_t fewest)
+{
+    Arena *arena = trial->diagnostics->arena;
+    size_t before = 0;
+    for (size_t i = 0; i < trial->samples->count; i++)
+        before += trial->samples->at[i]->commands;
+    const char *result = trial->suggestions.count == 0
+                             ? "// No rule was found that saves a command.\n"
+                             : arena_format(arena, "// With these rules added, %zu commands become %" PRId64 ".\n", before, left);
+    const char *more = fewest < left ? arena_format(arena, "// A larger --top would leave %" PRId64 ".\n", fewest) : "";
     return arena_format(
         arena,
-        "\n/// Fires %s in %zu graph%s, and saves %zu command%s and %s of memory traffic.\n%s\n%s",
-        times(arena, yield->fires), yield->graphs, plural(yield->graphs), yield->commands,
-        plural(yield->commands), spell_bytes(arena, yield->bytes), suggestion->rule,
-        suggestion->test);
+        "%s%s%s// Searched: joining whole neighboring commands, up to %d nodes, where that recurs.\n"
+        "// Not searched: what occurs once, splitting a group, and rules with several commands.\n",
+        result, more,
+        growth == GROWTH_STOPPED ? "// The search was cut short. Add these rules, and run it again.\n" : "",
+        MOTIF_STEPS);
 }
 
-const char *suggest_rules(Diagnostics *diagnostics, const Program *in_force,
+const char *suggest_rules(Diagnostics *diagnostics, const RulesInForce *in_force,
                           const SampleList *samples, size_t most)
 {
-    enum { FEWEST_TRIED = 20 }; /* the guards may refuse the most promising */
-    Arena *arena = diagnostics->arena;
-    const Preamble preamble = find_preamble(arena, in_force->table);
-    const MotifList all = find_motifs(arena, samples);
-    const MotifList chosen =
-        choose_motifs(arena, samples, &all, most > FEWEST_TRIED ? most : FEWEST_TRIED);
-    SuggestionList list = draft_all(&preamble, in_force, &chosen);
-    if (list.count > 0 && !rank(diagnostics, &preamble, samples, most, &list))
-        return NULL;
+    Trial trial = {diagnostics, in_force, .samples = samples};
+    const Growth growth = grow_groups(&trial);
+    const int64_t fewest = growth == GROWTH_FAILED ? -1 : keep_best(&trial, SIZE_MAX);
+    const int64_t left = fewest < 0 ? -1 : keep_best(&trial, most);
+    const char *text =
+        left < 0 ? NULL : spell_file(&trial, spell_heading(&trial, growth, left, fewest));
+    trial_close(&trial);
+    return text;
+}
 
-    const char *items = "";
-    for (size_t i = 0; i < list.count && list.at[i].yield.fires > 0; i++)
-        items = arena_format(arena, "%s%s", items, spell_suggestion(arena, &list.at[i]));
-    if (!*items)
-        items = "\n// Nothing that recurs in these graphs is left to fuse.\n";
-    return format_source(diagnostics, as_source(&preamble, items));
+/* ---- One rule, for nodes of the user's choice ---- */
+
+static bool choose_motif(const Trial *trial, NodeSet chosen, Motif *motif)
+{
+    Arena *arena = trial->diagnostics->arena;
+    const Sample *sample = trial->samples->at[0];
+    Place *place = NEW(arena, Place);
+    *motif = (Motif){place, .count = 1};
+    LIST(const Group *) groups = {0};
+    for (size_t i = 0; i < chosen.count; i++) {
+        const Group *group = &sample->groups[sample->nodes[chosen.at[i]].group];
+        size_t earlier = 0;
+        while (earlier < groups.count && groups.at[earlier] != group)
+            earlier++;
+        if (earlier == groups.count)
+            APPEND(arena, &groups, group);
+        const int64_t priority = priority_over(trial, group->rule);
+        motif->priority = priority > motif->priority ? priority : motif->priority;
+    }
+    const char *obstacle =
+        describe_place(sample, merge_groups(arena, groups.at, groups.count), place);
+    if (obstacle)
+        report_error(trial->diagnostics, NOWHERE, "cannot draft a rule for these nodes: %s",
+                     obstacle);
+    return !obstacle;
+}
+
+/* Returns the rule, after settling whether it generates its kernel; or NULL. */
+static const char *draft_chosen(const Trial *trial, Motif *motif)
+{
+    Arena *arena = trial->diagnostics->arena;
+    Diagnostics faults = {.arena = arena};
+    for (int generates = !motif->places->wiring.many_tokens; generates >= 0; generates--) {
+        Names names = taken_names(arena, trial);
+        motif->generates = generates;
+        const Draft draft = draft_new(arena, *motif, &names);
+        faults = (Diagnostics){.arena = arena};
+        if (generate_items(&faults, trial, draft_rule(&draft)))
+            return draft_rule(&draft);
+    }
+    report_error(trial->diagnostics, NOWHERE, "cannot draft a rule for these nodes: %s",
+                 faults.all.at[0].message);
+    return NULL;
+}
+
+const char *suggest_rule_for(Diagnostics *diagnostics, const RulesInForce *in_force,
+                             const SampleList *samples, NodeSet nodes)
+{
+    Trial trial = {diagnostics, in_force, .samples = samples};
+    Motif motif;
+    const char *rule = choose_motif(&trial, nodes, &motif) ? draft_chosen(&trial, &motif) : NULL;
+    const solder_rules *compiled = rule ? trial_compile(&trial, rule) : NULL;
+    if (compiled)
+        APPEND(diagnostics->arena, &trial.suggestions,
+               (Suggestion){motif, .rule = compiled->rules[0]});
+    const char *text = compiled && trial_measure(&trial) >= 0 ? spell_file(&trial, "") : NULL;
+    trial_close(&trial);
+    return text;
 }
