@@ -45,6 +45,14 @@ KernelList compose_kernels(Diagnostics *diagnostics, const Program *program, con
     return kernels;
 }
 
+const Program *find_faults(Diagnostics *diagnostics, const Library *library)
+{
+    const Program *program = check_rules(diagnostics, library);
+    compose_kernels(diagnostics, program, DEFAULT_PREFIX);
+    lower_rules(diagnostics, program, DEFAULT_PREFIX, false);
+    return program;
+}
+
 const Generated *generate(Diagnostics *diagnostics, const Library *library,
                           const GenerateOptions *options)
 {

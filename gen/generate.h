@@ -44,6 +44,9 @@ typedef struct {
 const Generated *generate(Diagnostics *diagnostics, const Library *library,
                           const GenerateOptions *options);
 
+/* Reports what generate() would, and writes no C. The result holds the rules that were checked. */
+const Program *find_faults(Diagnostics *diagnostics, const Library *library);
+
 /* Only the `kernel_irs`, which is much quicker. Faults are reported, and their kernels left out. */
 KernelList compose_kernels(Diagnostics *diagnostics, const Program *program, const char *prefix);
 

@@ -25,7 +25,4 @@ void report_unexpected(const Parser *p, const Automaton *automaton);
 /* Names the cause instead, and returns true, if it is a common mistake. `first` starts the item. */
 bool report_common_mistake(const Parser *p, const Automaton *automaton, const Token *first);
 
-/* The bracket that is open at a token, or NULL. */
-const Token *open_bracket(const Parser *p, const Token *token);
-
 #endif

@@ -40,7 +40,7 @@ static const Token *unclosed_brace(const Token *first, const Token *end, const T
 static bool missing_brace(const Parser *p, const Token *first)
 {
     for (const Token *next = p->token; next > first && next + 2 >= p->token; next--) {
-        const Token *open = token_starts_item(next) ? open_bracket(p, next) : NULL;
+        const Token *open = token_starts_item(next) ? token_open_bracket(first, next) : NULL;
         if (!open || open->kind != TOKEN_LBRACE)
             continue;
         report_error(p->diagnostics, next->span, "a '}' is missing before this '%s'",
@@ -89,7 +89,7 @@ static bool looks_like_qualifier(const char *word)
 /* `word` was taken for the name of a scalar. */
 static bool bare_argument(const Parser *p, const Token *first, const Token *word)
 {
-    const Token *open = open_bracket(p, word);
+    const Token *open = token_open_bracket(first, word);
     if (!open || open->kind != TOKEN_LPAREN || open < first + 2 ||
         (open[-1].kind != TOKEN_GENERATE && open[-2].kind != TOKEN_EMIT))
         return false;

@@ -101,18 +101,10 @@ static void suggest_keyword(const Parser *p, const Automaton *automaton)
     report_spelling(p->diagnostics, &spelling);
 }
 
-const Token *open_bracket(const Parser *p, const Token *token)
-{
-    int depth = 0;
-    while (token > p->tokens.at && depth <= 0)
-        depth += token_nesting((--token)->kind);
-    return depth > 0 ? token : NULL;
-}
-
 /* Points at a bracket on an earlier line that the token found may have been meant to follow. */
 static void note_open_bracket(const Parser *p)
 {
-    const Token *open = open_bracket(p, p->token);
+    const Token *open = token_open_bracket(p->tokens.at, p->token);
     if (!open)
         return;
 

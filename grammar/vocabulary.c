@@ -87,6 +87,14 @@ int token_nesting(int kind)
            (kind == TOKEN_RPAREN || kind == TOKEN_RBRACKET || kind == TOKEN_RBRACE);
 }
 
+const Token *token_open_bracket(const Token *first, const Token *token)
+{
+    int depth = 0;
+    while (token > first && depth <= 0)
+        depth += token_nesting((--token)->kind);
+    return depth > 0 ? token : NULL;
+}
+
 static bool is_defined_here(const Token *word)
 {
     return word[1].kind == TOKEN_ASSIGN || word[1].kind == TOKEN_COLON;

@@ -30,6 +30,9 @@ bool token_starts_item(const Token *token);
 /* 1 for an opening bracket of any shape, -1 for a closing one, and else 0. */
 int token_nesting(int kind);
 
+/* The bracket that is open at a token, looking back as far as `first`; or NULL. */
+const Token *token_open_bracket(const Token *first, const Token *token);
+
 /* The kind that the parser should see. Where a keyword could also be a name, which lemon's
  * %fallback cannot settle, the tokens after it do. `token` is in a list from tokenize(). */
 int token_kind_in_context(const Token *token);

@@ -23,8 +23,9 @@ $(BUILD)/obj/rules/fusion.o: private SANITIZE += $(if $(VARIANT),-O0)
 $(RULE_LIBRARY): $(call objects,$(RULES_C))
 
 # Where the command looks for `use ggml`, and for the released rules that users may have copied.
-$(BUILD)/share/solder: $(RULE_FILES) rules/.
-	@rm -rf $@ && mkdir -p $@ && cp -R $(RULE_FILES) rules/released $@
+EDITORS := gen/tools/lsp/editors
+$(BUILD)/share/solder: $(RULE_FILES) rules/. $(shell find $(EDITORS))
+	@rm -rf $@ && mkdir -p $@ && cp -R $(RULE_FILES) rules/released $(EDITORS) $@
 
 $(SOLDER): | $(BUILD)/share/solder
 

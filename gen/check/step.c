@@ -52,15 +52,6 @@ static bool add_op(Checker *c, Name name, Value *step)
     return check_fusable(c, name, op, step);
 }
 
-static const char *op_signature(Checker *c, const Op *op)
-{
-    const char *text = "";
-    for (size_t i = 0; i < op->operands.count; i++)
-        text = arena_format(c->arena, "%s%s%s%s", text, i ? ", " : "", op->operands.at[i].name.text,
-                            op->operands.at[i].optional ? "?" : "");
-    return arena_format(c->arena, "%s(%s)", op->name.text, text);
-}
-
 static bool check_operand_count(Checker *c, const Pattern *pattern, const Op *op)
 {
     const size_t most = op->operands.count;
@@ -73,7 +64,7 @@ static bool check_operand_count(Checker *c, const Pattern *pattern, const Op *op
     const char *range = fewest == most ? "" : arena_format(c->arena, "%zu to ", fewest);
     report_error(c->diagnostics, pattern->span, "%s takes %s%zu operand%s, not %zu", op->name.text,
                  range, most, plural(most), given);
-    report_note(c->diagnostics, NOWHERE, "the op table has %s", op_signature(c, op));
+    report_note(c->diagnostics, NOWHERE, "the op table has %s", op_signature(c->arena, op));
     return false;
 }
 

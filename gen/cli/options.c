@@ -48,8 +48,8 @@ static const Option *find_option(const OptionTable *table, int code)
 _Noreturn static void print_help(Cli *cli, const OptionTable *table)
 {
     const Subcommand *subcommand = cli->subcommand;
-    printf("Usage: solder %s [OPTION]... %s\n\n%s\nOptions:\n", subcommand->name,
-           subcommand->operands, subcommand->details);
+    printf("Usage: solder %s [OPTION]...%s%s\n\n%s\nOptions:\n", subcommand->name,
+           *subcommand->operands ? " " : "", subcommand->operands, subcommand->details);
     for (size_t i = 0; i < table->options.count; i++) {
         const Option *option = &table->options.at[i];
         const char *letter = option->letter ? arena_format(cli->arena, "-%c,", option->letter) : "";

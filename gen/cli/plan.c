@@ -1,6 +1,7 @@
 #include "gen/cli/planning.h"
 #include "gen/tools/plan/listing.h"
 #include "gen/tools/plan/pictures/dot.h"
+#include "gen/tools/plan/pictures/leftovers.h"
 #include "gen/tools/plan/pictures/page.h"
 #include "gen/tools/plan/summary.h"
 #include "gen/tools/system/files.h"
@@ -16,7 +17,7 @@
 typedef struct {
     Planning planning;
     const char *path, *html;
-    bool json, dot, commands, arena;
+    bool json, dot, commands, left, arena;
     Count repeat;
 } Request;
 
@@ -121,6 +122,9 @@ static void print_plan(Cli *cli, const Request *request, const solder_plan *plan
         return;
     if (request->commands)
         print_commands(stdout, plan);
+    if (request->left)
+        print_leftovers(stdout, plan_index_new(cli->arena, plan),
+                        request->planning.generated->program->table);
     print_rules(outcomes, stdout, plan);
     print_totals(stdout, plan, !request->repeat.given);
     if (request->arena)
@@ -148,7 +152,8 @@ static int plan_graph(Cli *cli, const Request *request, const solder_graph *grap
 static void check_usage(Cli *cli, const Request *request)
 {
     const char *outputs[] = {request->json ? "--json" : NULL,
-                             request->commands ? "--commands" : NULL, request->dot ? "--dot" : NULL,
+                             request->commands ? "--commands" : NULL,
+                             request->left ? "--left" : NULL, request->dot ? "--dot" : NULL,
                              prints_page(request) ? "--html -" : NULL};
     const char *chosen = NULL;
     for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++) {
@@ -172,6 +177,8 @@ static int run(Cli *cli)
          .flag = &request.arena},
         {"commands", NULL, "list the commands, with each binding's access and bytes",
          .flag = &request.commands},
+        {"left", NULL, "list the unfused nodes of one layer, with their operands and readers",
+         .flag = &request.left},
         {"json", NULL, "print the plan itself, in place of the summary", .flag = &request.json},
         {"dot", NULL, "print it for Graphviz, with repeated layers folded", .flag = &request.dot},
         {"html", "FILE", "also write a page that draws each group beside its rule and its C",
@@ -181,7 +188,7 @@ static int run(Cli *cli)
     };
     request.path = parse_arguments(cli, options).at[0];
     check_usage(cli, &request);
-    planning->quoted = request.html != NULL;
+    planning->quoted = request.html || request.left;
 
     solder_graph *graph =
         planning_open(cli, planning) ? planning_read_graph(cli, planning, request.path) : NULL;

@@ -9,11 +9,13 @@
     ROW(CHECK_SUBCOMMAND)    \
     ROW(SUGGEST_SUBCOMMAND)  \
     ROW(DIFF_SUBCOMMAND)     \
+    ROW(OPS_SUBCOMMAND)      \
     ROW(VERIFY_SUBCOMMAND)   \
     ROW(EXEC_SUBCOMMAND)     \
     ROW(CAPTURE_SUBCOMMAND)  \
     ROW(RUN_SUBCOMMAND)      \
-    ROW(FMT_SUBCOMMAND)
+    ROW(FMT_SUBCOMMAND)      \
+    ROW(LSP_SUBCOMMAND)
 
 #define DECLARE(name) extern const Subcommand name;
 #define ADDRESS(name) &(name),

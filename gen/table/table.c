@@ -126,3 +126,12 @@ void table_suggest_types(const OpTable *table, Spelling *spelling)
     for (size_t i = 0; i < table->types.count; i++)
         spelling_consider(spelling, table->types.at[i].name.text);
 }
+
+const char *op_signature(Arena *arena, const Op *op)
+{
+    const char *text = "";
+    for (size_t i = 0; i < op->operands.count; i++)
+        text = arena_format(arena, "%s%s%s%s", text, i ? ", " : "", op->operands.at[i].name.text,
+                            op->operands.at[i].optional ? "?" : "");
+    return arena_format(arena, "%s(%s)", op->name.text, text);
+}

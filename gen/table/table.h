@@ -102,6 +102,9 @@ typedef struct {
 
 bool op_is_view(const Op *op);
 
+/* "soft_max(x, mask?, sinks?)" */
+const char *op_signature(Arena *arena, const Op *op);
+
 /* Whether its formula is dot(...). */
 bool op_is_product(const Op *op);
 

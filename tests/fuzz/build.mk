@@ -43,3 +43,15 @@ build/fuzz/rules: tests/fuzz/rule_seeds.sh $(RULE_FILES) tests/cases/cases.solde
                   grammar/README.md rules/TABLE.md
 	@rm -rf $@ && mkdir -p $@
 	@$< $@ $(filter-out $<,$^)
+
+FUZZ_LSP := $(foreach folder,lsp ops check,$(call objects_under,gen/tools/$(folder))) \
+            $(call objects,gen/tools/plan/phrases.c) $(LIBGEN) $(LIBGRAMMAR) $(LIBSOLDER)
+$(eval $(call fuzzer,lsp,$(FUZZ_LSP),$$(JANSSON_LIBS) -lm,build/fuzz/lsp build/fuzz/rules \
+    -dict=tests/fuzz/rules.dict -max_len=2048 -verbosity=0 -print_final_stats=1))
+
+# The language server starts from the same rules, and from one whole session.
+fuzz-lsp: build/fuzz/rules build/fuzz/lsp/session
+
+build/fuzz/lsp/session: tests/fuzz/lsp_seed.sh
+	@mkdir -p $(@D)
+	@$< >$@

@@ -9,18 +9,9 @@ const char *attribute_text(const Scene *scene, solder_id tensor, const char *nam
 {
     const Op *op = table_find_op(scene->program->table, tensor_op(scene->graph, tensor));
     const Attribute *attribute = op ? op_find_attribute(op, name) : NULL;
-    if (!attribute)
-        return NULL;
-    if (!releases_include(attribute_releases(attribute), scene->graph->release))
-        return SAY(scene, "%g", attribute->default_value);
-    const solder_tensor *node = tensor_at(scene->graph, tensor);
-    if (attribute->is_float)
-        return SAY(scene, "%.7g", (double)solder_param_float(node, attribute->slot));
-    const int32_t value = solder_param_int(node, attribute->slot);
-    for (size_t i = 0; attribute->enumeration && i < attribute->enumeration->constants.count; i++)
-        if (attribute->enumeration->constants.at[i].value == value)
-            return attribute->enumeration->constants.at[i].name.text;
-    return SAY(scene, "%" PRId32, value);
+    return attribute ? attribute_phrase(scene->arena, attribute,
+                                        attribute_value(scene->graph, tensor, attribute))
+                     : NULL;
 }
 
 static const char *number(const Scene *scene, const char *field, int64_t value)

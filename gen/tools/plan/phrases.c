@@ -65,3 +65,20 @@ const char *shape_phrase(Arena *arena, const int64_t *ne)
         sizes = joined(arena, sizes, ", ", arena_format(arena, "%" PRId64, ne[axis]));
     return arena_format(arena, "[%s]", sizes);
 }
+
+double attribute_value(const solder_graph *graph, solder_id id, const Attribute *attribute)
+{
+    const solder_tensor *node = tensor_at(graph, id);
+    if (!releases_include(attribute_releases(attribute), graph->release))
+        return attribute->default_value;
+    return attribute->is_float ? (double)solder_param_float(node, attribute->slot)
+                               : (double)solder_param_int(node, attribute->slot);
+}
+
+const char *attribute_phrase(Arena *arena, const Attribute *attribute, double value)
+{
+    for (size_t i = 0; attribute->enumeration && i < attribute->enumeration->constants.count; i++)
+        if (attribute->enumeration->constants.at[i].value == value)
+            return attribute->enumeration->constants.at[i].name.text;
+    return arena_format(arena, attribute->is_float ? "%.7g" : "%.0f", value);
+}

@@ -2,7 +2,7 @@
 #ifndef GEN_TOOLS_PLAN_PHRASES_H
 #define GEN_TOOLS_PLAN_PHRASES_H
 
-#include "grammar/arena.h"
+#include "gen/table/table.h"
 #include "grammar/text.h"
 #include "runtime/graph/graph.h"
 
@@ -29,6 +29,10 @@ const char *tensor_phrase(Arena *arena, const solder_graph *graph, solder_id id)
 
 /* "[64, 4]", without the axes of size 1 at the end. */
 const char *shape_phrase(Arena *arena, const int64_t *ne);
+
+/* What a node has for an attribute of its op, and that as a rule would write it. */
+double attribute_value(const solder_graph *graph, solder_id id, const Attribute *attribute);
+const char *attribute_phrase(Arena *arena, const Attribute *attribute, double value);
 
 /* "does not run", of a node on which no step of a pattern may land. */
 const char *why_unmatchable(const solder_graph *graph, solder_id id);

@@ -160,8 +160,7 @@ static const char *spell_types(const Draft *draft, bool out, size_t index)
     bool only_default = true;
     if (!out && draft->motif.generates && is_matrix(draft, index))
         return "any";
-    for (const Place *place = draft->motif.places; place < end_of(draft); place++)
-    {
+    for (const Place *place = draft->motif.places; place < end_of(draft); place++) {
         const solder_type type = bound_tensor(place, out, index)->type;
         if (type == SOLDER_TYPE_UNKNOWN || (types[type].block_elements > 1 && !out))
             return "any";
@@ -177,7 +176,7 @@ static const char *spell_layout(const Draft *draft, bool out, size_t index)
 {
     uint32_t flags = SOLDER_CONTIGUOUS | SOLDER_ROWS;
     for (const Place *place = draft->motif.places; place < end_of(draft); place++)
-    flags &= bound_tensor(place, out, index)->flags;
+        flags &= bound_tensor(place, out, index)->flags;
     return flags & SOLDER_CONTIGUOUS ? "" : flags & SOLDER_ROWS ? " rows" : " strided";
 }
 
@@ -190,9 +189,9 @@ static bool is_repeated(const Draft *draft, size_t input)
                 !operand_may_repeat(draft_op(draft, step), i))
                 continue;
             for (const Place *place = draft->motif.places; place < end_of(draft); place++)
-            if (is_weight(draft, input) || !solder_same_shape(bound_tensor(place, false, input),
-                                                              bound_tensor(place, true, step)))
-                return true;
+                if (is_weight(draft, input) || !solder_same_shape(bound_tensor(place, false, input),
+                                                                  bound_tensor(place, true, step)))
+                    return true;
         }
     return false;
 }
@@ -223,7 +222,7 @@ static const char *spell_reuses(const Draft *draft, size_t step)
     for (size_t input = 0; input < draft->wiring->input_count && !draft->motif.generates; input++) {
         bool reuses = false;
         for (const Place *place = draft->motif.places; place < end_of(draft); place++)
-        reuses |= lies_on(place, step, input);
+            reuses |= lies_on(place, step, input);
         if (reuses && !is_multiplied(draft, input))
             list = joined(draft->arena, list, ", ", draft->inputs[input]);
     }
@@ -249,7 +248,7 @@ static const char *spell_bindings(const Draft *draft)
     for (size_t step = 0; step < draft->wiring->step_count; step++) {
         size_t needed = 0;
         for (const Place *place = draft->motif.places; place < end_of(draft); place++)
-        needed += must_be_stored(place->sample, place_nodes(place), place->nodes[step]);
+            needed += must_be_stored(place->sample, place_nodes(place), place->nodes[step]);
         if (needed > 0)
             list = joined(
                 draft->arena, list, ", ",
@@ -263,14 +262,9 @@ static const char *spell_bindings(const Draft *draft)
 static bool needs_passing(const Draft *draft, size_t step, const Attribute *attribute)
 {
     for (const Place *place = draft->motif.places; place < end_of(draft); place++)
-    {
-        const solder_tensor *node = bound_tensor(place, true, step);
-        const double value = attribute->is_float ? (double)solder_param_float(node, attribute->slot)
-                                                 : (double)solder_param_int(node, attribute->slot);
-        if (releases_include(attribute_releases(attribute), place->sample->graph->release) &&
-            value != attribute->default_value)
+        if (attribute_value(place->sample->graph, place->nodes[step], attribute) !=
+            attribute->default_value)
             return true;
-    }
     return !attribute->has_default;
 }
 
@@ -302,9 +296,10 @@ const char *draft_rule(const Draft *draft)
     const char *steps = "";
     for (size_t step = 0; step < draft->wiring->step_count; step++)
         steps = TEXT(draft, "%s%s", steps, spell_step(draft, step));
-    const char *command = draft->motif.generates ? TEXT(draft, "generate(%s)", spell_bindings(draft))
-                                    : TEXT(draft, "emit %s(%s%s)", draft->name,
-                                           spell_bindings(draft), spell_scalars(draft));
+    const char *command = draft->motif.generates
+                              ? TEXT(draft, "generate(%s)", spell_bindings(draft))
+                              : TEXT(draft, "emit %s(%s%s)", draft->name, spell_bindings(draft),
+                                     spell_scalars(draft));
     const int64_t priority = draft->motif.priority;
     return TEXT(draft, "rule %s%s {\n%s%s\n}\n", draft->name,
                 priority ? TEXT(draft, " priority %" PRId64, priority) : "", steps, command);

@@ -49,17 +49,18 @@ static const char *spell_leaf(const Excerpt *e, const char *name, const char *ro
 }
 
 /* The table's typical values do for the rest, but an integer may have to fit the sizes. */
-static const char *spell_attributes(const Excerpt *e, const Op *op, const solder_tensor *node)
+static const char *spell_attributes(const Excerpt *e, const Op *op, solder_id node)
 {
     const char *list = "";
     for (size_t i = 0; i < op->attributes.count; i++) {
         const Attribute *attribute = &op->attributes.at[i];
-        const double value = attribute->is_float ? (double)solder_param_float(node, attribute->slot)
-                                                 : (double)solder_param_int(node, attribute->slot);
-        if ((!attribute->typical || (!attribute->is_float && !e->shrinks)) &&
-            releases_include(attribute_releases(attribute), e->graph->release) && isfinite(value) &&
-            value != attribute->default_value)
-            list = TEXT(e, "%s, %s = %.10g", list, attribute->name.text, value);
+        const double value = attribute_value(e->graph, node, attribute);
+        const bool is_stated = attribute->typical ? !attribute->is_float && !e->shrinks
+                                                  : value != attribute->default_value;
+        if (is_stated && isfinite(value) &&
+            releases_include(attribute_releases(attribute), e->graph->release))
+            list = TEXT(e, "%s, %s = %s", list, attribute->name.text,
+                        attribute_phrase(e->draft->arena, attribute, value));
     }
     return list;
 }
@@ -92,9 +93,11 @@ static const char *spell_views(const Excerpt *e, solder_id id, const char *step)
         return TEXT(e, "%s, ne = %s)", call, spell_shape(e, id));
     if (op->kind == OP_FIXED_VIEW)
         return TEXT(e, "%s)", call);
-    return TEXT(e, "%s, ne = %s, nb = [%" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64 "], "
-                "offset = %" PRId64 ")", call, spell_shape(e, id), view->nb[0], view->nb[1],
-                view->nb[2], view->nb[3], solder_view_offset(tensors, id));
+    return TEXT(e,
+                "%s, ne = %s, nb = [%" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64 "], "
+                "offset = %" PRId64 ")",
+                call, spell_shape(e, id), view->nb[0], view->nb[1], view->nb[2], view->nb[3],
+                solder_view_offset(tensors, id));
 }
 
 static const char *spell_node(const Excerpt *e, size_t step)
@@ -110,8 +113,7 @@ static const char *spell_node(const Excerpt *e, size_t step)
         else if (link.kind == LINK_DESTINATION)
             leaves = spell_leaf(e, draft->destinations[step], "state", operand);
     }
-    const char *attributes =
-        spell_attributes(e, draft_op(draft, step), tensor_at(e->graph, e->place->nodes[step]));
+    const char *attributes = spell_attributes(e, draft_op(draft, step), e->place->nodes[step]);
     return TEXT(e, "%s%s = %s%s%s)\n", leaves, draft->steps[step],
                 draft_call(draft, step, viewed, e->place->commuted >> step & 1U), attributes,
                 spell_result(e, step));

@@ -89,8 +89,7 @@ static bool make_motif(Arena *arena, const Grower *g, const Recurrence *recurren
             has_fused_part |= find_rule(&g->trial->in_force->enabled, one->parts[k]->rule) != NULL;
         }
     }
-    return g->generates ? !places->wiring.many_tokens
-                        : !has_fused_part && suits_one_kernel(places);
+    return g->generates ? !places->wiring.many_tokens : !has_fused_part && suits_one_kernel(places);
 }
 
 /* The compiler knows best what it can generate. */

@@ -53,12 +53,11 @@ static const char *spell_yield(Arena *arena, const Yield *yield)
 {
     if (yield->fires == 0)
         return "/// This does not fire on the graph yet; `solder explain` tells why.\n";
-    return arena_format(arena,
-                        "/// Fires %s in %zu graph%s, and saves %" PRId64
-                        " command%s and %s of memory traffic.\n",
-                        times(arena, yield->fires), yield->graphs, plural(yield->graphs),
-                        yield->commands, plural((size_t)yield->commands),
-                        spell_bytes(arena, yield->bytes));
+    return arena_format(
+        arena,
+        "/// Fires %s in %zu graph%s, and saves %" PRId64 " command%s and %s of memory traffic.\n",
+        times(arena, yield->fires), yield->graphs, plural(yield->graphs), yield->commands,
+        plural((size_t)yield->commands), spell_bytes(arena, yield->bytes));
 }
 
 /* Says which groups of the rules in force it takes over, if any. */
@@ -88,7 +87,9 @@ static const char *spell_suggestions(Arena *arena, const Trial *trial)
         items = arena_format(
             arena, "%s\n%s%s%s%s\n%s", items, spell_yield(arena, &suggestion->yield),
             spell_parts(arena, draft.motif.places),
-            draft.motif.generates ? "" : "/// Solder cannot generate its kernel, so that is yours to write.\n",
+            draft.motif.generates
+                ? ""
+                : "/// Solder cannot generate its kernel, so that is yours to write.\n",
             draft_rule(&draft), test ? test : "");
     }
     return items;
@@ -111,16 +112,23 @@ static const char *spell_heading(const Trial *trial, Growth growth, int64_t left
     size_t before = 0;
     for (size_t i = 0; i < trial->samples->count; i++)
         before += trial->samples->at[i]->commands;
-    const char *result = trial->suggestions.count == 0
-                             ? "// No rule was found that saves a command.\n"
-                             : arena_format(arena, "// With these rules added, %zu commands become %" PRId64 ".\n", before, left);
-    const char *more = fewest < left ? arena_format(arena, "// A larger --top would leave %" PRId64 ".\n", fewest) : "";
+    const char *result =
+        trial->suggestions.count == 0
+            ? "// No rule was found that saves a command.\n"
+            : arena_format(arena, "// With these rules added, %zu commands become %" PRId64 ".\n",
+                           before, left);
+    const char *more =
+        fewest < left ? arena_format(arena, "// A larger --top would leave %" PRId64 ".\n", fewest)
+                      : "";
     return arena_format(
         arena,
-        "%s%s%s// Searched: joining whole neighboring commands, up to %d nodes, where that recurs.\n"
+        "%s%s%s// Searched: joining whole neighboring commands, up to %d nodes, where that "
+        "recurs.\n"
         "// Not searched: what occurs once, splitting a group, and rules with several commands.\n",
         result, more,
-        growth == GROWTH_STOPPED ? "// The search was cut short. Add these rules, and run it again.\n" : "",
+        growth == GROWTH_STOPPED
+            ? "// The search was cut short. Add these rules, and run it again.\n"
+            : "",
         MOTIF_STEPS);
 }
 

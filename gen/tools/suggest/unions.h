@@ -12,7 +12,7 @@ typedef struct {
     size_t sample; /* its place in the list */
     const Group *parts[MOST_PARTS];
     size_t part_count;
-    NodeSet nodes; /* in the graph's order */
+    NodeSet nodes;   /* in the graph's order */
     uint64_t wiring; /* a digest */
     size_t serial;
 } Union;

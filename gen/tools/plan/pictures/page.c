@@ -2,6 +2,7 @@
 
 #include "gen/tools/plan/phrases.h"
 #include "gen/tools/plan/pictures/code.h"
+#include "gen/tools/plan/pictures/leftovers.h"
 #include "gen/tools/plan/pictures/markup.h"
 #include "gen/tools/plan/pictures/neighborhood.h"
 #include "gen/tools/plan/pictures/outline.h"
@@ -140,6 +141,39 @@ static void write_outline(const Page *page)
     write_passages(page, &outline.passages);
 }
 
+static void write_leftover(const Page *page, const Leftover *left)
+{
+    Writer *writer = page->writer;
+    write_markup(writer, "<details class=\"left\"><summary><b>%s</b> %s</summary>\n<dl>\n",
+                 times(writer->arena, left->times), ESCAPED(page, left->heading));
+    for (size_t i = 0; i < left->rows.count; i++) {
+        const LeftoverRow *row = &left->rows.at[i];
+        write_markup(writer, "<dt>%s</dt><dd>%s", ESCAPED(page, row->label),
+                     ESCAPED(page, row->text));
+        if (row->neighbor != SOLDER_NONE)
+            write_markup(writer, " <code>solder suggest GRAPH --nodes %d,%d</code>", left->node,
+                         row->neighbor);
+        write_raw(writer, "</dd>\n");
+    }
+    write_raw(writer, "</dl></details>\n");
+}
+
+static void write_leftovers(const Page *page)
+{
+    const LeftoverList all = list_leftovers(page->index, page->generated->program->table);
+    if (all.count > 0)
+        write_raw(
+            page->writer,
+            "<h2>What is left</h2>\n<p class=\"note\">The unfused nodes, with one for all the "
+            "layers that repeat. The command beside a neighbor drafts a rule that joins the "
+            "two.</p>\n");
+    for (size_t i = 0; i < all.count && i < MOST_PASSAGES; i++)
+        write_leftover(page, &all.at[i]);
+    if (all.count > MOST_PASSAGES)
+        write_markup(page->writer, "<p class=\"note\">The last %zu are left out.</p>\n",
+                     all.count - MOST_PASSAGES);
+}
+
 static void write_drawing(const Page *page, const Kind *kind)
 {
     Writer *writer = page->writer;
@@ -266,6 +300,7 @@ const char *plan_as_page(const Library *library, const Generated *generated,
     write_totals(&page);
     write_table(&page);
     write_outline(&page);
+    write_leftovers(&page);
     write_active_rules(&page);
     write_idle_rules(&page);
     write_raw(&writer, "</body>\n</html>\n");

@@ -1,0 +1,1 @@
+setlocal comments=:///,:// commentstring=//\ %s expandtab shiftwidth=4 suffixesadd=.solder

@@ -1,0 +1,3 @@
+$(eval $(call suite,gen/tools/lsp,$(LIBGRAMMAR),$$(JANSSON_LIBS)))
+
+test-gen-tools-lsp: $(SOLDER)
