@@ -12,6 +12,7 @@ about '' didChange '"contentChanges":[{"text":"use a"}],' 'b.solder"'
 for method in completion hover definition formatting; do
     about '"id":1,' $method '"position":{"line":1,"character":13},' 'a.solder"'
 done
+about '' didSave '' 'a.solder"'
 about '' didClose '' 'b.solder"'
 send '{"id":2,"method":"shutdown"}'
 send '{"method":"exit"}'

@@ -15,6 +15,9 @@ bool find_rivalries(Diagnostics *diagnostics, const Forms *forms, size_t count);
 void find_unused_names(Diagnostics *diagnostics, const Library *library);
 void find_loose_views(Diagnostics *diagnostics, const Rule *rule);
 
+/* Runs those two, which need no solver. */
+void check_intent_quickly(Diagnostics *diagnostics, const Library *library, const Program *program);
+
 /* Runs them all, and returns what find_rivalries() does. */
 bool check_intent(Diagnostics *diagnostics, const Library *library, const Program *program);
 

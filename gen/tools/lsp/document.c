@@ -23,13 +23,14 @@ static const Source *source_of(Arena *arena, const Document *document)
     return source_from_text(arena, path, text + 2, length - 2);
 }
 
-/* What `solder check` does. */
-static void check_library(Diagnostics *diagnostics, const Library *library)
+static void check_library(Diagnostics *diagnostics, const Library *library, bool thorough)
 {
     const Program *program = find_faults(diagnostics, library);
     check_examples(diagnostics, library);
-    if (diagnostics->errors == 0)
+    if (diagnostics->errors == 0 && thorough)
         check_intent(diagnostics, library, program);
+    else if (diagnostics->errors == 0)
+        check_intent_quickly(diagnostics, library, program);
 }
 
 static const OpTable *installed_table(Arena *arena, const PathList *folders)
@@ -64,7 +65,7 @@ void analyze_document(Document *document, const DocumentList *open, const PathLi
     const Library *library = document->loaded.library;
     document->table = library ? library->table : installed_table(arena, folders);
     if (library)
-        check_library(diagnostics, library);
+        check_library(diagnostics, library, !document->edited);
 }
 
 bool document_uses(const Document *document, const char *path)

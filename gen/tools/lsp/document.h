@@ -11,6 +11,7 @@
 typedef struct {
     json_t *uri, *text; /* strings, of which it holds a reference */
     json_t *version;    /* likewise; or NULL */
+    bool edited;        /* since it was opened or saved; then the slow checks wait */
 
     /* The rest is set by analyze_document(), and lasts until the next time. */
     Arena arena;

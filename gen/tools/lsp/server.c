@@ -54,10 +54,12 @@ static void notify(const Server *server, const char *method, json_t *params)
 static void initialize(Call *call)
 {
     call->server->initialized = true;
-    call->result = json_pack("{s{s{sbsi}s{s[s]}sbsbsb}s{ssss}}", "capabilities", "textDocumentSync",
-                             "openClose", true, "change", SYNC_WHOLE_TEXT, "completionProvider",
-                             "triggerCharacters", ".", "hoverProvider", true, "definitionProvider",
-                             true, "documentFormattingProvider", true, "serverInfo", "name",
+    json_t *sync =
+        json_pack("{sbsisb}", "openClose", true, "change", SYNC_WHOLE_TEXT, "save", true);
+    json_t *capabilities = json_pack(
+        "{sos{s[s]}sbsbsb}", "textDocumentSync", sync, "completionProvider", "triggerCharacters",
+        ".", "hoverProvider", true, "definitionProvider", true, "documentFormattingProvider", true);
+    call->result = json_pack("{sos{ssss}}", "capabilities", capabilities, "serverInfo", "name",
                              "solder", "version", SOLDER_VERSION);
 }
 
@@ -111,13 +113,14 @@ static void analyze_users(const Call *call, const Document *used)
             analyze(call, open->at[i]);
 }
 
-static void set_text(const Call *call, Document *document, json_t *text)
+static void set_text(const Call *call, Document *document, json_t *text, bool edited)
 {
     json_t *version = document_field(call, "version");
     json_decref(document->text);
     json_decref(document->version);
     document->text = json_incref(text);
     document->version = json_is_integer(version) ? json_incref(version) : NULL;
+    document->edited = edited;
     analyze(call, document);
     analyze_users(call, document);
 }
@@ -136,7 +139,7 @@ static void did_open(Call *call)
         *document = (Document){json_incref(uri), .arena.exhausted = call->arena->exhausted};
         APPEND(&server->lasting, &server->open, document);
     }
-    set_text(call, document, text);
+    set_text(call, document, text, false);
 }
 
 static void did_change(Call *call)
@@ -146,9 +149,18 @@ static void did_change(Call *call)
     const json_t *last = json_array_get(changes, json_array_size(changes) - 1);
     json_t *text = json_object_get(last, "text");
     if (document && json_is_string(text) && !json_is_object(json_object_get(last, "range")))
-        set_text(call, document, text);
+        set_text(call, document, text, true);
     else if (document)
         fail(call, INVALID_PARAMS, "contentChanges must end in the whole text");
+}
+
+static void did_save(Call *call)
+{
+    Document *document = require_document(call);
+    if (!document)
+        return;
+    document->edited = false;
+    analyze(call, document);
 }
 
 static void release_document(Document *document)
@@ -234,10 +246,15 @@ static const struct {
     const char *method;
     void (*handle)(Call *call);
 } HANDLERS[] = {
-    {"initialize", initialize},           {"shutdown", shut_down},
-    {"textDocument/didOpen", did_open},   {"textDocument/didChange", did_change},
-    {"textDocument/didClose", did_close}, {"textDocument/completion", complete},
-    {"textDocument/hover", hover},        {"textDocument/definition", find_definition},
+    {"initialize", initialize},
+    {"shutdown", shut_down},
+    {"textDocument/didOpen", did_open},
+    {"textDocument/didChange", did_change},
+    {"textDocument/didSave", did_save},
+    {"textDocument/didClose", did_close},
+    {"textDocument/completion", complete},
+    {"textDocument/hover", hover},
+    {"textDocument/definition", find_definition},
     {"textDocument/formatting", format},
 };
 

@@ -131,6 +131,22 @@ static const char *spell_step(const Draft *draft, size_t step)
     return TEXT(draft, "%s = %s)\n", draft->steps[step], draft_call(draft, step, viewed, false));
 }
 
+/* A value that passes between steps is f32 unless the rule says otherwise. */
+static const char *spell_step_type(const Draft *draft, size_t step)
+{
+    const Place *first = draft->motif.places;
+    const TensorType *type =
+        &draft->table->types.at[tensor_at(first->sample->graph, first->nodes[step])->type];
+    for (size_t user = step + 1; user < draft->wiring->step_count; user++)
+        for (size_t i = 0; i < MOTIF_OPERANDS; i++) {
+            const Link link = draft->wiring->links[user][i];
+            if (link.kind == LINK_STEP && link.index == step &&
+                type != table_default_type(draft->table))
+                return TEXT(draft, "where %s.type == %s\n", draft->steps[step], type->name.text);
+        }
+    return "";
+}
+
 /* ---- Bindings ---- */
 
 static const solder_tensor *bound_tensor(const Place *place, bool out, size_t index)
@@ -296,6 +312,8 @@ const char *draft_rule(const Draft *draft)
     const char *steps = "";
     for (size_t step = 0; step < draft->wiring->step_count; step++)
         steps = TEXT(draft, "%s%s", steps, spell_step(draft, step));
+    for (size_t step = 0; step < draft->wiring->step_count; step++)
+        steps = TEXT(draft, "%s%s", steps, spell_step_type(draft, step));
     const char *command = draft->motif.generates
                               ? TEXT(draft, "generate(%s)", spell_bindings(draft))
                               : TEXT(draft, "emit %s(%s%s)", draft->name, spell_bindings(draft),

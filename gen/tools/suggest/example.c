@@ -69,9 +69,9 @@ static const char *spell_result(const Excerpt *e, size_t step)
 {
     const Op *op = draft_op(e->draft, step);
     const solder_id id = e->place->nodes[step];
-    if (op_into(op, e->graph->release) || op->operands.count == 0)
-        return "";
     const solder_tensor *node = tensor_at(e->graph, id);
+    if ((op_into(op, e->graph->release) && node->base != id) || op->operands.count == 0)
+        return "";
     const solder_tensor *first = tensor_at(e->graph, node->src[0]);
     const bool states_shape =
         op->ne ? op->ne->kind == TERM_UNKNOWN : !op->split && !solder_same_shape(node, first);
@@ -110,6 +110,8 @@ static const char *spell_node(const Excerpt *e, size_t step)
         const solder_id operand = place_operand(e->place, step, i);
         if (link.kind == LINK_STEP)
             viewed[i] = spell_views(e, operand, draft->steps[link.index]);
+        else if (operand == e->place->nodes[step]) /* a cast */
+            viewed[i] = "_";
         else if (link.kind == LINK_DESTINATION)
             leaves = spell_leaf(e, draft->destinations[step], "state", operand);
     }

@@ -71,10 +71,9 @@ static Link link_step(Describer *d, solder_id operand)
     d->place->wiring.has_windows |= !only_reshapes;
 
     const Op *op = sample_op(d->sample, operand);
-    if (op->into && op->into->destination)
+    link.type = d->tensors[operand].type;
+    if (op->into && op->into->destination && d->tensors[operand].base != operand)
         d->obstacle = "one reads what another has copied";
-    else if (strcmp(tensor_type(d->sample->graph, operand), "f32") != 0)
-        d->obstacle = "a value between two of them is not f32";
     else
         link.index = (uint8_t)add_step(d, operand);
     return link;

@@ -70,10 +70,10 @@ static void time_file(Client *client, const char *path)
                                "textDocument", "uri", uri, "text", source->text));
     double times[EDITS];
     for (int i = 0; i < EDITS; i++)
-        times[i] = exchange(client,
-                            json_pack("{sss{s{ss}s[{ss}]}}", "method", "textDocument/didChange",
-                                      "params", "textDocument", "uri", uri, "contentChanges", "text",
-                                      arena_format(&client->arena, "// %d\n%s", i, source->text)));
+        times[i] = exchange(
+            client, json_pack("{sss{s{ss}s[{ss}]}}", "method", "textDocument/didChange", "params",
+                              "textDocument", "uri", uri, "contentChanges", "text",
+                              arena_format(&client->arena, "// %d\n%s", i, source->text)));
     exchange(client, json_pack("{sss{s{ss}}}", "method", "textDocument/didClose", "params",
                                "textDocument", "uri", uri));
     qsort(times, EDITS, sizeof *times, ascending);

@@ -25,19 +25,25 @@ static long check_claims(const char *rules, const char *summary)
     return saved;
 }
 
-TEST(with_no_rules_it_rediscovers_norm_with_scale_and_gate_up)
+TEST(with_no_rules_groups_grow_around_products)
 {
     const char *rules = output_of(SOLDER("suggest", MODEL, "--no-rules"));
-    assert_contains(rules, "    t1 = rms_norm(x)\n"
-                           "    y  = mul(t1, w)\n"
-                           "    generate(in x, in w: broadcast, out y)\n");
-    assert_contains(rules, "    t1 = mul_mat(w, x)\n"
-                           "    t2 = mul_mat(w_2, x)\n"
-                           "    y  = swiglu(t1, t2)\n");
-    ck_assert_msg(!strstr(rules, "mul_mat(w, t") && !strstr(rules, "mul_mat(w_2, t"), "%.1500s",
-                  rules);
+    assert_contains(rules, "    t1 = swiglu(gate, up)\n"
+                           "    t2 = mul_mat(w, t1)\n"
+                           "    y  = add(t2, b)\n"
+                           "    generate(in w: any, in gate, in up, in b, out y)\n");
+    assert_contains(rules, "rule rms_norm_to_set_rows {");
     const char *none = scratch_file("none.solder", "use ggml\n");
     ck_assert_str_eq(output_of(SOLDER("suggest", MODEL, "--rules", none)), rules);
+}
+END_TEST
+
+TEST(a_product_of_many_tokens_is_not_generated)
+{
+    const char *graph = "tests/graphs/gpt2-f16.prefill-nofa.json";
+    const char *rules = output_of(SOLDER("suggest", graph, "--no-rules"));
+    assert_contains(rules, "emit mul_mat_add");
+    ck_assert_ptr_null(strstr(rules, "generate(in w: any"));
 }
 END_TEST
 
@@ -58,14 +64,54 @@ TEST_EACH(the_rules_save_what_they_claim_and_their_tests_pass, 2)
 }
 END_TEST
 
-TEST(only_what_the_rules_in_force_leave_is_mined)
+/* Twice over: a norm with its scale, a lone `scale`, and a product with its bias. */
+#define SANDWICH "tests/gen/cli/lone-scale.json"
+
+static const char *halves(void)
 {
-    const char *rules = output_of(SOLDER("suggest", MODEL));
-    ck_assert_msg(!strstr(rules, "swiglu"), "%.1500s", rules);
-    assert_contains(output_of(SOLDER("suggest", MODEL, "--disable", "gate_up", "--disable",
-                                     "sibling_products", "--disable", "packed_gate_up", "--disable",
-                                     "lone_product", "--disable", "product_tail")),
-                    "rule mul_mat_mul_mat_swiglu");
+    return scratch_file(
+        "halves.solder",
+        "use ggml\n"
+        "rule my_norm priority 3 { y = mul(rms_norm(x), w) generate(in x, in w, out y) }\n"
+        "rule my_product { y = add(mul_mat(w, x), b) generate(in w, in x, in b, out y) }");
+}
+
+TEST(a_lone_node_joins_the_fused_groups_on_both_sides)
+{
+    const char *rules = output_of(SOLDER("suggest", SANDWICH, "--rules", halves()));
+    assert_contains(rules, "// With these rules added, 6 commands become 2.\n");
+    assert_contains(
+        rules, "/// It joins my_norm + scale + my_product.\nrule rms_norm_to_add priority 3 {");
+    const char *more = scratch_file("more.solder", rules);
+    assert_contains(output_of(SOLDER("plan", SANDWICH, "--rules", halves(), "--rules", more)),
+                    "-> 2 commands");
+    assert_contains(output_of(SOLDER("suggest", SANDWICH, "--rules", halves(), "--rules", more)),
+                    "// No rule was found that saves a command.\n// Searched: ");
+}
+END_TEST
+
+TEST(it_adds_to_the_library_and_says_what_it_left_out)
+{
+    const char *graph = "tests/graphs/1.0/kimi-linear-moe.decode.json";
+    const char *all = output_of(SOLDER("suggest", graph, graph));
+    assert_contains(all, "/// It joins ");
+    ck_assert_ptr_null(strstr(all, "--top"));
+    const long fewest = strtol(strstr(all, "become ") + strlen("become "), NULL, 10);
+    assert_contains(output_of(SOLDER("suggest", graph, graph, "--top", "1")),
+                    TEXT("// A larger --top would leave %ld.\n", fewest));
+}
+END_TEST
+
+TEST(a_rule_starts_from_the_commands_of_chosen_nodes)
+{
+    const char *rule =
+        output_of(SOLDER("suggest", SANDWICH, "--rules", halves(), "--nodes", "6,5"));
+    assert_contains(rule, "/// Fires 2 times in 1 graph, and saves 2 commands");
+    assert_contains(rule, "    t1 = rms_norm(x)\n    t2 = mul(t1, w)\n    y  = scale(t2)\n");
+    assert_fails(SOLDER("suggest", SANDWICH, "--nodes", "6,"), 2, "--nodes needs numbers");
+    assert_fails(SOLDER("suggest", SANDWICH, "--nodes", "99"), 1, "there is no tensor 99");
+    assert_fails(SOLDER("suggest", SANDWICH, "--nodes", "0"), 1, "computes nothing");
+    assert_fails(SOLDER("suggest", SANDWICH, "--no-rules", "--nodes", "4,6"), 1, "not connected");
 }
 END_TEST
 

@@ -7,8 +7,9 @@
 
 TEST(diagnostics_come_and_go_with_the_edits)
 {
-    const char *answers = answers_to(TEXT("%s%s", opened("a.solder", "use ggml\n" RULE("r", "rellu")),
-                                          changed("a.solder", "use ggml\n" RULE("r", "relu"))));
+    const char *answers =
+        answers_to(TEXT("%s%s", opened("a.solder", "use ggml\n" RULE("r", "rellu")),
+                        changed("a.solder", "use ggml\n" RULE("r", "relu"))));
     assert_contains(answers, TEXT("%s,\"severity\":1", range(1, 13, 18)));
     assert_contains(answers, "unknown op 'rellu'\\ndid you mean 'relu'?");
     assert_contains(last_line(answers), "\"version\":2," CLEAN);
@@ -18,8 +19,8 @@ END_TEST
 TEST(one_slip_hides_neither_other_rules_nor_tests)
 {
     const char *answers = answers_to(
-        opened("a.solder", "use ggml\nrule a { y = neg(x\n" RULE("b", "nag")
-                           "test \"t\" { y = input f31[4] expect a fires }\n"));
+        opened("a.solder", "use ggml\nrule a { y = neg(x\n" RULE(
+                               "b", "nag") "test \"t\" { y = input f31[4] expect a fires }\n"));
     assert_contains(answers, "unknown op 'nag'");
     assert_contains(answers, "f31");
     ck_assert_uint_eq(occurrences(answers, "\"severity\":1"), 3);
@@ -29,7 +30,17 @@ END_TEST
 TEST(what_check_finds_is_a_warning)
 {
     const char *text = "use ggml\npattern p(a) = neg(a)\n" RULE("r", "relu");
-    assert_contains(answers_to(opened("a.solder", text)), TEXT("%s,\"severity\":2", range(1, 8, 9)));
+    assert_contains(answers_to(opened("a.solder", text)),
+                    TEXT("%s,\"severity\":2", range(1, 8, 9)));
+}
+END_TEST
+
+TEST(the_slow_checks_wait_for_a_save)
+{
+    const char *twins = "use ggml\n" RULE("a", "relu") RULE("b", "relu");
+    const char *edit = TEXT("%s%s", opened("a.solder", "use ggml"), changed("a.solder", twins));
+    assert_contains(last_line(answers_to(edit)), CLEAN);
+    assert_contains(last_line(answers_to(TEXT("%s%s", edit, saved("a.solder")))), "\"severity\":2");
 }
 END_TEST
 

@@ -39,6 +39,11 @@ const char *changed(const char *name, const char *text)
                              "contentChanges", "text", text));
 }
 
+const char *saved(const char *name)
+{
+    return message("didSave", false, json_pack("{s{ss}}", "textDocument", "uri", uri_of(name)));
+}
+
 const char *closed(const char *name)
 {
     return message("didClose", false, json_pack("{s{ss}}", "textDocument", "uri", uri_of(name)));
@@ -84,9 +89,10 @@ const char *answer_at(const char *method, const char *marked)
 {
     const char *mark = strstr(marked, CURSOR);
     const char *before = TEXT("%.*s", (int)(mark - marked), marked);
-    return last_line(answers_to(TEXT(
-        "%s%s", opened("a.solder", TEXT("%s%s", before, mark + strlen(CURSOR))),
-        asked(method, "a.solder", (int)occurrences(before, "\n"), (int)strlen(last_line(before))))));
+    return last_line(
+        answers_to(TEXT("%s%s", opened("a.solder", TEXT("%s%s", before, mark + strlen(CURSOR))),
+                        asked(method, "a.solder", (int)occurrences(before, "\n"),
+                              (int)strlen(last_line(before))))));
 }
 
 const char *range(int line, int from, int to)

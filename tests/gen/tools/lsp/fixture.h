@@ -15,6 +15,7 @@ const char *uri_of(const char *name);
 const char *framed(const char *body);
 const char *opened(const char *name, const char *text);
 const char *changed(const char *name, const char *text);
+const char *saved(const char *name);
 const char *closed(const char *name);
 const char *asked(const char *method, const char *name, int line, int character);
 

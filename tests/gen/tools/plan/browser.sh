@@ -36,3 +36,13 @@ for graph in tests/graphs/qwen3.5-0.8b.decode.json tests/gen/tools/plan/hostile.
         --blink-settings=preferredColorScheme=0 "file://$page.html"
     echo "$page.html: fine; see $page.light.png and $page.dark.png"
 done
+
+# The first command that the browser shows under "What is left" must draft a rule.
+graph=tests/graphs/qwen3.5-0.8b.decode.json
+page=$folder/$(basename "$graph" .json)
+nodes=$(sed -n 's/.*<code>solder suggest GRAPH --nodes \([0-9,]*\)<.*/\1/p;T;q' "$page.dom")
+"$solder" suggest "$graph" --nodes "$nodes" >"$page.solder"
+grep -q '^rule ' "$page.solder" || fail "--nodes $nodes drafts no rule"
+sed 's/<details class="left"/& open=""/' "$page.html" >"$page.open.html"
+browse --screenshot="$page.left.png" --window-size=1366,2400 "file://$page.open.html"
+echo "$page.solder: drafted from the page; see $page.left.png"
