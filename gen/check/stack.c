@@ -55,3 +55,11 @@ void replace_base_rules(Diagnostics *diagnostics, Library *library)
         if (library->units.at[i].is_base)
             replace_in(diagnostics, library, &library->units.at[i]);
 }
+
+bool is_base_rule(const Library *library, const char *name)
+{
+    for (size_t i = 0; i < library->units.count; i++)
+        if (library->units.at[i].is_base && find_rule(&library->units.at[i].file->items, name))
+            return true;
+    return false;
+}

@@ -7,4 +7,6 @@
 /* Takes from the base each rule whose name another unit uses, and the tests of that rule. */
 void replace_base_rules(Diagnostics *diagnostics, Library *library);
 
+bool is_base_rule(const Library *library, const char *name);
+
 #endif

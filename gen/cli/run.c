@@ -34,9 +34,11 @@ static bool share_code(Cli *cli, const Request *request, SharedState *shared)
             return false;
     }
     const solder_rules *rules = planning->module.rules;
-    for (size_t i = 0; i < solder_rules_count(rules); i++)
-        shared->rules[i].is_the_librarys =
-            kernel_set_is_the_librarys(&kernels, solder_rules_name(rules, i));
+    for (size_t i = 0; i < solder_rules_count(rules); i++) {
+        const char *rule = solder_rules_name(rules, i);
+        shared->rules[i].is_the_librarys = kernel_set_is_the_librarys(&kernels, rule);
+        shared->rules[i].is_linked = kernel_set_is_linked(&kernels, rule);
+    }
     name_loaded_file(shared->rules_file, planning->module.handle);
     name_loaded_file(shared->written_file, kernels.written_module);
     name_loaded_file(shared->kernels_file, kernels.user_module);

@@ -1,5 +1,6 @@
 #include "gen/tools/exec/kernels.h"
 
+#include "gen/check/stack.h"
 #include "gen/tools/plan/phrases.h"
 #include "gen/tools/system/home.h"
 
@@ -85,6 +86,12 @@ bool kernel_set_is_the_librarys(KernelSet *set, const char *rule)
     const bool same = rule_is_the_librarys(set->arena, &set->versions, set->checked, rule);
     APPEND(set->arena, &set->judged, (JudgedRule){rule, same});
     return same;
+}
+
+bool kernel_set_is_linked(KernelSet *set, const char *rule)
+{
+    return set->generated && is_base_rule(set->generated->library, rule) &&
+           kernel_set_is_the_librarys(set, rule);
 }
 
 bool kernel_set_serves(KernelSet *set, const char *rule, const char *kernel)

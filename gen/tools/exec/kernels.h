@@ -65,6 +65,10 @@ const Generated *kernel_set_rules(Diagnostics *diagnostics, KernelSet *set);
 /* Whether the library has a rule of that name and meaning, so that its kernels suit this one. */
 bool kernel_set_is_the_librarys(KernelSet *set, const char *rule);
 
+/* Whether other rules stack on the library, and this one is the library's. Its generated CPU
+ * kernels were built with Solder, and need not be compiled again. */
+bool kernel_set_is_linked(KernelSet *set, const char *rule);
+
 /* Whether there is a kernel of that name that does what the rule means by it. */
 bool kernel_set_serves(KernelSet *set, const char *rule, const char *kernel);
 

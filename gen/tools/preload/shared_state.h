@@ -51,6 +51,7 @@ typedef struct {
 typedef struct {
     bool disabled;
     bool is_the_librarys; /* so the library's kernels suit it */
+    bool is_linked;       /* and so do the generated ones that were built with Solder */
     atomic_bool lacks_kernel;
     atomic_bool declined; /* its kernel, some match */
     atomic_ullong fired;  /* its groups, counted each time that they run */

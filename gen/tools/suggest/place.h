@@ -12,7 +12,7 @@ enum { LINK_ABSENT, LINK_INPUT, LINK_DESTINATION, LINK_STEP };
 typedef struct {
     uint8_t kind;
     uint8_t index;               /* of the input or the step */
-    solder_type type; /* of the step */
+    solder_type type;            /* of the step */
     uint16_t view_count;         /* 0 if any views between the steps are only reshapes */
     solder_op views[MOST_VIEWS]; /* from the user down */
 } Link;

@@ -1,5 +1,6 @@
 #include "gen/tools/exec/cpu/kernels.h"
 
+#include "gen/target/c/files.h"
 #include "gen/tools/compile/compile.h"
 #include "gen/tools/compile/module.h"
 #include "gen/tools/exec/cpu/library.h"
@@ -54,6 +55,31 @@ static CompileJob start_job(Arena *arena, const KernelSources *sources, const Ge
     return job;
 }
 
+static bool is_linked_rule(void *set, const char *rule)
+{
+    return kernel_set_is_linked(set, rule);
+}
+
+/* Adds the kernels that the module has already, and returns the others. */
+static KernelList add_linked_rows(const KernelSources *sources, KernelSet *set)
+{
+    const KernelList *all = &sources->generated->kernel_irs;
+    KernelList rest = {0};
+    for (size_t i = 0; i < all->count; i++) {
+        const Kernel *kernel = all->at[i]->kernel;
+        if (kernel_set_is_linked(set, kernel->rule->syntax->name.text))
+            APPEND(set->arena, &set->names, kernel->name);
+        else
+            APPEND(set->arena, &rest, all->at[i]);
+    }
+    if (rest.count < all->count) {
+        LibraryProvider *linked = NEW(set->arena, LibraryProvider);
+        provide_library(linked, sources->module->generated_kernels, is_linked_rule, set);
+        kernel_set_add(set, &linked->provider);
+    }
+    return rest;
+}
+
 static bool add_generated_rows(Diagnostics *diagnostics, const KernelSources *sources,
                                KernelSet *set)
 {
@@ -62,11 +88,14 @@ static bool add_generated_rows(Diagnostics *diagnostics, const KernelSources *so
         add_rows(set, sources->module->generated_kernels);
         return true;
     }
-    if (rules->kernel_irs.count == 0)
+    const KernelList own = add_linked_rows(sources, set);
+    if (own.count == 0)
         return true;
+    Writer text = {.arena = set->arena};
+    write_c_kernels(diagnostics, &text, rules->program->table, &own, rules->prefix);
     CompileJob job = start_job(set->arena, sources, rules);
     APPEND(set->arena, &job.flags, "-DSOLDER_FIND_DOT=solder_ggml_find_dot");
-    job_add_file(set->arena, &job, rules->kernels);
+    job_add_file(set->arena, &job, (GeneratedFile){rules->kernels.name, writer_text(&text)});
     void *module = set->written_module = compile_and_load(diagnostics, &job);
     if (module)
         add_rows(set, dlsym(module, arena_format(set->arena, "%s_cpu_kernels", rules->prefix)));

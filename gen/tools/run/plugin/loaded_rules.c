@@ -56,6 +56,11 @@ static bool is_library_rule(void *loaded, const char *rule)
     return solder_shared_rule(loaded, rule)->is_the_librarys;
 }
 
+static bool is_linked_rule(void *loaded, const char *rule)
+{
+    return solder_shared_rule(loaded, rule)->is_linked;
+}
+
 static bool record_refusal(const solder_provider *self, const solder_call *call, const char **why)
 {
     SharedRule *rule = solder_shared_rule(self->context, solder_command_rule(call->command));
@@ -68,10 +73,12 @@ static void chain_providers(LoadedRules *loaded, const solder_cpu_kernel *users,
 {
     const size_t size = sizeof(solder_provider);
     loaded->users = (solder_provider){size, .next = &loaded->generated};
-    loaded->generated = (solder_provider){size, .next = &loaded->library.provider};
+    loaded->generated = (solder_provider){size, .next = &loaded->linked.provider};
     loaded->recorder = (solder_provider){size, loaded, .accepts = record_refusal};
     solder_provide_cpu_table(&loaded->users, users);
     solder_provide_cpu_table(&loaded->generated, generated);
+    provide_library(&loaded->linked, fusion_cpu_kernels, is_linked_rule, loaded);
+    loaded->linked.provider.next = &loaded->library.provider;
     provide_library(&loaded->library, solder_library_kernels, is_library_rule, loaded);
     loaded->library.provider.next = &loaded->recorder;
 }

@@ -11,8 +11,9 @@ typedef struct {
     SharedState *shared;
     GgmlAbi abi;
     const solder_rules *rules;
-    solder_provider users; /* starts the chain, which goes on through the next three */
+    solder_provider users; /* starts the chain, which goes on through the next four */
     solder_provider generated;
+    LibraryProvider linked; /* the library's generated kernels, when other rules stack on it */
     LibraryProvider library;
     solder_provider recorder; /* notes in the shared state what all the others have refused */
 } LoadedRules;
