@@ -1,5 +1,6 @@
-/* Follows rules/README.md. A `solder` block is saved under the name in its first line. Each command
- * of a `console` block must succeed and print what is shown, where … stands for any text. */
+/* Follows rules/TUTORIAL.md. A `solder` block is saved under the name in its first line. Each
+ * command of a `console` block must succeed and print what is shown, where … stands for any text.
+ */
 #include "tests/support/command.h"
 
 #include <glob.h>
@@ -7,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define PAGE "rules/README.md"
+#define PAGE "rules/TUTORIAL.md"
 #define ANYTHING "…"
 
 static bool starts_with(const char *text, const char *start)
@@ -59,7 +60,7 @@ TEST(the_tutorial_runs_as_shown)
     ck_assert_ptr_nonnull(realpath(BUILD_DIR, build));
     setenv("PATH", TEXT("%s:%s/lib/solder/ggml/bin:%s", build, build, getenv("PATH")), 1);
     const Setup maker = {.program = BUILD_DIR "/tests/llama/random_model"};
-    output_of(SOLDER_WITH(maker, "dense", "f32", scratch_path("model.gguf")));
+    output_of(SOLDER_WITH(maker, "dense", "q8_0", scratch_path("model.gguf")));
 
     size_t commands = 0;
     for (const char *line = file_text(PAGE); *line;) {
@@ -74,7 +75,7 @@ END_TEST
 
 TEST(the_table_lists_every_rule)
 {
-    const char *page = file_text(PAGE);
+    const char *page = file_text("rules/README.md");
     glob_t files;
     ck_assert_int_eq(glob("rules/*.solder", 0, NULL, &files), 0);
     for (size_t i = 0; i < files.gl_pathc; i++)
