@@ -50,7 +50,9 @@ static const OpTable *ggml_table(void)
 /* A file that starts with `use` is taken to use ggml. Any other brings its own op table. */
 static const Library *load(Diagnostics *diagnostics, const Source *source)
 {
-    const File *file = parse_file(diagnostics, source);
+    const File *file = parse_with_recovery(diagnostics, source);
+    if (file->incomplete)
+        return NULL;
     if (file->items.count == 0 || file->items.at[0]->kind != ITEM_USE)
         return load_source(diagnostics, source, &(PathList){0});
 
@@ -69,7 +71,8 @@ static bool compiles(Diagnostics *diagnostics, const Source *source)
 {
     const Library *library = load(diagnostics, source);
     const GenerateOptions options = {.line_directives = source->length % 2};
-    return library && generate(diagnostics, library, &options);
+    return library && generate(diagnostics, library, &options) &&
+           !library->units.at[0].file->broken;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -81,7 +84,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const char *formatted = format_source(&diagnostics, source);
     if (formatted)
         check_format(&diagnostics, source, formatted);
-    const bool accepted = formatted && compiles(&diagnostics, source);
+    const bool accepted = compiles(&diagnostics, source);
     require(accepted == (diagnostics.errors == 0),
             "a file is refused if and only if it has an error");
 
