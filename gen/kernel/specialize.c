@@ -90,8 +90,9 @@ static int64_t columns_wanted(const Specializer *s, const KernelInterface *stage
 
 static StageCall bind_stage(Specializer *s, const KernelInterface *stage)
 {
-    const solder_gpu_request request = {s->options->specialized, columns_wanted(s, stage),
-                                        s->temporaries};
+    const solder_gpu_request request = {
+        s->options->specialized, columns_wanted(s, stage), s->temporaries,
+        !s->options->specialized && stage_has_variant(stage, SOLDER_GPU_PLAIN_4)};
     StageCall call = {
         stage, .arguments = arena_alloc(s->arena, 1, solder_gpu_argument_bytes(&stage->info)),
         .is_early = arena_alloc(s->arena, stage->ir->ports.count, sizeof(bool))};
@@ -154,7 +155,8 @@ static void digest_stage(Digest *digest, const StageCall *call)
     const solder_gpu_schedule schedule = call->layout.schedule;
     const solder_scalar *scalars = (const solder_scalar *)(call->layout.call + 1);
     digest_add_text(digest, call->stage->name);
-    DIGEST(digest, schedule.lanes, schedule.held, schedule.linear, schedule.short_offsets);
+    DIGEST(digest, schedule.lanes, schedule.held, schedule.linear, schedule.short_offsets,
+           schedule.plain);
     for (int i = 0; i < info->scalar_count; i++)
         DIGEST(digest, scalar_varies(&info->scalars[i]) ? 0 : scalars[i].integer);
     digest_add(digest, call->layout.grid,

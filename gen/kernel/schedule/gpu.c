@@ -15,8 +15,12 @@ static LoopFunction *schedule_alone(Arena *arena, const KernelInterface *stage,
                                     solder_gpu_schedule schedule, const StageCall *call)
 {
     const uint32_t *threads = call ? call->layout.threads : NULL;
-    LoopFunction *f = loop_function(
-        arena, schedule.lanes, call ? (int)(threads[0] * threads[1]) : SOLDER_GPU_MOST_THREADS);
+    const int most = (int)solder_least(SOLDER_GPU_MOST_THREADS,
+                                       schedule.plain ? SOLDER_GPU_LONGEST_HELD_ROW /
+                                                            (schedule.lanes * schedule.held)
+                                                      : INT32_MAX);
+    LoopFunction *f =
+        loop_function(arena, schedule.lanes, call ? (int)(threads[0] * threads[1]) : most);
     const LoopExpr group[] = {loop_builtin(f, BUILTIN_GROUP_X), loop_builtin(f, BUILTIN_GROUP_Y),
                               loop_builtin(f, BUILTIN_GROUP_Z)};
     const LoopExpr thread[] = {loop_builtin(f, BUILTIN_THREAD_X),
@@ -25,6 +29,36 @@ static LoopFunction *schedule_alone(Arena *arena, const KernelInterface *stage,
     run_stage(gpu_stage_declare(f, stage, schedule, call), group, thread);
     loop_finish(f);
     return f;
+}
+
+/* A general product is so slow that the stages around it do not matter. */
+static bool may_be_plain(const KernelInterface *stage)
+{
+    for (size_t i = 0; i < stage->ports.count; i++) {
+        const Port *port = stage->ports.at[i];
+        if (!(port_formats(port) >> SOLDER_F32 & 1) || port->array->is_temporary || port->terms)
+            return false;
+    }
+    return !stage->info.gathers;
+}
+
+bool stage_has_variant(const KernelInterface *stage, solder_gpu_variant variant)
+{
+    bool may_have_rows = false;
+    for (size_t i = 0; i < stage->ir->extents.count; i++)
+        may_have_rows |= stage->ir->extents.at[i].gives_rows;
+    switch (variant) {
+    case SOLDER_GPU_VECTORS:
+        return !stage->info.gathers;
+    case SOLDER_GPU_PLAIN_1:
+        return may_be_plain(stage) && !always_has_rows(stage->ir);
+    case SOLDER_GPU_PLAIN_4:
+        return may_be_plain(stage);
+    case SOLDER_GPU_PLAIN_16:
+        return may_be_plain(stage) && may_have_rows;
+    default:
+        return true;
+    }
 }
 
 LoopFunction *schedule_general_stage(Arena *arena, const KernelInterface *stage,

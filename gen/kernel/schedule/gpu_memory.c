@@ -61,6 +61,8 @@ static LoopExpr is_present(const GpuMemory *m, const Port *port)
 
 static LoopExpr has_format(const GpuMemory *m, const Port *port, int format)
 {
+    if (m->schedule.plain)
+        return loop_truth(m->l->f, format == SOLDER_F32);
     return equal(layout(m, port, &FORMAT, NULL), loop_format(m->l->f, (solder_format)format));
 }
 
@@ -72,6 +74,8 @@ static LoopExpr address_of(const GpuMemory *m, const Port *port)
 static LoopExpr has_type(const GpuMemory *m, const Port *port, const TensorType *type)
 {
     LoopFunction *f = m->l->f;
+    if (m->schedule.plain)
+        return loop_truth(f, false);
     const KernelInterface *kernel = m->l->kernel;
     const int32_t format = SOLDER_BLOCKS + (int32_t)(type - kernel->ir->table->types.at);
     const char *name = arena_format(f->arena, "%d /* %s */", format, type->name.text);
@@ -79,9 +83,9 @@ static LoopExpr has_type(const GpuMemory *m, const Port *port, const TensorType 
 }
 
 /* Whether its elements lie one by one, and not in blocks. */
-static LoopExpr is_plain(const GpuMemory *m, const Port *port)
+static LoopExpr is_unblocked(const GpuMemory *m, const Port *port)
 {
-    if (!(port_flags(m->l, port) & SOLDER_QUANTIZED) || !port_formats(port))
+    if (m->schedule.plain || !(port_flags(m->l, port) & SOLDER_QUANTIZED) || !port_formats(port))
         return loop_truth(m->l->f, port_formats(port) != 0);
     return below(layout(m, port, &FORMAT, NULL), loop_format(m->l->f, SOLDER_BLOCKS));
 }
@@ -210,7 +214,7 @@ static LoopExpr position_of(const GpuMemory *m, LoopExpr column)
 /* In a kernel with vectors, only a masked port can have a step other than 1. */
 static LoopExpr step_of(const GpuMemory *m, const Port *port)
 {
-    if (m->schedule.lanes > 1 && !(port_flags(m->l, port) & SOLDER_MASKED))
+    if (m->schedule.plain || (m->schedule.lanes > 1 && !(port_flags(m->l, port) & SOLDER_MASKED)))
         return integer(m, 1);
     return layout(m, port, &STRIDE, integer(m, 0));
 }
@@ -257,13 +261,13 @@ static LoopExpr read_vector(const GpuMemory *m, const Port *port, LoopExpr offse
 static LoopExpr load(GpuMemory *m, const Port *port, GpuPiece piece, bool is_vector)
 {
     const GpuPlace place = locate(m, port, piece);
-    const LoopExpr zero = loop_real(m->l->f, 0), plain = is_plain(m, port);
+    const LoopExpr zero = loop_real(m->l->f, 0), unblocked = is_unblocked(m, port);
     LoopExpr value =
-        loop_is(plain, 0)
+        loop_is(unblocked, 0)
             ? zero
-            : loop_select(both(place.exists, plain),
+            : loop_select(both(place.exists, unblocked),
                           (is_vector ? read_vector : read_one)(m, port, place.offset), zero);
-    if (is_vector || loop_is(plain, 1))
+    if (is_vector || loop_is(unblocked, 1))
         return value;
     value = loop_variable(m->l->f, suffixed(m->l, port->name, "_decoded"), value->type, 0, value);
     const TypeSpan types = port_types(port);
@@ -310,7 +314,7 @@ static void store(GpuMemory *m, const Port *port, GpuPiece piece, LoopExpr value
     GpuPlace place = locate(m, port, piece);
     place.exists = both(m->team.stores, place.exists);
     if (port_formats(port)) {
-        loop_if(both(place.exists, is_plain(m, port)));
+        loop_if(both(place.exists, is_unblocked(m, port)));
         write_as(m, port, port_formats(port), place.offset, value);
         loop_end(m->l->f);
     }
@@ -352,7 +356,7 @@ LoopExpr gpu_scratch(GpuMemory *m, int number, LoopExpr column)
 
 /* ---- The start of a kernel ---- */
 
-static bool always_has_rows(const KernelIr *ir)
+bool always_has_rows(const KernelIr *ir)
 {
     for (size_t i = 0; i < ir->extents.count; i++)
         if (ir->extents.at[i].gives_rows && !ir->extents.at[i].present)
@@ -366,8 +370,29 @@ static LoopExpr counter(const char *name, LoopExpr number, LoopExpr count)
     return loop_is(count, 1) ? like(count, 0) : loop_let(name, number);
 }
 
+static GpuTeam plain_team(const GpuMemory *m, const LoopExpr *group, const LoopExpr *thread)
+{
+    const LoopExpr zero = integer(m, 0), always = loop_truth(m->l->f, true);
+    const LoopExpr row = loop_let("row", group[1]);
+    const LoopExpr first =
+        always_has_rows(m->l->kernel->ir)
+            ? zero
+            : loop_let("first", times(group[0], member_of(m, m->grid, &SPAN, NULL)));
+    return (GpuTeam){loop_let("team", member_of(m, m->grid, &TEAM, NULL)),
+                     loop_let("member", thread[0]),
+                     zero,
+                     {first, row, zero, zero},
+                     row,
+                     m->size[0],
+                     always,
+                     always,
+                     true};
+}
+
 GpuTeam gpu_team_in_grid(const GpuMemory *m, const LoopExpr *group, const LoopExpr *thread)
 {
+    if (m->schedule.plain)
+        return plain_team(m, group, thread);
     const LoopExpr teams = member_of(m, m->grid, &TEAMS, NULL),
                    span = member_of(m, m->grid, &SPAN, NULL);
     const LoopExpr zero = integer(m, 0), always = loop_truth(m->l->f, true);

@@ -46,6 +46,9 @@ void report_bad_index(const LoopArgument *call, LoopExpr when);
 GpuMemory gpu_memory_declare(KernelLowering *l, solder_gpu_schedule schedule,
                              const StageCall *call);
 
+/* Whether every call has a reduction along its rows. */
+bool always_has_rows(const KernelIr *ir);
+
 /* The team that solder_choose_threads() means for a thread with these coordinates. */
 GpuTeam gpu_team_in_grid(const GpuMemory *m, const LoopExpr *group, const LoopExpr *thread);
 

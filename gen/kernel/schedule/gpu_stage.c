@@ -64,19 +64,22 @@ static LoopExpr recall(KernelLowering *l, const Definition *kept)
 
 /* ---- Pieces in registers ---- */
 
-/* All loads come first, so that they are in flight together. */
-static void load_piece(GpuStage *g, const HeldPiece *held, bool early)
+static void load_piece(GpuStage *g, const HeldPiece *held, const Pass *pass, bool early)
 {
-    const PassList *passes = &g->l.kernel->placed->passes;
-    for (size_t i = 0; i < passes->count; i++)
-        for (size_t k = 0; k < passes->at[i].reads.count; k++) {
-            const Port *port = passes->at[i].reads.at[k];
-            if (!port->terms && !held->loaded[port->index] && !is_on_chip(g, port) &&
-                !(port_flags(&g->l, port) & SOLDER_WRITTEN) &&
-                gpu_port_is_early(&g->memory, port) == early)
-                held->loaded[port->index] =
-                    loop_let(port->name, gpu_load(&g->memory, port, held->piece));
-        }
+    for (size_t k = 0; k < pass->reads.count; k++) {
+        const Port *port = pass->reads.at[k];
+        if (!port->terms && !held->loaded[port->index] && !is_on_chip(g, port) &&
+            !(port_flags(&g->l, port) & SOLDER_WRITTEN) &&
+            gpu_port_is_early(&g->memory, port) == early)
+            held->loaded[port->index] =
+                loop_let(port->name, gpu_load(&g->memory, port, held->piece));
+    }
+}
+
+static void load_for_pass(GpuStage *g, const Pass *pass)
+{
+    for (size_t i = 0; i < g->held.count; i++)
+        load_piece(g, &g->held.at[i], pass, false);
 }
 
 /* By node: whether it needs nothing that an earlier kernel, or another thread, gives. */
@@ -138,7 +141,8 @@ static void hold_pieces(GpuStage *g)
                                 arena_alloc(arena, ir->nodes.count, sizeof(LoopExpr)),
                                 arena_alloc(arena, ir->nodes.count, sizeof(LoopExpr))};
         APPEND(arena, &g->held, held);
-        load_piece(g, &held, true);
+        for (size_t k = 0; k < passes->count; k++)
+            load_piece(g, &held, &passes->at[k], true);
         take_piece(g, held);
         for (size_t k = 0; k < passes->count && m->is_early; k++) {
             lower_forget_elements(&g->l);
@@ -283,7 +287,7 @@ static void reduce_workgroup(GpuStage *g, const NodeList *reductions)
     const GpuMemory *m = &g->memory;
     const LoopExpr width = like(m->team.size, SOLDER_GPU_SUBGROUP);
     LoopExpr *parts = arena_alloc(l->f->arena, reductions->count, sizeof(LoopExpr));
-    loop_if(below(width, m->team.size));
+    loop_if(m->schedule.plain ? loop_truth(l->f, true) : below(width, m->team.size));
     loop_if(equal(modulo(m->team.member, width), like(width, 0)));
     for (size_t i = 0; i < reductions->count; i++) {
         const Node *node = reductions->at[i];
@@ -309,8 +313,8 @@ static void reduce(GpuStage *g, const NodeList *reductions, const LoopExpr *part
                                                loop_across_lanes(node->operation, partials[i]));
         needed = loop_apply(OPERATOR_OR, needed, lower_guard(l, node->guard));
     }
-    const LoopExpr width =
-        least(g->memory.team.size, like(g->memory.team.size, SOLDER_GPU_SUBGROUP));
+    const LoopExpr whole = like(g->memory.team.size, SOLDER_GPU_SUBGROUP);
+    const LoopExpr width = g->memory.schedule.plain ? whole : least(g->memory.team.size, whole);
     loop_if(needed);
     for (size_t i = 0; i < reductions->count; i++) {
         const Node *node = reductions->at[i];
@@ -394,12 +398,16 @@ GpuStage *gpu_stage_enter(const GpuStage *declared, GpuTeam team)
     return g;
 }
 
+/* All loads come first, so that they are in flight together. But a general kernel that holds many
+ * pieces has too few registers for all its optional operands, and loads them pass by pass. */
 void gpu_stage_load(GpuStage *g)
 {
+    const PassList *passes = &g->l.kernel->placed->passes;
+    const bool is_crowded = g->memory.schedule.plain && g->held.count > 1;
     resume(g);
     gpu_find_rows(&g->memory, false);
-    for (size_t i = 0; i < g->held.count; i++)
-        load_piece(g, &g->held.at[i], false);
+    for (size_t i = 0; i < passes->count && !is_crowded; i++)
+        load_for_pass(g, &passes->at[i]);
 }
 
 void gpu_stage_compute(GpuStage *g)
@@ -408,6 +416,7 @@ void gpu_stage_compute(GpuStage *g)
     resume(g);
     for (size_t i = 0; i < passes->count; i++) {
         start_pass_paragraph(&g->l, i);
+        load_for_pass(g, &passes->at[i]);
         lower_pass(g, &passes->at[i]);
     }
     store_rows(g);

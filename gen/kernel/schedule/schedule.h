@@ -13,6 +13,9 @@ LoopFunction *schedule_for_cpu(Arena *arena, const KernelInterface *kernel);
 /* A function of a solder_codec. Its `block` is a buffer of bytes. */
 LoopFunction *schedule_cpu_codec(Arena *arena, const TensorType *type, bool encodes);
 
+/* Whether any call could run this variant of a general stage. */
+bool stage_has_variant(const KernelInterface *stage, solder_gpu_variant variant);
+
 /* One stage, for the arguments that solder_gpu_lay_out() fills in. */
 LoopFunction *schedule_general_stage(Arena *arena, const KernelInterface *stage,
                                      solder_gpu_variant variant);

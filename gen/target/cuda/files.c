@@ -6,13 +6,18 @@
 #include "gen/match/emit/dialect.h"
 #include "gen/target/cuda/syntax.h"
 
-/* Returns the names of its variants. One that takes no vectors has none of its own for them. */
+/* Returns the names of its variants. */
 static const char *write_stage(Diagnostics *diagnostics, Writer *writer,
                                const KernelInterface *stage)
 {
-    static const char *const variants[SOLDER_GPU_VARIANTS] = {"vectors", "strided", "any"};
-    const char *names = stage->info.gathers ? "NULL, " : "";
-    for (int first = stage->info.gathers, i = first; i < SOLDER_GPU_VARIANTS; i++) {
+    static const char *const variants[SOLDER_GPU_ALL_VARIANTS] = {"vectors", "strided", "any",
+                                                                  "plain1",  "plain4",  "plain16"};
+    const char *names = "";
+    for (int first = stage->info.gathers, i = 0; i < SOLDER_GPU_ALL_VARIANTS; i++) {
+        if (!stage_has_variant(stage, (solder_gpu_variant)i)) {
+            names = arena_format(writer->arena, "%sNULL, ", names);
+            continue;
+        }
         const LoopFunction *function =
             schedule_general_stage(writer->arena, stage, (solder_gpu_variant)i);
         const char *name = arena_format(writer->arena, "%s_of_%s", variants[i], stage->name);

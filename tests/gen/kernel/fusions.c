@@ -1,4 +1,5 @@
 /* Steps that are composed agree with the same steps one at a time. */
+#include "gen/kernel/loop/expr.h"
 #include "tests/gen/kernel/lab.h"
 #include "tests/support/test.h"
 
@@ -30,6 +31,39 @@ EACH_WIDTH(each_form_of_a_rule_with_options_is_right_in_place)
             output(s)->in_place_of = residual;
         expect_agreement("norms");
     }
+}
+END_TEST
+
+/* Only a plain variant has a variable that is its workgroup's row. */
+static bool take_one_row(LoopStatement *s)
+{
+    const bool is_row = s->action == LOOP_DEFINE && strcmp(s->target->variable->name, "row") == 0 &&
+                        s->value->kind == LOOP_BUILTIN && s->value->builtin == BUILTIN_GROUP_Y;
+    if (is_row)
+        s->value = like(s->value, 0);
+    return is_row;
+}
+
+static const struct {
+    const char *rule;
+    int64_t width;
+} PLAIN_ROWS[] = {{"binary", 512}, {"binary", 5120}, {"norms", 256}, {"norms", 2048}};
+
+static void add_plain_rows(const char *rule, int64_t n)
+{
+    Tensor *x = f32(n, 2, 1);
+    if (strcmp(rule, "norms") == 0)
+        x = normed("norm", output(OP("add", x, f32(n, 2, 1))));
+    output(OP("mul", x, f32(n, 1, 1)));
+}
+
+TEST_EACH(rows_that_whole_workgroups_cover_take_a_plain_variant, COUNT_OF(PLAIN_ROWS))
+{
+    const char *rule = PLAIN_ROWS[_i].rule;
+    add_plain_rows(rule, PLAIN_ROWS[_i].width);
+    expect_agreement(rule);
+    add_plain_rows(rule, PLAIN_ROWS[_i].width);
+    ck_assert_str_ne(fault_of_mutant(rule, false, take_one_row), "");
 }
 END_TEST
 

@@ -99,7 +99,7 @@ static const struct {
     {drop_scratch_store, 8200, "an uninitialized read of scratch memory"},
     {shift_loop_bound, 8201, "a stray read of 4 bytes, 98412 bytes into x"},
     {forget_the_last_row, 64, "a stray read"},
-    {give_all_groups_one_row, 1024, "a race on y, at byte 0, with a write by another workgroup"},
+    {give_all_groups_one_row, 1000, "a race on y, at byte 0, with a write by another workgroup"},
     {shift_column, 1024, "a misaligned read of 16 bytes"},
     {diverge_at_barrier, 1024, "a barrier that only a part of its workgroup reaches"},
     {diverge_at_subgroup, 1024, "a reduction that only a part of its subgroup reaches"},

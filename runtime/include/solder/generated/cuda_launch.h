@@ -15,7 +15,7 @@ typedef struct solder_cuda_product {
 
 typedef struct solder_cuda_functions {
     const solder_staged_info *info;
-    const void *const *stages; /* for each, one for each solder_gpu_variant */
+    const void *const *stages; /* for each, one or NULL for each solder_gpu_variant */
     const solder_cuda_product *products;
 } solder_cuda_functions;
 
@@ -59,7 +59,8 @@ SOLDER_SHARED solder_status solder_cuda_start_stage(const solder_cuda_launch *la
     if (!ports)
         return solder_cuda_refuse(launch, SOLDER_NO_MEMORY, "out of memory");
     void *arguments = ports + info->instances;
-    const solder_gpu_request request = {false, 0, temporaries};
+    const solder_gpu_request request = {false, 0, temporaries,
+                                        variants && variants[SOLDER_GPU_PLAIN_4]};
     solder_gpu_launch layout;
     const char *obstacle =
         solder_gpu_lay_out(info, launch->call, &request, ports, arguments, &layout);
@@ -118,7 +119,7 @@ SOLDER_SHARED solder_status solder_cuda_start_staged(const solder_cuda_launch *l
     }
     for (int i = 0; i < info->stage_count && status == SOLDER_OK; i++) {
         status = solder_cuda_start_stage(launch, info->stages[i],
-                                         functions->stages + (size_t)i * SOLDER_GPU_VARIANTS,
+                                         functions->stages + (size_t)i * SOLDER_GPU_ALL_VARIANTS,
                                          temporaries, memory, &scratch_bytes);
         for (int k = 0; i == 0 && k < info->product_count && status == SOLDER_OK; k++)
             status = solder_cuda_start_product(launch, functions, k, temporaries);

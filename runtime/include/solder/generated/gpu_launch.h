@@ -17,6 +17,7 @@ typedef struct solder_gpu_request {
     bool specialized;         /* the schedule may be any; otherwise it is a general one */
     int64_t columns;          /* of the grid, if nothing is reduced; 0 leaves it open */
     char *const *temporaries; /* by slot */
+    bool has_plain;           /* the general kernel has plain variants */
 } solder_gpu_request;
 
 typedef struct solder_gpu_launch {
@@ -155,7 +156,7 @@ static inline bool solder_lay_out_ports(const solder_bound_kernel *kernel, const
         vectors &= solder_has_vectors(visit.info->flags, data, layout);
         short_offsets &= solder_has_short_offsets(layout, size);
     }
-    const solder_gpu_schedule schedule = {vectors ? 4 : 1, 0, linear, short_offsets};
+    const solder_gpu_schedule schedule = {vectors ? 4 : 1, 0, linear, short_offsets, false};
     launch->schedule = schedule;
     launch->has_vectors = vectors;
     return true;
@@ -235,6 +236,42 @@ static inline void solder_choose_threads(solder_gpu_launch *launch, int64_t thre
     launch->groups[2] = (uint32_t)size[3];
 }
 
+static inline bool solder_has_plain_ports(const solder_bound_kernel *kernel,
+                                          const solder_gpu_launch *launch)
+{
+    const int32_t *size = launch->grid->size;
+    bool plain = launch->has_vectors && launch->schedule.short_offsets &&
+                 size[1] <= SOLDER_GPU_MOST_ACROSS && size[2] == 1 && size[3] == 1;
+    SOLDER_EACH_INSTANCE (visit, kernel) {
+        const solder_gpu_layout *layout = &launch->layouts[visit.number];
+        plain &= layout->format == SOLDER_ABSENT ||
+                 (layout->format == SOLDER_F32 &&
+                  (layout->stride[0] == 1 || !(visit.info->flags & SOLDER_SWEPT)));
+    }
+    return plain;
+}
+
+/* Returns whether a plain variant has the schedule that a specialized kernel would take. A row of
+ * its result is a row of workgroups. */
+static inline bool solder_choose_plain_schedule(const solder_bound_kernel *kernel,
+                                                solder_gpu_launch *launch)
+{
+    solder_gpu_launch plain = *launch;
+    solder_choose_own_schedule(kernel, &plain.schedule);
+    const int each = plain.schedule.lanes * plain.schedule.held;
+    if (!solder_has_plain_ports(kernel, launch) || (each != 1 && each != 4 && each != 16))
+        return false;
+    solder_choose_threads(&plain, 0);
+    const solder_gpu_grid *grid = plain.grid;
+    if (grid->team <= SOLDER_GPU_SUBGROUP || grid->size[0] % (grid->team * each) != 0)
+        return false;
+    plain.schedule.plain = true;
+    plain.groups[0] = (uint32_t)grid->chunks;
+    plain.groups[1] = (uint32_t)grid->size[1];
+    *launch = plain;
+    return true;
+}
+
 /* `arguments` has solder_gpu_argument_bytes(), aligned for a pointer, and `ports` has room for each
  * instance. Returns NULL, or why no GPU kernel can serve the call. It looks at no data. */
 SOLDER_SHARED const char *solder_gpu_lay_out(const solder_kernel_info *info,
@@ -272,6 +309,8 @@ SOLDER_SHARED const char *solder_gpu_lay_out(const solder_kernel_info *info,
         launch->grid->size[i] = (int32_t)size[i];
     if (!solder_lay_out_ports(&kernel, size, addresses, launch))
         return "a stride of it is not a whole number of elements below 2^31";
+    if (request->has_plain && solder_choose_plain_schedule(&kernel, launch))
+        return NULL;
     if (request->specialized)
         solder_choose_own_schedule(&kernel, &launch->schedule);
     else
