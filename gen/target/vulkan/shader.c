@@ -16,7 +16,8 @@ static const char RESERVED[] =
     "subgroupcoherent"
     " subroutine superp uint uniform varying workgroupcoherent writeonly VULKAN"
     " abs ceil exp exp2 floor log log2 max min sqrt trunc barrier equal groupMemoryBarrier"
-    " args start run_vectors run_strided run_any bitfieldExtract intBitsToFloat floatBitsToInt ";
+    " args starts length run_vectors run_strided run_any bitfieldExtract intBitsToFloat "
+    "floatBitsToInt ";
 
 /* There are hundreds of names like dvec3, sampler2DShadow and rayQueryEXT, and more in each
  * release. Nearly all have a capital after their first letter, as most built-in functions do. */

@@ -254,7 +254,7 @@ float solder_to_float(ivec2 a)
  * access names the view, a start in bytes, and an offset from there in elements. ---- */
 
 #define SOLDER_VIEW(number, access, format, name) \
-    layout(std430, binding = number) access buffer solder_##name { solder_##format at[]; } name
+    layout(std430, binding = number) access buffer solder_view_##name { solder_##format at[]; } name
 
 #define solder_slice(start, addresses, i) (start + int(addresses[i].x - addresses[0].x))
 

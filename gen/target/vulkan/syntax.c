@@ -50,7 +50,7 @@ static const char *indexed(const Glsl *g, Printer *p, const char *text, LoopExpr
 static const char *address_text(const Glsl *g, Printer *p, LoopExpr e)
 {
     const ShaderBuffer *buffer = shader_buffer(g->shader, e);
-    const char *start = FORMAT(g, "start.%s", buffer->binding.name),
+    const char *start = FORMAT(g, "starts.%s", buffer->binding.name),
                *slices = shader_global(g->shader, e);
     if (slices)
         return FORMAT(g, "solder_slice(%s, args.%s, %s)", start, slices,
@@ -221,11 +221,11 @@ static void declare_buffers(Writer *writer, const Shader *shader)
     for (size_t i = 0; i < shader->buffers.count; i++)
         declare_views(writer, &buffers[i], i + 1);
     write_gap(writer);
-    write_open(writer, "layout(push_constant) uniform solder_starts {");
+    write_open(writer, "layout(push_constant) uniform solder_push_constants {");
     for (size_t i = 0; i < shader->buffers.count; i++)
         write_line(writer, "int %s%s;", buffers[i].binding.name,
                    buffer_extent(writer->arena, &buffers[i]));
-    write_close(writer, "} start;");
+    write_close(writer, "} starts;");
 }
 
 static void declare_globals(Writer *writer, const Shader *shader)

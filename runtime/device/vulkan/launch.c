@@ -35,15 +35,29 @@ static int64_t window_bytes(const solder_command *command, size_t index)
                : command->plan->graph->tensors.at[binding->tensor].bytes;
 }
 
+/* A shader counts the elements of blocks one by one, in an int. */
+static bool has_few_elements(const solder_call *call, size_t index)
+{
+    const solder_dialect *dialect = call->command->plan->graph->dialect;
+    const solder_type type = call->windows[index].type;
+    return type >= dialect->type_count || window_bytes(call->command, index) /
+                                                  dialect->types[type].block_bytes *
+                                                  dialect->types[type].block_elements <=
+                                              INT32_MAX;
+}
+
 static const char *find_obstacle(const solder_vulkan_launch *launch, const solder_vulkan_work *work)
 {
     const solder_vulkan_limits *limits = launch->limits;
     const solder_vulkan_shader *shader = work->shader;
     const uint32_t threads = work->threads[0] * work->threads[1] * work->threads[2];
     const uint32_t descriptors = solder_vulkan_descriptor_count(shader);
-    for (size_t i = 0; i < launch->call->command->bindings.count; i++)
+    for (size_t i = 0; i < launch->call->command->bindings.count; i++) {
         if (!fits_binding(limits, (uint64_t)window_bytes(launch->call->command, i)))
             return PAST_RANGE;
+        if (!has_few_elements(launch->call, i))
+            return "an operand of it spans 2^31 elements or more";
+    }
     for (int axis = 0; axis < 3; axis++)
         if (work->groups[axis] > limits->groups[axis])
             return "it needs more workgroups than the device allows";

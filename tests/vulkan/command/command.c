@@ -64,13 +64,14 @@ END_TEST
 /* Each name means something to GLSL, or to the printer. */
 static const char AWKWARD[] =
     "use ggml\n"
-    "rule main { // */ #error \\\n"
+    "rule main { // \xc3\xa9 */ #error \\\n"
     "    vec4   = rms_norm(sample)\n"
-    "    start  = mul(vec4, gl_Position)\n"
-    "    sqrt_f = add(start, sample_f32)\n"
-    "    args   = relu|neg(sqrt_f)\n"
+    "    starts = mul(vec4, gl_Position)\n"
+    "    length = add(starts, sample_f32)\n"
+    "    args   = relu|neg(add(length, pack))\n"
     "    uint   = mul(args, lessThan)\n"
-    "    generate(in sample, in gl_Position, in sample_f32, in lessThan, out uint)\n"
+    "    generate(in sample, in gl_Position, in sample_f32, in pack: f16|f32, in lessThan,\n"
+    "             out length, out uint)\n"
     "}\n";
 
 TEST(gen_writes_valid_spirv_whatever_the_names_and_notices_a_stale_module)

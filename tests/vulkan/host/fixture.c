@@ -40,17 +40,19 @@ static void *locate(void *context, solder_id tensor)
     return ((Fixture *)context)->leaves + (tensor == TABLE ? TABLE_OFFSET : IDS_OFFSET);
 }
 
-static void plan(Fixture *f)
+solder_plan *plan_of(Fixture *f, const char *json, const solder_provider *provider)
 {
-    const solder_plan_options options = {sizeof options, .provider = &f->provider};
+    const solder_plan_options options = {sizeof options, .provider = provider};
     solder_graph *graph;
     solder_planner *planner;
-    assert_ok(f, solder_json_parse_graph(GRAPH, strlen(GRAPH), solder_rules_dialect(&fork_rules),
+    solder_plan *plan;
+    assert_ok(f, solder_json_parse_graph(json, strlen(json), solder_rules_dialect(&fork_rules),
                                          NULL, &graph, &f->error));
     assert_ok(f, solder_planner_create(&fork_rules, NULL, &planner, &f->error));
-    assert_ok(f, solder_planner_plan(planner, graph, &options, &f->plan, &f->error));
-    assert_ok(f, solder_plan_assign_memory(f->plan, &f->error));
+    assert_ok(f, solder_planner_plan(planner, graph, &options, &plan, &f->error));
+    assert_ok(f, solder_plan_assign_memory(plan, &f->error));
     solder_planner_destroy(planner);
+    return plan;
 }
 
 void open_fixture(Fixture *f, uint32_t without)
@@ -64,7 +66,7 @@ void open_fixture(Fixture *f, uint32_t without)
         .loader = {solder_vulkan_load_file, BUILD_DIR "/tests/vulkan/generated"}};
     f->provider.size = sizeof f->provider;
     solder_provide_vulkan_library(&f->provider, &f->library);
-    plan(f);
+    f->plan = plan_of(f, GRAPH, &f->provider);
 
     float table[WIDTH * ROWS];
     for (size_t i = 0; i < COUNT_OF(table); i++)

@@ -26,6 +26,10 @@ void use_lavapipe(void);
 
 /* Opens the device, unless `f->device` is one, and plans. `f->leaves` may be given too. */
 void open_fixture(Fixture *f, uint32_t without);
+
+/* With a NULL provider, every match fires. */
+solder_plan *plan_of(Fixture *f, const char *json, const solder_provider *provider);
+
 solder_status prepare(Fixture *f);
 void close_fixture(Fixture *f);
 

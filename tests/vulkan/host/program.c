@@ -84,6 +84,33 @@ TEST_EACH(past_a_limit_the_kernel_declines, COUNT_OF(TIGHT))
 }
 END_TEST
 
+static solder_status check_table_of(Fixture *f, long rows)
+{
+    const char *json =
+        TEXT("{\"format\":\"solder-graph\",\"version\":1,\"dialect\":\"ggml\",\"name\":\"big\","
+             "\"tensors\":["
+             "{\"op\":\"NONE\",\"type\":\"q4_0\",\"ne\":[32,%ld,1,1],\"nb\":[18,18,%ld,%ld]},"
+             "{\"op\":\"NONE\",\"type\":\"i32\",\"ne\":[1,1,1,1],\"nb\":[4,4,4,4]},"
+             "{\"op\":\"GET_ROWS\",\"type\":\"f32\",\"ne\":[32,1,1,1],\"nb\":[4,128,128,128],"
+             "\"src\":[0,1],\"output\":true}]}",
+             rows, 18 * rows, 18 * rows);
+    return solder_vulkan_check(plan_of(f, json, NULL), &f->provider, &f->error);
+}
+
+TEST(blocks_whose_bytes_fit_a_binding_are_declined_if_their_elements_overflow_an_int)
+{
+    Fixture f = {0};
+    open_fixture(&f, 0);
+    solder_vulkan_limits limits = *f.library.limits;
+    limits.range = INT32_MAX;
+    f.library.limits = &limits;
+    assert_ok(&f, check_table_of(&f, (1 << 26) - 1));
+    ck_assert_int_eq(check_table_of(&f, 1 << 26), SOLDER_INVALID);
+    assert_contains(f.error.message, "spans 2^31 elements");
+    close_fixture(&f);
+}
+END_TEST
+
 TEST(a_tensor_that_runs_past_its_buffer_is_refused)
 {
     Fixture f = {0};
