@@ -147,7 +147,7 @@ static solder_status copy_part(solder_vulkan_device *device, const char *address
                                char *to, size_t bytes, solder_error *error)
 {
     VkDeviceSize offset, zero;
-    const VkBuffer buffer = solder_vulkan_buffer(device, address, &offset);
+    VkBuffer buffer = solder_vulkan_buffer(device, address, &offset);
     const DeviceBuffer *staging = solder_vulkan_find(device, device->staging, &zero);
     solder_status status = solder_vulkan_begin_errand(device, error);
     if (status != SOLDER_OK)

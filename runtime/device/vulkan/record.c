@@ -133,7 +133,7 @@ static solder_status fill_sets(solder_vulkan_program *program, solder_error *err
 static void record_dispatch(const solder_vulkan_program *program, const Dispatch *dispatch,
                             VkCommandBuffer commands)
 {
-    const VkPipelineLayout layout = dispatch->pipeline.loaded.layout;
+    VkPipelineLayout layout = dispatch->pipeline.loaded.layout;
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, dispatch->pipeline.handle);
     vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1, &dispatch->set,
                             0, NULL);
