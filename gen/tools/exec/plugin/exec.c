@@ -3,7 +3,9 @@
 #include "gen/tools/exec/plugin/engine.h"
 #include "gen/tools/exec/plugin/executor.h"
 #include "gen/tools/exec/plugin/fill.h"
+#include "gen/tools/exec/plugin/leaves.h"
 #include "gen/tools/exec/plugin/tolerance.h"
+#include "gen/tools/exec/plugin/trial.h"
 #include "gen/tools/exec/plugin/values.h"
 #include "runtime/base/error.h"
 #include "runtime/sched/system.h"
@@ -52,7 +54,7 @@ static solder_status set_up(ExecRun *exec)
     const Job job = {exec->request, exec->report, &exec->model, &exec->memory};
     solder_status status = model_create(&exec->model, solder_plan_graph(plan), job.memory, error);
     if (status == SOLDER_OK)
-        status = judge_create(&exec->judge, &exec->model, plan, job.memory, error);
+        status = judge_create(&exec->judge, &exec->model, plan, exec->request->is_trial, job.memory, error);
     if (status == SOLDER_OK)
         status = exec->device->open(&job, &exec->self);
     if (status == SOLDER_OK)
@@ -65,13 +67,19 @@ static solder_status set_up(ExecRun *exec)
 
     model_attach(&exec->model);
     begin(exec, STAGE_FILLING, (size_t)exec->model.count);
-    return fill_model(&exec->model, exec->request->seed, &exec->pool, exec->report);
+    return fill_model(&exec->model, exec->request->seed, &exec->request->data, &exec->pool, exec->report);
 }
 
 /* Only products take long enough to be worth threads, whose number changes how attention rounds. */
 static bool is_large_product(const struct ggml_tensor *node)
 {
     return node_is_matmul(node) && ggml_nelements(node) > LARGE_PRODUCT / (node->src[0]->ne[0] + 1);
+}
+
+/* Either row may be the one that stays. */
+static bool stores_a_row_twice(const struct ggml_tensor *node)
+{
+    return node_is(node, "SET_ROWS") && values_repeat_in_a_row(node->src[1], node->ne[1]);
 }
 
 static solder_status run_reference(ExecRun *exec)
@@ -86,9 +94,12 @@ static solder_status run_reference(ExecRun *exec)
             continue;
         struct ggml_tensor *node = &model->tensors[id];
         report->culprit = id;
+        if (exec->request->is_trial && stores_a_row_twice(node))
+            return model_refuse(model, id, "it stores two rows in one place", &report->error);
         if (!engine_run_node(&exec->engine, node, is_large_product(node) ? exec->threads : 1))
             return solder_fail_memory(&report->error);
-        if (!values_any_finite(node, node->data) && model->facts[id].flags & SOLDER_OUTPUT)
+        if (model->facts[id].flags & SOLDER_OUTPUT && exec->request->data.kind == DATA_ORDINARY &&
+            !values_any_finite(node, node->data))
             return model_refuse(model, id, "ggml finds no finite value of it to compare with",
                                 &report->error);
         judge_remember(&exec->judge, id);
@@ -112,7 +123,7 @@ static ExecFinding compare_results(const ExecRun *exec, bool drifted)
         const Difference gap = values_compare(tensor, got, tensor->data);
         finding_keep_worse(&worst,
                            (ExecFinding){id, SOLDER_NONE, drifted ? gap.average : gap.largest,
-                                         tolerance, gap.element, gap.got, gap.expected});
+                                         tolerance, gap.element, gap.got, .expected = gap.expected});
     }
     return worst;
 }
@@ -196,11 +207,34 @@ static solder_status time_reference(ExecRun *exec)
     return SOLDER_OK;
 }
 
+static ExecVerdict run_trial(ExecRun *exec)
+{
+    ExecReport *report = exec->report;
+    const uint64_t *digests = digest_leaves(&exec->model, &exec->pool);
+    sample_leaves(&exec->model, report->samples);
+    if (check_plan(exec) != SOLDER_OK)
+        return VERDICT_FAILED;
+    const ExecFinding afterwards = report->finding;
+    const solder_id changed = digests ? find_changed_leaf(&exec->model, digests) : SOLDER_NONE;
+    if (changed != SOLDER_NONE) {
+        model_refuse(&exec->model, changed, "a kernel writes this input", &report->error);
+        return VERDICT_FAILED;
+    }
+    if (!digests || !judge_trial(&exec->judge, &exec->engine, &exec->request->data, &report->finding)) {
+        solder_fail_memory(&report->error);
+        return VERDICT_FAILED;
+    }
+    finding_keep_worse(&report->finding, afterwards);
+    return finding_is_fault(&report->finding) ? VERDICT_DIFFERS : VERDICT_AGREES;
+}
+
 static ExecVerdict run_stages(ExecRun *exec)
 {
     const ExecReport *report = exec->report;
     if (set_up(exec) != SOLDER_OK || run_reference(exec) != SOLDER_OK)
         return VERDICT_REFUSED;
+    if (exec->request->is_trial)
+        return run_trial(exec);
     if (check_plan(exec) != SOLDER_OK)
         return VERDICT_FAILED;
     if (finding_is_fault(&report->finding))

@@ -7,6 +7,37 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
+/* What becomes of ordinary data, which is spread evenly with a mean square of 1. */
+typedef enum {
+    DATA_ORDINARY,
+    DATA_SCALED,      /* times `amount` */
+    DATA_OUTLIERS,    /* a few elements of each row times `amount` */
+    DATA_SHIFTED,     /* plus `amount` */
+    DATA_TIES,        /* rounded to halves */
+    DATA_ZERO_ROWS,   /* every other row is zeros */
+    DATA_MASKED,      /* minus infinity for part of each row */
+    DATA_SPRINKLED,   /* `amount` for one element in every other row */
+    DATA_LAST_INDICES /* indices start with the last and the first, and positions go far */
+} ExecDataKind;
+
+/* A leaf that has a range keeps to it, whatever the kind. */
+typedef struct {
+    double low, high; /* equal for none */
+    int64_t columns;  /* of the rows in which the graph reads it */
+} ExecLeaf;
+
+typedef struct {
+    ExecDataKind kind;
+    double amount;
+    solder_id only;         /* the leaf that gets it; or SOLDER_NONE for all that it suits */
+    const ExecLeaf *leaves; /* by tensor; NULL except in a trial */
+} ExecData;
+
+typedef struct {
+    char *data;
+    size_t bytes;
+} ExecBytes;
+
 typedef struct {
     const solder_plan *plan;         /* verified, and with its memory assigned */
     const solder_provider *provider; /* for its fused commands, and on a GPU for the others too */
@@ -14,6 +45,12 @@ typedef struct {
     uint64_t seed;
     bool timed;
     FILE *trace; /* optional: for the last timed run; not on a GPU */
+
+    /* A trial of `solder test` runs once, on `data`, and is judged as trial.h says. On a CPU its
+     * fused commands are run as cpu/audit.h says, unless it is `threaded`. */
+    bool is_trial, threaded;
+    ExecData data;
+    ExecBytes statics; /* the variables of the user's kernels */
 } ExecRequest;
 
 typedef enum {
@@ -32,14 +69,34 @@ typedef enum {
     VERDICT_FAILED   /* a kernel or the system reported an error */
 } ExecVerdict;
 
+typedef enum {
+    FAULT_DISTANCE, /* from ggml, by `error`. The rest are a trial's */
+    FAULT_VALUE,    /* more than `allowed` from `precise` */
+    FAULT_AVERAGE,  /* no element is, but they are too far off on average */
+    FAULT_INDEX,    /* a rank is out of range, or repeats another */
+    FAULT_RANK      /* a rank passes over a better key */
+} ExecFault;
+
 /* How far the plan's value of a tensor is from ggml's. */
 typedef struct {
     solder_id tensor; /* SOLDER_NONE if nothing was compared */
     int32_t command;  /* that wrote it; SOLDER_NONE for an output or a cache after the run */
     double error, tolerance;
-    int64_t element; /* the worst one */
+    int64_t element; /* the worst one; in a trial, the first that is wrong */
     double got, expected;
+    ExecFault fault;
+    double precise, allowed;
+    int64_t wrong; /* elements */
 } ExecFinding;
+
+enum { MOST_SAMPLES = 6, SAMPLED_ELEMENTS = 8 };
+
+/* The first elements of a leaf. */
+typedef struct {
+    solder_id leaf;
+    int count; /* 0 for no sample */
+    float values[SAMPLED_ELEMENTS];
+} ExecSample;
 
 /* Zero it. It is kept up to date throughout, and holds no pointer, so another process may watch. */
 typedef struct {
@@ -51,6 +108,7 @@ typedef struct {
     solder_error error;  /* why it was refused or failed, or ggml's last words */
     ExecFinding finding; /* the first past its tolerance, or else the nearest to it */
     ExecFinding drift;   /* the worst output or cache when errors are left to add up */
+    ExecSample samples[MOST_SAMPLES]; /* in a trial: of the first leaves */
     size_t plan_threads, ggml_threads;
     double plan_seconds, ggml_seconds;
 } ExecReport;

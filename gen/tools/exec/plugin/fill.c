@@ -2,6 +2,8 @@
 
 #include "gen/tools/exec/plugin/engine.h"
 #include "gen/tools/exec/plugin/needs.h"
+#include "gen/tools/exec/plugin/random.h"
+#include "gen/tools/exec/plugin/telling.h"
 #include "gen/tools/exec/plugin/values.h"
 #include "runtime/base/error.h"
 
@@ -11,47 +13,36 @@
  * whole blocks of every type. */
 enum { SAMPLE = 1 << 14, STRETCH = 1 << 8 };
 
+/* Beyond the first, the rounding of a rope's angles passes for a fault, except in a trial. */
+enum { POSITIONS = 128, FAR_POSITIONS = 1 << 17 };
+
 #define FIRST_TO_SKIP_EXPERTS SOLDER_RELEASE(1, 0, 0)
 
 typedef struct {
     uint64_t random;
+    const ExecData *data;
+    ExecLeaf leaf; /* the current one */
+    bool tells;    /* it gets data of that kind */
     float values[SAMPLE];
     double encoded[SAMPLE]; /* as wide as the widest type */
 } Filler;
 
-/* SplitMix64. */
-static uint64_t next_random(Filler *filler)
-{
-    uint64_t bits = filler->random += 0x9e3779b97f4a7c15;
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-    return bits ^ bits >> 31;
-}
-
-static int64_t random_below(Filler *filler, int64_t bound)
-{
-    return (int64_t)(next_random(filler) % (uint64_t)bound);
-}
-
-static float random_between(Filler *filler, float low, float high)
-{
-    return low + (high - low) * (float)(next_random(filler) >> 40) * 0x1p-24F;
-}
-
 static float random_value(Filler *filler, Need need)
 {
     const float unit = sqrtf(3); /* gives a mean square of 1 */
+    if (filler->leaf.low < filler->leaf.high)
+        return random_between(&filler->random, (float)filler->leaf.low, (float)filler->leaf.high);
     switch (need.kind) {
     case NEED_SMALL:
-        return random_between(filler, -unit, unit) / sqrtf(fmaxf((float)need.size, 1));
+        return random_between(&filler->random, -unit, unit) / sqrtf(fmaxf((float)need.size, 1));
     case NEED_POSITIVE:
-        return random_between(filler, 0.5F, 1.5F);
+        return random_between(&filler->random, 0.5F, 1.5F);
     case NEED_FRACTION:
-        return random_between(filler, 0.1F, 0.9F);
+        return random_between(&filler->random, 0.1F, 0.9F);
     case NEED_NEGATIVE:
-        return random_between(filler, -1, -0.05F);
+        return random_between(&filler->random, -1, -0.05F);
     default:
-        return random_between(filler, -unit, unit);
+        return random_between(&filler->random, -unit, unit);
     }
 }
 
@@ -89,15 +80,25 @@ static int64_t common_divisor(int64_t a, int64_t b)
     return b == 0 ? a : common_divisor(b, a % b);
 }
 
-/* A step that shares no factor with the bound visits every index before it repeats one. */
+/* A step that shares no factor with the count visits every index before it repeats one. */
 static void fill_indices(Filler *filler, const struct ggml_tensor *leaf, int64_t count,
                          int64_t bound)
 {
-    int64_t step = 1 + random_below(filler, bound), index = random_below(filler, bound);
-    while (common_divisor(step, bound) != 1)
+    const ExecLeaf *range = &filler->leaf;
+    const bool has_range = range->low < range->high;
+    const int64_t least = has_range ? (int64_t)fmin(fmax(ceil(range->low), 0), (double)bound - 1) : 0;
+    const int64_t choices =
+        has_range ? (int64_t)fmax(fmin(floor(range->high) + 1, (double)bound) - (double)least, 1) : bound;
+    int64_t step = 1 + random_below(&filler->random, choices);
+    int64_t index = random_below(&filler->random, choices);
+    if (filler->data->kind == DATA_LAST_INDICES) {
+        step = 1;
+        index = choices - 1;
+    }
+    while (common_divisor(step, choices) != 1)
         step++;
-    for (int64_t i = 0; i < count; i++, index = (index + step) % bound)
-        store_number(leaf, i, (double)index);
+    for (int64_t i = 0; i < count; i++, index = (index + step) % choices)
+        store_number(leaf, i, (double)(least + index));
 }
 
 /* The first is kept, so that something is computed. Of the rest, one in four is skipped, and the
@@ -105,16 +106,19 @@ static void fill_indices(Filler *filler, const struct ggml_tensor *leaf, int64_t
 static void skip_experts(Filler *filler, const struct ggml_tensor *leaf, int64_t count)
 {
     for (int64_t i = 1; i < count; i++)
-        if (i == 1 || random_below(filler, 4) == 0)
+        if (i == 1 || random_below(&filler->random, 4) == 0)
             store_number(leaf, i, -1);
 }
 
-/* As in a causal model: each row sees the first half, and one column more than the row before. */
-static void fill_mask(const struct ggml_tensor *leaf, int64_t count)
+/* As in a causal model: each row sees the first half, and one column more than the row before. What
+ * it sees is not zero in a trial, so that a slope shows. */
+static void fill_mask(Filler *filler, const struct ggml_tensor *leaf, int64_t count)
 {
-    const int64_t columns = leaf->ne[0];
-    for (int64_t i = 0; i < count; i++)
-        store_number(leaf, i, i % columns <= columns / 2 + i / columns ? 0 : -INFINITY);
+    const int64_t columns = filler->leaf.columns;
+    for (int64_t i = 0; i < count; i++) {
+        const double seen = filler->data->leaves ? random_between(&filler->random, -4, 0) : 0;
+        store_number(leaf, i, i % columns <= columns / 2 + i / columns ? seen : -INFINITY);
+    }
 }
 
 static float mean_square(const float *values, int64_t count)
@@ -140,7 +144,7 @@ static void draw_blocks(Filler *filler, enum ggml_type type, int64_t count)
         for (int draws = 0; draws < MOST_DRAWS && !(found > wanted / 4 && found < wanted * 2);
              draws++) {
             for (size_t i = 0; i < bytes; i++)
-                block[i] = (unsigned char)next_random(filler);
+                block[i] = (unsigned char)random_bits(&filler->random);
             decode(block, filler->values, elements);
             found = mean_square(filler->values, elements);
         }
@@ -153,6 +157,8 @@ static void make_sample(Filler *filler, enum ggml_type type, Need need, int64_t 
     const ggml_from_float_t quantize = ggml_get_type_traits_cpu(type)->from_float;
     for (int64_t i = 0; i < count; i++)
         filler->values[i] = random_value(filler, need);
+    if (filler->tells)
+        make_telling(filler->data, filler->values, count, filler->leaf.columns, &filler->random);
 
     if (values_element(&sample) != ELEMENT_ENCODED)
         for (int64_t i = 0; i < count; i++)
@@ -175,7 +181,7 @@ static void fill_values(Filler *filler, const struct ggml_tensor *leaf, int64_t 
     }
     const size_t stretch = ggml_row_size(leaf->type, STRETCH);
     for (size_t at = 0; at < bytes; at += stretch) {
-        const size_t from = (size_t)random_below(filler, (SAMPLE - STRETCH) / block) * block_bytes;
+        const size_t from = (size_t)random_below(&filler->random, (SAMPLE - STRETCH) / block) * block_bytes;
         memcpy((char *)leaf->data + at, (const char *)filler->encoded + from,
                bytes - at < stretch ? bytes - at : stretch);
     }
@@ -187,31 +193,44 @@ static void fill_leaf(Filler *filler, const struct ggml_tensor *leaf, int64_t by
     enum { SMALL_INTEGERS = 100 };
     const int64_t count = bytes / (int64_t)ggml_type_size(leaf->type) * ggml_blck_size(leaf->type);
     const bool is_plain = values_element(leaf) != ELEMENT_ENCODED;
+    const bool has_range = filler->leaf.low < filler->leaf.high;
     if (is_plain && need.kind >= NEED_EXPERT)
         fill_indices(filler, leaf, count, need.size > 0 ? need.size : 1);
     else if (values_are_integers(leaf))
         fill_indices(filler, leaf, count, SMALL_INTEGERS);
-    else if (is_plain && need.kind == NEED_MASK)
-        fill_mask(leaf, count);
+    else if (is_plain && need.kind == NEED_MASK && !filler->tells && !has_range)
+        fill_mask(filler, leaf, count);
     else
         fill_values(filler, leaf, count, need);
-    if (is_plain && need.kind == NEED_EXPERT && engine_release() >= FIRST_TO_SKIP_EXPERTS)
+    if (is_plain && need.kind == NEED_EXPERT && !has_range && engine_release() >= FIRST_TO_SKIP_EXPERTS)
         skip_experts(filler, leaf, count);
 }
 
-solder_status fill_model(Model *model, uint64_t seed, Pool *pool, ExecReport *report)
+static void turn_to_leaf(Filler *filler, const Model *model, solder_id id, Need need)
+{
+    const ExecData *data = filler->data;
+    const struct ggml_tensor *leaf = &model->tensors[id];
+    filler->leaf = data->leaves ? data->leaves[id] : (ExecLeaf){.columns = leaf->ne[0]};
+    filler->tells = (data->only == SOLDER_NONE || data->only == id) &&
+                    filler->leaf.low == filler->leaf.high && values_are_floats(leaf) &&
+                    telling_suits(data->kind, need.kind);
+}
+
+solder_status fill_model(Model *model, uint64_t seed, const ExecData *data, Pool *pool, ExecReport *report)
 {
     Need *needs = solder_pool_zeroed(pool, (size_t)model->count, sizeof *needs);
     Filler *filler = solder_pool_alloc(pool, 1, sizeof *filler);
     if (!needs || !filler)
         return solder_fail_memory(&report->error);
-    find_needs(model, needs);
+    find_needs(model, data->kind == DATA_LAST_INDICES ? FAR_POSITIONS : POSITIONS, needs);
     filler->random = seed;
+    filler->data = data;
 
     for (solder_id id = 0; id < model->count; id++, report->done++) {
         const int64_t bytes = model->facts[id].bytes;
         if (!model->storages[id])
             continue;
+        turn_to_leaf(filler, model, id, needs[id]);
         if (model_is_leaf(model, id))
             fill_leaf(filler, &model->tensors[id], bytes, needs[id]);
         else

@@ -34,7 +34,7 @@ static void expect_results(Judge *judge, const solder_command *command, solder_i
     for (uint32_t i = 0; i < command->bindings.count; i++) {
         const solder_binding *binding = solder_command_binding(command, i);
         Expected *expected = &judge->expected[command->bindings.first + i];
-        *expected = (Expected){SOLDER_NONE, NULL, SOLDER_NONE};
+        *expected = (Expected){.node = SOLDER_NONE, .next = SOLDER_NONE};
         if (binding->tensor == SOLDER_NONE || binding->parameter->access != SOLDER_WRITE)
             continue;
         expected->node = find_writer(judge, command, binding->tensor);
@@ -58,7 +58,21 @@ static void reserve_copies(Judge *judge, const solder_id *last_writer, Memory *m
     }
 }
 
-solder_status judge_create(Judge *judge, const Model *model, const solder_plan *plan,
+static bool make_room_for_results(const Judge *judge, Pool *pool)
+{
+    for (uint32_t i = 0; i < judge->plan->bindings.count; i++) {
+        Expected *expected = &judge->expected[i];
+        if (expected->node == SOLDER_NONE)
+            continue;
+        const int64_t bytes = judge->model->facts[judge->plan->bindings.at[i].tensor].bytes;
+        expected->got = solder_pool_alloc(pool, 1, (size_t)bytes + 1);
+        if (!expected->got)
+            return false;
+    }
+    return true;
+}
+
+solder_status judge_create(Judge *judge, const Model *model, const solder_plan *plan, bool is_trial,
                            Memory *memory, solder_error *error)
 {
     Pool *pool = memory->pool;
@@ -81,7 +95,7 @@ solder_status judge_create(Judge *judge, const Model *model, const solder_plan *
         expect_results(judge, &plan->commands.at[i], last_writer);
     }
     reserve_copies(judge, last_writer, memory);
-    return SOLDER_OK;
+    return !is_trial || make_room_for_results(judge, pool) ? SOLDER_OK : solder_fail_memory(error);
 }
 
 void judge_remember(const Judge *judge, solder_id node)
@@ -133,7 +147,10 @@ void judge_command(const Judge *judge, size_t command, const solder_window *wind
         const solder_id id = judge->plan->bindings.at[bindings.first + i].tensor;
         const struct ggml_tensor *tensor = &judge->model->tensors[id];
         const char *value = expected->copy ? expected->copy : tensor->data;
-        const ExecFinding finding = measure(judge, command, id, windows[i].data, value);
+        if (expected->got)
+            values_copy(tensor, expected->got, windows[i].data);
+        const ExecFinding finding =
+            expected->got ? NO_FINDING : measure(judge, command, id, windows[i].data, value);
         broke_a_tie |=
             finding_is_fault(&finding) && differ_by_ties(judge->model, id, windows[i].data, value);
         finding_keep_worse(&worst, finding);

@@ -11,6 +11,7 @@
 typedef struct {
     solder_id node; /* ggml has it just after this node; SOLDER_NONE if the binding is no result */
     char *copy;     /* NULL if no later node overwrites it */
+    char *got;      /* in a trial: what the command left */
     int32_t next;   /* another binding with a copy after the same node, or SOLDER_NONE */
 } Expected;
 
@@ -22,7 +23,8 @@ typedef struct {
     ExecFinding *findings; /* by command */
 } Judge;
 
-solder_status judge_create(Judge *judge, const Model *model, const solder_plan *plan,
+/* The judge of a trial only keeps each command's results, for trial.h. */
+solder_status judge_create(Judge *judge, const Model *model, const solder_plan *plan, bool is_trial,
                            Memory *memory, solder_error *error);
 
 /* Call it after ggml has computed each node. */

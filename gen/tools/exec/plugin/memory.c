@@ -61,6 +61,8 @@ static void hand_out(Memory *memory, char *block)
         Reservation *wanted = &memory->reservations.at[i];
         char *end = block + round_up((size_t)wanted->bytes, unit_of(i));
         *wanted->place = end - round_up((size_t)wanted->bytes, SOLDER_ARENA_ALIGNMENT);
+        memory_poison(block, *wanted->place - block);
+        memory_poison(*wanted->place + wanted->bytes, end - *wanted->place - wanted->bytes);
         if (i < MOST_FENCES && mprotect(end, unit_of(i), PROT_NONE) == 0)
             wanted->fence = end;
         block = end + unit_of(i);
@@ -75,7 +77,7 @@ solder_status memory_allocate(Memory *memory, solder_error *error)
     double needed = (double)unit_of(0);
     for (size_t i = 0; i < memory->reservations.count; i++)
         needed += (double)memory->reservations.at[i].bytes + 2 * (double)unit_of(i);
-    const double spare = spare_bytes();
+    const double spare = needed > GIB / 64 ? spare_bytes() : needed; /* asking takes a while */
     if (needed > spare)
         return solder_fail(error, SOLDER_TOO_LARGE,
                            "the graph will not fit in memory: it needs %.1f GiB, and there are "
@@ -94,6 +96,12 @@ void memory_release(Memory *memory)
     for (size_t i = 0; i < memory->reservations.count; i++)
         if (memory->reservations.at[i].fence)
             mprotect(memory->reservations.at[i].fence, unit_of(i), PROT_READ | PROT_WRITE);
+}
+
+ExecBytes memory_with_slack(char *data, int64_t bytes)
+{
+    const size_t before = (uintptr_t)data % unit_of(0);
+    return (ExecBytes){data - before, before + round_up((size_t)bytes, SOLDER_ARENA_ALIGNMENT)};
 }
 
 void memory_poison(char *data, int64_t bytes)

@@ -48,6 +48,13 @@ bool node_is_matmul(const struct ggml_tensor *node)
     return node_is(node, "MUL_MAT MUL_MAT_ID");
 }
 
+double node_param(const struct ggml_tensor *node, int slot)
+{
+    float value;
+    memcpy(&value, &node->op_params[slot], sizeof value);
+    return value;
+}
+
 /* This and the next return what is wrong, or NULL. */
 static const char *rebuild_node(Model *model, solder_id id)
 {

@@ -33,6 +33,9 @@ bool model_computes(const Model *model, solder_id id);
 bool node_is(const struct ggml_tensor *node, const char *names);
 bool node_is_matmul(const struct ggml_tensor *node);
 
+/* A param that holds a float. */
+double node_param(const struct ggml_tensor *node, int slot);
+
 /* The id of one of the model's tensors. */
 solder_id model_id(const Model *model, const struct ggml_tensor *tensor);
 

@@ -1,10 +1,8 @@
 #include "gen/tools/exec/plugin/needs.h"
 
 #include <math.h>
-#include <string.h>
 
-/* Beyond this, the rounding of a rope's angles would pass for a fault. */
-enum { POSITIONS = 128, NO_AXIS = -1 };
+enum { NO_AXIS = -1 };
 
 /* An op needs that kind of data in an operand. The size is an axis of another operand. */
 typedef struct {
@@ -60,23 +58,17 @@ static void require(const Model *model, Need *needs, const struct ggml_tensor *t
         *known = need;
 }
 
-static void add_demands(const Model *model, Need *needs, const struct ggml_tensor *node)
+static void add_demands(const Model *model, Need *needs, const struct ggml_tensor *node,
+ int64_t positions)
 {
     for (size_t i = 0; i < sizeof DEMANDS / sizeof *DEMANDS; i++) {
         const Demand *demand = &DEMANDS[i];
         if (!node_is(node, demand->op))
             continue;
         const int64_t size =
-            demand->axis == NO_AXIS ? POSITIONS : node->src[demand->sized_by]->ne[demand->axis];
+            demand->axis == NO_AXIS ? positions : node->src[demand->sized_by]->ne[demand->axis];
         require(model, needs, node->src[demand->operand], (Need){demand->kind, size});
     }
-}
-
-static double float_param(const struct ggml_tensor *node, int slot)
-{
-    float value;
-    memcpy(&value, &node->op_params[slot], sizeof value);
-    return value;
 }
 
 /* The most that a computed index can be, or NaN if that depends on a leaf's data. */
@@ -88,12 +80,12 @@ static double largest_index(const Model *model, const struct ggml_tensor *tensor
     if (node_is(node, "ARGSORT TOP_K ARGMAX"))
         return (double)node->src[0]->ne[0] - 1;
     if (node_is(node, "ARANGE"))
-        return float_param(node, 0) + (double)(node->ne[0] - 1) * float_param(node, 2);
+        return node_param(node, 0) + (double)(node->ne[0] - 1) * node_param(node, 2);
     if (node_is(node, "FILL"))
-        return float_param(node, 0);
+        return node_param(node, 0);
     if (node_is(node, "SCALE"))
-        return largest_index(model, node->src[0], depth - 1) * float_param(node, 0) +
-               float_param(node, 1);
+        return largest_index(model, node->src[0], depth - 1) * node_param(node, 0) +
+               node_param(node, 1);
     if (node_is(node, "ADD"))
         return largest_index(model, node->src[0], depth - 1) +
                largest_index(model, node->src[1], depth - 1);
@@ -115,7 +107,7 @@ static void pass_back_index(const Model *model, Need *needs, const struct ggml_t
     const double largest = (double)need.size - 1;
     if (node_is(node, "SCALE")) {
         require(model, needs, node->src[0],
-                index_up_to((largest - float_param(node, 1)) / float_param(node, 0)));
+                index_up_to((largest - node_param(node, 1)) / node_param(node, 0)));
         return;
     }
     for (int i = 0; i < 2; i++) {
@@ -146,11 +138,11 @@ static void pass_back(const Model *model, Need *needs, const struct ggml_tensor 
     }
 }
 
-void find_needs(const Model *model, Need *needs)
+void find_needs(const Model *model, int64_t positions, Need *needs)
 {
     for (solder_id id = model->count - 1; id >= 0; id--)
         if (model_computes(model, id)) {
             pass_back(model, needs, &model->tensors[id], needs[model->facts[id].base]);
-            add_demands(model, needs, &model->tensors[id]);
+            add_demands(model, needs, &model->tensors[id], positions);
         }
 }

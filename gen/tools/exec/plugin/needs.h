@@ -21,7 +21,7 @@ typedef struct {
     int64_t size;
 } Need;
 
-/* `needs` starts as zeros, with an element for each tensor. */
-void find_needs(const Model *model, Need *needs);
+/* `needs` starts as zeros, with an element for each tensor. Positions stay below `positions`. */
+void find_needs(const Model *model, int64_t positions, Need *needs);
 
 #endif

@@ -1,6 +1,8 @@
 #include "gen/tools/exec/plugin/values.h"
 
+#include <ggml-cpu.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { STRETCH = 256 }; /* whole blocks of every type */
@@ -166,4 +168,59 @@ void values_copy(const struct ggml_tensor *layout, char *to, const char *from)
 {
     for (Stretch stretch = {.layout = layout}; next_stretch(&stretch);)
         memcpy(to + stretch.offset, from + stretch.offset, stretch.bytes);
+}
+
+void values_mark(const struct ggml_tensor *layout, char *data)
+{
+    for (Stretch stretch = {.layout = layout}; next_stretch(&stretch);)
+        memset(data + stretch.offset, 1, stretch.bytes);
+}
+
+bool values_are_floats(const struct ggml_tensor *layout)
+{
+    return values_element(layout) <= ELEMENT_BF16;
+}
+
+bool values_are_equal(const struct ggml_tensor *layout, const char *one, const char *other)
+{
+    return !next_unequal(&(Stretch){.layout = layout}, one, other);
+}
+
+void values_read(const struct ggml_tensor *layout, const char *data, double *numbers)
+{
+    for (Stretch stretch = {.layout = layout}; next_stretch(&stretch);)
+        read_stretch(&stretch, data, numbers + stretch.first);
+}
+
+void values_write(const struct ggml_tensor *layout, char *data, const double *numbers)
+{
+    const ggml_from_float_t narrow = ggml_get_type_traits_cpu(layout->type)->from_float;
+    float floats[STRETCH];
+    for (Stretch stretch = {.layout = layout}; next_stretch(&stretch);) {
+        for (int64_t i = 0; i < stretch.count; i++)
+            floats[i] = (float)numbers[stretch.first + i];
+        if (layout->type == GGML_TYPE_F32)
+            memcpy(data + stretch.offset, floats, stretch.bytes);
+        else
+            narrow(floats, data + stretch.offset, stretch.count);
+    }
+}
+
+bool values_repeat_in_a_row(const struct ggml_tensor *indices, int64_t bound)
+{
+    int64_t *last_row = calloc((size_t)bound + 1, sizeof *last_row); /* counted from 1 */
+    bool repeats = !last_row;
+    double numbers[STRETCH];
+    for (Stretch stretch = {.layout = indices}; !repeats && next_stretch(&stretch);) {
+        read_stretch(&stretch, indices->data, numbers);
+        for (int64_t i = 0; i < stretch.count; i++) {
+            const int64_t row = (stretch.first + i) / indices->ne[0] + 1;
+            if (numbers[i] < 0 || numbers[i] >= (double)bound)
+                continue;
+            repeats |= last_row[(int64_t)numbers[i]] == row;
+            last_row[(int64_t)numbers[i]] = row;
+        }
+    }
+    free(last_row);
+    return repeats;
 }

@@ -45,6 +45,22 @@ Magnitude values_magnitude(const struct ggml_tensor *layout, const char *data);
 bool values_any_finite(const struct ggml_tensor *layout, const char *data);
 bool values_are_integers(const struct ggml_tensor *layout);
 
+/* Whether it is f32, f16 or bf16. */
+bool values_are_floats(const struct ggml_tensor *layout);
+
+/* To the bit. */
+bool values_are_equal(const struct ggml_tensor *layout, const char *one, const char *other);
+
+/* `numbers` has all the elements in order. Only floats can be written. */
+void values_read(const struct ggml_tensor *layout, const char *data, double *numbers);
+void values_write(const struct ggml_tensor *layout, char *data, const double *numbers);
+
+/* Whether some row of indices below `bound` has one twice; true too if memory runs out. */
+bool values_repeat_in_a_row(const struct ggml_tensor *indices, int64_t bound);
+
+/* Sets every byte of the elements to 1. */
+void values_mark(const struct ggml_tensor *layout, char *data);
+
 /* Leaves the bytes between the elements alone. */
 void values_copy(const struct ggml_tensor *layout, char *to, const char *from);
 

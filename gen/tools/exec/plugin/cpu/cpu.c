@@ -1,5 +1,6 @@
 /* The CPU as a device. Every kernel is wrapped, so that the judge sees each command's results in
  * the middle of the real parallel run. */
+#include "gen/tools/exec/plugin/cpu/audit.h"
 #include "gen/tools/exec/plugin/cpu/unfused.h"
 #include "gen/tools/exec/plugin/cpu_memory.h"
 #include "gen/tools/exec/plugin/crash.h"
@@ -25,11 +26,25 @@ typedef struct {
     Step *steps;              /* by command */
     Engine *engines;          /* by worker */
     const Judge *judge;
+    solder_error breach; /* what an audit found */
 } Cpu;
 
 static size_t number_of(const solder_call *call)
 {
     return (size_t)(call->command - call->command->plan->commands.at);
+}
+
+static bool audits(const Cpu *cpu)
+{
+    return cpu->job.request->is_trial && !cpu->job.request->threaded;
+}
+
+/* An audit has one thread, and a kernel splits its work as if there were all that were asked for. */
+static solder_call call_for_kernel(const Cpu *cpu, const solder_call *call)
+{
+    solder_call shown = *call;
+    shown.workers = audits(cpu) ? cpu->job.request->threads : call->workers;
+    return shown;
 }
 
 static bool accept_all(const solder_provider *self, const solder_call *call, const char **why)
@@ -45,9 +60,10 @@ static solder_status prepare_fused(const Cpu *cpu, const solder_call *call,
     const solder_provider *provider = solder_provider_find(cpu->job.request->provider, call, NULL);
     if (!provider)
         return solder_fail(error, SOLDER_INVALID, "no kernel accepts it");
-    const solder_status status = solder_kernel_prepare(kernel, provider, call, error);
-    prepared->blocks = kernel->prepared.blocks;
-    prepared->temporary_bytes = kernel->prepared.temporary_bytes;
+    const solder_call shown = call_for_kernel(cpu, call);
+    const solder_status status = solder_kernel_prepare(kernel, provider, &shown, error);
+    prepared->blocks = audits(cpu) ? 1 : kernel->prepared.blocks;
+    prepared->temporary_bytes = audits(cpu) ? 0 : kernel->prepared.temporary_bytes;
     return status;
 }
 
@@ -72,14 +88,17 @@ static void release_step(const solder_provider *self, void *step)
 
 static int run_block(const solder_provider *self, const solder_dispatch *dispatch)
 {
-    const Cpu *cpu = self->context;
-    const solder_call *call = dispatch->call;
+    Cpu *cpu = self->context;
+    const solder_call *call = dispatch->call, shown = call_for_kernel(cpu, call);
     const size_t block = dispatch->block, blocks = dispatch->blocks;
     Step *step = dispatch->state;
     const solder_id node = solder_command_node_id(call->command);
     crash_blame(node);
     int code = 0;
-    if (step->kernel.provider)
+    if (step->kernel.provider && audits(cpu))
+        code = (int)audit_kernel(&step->kernel, &shown, &cpu->memory, cpu->job.request->statics,
+                                 &cpu->breach);
+    else if (step->kernel.provider)
         code = solder_kernel_enqueue(&step->kernel, call, block, blocks, NULL);
     else if (!unfused_run(&cpu->engines[call->worker], cpu->job.model, cpu->program, node, block,
                           blocks))
@@ -103,7 +122,7 @@ static solder_status start_workers(Cpu *cpu)
     ExecReport *report = cpu->job.report;
     const solder_sched_options options = {
         .size = sizeof options,
-        .threads = cpu->job.request->threads,
+        .threads = audits(cpu) ? 1 : cpu->job.request->threads,
         .trace_events = cpu->job.request->trace ? TRACED_EVENTS : 0,
     };
     const solder_status status = solder_sched_create(&options, &cpu->sched, &report->error);
@@ -157,7 +176,10 @@ static solder_status run(void *self, const Judge *judge)
 {
     Cpu *cpu = self;
     cpu->judge = judge;
-    return solder_program_run(cpu->program, &cpu->job.report->error);
+    const solder_status status = solder_program_run(cpu->program, &cpu->job.report->error);
+    if (cpu->breach.status != SOLDER_OK)
+        cpu->job.report->error = cpu->breach;
+    return status;
 }
 
 static const char *fetch(void *self, solder_id tensor)

@@ -34,7 +34,7 @@ static void fill(Filled *filled, const char *tensors)
     ck_assert(model_create(&filled->model, filled->graph, &filled->memory, NULL) == SOLDER_OK);
     ck_assert(memory_allocate(&filled->memory, NULL) == SOLDER_OK);
     model_attach(&filled->model);
-    ck_assert(fill_model(&filled->model, 1, &filled->pool, &report) == SOLDER_OK);
+    ck_assert(fill_model(&filled->model, 1, &(ExecData){0}, &filled->pool, &report) == SOLDER_OK);
 }
 
 static void release(Filled *filled)

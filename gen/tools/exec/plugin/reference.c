@@ -1,0 +1,239 @@
+#include "gen/tools/exec/plugin/reference.h"
+
+#include "gen/tools/exec/plugin/precise.h"
+#include "gen/tools/exec/plugin/random.h"
+#include "gen/tools/exec/plugin/values.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+enum { WIDEST_BLOCK = 256 };
+
+static double *read_all(Pool *pool, const struct ggml_tensor *layout, const char *data)
+{
+    double *numbers = solder_pool_alloc(pool, (size_t)ggml_nelements(layout) + 1, sizeof *numbers);
+    if (numbers)
+        values_read(layout, data, numbers);
+    return numbers;
+}
+
+static bool note_infinities(Reference *r, solder_id leaf)
+{
+    const struct ggml_tensor *tensor = &r->model->tensors[leaf];
+    double *numbers = read_all(r->pool, tensor, model_leaf_data(r->model, leaf));
+    for (int64_t i = 0, count = ggml_nelements(tensor); numbers && i < count; i++)
+        r->has_infinities |= isinf(numbers[i]) != 0;
+    solder_pool_free(r->pool, numbers);
+    return numbers != NULL;
+}
+
+bool reference_create(Reference *r, const Model *model, Engine *engine, Pool *pool)
+{
+    *r = (Reference){model, engine, pool,
+                     .storages = solder_pool_zeroed(pool, (size_t)model->count, sizeof(char *))};
+    for (solder_id id = 0; r->storages && id < model->count; id++) {
+        const bool is_leaf = model_is_leaf(model, id);
+        if (!model->storages[id])
+            continue;
+        r->storages[id] = is_leaf && !model->initial[id]
+                              ? model->storages[id]
+                              : solder_pool_alloc(pool, 1, (size_t)model->facts[id].bytes + 1);
+        if (!r->storages[id] || (is_leaf && !note_infinities(r, id)))
+            return false;
+    }
+    return r->storages != NULL;
+}
+
+void reference_reset(const Reference *r)
+{
+    for (solder_id id = 0; id < r->model->count; id++)
+        if (r->model->initial[id])
+            memcpy(r->storages[id], r->model->initial[id], (size_t)r->model->facts[id].bytes);
+        else if (r->storages[id] && !model_is_leaf(r->model, id))
+            memory_poison(r->storages[id], r->model->facts[id].bytes);
+}
+
+char *reference_data(const Reference *r, solder_id tensor)
+{
+    return r->storages[r->model->facts[tensor].base] + r->model->facts[tensor].offset;
+}
+
+/* ---- What a right kernel may round ---- */
+
+typedef struct {
+    double relative, least; /* about the distance to the next number */
+    double of_peak;         /* in a block */
+    double largest;         /* that is safe from overflow */
+} Rounding;
+
+static const Rounding EXACT = {.largest = INFINITY};
+static const Rounding SINGLE = {2 * FLT_EPSILON, 4 * FLT_MIN, 0, FLT_MAX / 4};
+static const Rounding HALF = {0x1p-10, 0x1p-24, 0, 0x1p15};
+static const Rounding BRAIN = {0x1p-7, 4 * FLT_MIN, 0, FLT_MAX / 4};
+
+/* A block's scale and its sum may be f16. */
+static Rounding quantization(double steps)
+{
+    return (Rounding){0x1p-11, steps * 0x1p-25, 0.5 / steps, 0x1p11};
+}
+
+static Rounding rounding_of(const struct ggml_tensor *tensor)
+{
+    const Element element = values_element(tensor);
+    if (element == ELEMENT_ENCODED) {
+        const int64_t bits = 8 * (int64_t)ggml_type_size(tensor->type) / ggml_blck_size(tensor->type);
+        return quantization(exp2((double)bits - 2));
+    }
+    return values_are_integers(tensor) ? EXACT
+           : element == ELEMENT_F16    ? HALF
+           : element == ELEMENT_BF16   ? BRAIN
+                                       : SINGLE;
+}
+
+static Rounding rounding_of_operand(const Reference *r, const struct ggml_tensor *node, int operand)
+{
+    const struct ggml_tensor *source = node->src[operand];
+    const solder_id origin = r->model->facts[model_id(r->model, source)].origin;
+    if (values_are_integers(source) || values_element(source) == ELEMENT_ENCODED ||
+        (node_is(node, "STEP SGN FLOOR CEIL ROUND TRUNC") && model_is_leaf(r->model, origin)))
+        return EXACT;
+    if (node_is_matmul(node) && operand == 0)
+        return EXACT;
+    if (node_is_matmul(node))
+        return values_element(node->src[0]) == ELEMENT_ENCODED ? quantization(127)
+                                                               : rounding_of(node->src[0]);
+    if (node_is(node, "FLASH_ATTN_EXT"))
+        return node->src[2]->type == GGML_TYPE_F32 ? HALF : BRAIN;
+    if (node_is(node, "GELU GELU_QUICK GEGLU GEGLU_QUICK")) /* a table of f16 */
+        return (Rounding){HALF.relative, HALF.least, 0, SINGLE.largest};
+    return rounding_of(values_are_integers(node) ? source : node);
+}
+
+static void perturb_block(Reference *r, Rounding rounding, double *numbers, int64_t count)
+{
+    double peak = 0;
+    bool is_lost = false;
+    for (int64_t i = 0; rounding.of_peak > 0 && i < count; i++) {
+        peak = fmax(peak, fabs(numbers[i]));
+        is_lost |= !(fabs(numbers[i]) <= rounding.largest);
+    }
+    for (int64_t i = 0; i < count; i++) {
+        const double size = fabs(numbers[i]);
+        if (is_lost)
+            numbers[i] = r->random & 1U ? NAN : 0;
+        else if (isinf(size) ? !r->has_infinities : size > rounding.largest)
+            numbers[i] = NAN;
+        else if (isfinite(size) && size + peak > 0)
+            numbers[i] += random_between(&r->random, -1, 1) *
+                          (size * rounding.relative + rounding.least + peak * rounding.of_peak);
+    }
+    random_bits(&r->random);
+}
+
+static void perturb(Reference *r, Rounding rounding, const struct ggml_tensor *layout,
+                    double *numbers)
+{
+    const int64_t width = layout->ne[0], rows = rounding.relative > 0 ? ggml_nrows(layout) : 0;
+    for (int64_t row = 0; row < rows; row++)
+        for (int64_t first = 0; first < width; first += WIDEST_BLOCK)
+            perturb_block(r, rounding, numbers + row * width + first,
+                          width - first < WIDEST_BLOCK ? width - first : WIDEST_BLOCK);
+}
+
+/* ggml multiplies each pair's angle out of the one before, so the error grows along a row. */
+static void perturb_angles(Reference *r, struct ggml_tensor *rope)
+{
+    enum { DIMS = 1, BASE = 5, SCALE = 6 };
+    const float errors[] = {[BASE] = (float)rope->op_params[DIMS] / 2 + 16, [SCALE] = 2};
+    for (int slot = BASE; slot <= SCALE; slot++) {
+        const float value = (float)node_param(rope, slot) *
+                            (1 + errors[slot] * FLT_EPSILON * random_between(&r->random, -1, 1));
+        memcpy(&rope->op_params[slot], &value, sizeof value);
+    }
+}
+
+/* ---- One node ---- */
+
+static double *read_operand(Reference *r, Pool *pool, const struct ggml_tensor *node, int operand,
+                            Arithmetic arithmetic)
+{
+    const struct ggml_tensor *source = node->src[operand];
+    double *numbers = read_all(pool, source, reference_data(r, model_id(r->model, source)));
+    if (numbers && arithmetic == AS_PERTURBED)
+        perturb(r, rounding_of_operand(r, node, operand), source, numbers);
+    return numbers;
+}
+
+static bool compute_precisely(Reference *r, Pool *pool, solder_id id, Arithmetic arithmetic)
+{
+    const struct ggml_tensor *node = &r->model->tensors[id];
+    PreciseCall call = {
+        node, .result = solder_pool_alloc(pool, (size_t)ggml_nelements(node) + 1, sizeof(double)),
+        .random = arithmetic == AS_PERTURBED ? &r->random : NULL};
+    for (int i = 0; i < PRECISE_OPERANDS && call.result; i++) {
+        call.operands[i] = node->src[i] ? read_operand(r, pool, node, i, arithmetic) : NULL;
+        if (node->src[i] && !call.operands[i])
+            return false;
+    }
+    if (!call.result)
+        return false;
+    find_precise_op(node)(&call);
+    if (call.random)
+        perturb(r, rounding_of(node), node, call.result);
+    values_write(node, reference_data(r, id), call.result);
+    return true;
+}
+
+/* A copy passes an infinity on. Any other op may do with one what its arrangement decides. */
+static bool leave_infinities_open(const Reference *r, Pool *pool, solder_id id)
+{
+    const struct ggml_tensor *node = &r->model->tensors[id];
+    if (!values_are_floats(node) ||
+        (r->has_infinities && node_is(node, "CPY CONT DUP CONCAT REPEAT GET_ROWS SET_ROWS")))
+        return true;
+    double *numbers = read_all(pool, node, reference_data(r, id));
+    for (int64_t i = 0, count = ggml_nelements(node); numbers && i < count; i++)
+        numbers[i] = fabs(numbers[i]) > SINGLE.largest ? NAN : numbers[i];
+    if (numbers)
+        values_write(node, reference_data(r, id), numbers);
+    return numbers != NULL;
+}
+
+static bool compute_in_ggml(Reference *r, Pool *pool, solder_id id, Arithmetic arithmetic)
+{
+    const struct ggml_tensor *node = &r->model->tensors[id];
+    struct ggml_tensor result = *node, operands[GGML_MAX_SRC];
+    result.data = reference_data(r, id);
+    for (int i = 0; i < GGML_MAX_SRC; i++) {
+        if (!node->src[i])
+            continue;
+        const solder_id source = model_id(r->model, node->src[i]);
+        operands[i] = *node->src[i];
+        operands[i].data = reference_data(r, source);
+        result.src[i] = &operands[i];
+        const bool is_target = i > 0 && operands[i].data == result.data;
+        if (arithmetic != AS_PERTURBED || is_target || !values_are_floats(&operands[i]))
+            continue;
+        const double *numbers = read_operand(r, pool, node, i, arithmetic);
+        operands[i].data = solder_pool_zeroed(pool, 1, (size_t)r->model->facts[source].bytes + 1);
+        if (!numbers || !operands[i].data)
+            return false;
+        values_write(&operands[i], operands[i].data, numbers);
+    }
+    if (arithmetic == AS_PERTURBED && node_is(node, "ROPE ROPE_BACK"))
+        perturb_angles(r, &result);
+    return engine_run_node(r->engine, &result, 1) &&
+           (arithmetic != AS_PERTURBED || leave_infinities_open(r, pool, id));
+}
+
+bool reference_compute(Reference *r, solder_id node, Arithmetic arithmetic)
+{
+    const struct ggml_tensor *tensor = &r->model->tensors[node];
+    Pool pool = solder_pool(NULL);
+    const bool done = arithmetic != AS_GGML && values_are_floats(tensor) && find_precise_op(tensor)
+                          ? compute_precisely(r, &pool, node, arithmetic)
+                          : compute_in_ggml(r, &pool, node, arithmetic);
+    solder_pool_release(&pool);
+    return done;
+}
