@@ -6,12 +6,14 @@
 #include "gen/tools/system/process.h"
 #include "gen/tools/test/examples.h"
 
-/* The test program takes the options that were given here, but for the first five. */
+#include <unistd.h>
+
+/* The test program takes the options that were given here, but for the first seven. */
 static WordList command_line(Arena *arena, const char *program, const Option *options)
 {
     WordList words = {0};
     APPEND(arena, &words, program);
-    for (const Option *option = options + 5; option->name; option++) {
+    for (const Option *option = options + 7; option->name; option++) {
         const char *text = option->text ? *option->text : NULL;
         if (text || (option->flag && *option->flag))
             APPEND(arena, &words, arena_format(arena, "--%s", option->name));
@@ -26,13 +28,17 @@ static int run(Cli *cli)
     PathList folders = {0};
     const char *filter = NULL, *junit = NULL, *kernels = NULL, *device_name = NULL, *ggml = NULL;
     bool specialized = false, written_only = false, require_coverage = false, verbose = false,
-         tap = false;
+         tap = false, thorough = false;
+    Count seed = {.value = 1};
     const Option options[] = {
         INCLUDE_OPTION(&folders),
         KERNELS_OPTION(&kernels),
         DEVICE_OPTION(cli, &device_name),
         SPECIALIZE_OPTION(&specialized),
         GGML_OPTION(&ggml),
+        {"thorough", NULL, "repeat every trial for every test, and add harder data",
+         .flag = &thorough},
+        {"seed", "N", "other data for the kernels; the default is 1", .count = &seed},
         {"filter", "TEXT", "run only the tests whose names hold this text", .text = &filter},
         {"written-only", NULL, "derive no cases from the tests", .flag = &written_only},
         {"require-coverage", NULL, "fail if a rule, option or condition is untested",
@@ -46,6 +52,8 @@ static int run(Cli *cli)
     const Device *device = find_device(cli, device_name);
     if (filter && require_coverage)
         usage_error(cli, "--require-coverage needs all the tests, so it cannot go with --filter");
+    if (thorough && written_only)
+        usage_error(cli, "--thorough derives more cases, so it cannot go with --written-only");
 
     const Library *library = load_with_installed(cli->diagnostics, &paths, &folders);
     if (!library)
@@ -64,9 +72,18 @@ static int run(Cli *cli)
     }
     if (!generated || !examples)
         return STATUS_FAULTS;
-    const ExampleRun comparison = {generated,   examples,     filter,
-                                   kernels,     ggml,         device,
-                                   specialized, written_only, wants_color(stderr)};
+    const Effort effort = written_only ? EFFORT_WRITTEN : thorough ? EFFORT_THOROUGH : EFFORT_USUAL;
+    const ExampleRun comparison = {generated,
+                                   examples,
+                                   filter,
+                                   kernels,
+                                   ggml,
+                                   device,
+                                   specialized,
+                                   effort,
+                                   seed.value,
+                                   isatty(STDERR_FILENO) ? stderr : NULL,
+                                   wants_color(stderr)};
     flush_diagnostics(cli);
     if (!compare_examples(cli->diagnostics, &comparison, &words))
         return STATUS_FAULTS;
@@ -89,7 +106,8 @@ const Subcommand TEST_SUBCOMMAND = {
         "Compiles the rules and their test blocks with $CC and runs them under Check. From each\n"
         "test in which a rule fires it derives more: outside readers, overwrites, a cycle,\n"
         "overlaps, and other types, layouts and attributes. It runs each rule's kernel on such\n"
-        "graphs, in awkward sizes too, against ggml. Then it lists what no test reached.\n",
+        "graphs, in awkward sizes and on telling data too, against ggml and double precision.\n"
+        "Then it lists what no test reached.\n",
     .example = "solder test norm.solder --filter residual --verbose",
     .run = run,
 };

@@ -68,11 +68,22 @@ bool is_contiguous(const TestTensor *tensor)
     return true;
 }
 
-const char *describe_shape(Arena *arena, const TestTensor *tensor)
+size_t tensor_rank(const TestTensor *tensor)
 {
     size_t rank = TEST_RANK;
     while (rank > 1 && tensor->ne[rank - 1] == 1)
         rank--;
+    return rank;
+}
+
+bool holds_integers(const TestTensor *tensor)
+{
+    return tensor->type->block_elements == 1 && tensor->type->name.text[0] == 'i';
+}
+
+const char *describe_shape(Arena *arena, const TestTensor *tensor)
+{
+    const size_t rank = tensor_rank(tensor);
     const char *text = arena_format(arena, "%s[%" PRId64, tensor->type->name.text, tensor->ne[0]);
     for (size_t axis = 1; axis < rank; axis++)
         text = arena_format(arena, "%s, %" PRId64, text, tensor->ne[axis]);

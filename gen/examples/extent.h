@@ -16,6 +16,8 @@ const char *extent_fault(const TestTensor *tensor);
 int64_t element_count(const TestTensor *tensor);
 int64_t byte_span(const TestTensor *tensor); /* from its first byte to the end of its last */
 bool is_contiguous(const TestTensor *tensor);
+size_t tensor_rank(const TestTensor *tensor);  /* without the last axes of size 1; at least 1 */
+bool holds_integers(const TestTensor *tensor); /* by the name of its type, such as i32 */
 
 /* "f32[64, 4]" */
 const char *describe_shape(Arena *arena, const TestTensor *tensor);

@@ -5,6 +5,8 @@
 #include "gen/examples/shape.h"
 #include "gen/table/settings.h"
 
+#include <float.h>
+#include <math.h>
 #include <string.h>
 
 enum { FAULTY = -2, NO_ADDRESS = -1, ALIGNMENT = 64 };
@@ -12,7 +14,7 @@ enum { FAULTY = -2, NO_ADDRESS = -1, ALIGNMENT = 64 };
 typedef struct {
     Scope scope;
     TestGraph *graph;
-    const LeafChanges *changes;
+    const GraphChanges *changes;
 } Builder;
 
 /* These return a tensor's id, or FAULTY after a report. */
@@ -52,6 +54,34 @@ static const TensorType *find_leaf_type(const Builder *b, Name name)
     return NULL;
 }
 
+static const Op *find_free_view(const Builder *b, Span span)
+{
+    const OpTable *table = b->scope.table;
+    for (size_t i = 0; i < table->ops.count; i++)
+        if (table->ops.at[i].kind == OP_FREE_VIEW)
+            return &table->ops.at[i];
+    report_error(b->scope.diagnostics, span, "the op table has no free view");
+    return NULL;
+}
+
+/* Puts a leaf that has strides of its own on a plain one, which ends where it does. */
+static bool add_storage(const Builder *b, TestTensor *view)
+{
+    TestTensor *storage = NEW(b->scope.diagnostics->arena, TestTensor);
+    const int64_t blocks = (view->offset + byte_span(view)) / view->type->block_bytes;
+    *storage = (TestTensor){.span = view->span,
+                            .role = view->role,
+                            .type = view->type,
+                            .ne = {blocks * view->type->block_elements, 1, 1, 1},
+                            .base = view->base,
+                            .address = NO_ADDRESS};
+    pack_strides(storage, 0);
+    view->role = ROLE_NODE;
+    view->op = find_free_view(b, view->span);
+    APPEND(b->scope.diagnostics->arena, &view->src, storage->base);
+    return view->op && add_tensor(b, storage) != FAULTY;
+}
+
 static int32_t build_leaf(const Builder *b, const Pattern *pattern, const char *name)
 {
     const char *role = pattern->names.at[0].text;
@@ -65,11 +95,15 @@ static int32_t build_leaf(const Builder *b, const Pattern *pattern, const char *
     if (!ne.known || !leaf->type)
         return FAULTY;
     set_sizes(leaf, &ne);
-    if (b->changes)
-        b->changes->adjust(b->changes->context, leaf);
-    if (leaf->nb[0] == 0)
+    if (b->changes && b->changes->leaf)
+        b->changes->leaf(b->changes->context, b->graph->leaves.count, leaf);
+    const bool is_view = leaf->nb[0] != 0;
+    if (!is_view)
         pack_strides(leaf, 0);
-    return check_window(b->scope.diagnostics, b->graph, leaf) ? add_tensor(b, leaf) : FAULTY;
+    if (!check_window(b->scope.diagnostics, b->graph, leaf) || (is_view && !add_storage(b, leaf)))
+        return FAULTY;
+    APPEND(b->scope.diagnostics->arena, &b->graph->leaves, (int32_t)b->graph->tensors.count);
+    return add_tensor(b, leaf);
 }
 
 static int32_t find_tensor(const Builder *b, Name name)
@@ -84,18 +118,13 @@ static int32_t find_tensor(const Builder *b, Name name)
 /* A view for `slice` and `flat`, which so far shows all of its operand. */
 static TestTensor *start_window(Builder *b, const Pattern *pattern)
 {
-    const OpTable *table = b->scope.table;
     const int32_t operand = build(b, pattern->operands.at[0]);
     if (operand == FAULTY)
         return NULL;
     TestTensor *view = new_tensor(b, pattern);
     share_window(view, b->graph->tensors.at[operand]);
     APPEND(b->scope.diagnostics->arena, &view->src, operand);
-    for (size_t i = 0; i < table->ops.count && !view->op; i++)
-        if (table->ops.at[i].kind == OP_FREE_VIEW)
-            view->op = &table->ops.at[i];
-    if (!view->op)
-        report_error(b->scope.diagnostics, pattern->span, "the op table has no free view");
+    view->op = find_free_view(b, pattern->span);
     return view->op ? view : NULL;
 }
 
@@ -183,6 +212,55 @@ static bool complete_operands(const Builder *b, TestTensor *node)
     return true;
 }
 
+static int32_t finish_node(Builder *b, TestTensor *node, const SettingList *settings, bool in_place)
+{
+    node->base = (int32_t)b->graph->tensors.count;
+    if (!node->op || !complete_operands(b, node) ||
+        !shape_node(&b->scope, b->graph, node, settings, in_place))
+        return FAULTY;
+    return add_tensor(b, node);
+}
+
+static int32_t follow_with(Builder *b, const Pattern *call, int32_t id, const Op *op)
+{
+    Arena *arena = b->scope.diagnostics->arena;
+    TestTensor *node = new_tensor(b, call), *row = new_tensor(b, call);
+    node->op = op;
+    APPEND(arena, &node->src, id);
+    if (op->operands.count > 1) {
+        row->role = ROLE_WEIGHT;
+        row->type = b->graph->tensors.at[id]->type;
+        set_sizes(row, &(Datum){.list = {b->graph->tensors.at[id]->ne[0]}, .length = 1});
+        pack_strides(row, 0);
+        APPEND(arena, &node->src, add_tensor(b, row));
+    }
+    return finish_node(b, node, &(SettingList){0}, false);
+}
+
+static SettingList settings_known_to(Arena *arena, const Op *op, const SettingList *settings)
+{
+    SettingList known = {0};
+    for (size_t i = 0; i < settings->count; i++)
+        if (op_find_attribute(op, settings->at[i].name.text))
+            APPEND(arena, &known, settings->at[i]);
+    return known;
+}
+
+static int32_t build_changed(Builder *b, const Pattern *call, TestTensor *node, StepChange change)
+{
+    Arena *arena = b->scope.diagnostics->arena;
+    const SettingList settings =
+        change.op ? settings_known_to(arena, change.op, &call->settings) : call->settings;
+    node->op = change.op ? change.op : node->op;
+    if (change.left_out > 0 && change.left_out <= node->src.count)
+        node->src.at[change.left_out - 1] = NO_TENSOR;
+    node->attributes = change.attributes;
+    const int32_t id =
+        change.dropped ? node->src.at[0] : finish_node(b, node, &settings, change.in_place);
+    APPEND(arena, &b->graph->steps, change.dropped ? NO_TENSOR : id);
+    return id >= 0 && change.followed_by ? follow_with(b, call, id, change.followed_by) : id;
+}
+
 static int32_t build_node(Builder *b, const Pattern *call, bool in_place)
 {
     TestTensor *node = new_tensor(b, call);
@@ -192,11 +270,37 @@ static int32_t build_node(Builder *b, const Pattern *call, bool in_place)
         const int32_t id = is_blank(operand) ? NO_TENSOR : build(b, operand);
         APPEND(b->scope.diagnostics->arena, &node->src, id);
     }
-    node->base = (int32_t)b->graph->tensors.count;
-    if (!node->op || !complete_operands(b, node) ||
-        !shape_node(&b->scope, b->graph, node, &call->settings, in_place))
+    StepChange change = {0};
+    if (b->changes && b->changes->step)
+        change = b->changes->step(b->changes->context, b->graph->steps.count);
+    change.in_place |= in_place;
+    return build_changed(b, call, node, change);
+}
+
+static int32_t build_range(Builder *b, const Pattern *call)
+{
+    static const char *const known[] = {"low", "high", NULL};
+    Diagnostics *diagnostics = b->scope.diagnostics;
+    const int32_t id = build(b, call->operands.at[0]);
+    check_setting_names(diagnostics, &call->settings, known);
+    Datum ends[2] = {0};
+    for (size_t i = 0; i < 2; i++) {
+        const Expr *end =
+            required_setting(diagnostics, &call->settings, known[i], call->names.at[0]);
+        ends[i] = end ? evaluate(&b->scope, end, SORT_DOUBLE) : ends[i];
+    }
+    if (id == FAULTY || !ends[0].known || !ends[1].known)
         return FAULTY;
-    return add_tensor(b, node);
+    TestTensor *leaf = b->graph->tensors.at[b->graph->tensors.at[id]->base];
+    if (call->operands.at[0]->kind != PATTERN_LEAF)
+        report_error(diagnostics, call->operands.at[0]->span,
+                     "range takes a new leaf, as in range(input f32[8], low = 0, high = 1)");
+    else if (!(ends[0].real < ends[1].real && ends[1].real - ends[0].real <= FLT_MAX &&
+               fabs(ends[0].real) <= FLT_MAX && fabs(ends[1].real) <= FLT_MAX))
+        report_error(diagnostics, call->span, "a range needs low < high, within what f32 holds");
+    leaf->low = ends[0].real;
+    leaf->high = ends[1].real;
+    return id;
 }
 
 static bool is_plain(const Pattern *pattern, PatternKind kind)
@@ -204,11 +308,11 @@ static bool is_plain(const Pattern *pattern, PatternKind kind)
     return pattern->kind == kind && pattern->names.count == 1 && pattern->repeat == REPEAT_ONCE;
 }
 
-static bool is_flat(const Builder *b, const Pattern *pattern)
+/* An op of that name comes first. */
+static bool is_built_in(const Builder *b, const Pattern *pattern, const char *name)
 {
-    return is_plain(pattern, PATTERN_CALL) && !strcmp(pattern->names.at[0].text, "flat") &&
-           pattern->operands.count == 1 && pattern->settings.count == 0 &&
-           !table_find_op(b->scope.table, "flat");
+    return is_plain(pattern, PATTERN_CALL) && !strcmp(pattern->names.at[0].text, name) &&
+           pattern->operands.count == 1 && !table_find_op(b->scope.table, name);
 }
 
 static int32_t build(Builder *b, const Pattern *pattern)
@@ -219,8 +323,10 @@ static int32_t build(Builder *b, const Pattern *pattern)
         return find_tensor(b, pattern->names.at[0]);
     if (is_plain(pattern, PATTERN_SLICE) && !strcmp(pattern->names.at[0].text, "slice"))
         return build_slice(b, pattern);
-    if (is_flat(b, pattern))
+    if (is_built_in(b, pattern, "flat") && pattern->settings.count == 0)
         return build_flat(b, pattern);
+    if (is_built_in(b, pattern, "range"))
+        return build_range(b, pattern);
     if (is_plain(pattern, PATTERN_CALL))
         return build_node(b, pattern, false);
     if (pattern->kind == PATTERN_INPLACE && is_plain(pattern->operands.at[0], PATTERN_CALL))
@@ -294,7 +400,7 @@ static void place_the_rest(const TestGraph *graph)
 }
 
 const TestGraph *build_test_graph(Diagnostics *diagnostics, const OpTable *table, const Item *test,
-                                  const LeafChanges *changes)
+                                  const GraphChanges *changes)
 {
     const size_t errors = diagnostics->errors;
     Builder b = {.scope = {.diagnostics = diagnostics, .table = table},

@@ -16,31 +16,45 @@ typedef struct {
     const Op *op; /* NULL for a leaf */
     const TensorType *type;
     int64_t ne[TEST_RANK], nb[TEST_RANK];
-    LIST(int32_t) src;  /* one for each of the op's operands; NO_TENSOR if it is absent */
-    double *attributes; /* one for each of the op's attributes */
-    int32_t base;       /* owns the storage; its own id unless it is a view */
-    int64_t offset;     /* in that storage */
-    int64_t address;    /* of a storage's owner in a placed graph */
+    LIST(int32_t) src;        /* one for each of the op's operands; NO_TENSOR if it is absent */
+    const double *attributes; /* one for each of the op's attributes */
+    int32_t base;             /* owns the storage; its own id unless it is a view */
+    int64_t offset;           /* in that storage */
+    int64_t address;          /* of a storage's owner in a placed graph */
     bool output;
+    double low, high; /* the range of a leaf's data; equal unless the test states one */
 } TestTensor;
 
 typedef struct {
     LIST(TestTensor *) tensors;
-    uint32_t release; /* as test_release() chooses it */
+    LIST(int32_t) leaves, steps; /* as the test writes them; NO_TENSOR for a step that is dropped */
+    uint32_t release;            /* as test_release() chooses it */
     bool states_release;
     bool placed;
 } TestGraph;
 
-/* Lets a caller try a test with other leaves: `adjust` may change a leaf's type, `ne` and `nb`
- * before anything is shaped from it. If it leaves `nb` at zero the leaf is contiguous. */
+/* All zeros leaves a step as it is written. */
 typedef struct {
-    void (*adjust)(void *context, TestTensor *leaf);
-    void *context;
-} LeafChanges;
+    const Op *op;             /* takes its place, with those settings that it knows */
+    bool dropped;             /* its first operand takes its place */
+    size_t left_out;          /* an operand, counted from 1 */
+    bool in_place;            /* on its first operand */
+    const double *attributes; /* by attribute; NaN for as written */
+    const Op *followed_by;    /* one more step; if it has a second operand, that is a new row */
+} StepChange;
+
+/* Lets a caller try a test in another form. `leaf` may change a leaf's type, `ne`, `nb` and
+ * `offset` before anything is shaped from it. If it sets `nb`, the leaf becomes a view of a longer
+ * one. Each is given a number in the graph's `leaves` or `steps`, and may be NULL. */
+typedef struct {
+    void (*leaf)(const void *context, size_t number, TestTensor *leaf);
+    StepChange (*step)(const void *context, size_t number);
+    const void *context;
+} GraphChanges;
 
 /* Evaluates the steps, `output` and `place` of a test. `changes` may be NULL. Returns NULL after
  * reporting every fault, such as shapes that do not fit. */
 const TestGraph *build_test_graph(Diagnostics *diagnostics, const OpTable *table, const Item *test,
-                                  const LeafChanges *changes);
+                                  const GraphChanges *changes);
 
 #endif

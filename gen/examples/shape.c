@@ -4,6 +4,7 @@
 #include "gen/table/settings.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 typedef struct {
@@ -110,10 +111,14 @@ static bool bind_attributes(Step *step)
 {
     Arena *arena = step->diagnostics->arena;
     const Op *op = step->node->op;
-    step->node->attributes = arena_alloc(arena, op->attributes.count, sizeof(double));
+    const double *preset = step->node->attributes;
+    double *values = arena_alloc(arena, op->attributes.count, sizeof *values);
+    step->node->attributes = values;
     for (size_t i = 0; i < op->attributes.count; i++) {
         const Attribute *attribute = &op->attributes.at[i];
-        Datum value = attribute_value(step, attribute);
+        Datum value = !preset || isnan(preset[i]) ? attribute_value(step, attribute)
+                      : attribute->is_float       ? real_datum(preset[i])
+                                                  : integer_datum((int64_t)preset[i]);
         if (!value.known)
             return false;
         if (attribute->is_float)
@@ -123,7 +128,7 @@ static bool bind_attributes(Step *step)
                          attribute->name.text);
             return false;
         }
-        step->node->attributes[i] = value.real;
+        values[i] = value.real;
     }
     return true;
 }

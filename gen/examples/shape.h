@@ -4,7 +4,8 @@
 
 #include "gen/examples/evaluate.h"
 
-/* `node` has its op, span and operands, and is next to join `graph`. `names` holds the test's
+/* `node` has its op, span and operands, and is next to join `graph`. Any attributes that it has
+ * and that are not NaN come before `settings`. `names` holds the test's
  * names, for `settings`. Both return false after reporting a fault. */
 bool shape_node(const Scope *names, TestGraph *graph, TestTensor *node, const SettingList *settings,
                 bool in_place);

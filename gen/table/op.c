@@ -102,7 +102,7 @@ static void check_attribute_place(Diagnostics *diagnostics, const Op *op, const 
 static void add_attribute(const OpScope *scope, Op *op, const AttributeSyntax *syntax)
 {
     static const char *const known[] = {"slot",    "default",  "since", "until",
-                                        "typical", "explicit", NULL};
+                                        "typical", "explicit", "tried", NULL};
     Diagnostics *diagnostics = scope->diagnostics;
     const SettingList *settings = &syntax->settings;
     const Expr *slot = required_setting(diagnostics, settings, "slot", syntax->name);
@@ -119,7 +119,12 @@ static void add_attribute(const OpScope *scope, Op *op, const AttributeSyntax *s
     };
     check_setting_names(diagnostics, settings, known);
     read_attribute_type(scope, &attribute, syntax->type);
-    attribute.typical = check_shape(scope, typical, attribute.is_float ? SORT_DOUBLE : SORT_INT);
+    const Sort sort = attribute.is_float ? SORT_DOUBLE : SORT_INT;
+    attribute.typical = check_shape(scope, typical, sort);
+    const ExprList tried =
+        setting_elements(diagnostics, setting_value(diagnostics, settings, "tried"));
+    for (size_t i = 0; i < tried.count; i++)
+        APPEND(diagnostics->arena, &attribute.tried, check_shape(scope, tried.at[i], sort));
     if (fallback)
         attribute.default_value = read_default(diagnostics, &attribute, fallback);
     else if (releases_are_limited(releases)) {

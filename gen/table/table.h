@@ -46,6 +46,7 @@ typedef struct {
     bool in_formula;       /* a generated kernel reads it */
     uint32_t since, until; /* in a graph from outside these releases, it is at its default */
     const Term *typical;   /* its value in a test that does not state it, or NULL */
+    TermList tried;        /* values that trials give it, beside those that they derive */
 } Attribute;
 
 /* A named fact about an op that is true in some releases. */

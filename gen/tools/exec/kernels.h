@@ -14,7 +14,6 @@ typedef struct {
     const Generated *generated; /* the rules; NULL for the built-in ones */
     const char *user_file;      /* defines a table for the device; may be NULL */
     const char *ggml;           /* the prefix whose headers it gets; NULL for the build's own */
-    bool hurried;               /* compiling quickly matters more than running quickly */
     bool specialized;           /* a GPU's generated kernels are written anew for each match */
 } KernelSources;
 
@@ -41,6 +40,7 @@ typedef struct {
     LibraryVersions versions;
     LIST(JudgedRule) judged;
     void *written_module, *user_module; /* dlopen() handles of what was compiled, or NULL */
+    ExecBytes statics;                  /* those of the user's variables that start as zeros */
 } KernelSet;
 
 /* Adds a device's providers and their kernels' names to a set, with the user's first. Returns false

@@ -12,6 +12,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -122,13 +123,29 @@ static int wait_for(pid_t child, FILE *terminal, const ExecReport *report)
     return status;
 }
 
+bool is_beyond_ggml(const ExecReport *report)
+{
+    return report->verdict == VERDICT_REFUSED ||
+           (report->verdict == VERDICT_CRASHED && report->stage <= STAGE_REFERENCE);
+}
+
+bool shows_a_fault(const ExecReport *report)
+{
+    return report->verdict != VERDICT_AGREES && !is_beyond_ggml(report);
+}
+
 _Noreturn static void be_the_child(const ExecModule *module, const ExecRequest *requests,
                                    ExecReport *reports, size_t count)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0}); /* its gigabytes would take minutes to dump */
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = requests[i].most_seconds},
+                  NULL);
         module->run(&requests[i], &reports[i]);
+        if (requests[i].is_trial && shows_a_fault(&reports[i]))
+            break;
+    }
     fflush(NULL);
     _exit(0);
 }
@@ -137,9 +154,10 @@ static void note_death(ExecReport *report, int status)
 {
     if (report->error.status != SOLDER_OK)
         return;
+    report->timed_out = WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF;
     if (WIFSIGNALED(status))
         snprintf(report->error.message, sizeof report->error.message, "%s",
-                 strsignal(WTERMSIG(status)));
+                 report->timed_out ? "it did not end in time" : strsignal(WTERMSIG(status)));
     else
         snprintf(report->error.message, sizeof report->error.message, "exit status %d",
                  WEXITSTATUS(status));
@@ -165,11 +183,14 @@ static size_t run_child(const ExecModule *module, const ExecRequest *requests, E
         return 1;
     }
     const int status = wait_for(child, terminal, shared);
-    for (size_t i = 0; i < count; i++)
-        if (shared[i].verdict == VERDICT_CRASHED) {
+    for (size_t i = 0; i < count; i++) {
+        if (shared[i].verdict == VERDICT_CRASHED)
             note_death(&shared[i], status);
+        if (requests[i].is_trial && shows_a_fault(&shared[i]))
+            break;
+        if (shared[i].verdict == VERDICT_CRASHED)
             return i + 1;
-        }
+    }
     return count;
 }
 

@@ -11,8 +11,13 @@ const ExecModule *exec_module_load(Arena *arena, const Device *device, const cha
                                    const char **why_not);
 
 /* Runs the requests in a child process, and the rest in another if one of them crashes; its
- * report's `error` then says how. Progress is shown on `terminal`, unless that is NULL. */
+ * report's `error` then says how. Nothing is run after a trial that shows a fault. Progress is
+ * shown on `terminal`, unless that is NULL. */
 void exec_launch(const ExecModule *module, const ExecRequest *requests, ExecReport *reports,
                  size_t count, FILE *terminal);
+
+/* A trial may be one that no program could give to ggml, and then there is nothing to match. */
+bool is_beyond_ggml(const ExecReport *report);
+bool shows_a_fault(const ExecReport *report);
 
 #endif

@@ -36,6 +36,30 @@ const char *describe_group(Arena *arena, const solder_plan *plan, size_t command
                         join_words(arena, nodes, count));
 }
 
+static const char *describe_error(Arena *arena, const ExecFinding *finding)
+{
+    switch (finding->fault) {
+    case FAULT_VALUE:
+        return arena_format(arena,
+                            " and double precision gives %.7g; rounding explains %.1e, and %" PRId64
+                            " element%s further off",
+                            finding->precise, finding->allowed, finding->wrong,
+                            finding->wrong == 1 ? " is" : "s are");
+    case FAULT_AVERAGE:
+        return arena_format(arena,
+                            " and double precision gives %.7g; on average the elements are further "
+                            "off than rounding explains",
+                            finding->precise);
+    case FAULT_INDEX:
+        return "; that index is out of range, or its row has it twice";
+    case FAULT_RANK:
+        return "; that index passes over a better key";
+    default:
+        return arena_format(arena, "; error %.1e, tolerance %.0e", finding->error,
+                            finding->tolerance);
+    }
+}
+
 static const char *describe_element(Arena *arena, const solder_plan *plan,
                                     const ExecFinding *finding)
 {
@@ -43,10 +67,10 @@ static const char *describe_element(Arena *arena, const solder_plan *plan,
                   row = finding->element / ne[0];
     return arena_format(arena,
                         "%s has %.7g at [%" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64
-                        "], where ggml has %.7g; error %.1e, tolerance %.0e",
+                        "], where ggml has %.7g%s",
                         describe_tensor(arena, plan, finding->tensor), finding->got,
                         finding->element % ne[0], row % ne[1], row / ne[1] % ne[2],
-                        row / ne[1] / ne[2], finding->expected, finding->error, finding->tolerance);
+                        row / ne[1] / ne[2], finding->expected, describe_error(arena, finding));
 }
 
 static const char *describe_difference(Arena *arena, const solder_plan *plan,

@@ -4,14 +4,11 @@
 #include "gen/tools/exec/ggml.h"
 #include "gen/tools/exec/launch.h"
 #include "gen/tools/exec/wording.h"
+#include "gen/tools/test/lesson.h"
 #include "gen/tools/test/trials.h"
-#include "gen/tools/test/variation.h"
 #include "grammar/text.h"
 
 #include <string.h>
-
-/* Not a divisor of the usual sizes, so blocks come out uneven. */
-enum { THREADS = 3 };
 
 typedef struct {
     Arena *arena;
@@ -25,7 +22,7 @@ typedef struct {
     const Ggml *ggml;
     const ExecModule *module;
     KernelSet kernels;
-    TrialMaker maker;
+    Bench bench;
     WordList *words;
 } Comparison;
 
@@ -43,13 +40,6 @@ static void add_result(const Comparison *c, size_t example, const char *name, co
     APPEND(c->arena, c->words, failure);
 }
 
-/* A variation may be one that no program could give to ggml, and then there is nothing to match. */
-static bool is_beyond_ggml(const ExecReport *report)
-{
-    return report->verdict == VERDICT_REFUSED ||
-           (report->verdict == VERDICT_CRASHED && report->stage <= STAGE_REFERENCE);
-}
-
 static const char *place_of(Arena *arena, const Expectation *expectation)
 {
     return arena_format(arena, "%s:%u", expectation->span.source->path,
@@ -57,63 +47,46 @@ static const char *place_of(Arena *arena, const Expectation *expectation)
 }
 
 static void sum_up(const Comparison *c, size_t example, const Expectation *expectation,
-                   const TrialList *trials, const ExecReport *reports)
+                   const Subject *subject, const TrialList *trials)
 {
-    const char *rule = expectation->rule;
-    const char *place = place_of(c->arena, expectation);
+    const char *rule = expectation->rule, *place = place_of(c->arena, expectation);
+    const ExecReport *reports = run_trials(subject, trials->at, trials->count);
     size_t compared = 0;
     for (size_t i = 0; i < trials->count; i++) {
-        const Trial *trial = &trials->at[i];
-        if (is_beyond_ggml(&reports[i]))
-            continue;
-        compared++;
-        if (reports[i].verdict != VERDICT_AGREES) {
+        compared += !is_beyond_ggml(&reports[i]);
+        if (shows_a_fault(&reports[i])) {
             add_result(c, example, arena_format(c->arena, "%s agrees with ggml", rule),
-                       arena_format(c->arena, "%s: %s, %s", place, trial->name,
-                                    describe_fault(c->arena, trial->plan, &reports[i])));
+                       arena_format(c->arena, "%s: %s", place,
+                                    write_lesson(subject, &trials->at[i], &reports[i])));
             return;
         }
     }
     if (compared > 0)
         add_result(c, example,
-                   arena_format(c->arena, "%s agrees with ggml on %zu graph%s", rule, compared,
+                   arena_format(c->arena, "%s agrees with ggml in %zu trial%s", rule, compared,
                                 plural(compared)),
                    "");
     else
         add_note(c->arena, c->words,
                  arena_format(c->arena, "%s: %s was not compared: %s", place, rule,
-                              describe_fault(c->arena, trials->at[0].plan, &reports[0])));
-}
-
-/* A variation may set an attribute that this ggml would not read. The first trial is as written. */
-static void drop_other_meanings(const Ggml *ggml, TrialList *trials)
-{
-    size_t kept = 1;
-    for (size_t i = 1; i < trials->count; i++)
-        if (ggml_shares_meaning(ggml, trials->at[i].graph))
-            trials->at[kept++] = trials->at[i];
-        else
-            destroy_trials(&(TrialList){&trials->at[i], 1});
-    trials->count = kept;
+                              describe_fault(subject->arena, trials->at[0].plan, &reports[0])));
 }
 
 static void compare_rule(Comparison *c, size_t example, const Expectation *expectation)
 {
-    TrialList trials = make_trials(&c->maker, &c->run->examples->at[example], expectation->rule);
-    if (trials.count == 0 && kernel_set_has_declined(&c->kernels, expectation->rule))
+    Arena passing = {.exhausted = c->arena->exhausted};
+    const Subject subject =
+        subject_open(&passing, &c->bench, &c->run->examples->at[example], expectation->rule);
+    TrialList trials = make_trials(&subject);
+    if (trials.count > 0)
+        sum_up(c, example, expectation, &subject, &trials);
+    else if (kernel_set_has_declined(&c->kernels, expectation->rule))
         add_note(c->arena, c->words,
                  arena_format(c->arena, "%s: %s was not compared: its kernel declines the match",
                               place_of(c->arena, expectation), expectation->rule));
-    if (trials.count == 0)
-        return;
-    ExecRequest *requests = arena_alloc(c->arena, trials.count, sizeof *requests);
-    ExecReport *reports = arena_alloc(c->arena, trials.count, sizeof *reports);
-    drop_other_meanings(c->ggml, &trials);
-    for (size_t i = 0; i < trials.count; i++)
-        requests[i] = (ExecRequest){trials.at[i].plan, c->kernels.provider, THREADS, .seed = i + 1};
-    exec_launch(c->module, requests, reports, trials.count, NULL);
-    sum_up(c, example, expectation, &trials, reports);
     destroy_trials(&trials);
+    subject_close(&subject);
+    arena_release(&passing);
 }
 
 static bool expects_a_fusion(const Expectation *expectation)
@@ -123,13 +96,24 @@ static bool expects_a_fusion(const Expectation *expectation)
 
 static void compare_all(Comparison *c)
 {
-    c->maker = (TrialMaker){c->arena, c->run->generated->program, c->rules, &c->kernels,
-                            .written_only = c->run->written_only};
-    for (size_t i = 0; i < c->run->examples->count; i++) {
-        const Example *example = &c->run->examples->at[i];
+    const ExampleRun *run = c->run;
+    c->bench =
+        (Bench){run->generated->program, c->rules, &c->kernels, c->ggml, run->effort, run->seed,
+                .tried = {c->arena}};
+    for (size_t i = 0; i < run->examples->count; i++) {
+        const Example *example = &run->examples->at[i];
+        if (run->terminal && c->chosen[i] == c->ggml) {
+            fprintf(run->terminal, "\rtrying kernels: test %zu of %zu\033[K", i + 1,
+                    run->examples->count);
+            fflush(run->terminal);
+        }
         for (size_t j = 0; c->chosen[i] == c->ggml && j < example->expectations.count; j++)
             if (expects_a_fusion(&example->expectations.at[j]))
                 compare_rule(c, i, &example->expectations.at[j]);
+    }
+    if (run->terminal) {
+        fputs("\r\033[K", run->terminal);
+        fflush(run->terminal);
     }
 }
 
@@ -169,9 +153,8 @@ static bool compare_on_one_ggml(void *context, WordList *words)
     const char *why_not;
     c->words = words;
     c->module = exec_module_load(c->arena, run->device, c->ggml->prefix, &why_not);
-    const KernelSources sources = {c->module,        run->generated,
-                                   run->kernel_file, c->ggml->prefix,
-                                   .hurried = true,  .specialized = run->specialized};
+    const KernelSources sources = {c->module, run->generated, run->kernel_file, c->ggml->prefix,
+                                   .specialized = run->specialized};
     if (!c->module)
         report_error(&diagnostics, NOWHERE, "%s", why_not);
     const bool opened =

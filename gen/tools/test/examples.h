@@ -6,6 +6,7 @@
 #include "gen/examples/example.h"
 #include "gen/generate.h"
 #include "gen/tools/exec/device.h"
+#include "gen/tools/test/subject.h"
 
 typedef struct {
     const Generated *generated;
@@ -15,8 +16,10 @@ typedef struct {
     const char *ggml;        /* the prefix of the only one to use, or NULL */
     const Device *device;
     bool specialized;
-    bool written_only;
-    bool color; /* of diagnostics */
+    Effort effort;
+    uint64_t seed;
+    FILE *terminal; /* for progress; or NULL */
+    bool color;     /* of diagnostics */
 } ExampleRun;
 
 /* Adds the results to `words`, as the test program's --compared, so that they are

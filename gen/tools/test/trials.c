@@ -1,197 +1,249 @@
 #include "gen/tools/test/trials.h"
 
-#include "gen/examples/extent.h"
-#include "gen/text/digest.h"
-#include "gen/tools/test/variation.h"
+#include "gen/tools/test/catalog.h"
 #include "runtime/graph/plan.h"
 #include "runtime/testing/reuse.h"
 
-#include <solder/memory.h>
-#include <string.h>
+#include <inttypes.h>
 
-/* A variation may be this much larger than its test. */
-enum { MOST_ADDED_BYTES = 1 << 22 };
+/* Enough work for any kernel to split. */
+enum { LARGE_BYTES = 1 << 20, GROWTH = 3 };
 
 typedef struct {
-    TrialMaker *maker;
-    const Example *example;
-    const char *rule;
-    solder_planner *planner;
+    const Subject *subject;
+    Arena *arena;
+    Tried *tried;
     TrialList trials;
 } TrialBuilder;
 
-static void destroy_trial(Trial trial)
-{
-    solder_plan_destroy(trial.plan);
-    solder_graph_destroy(trial.graph);
-}
+typedef enum { KEEP_ALWAYS, KEEP_IF_NEW } Keeping;
 
-void destroy_trials(TrialList *trials)
+/* Returns the plan, or NULL if the trial is not kept. */
+static const solder_plan *try_one(TrialBuilder *b, const Variation *variation, Keeping keeping)
 {
-    for (size_t i = 0; i < trials->count; i++)
-        destroy_trial(trials->at[i]);
-    *trials = (TrialList){0};
-}
-
-static bool is_the_rules(const TrialBuilder *builder, const solder_command *command)
-{
-    const char *rule = solder_command_rule(command);
-    return rule && strcmp(rule, builder->rule) == 0;
-}
-
-static const solder_command *first_command(const TrialBuilder *builder, const solder_plan *plan)
-{
-    for (size_t i = 0; plan && i < plan->commands.count; i++)
-        if (is_the_rules(builder, &plan->commands.at[i]))
-            return &plan->commands.at[i];
+    const Trial trial = plan_trial(b->subject, variation);
+    if (trial.plan &&
+        (note_forms(b->tried, trial.plan, b->subject->rule) || keeping == KEEP_ALWAYS)) {
+        APPEND(b->arena, &b->trials, trial);
+        return trial.plan;
+    }
+    destroy_trial(&trial);
     return NULL;
 }
 
-/* Its plan is NULL unless the rule fires. */
-static Trial plan_trial(const TrialBuilder *builder, const TestGraph *graph, const char *name,
-                        bool placed)
+static void try_each(TrialBuilder *b, VariationList variations, Keeping keeping)
 {
-    const TrialMaker *maker = builder->maker;
-    Trial trial = {name, .graph = test_graph_to_runtime(graph, maker->program->table,
-                                                        solder_rules_dialect(maker->rules))};
-    if (!trial.graph)
-        return (Trial){0};
-    const solder_plan_options options = {.size = sizeof options,
-                                         .placed = placed,
-                                         .provider =
-                                             kernel_set_provider_for(maker->kernels, trial.graph)};
-    solder_planner_plan(builder->planner, trial.graph, &options, &trial.plan, NULL);
-    if (first_command(builder, trial.plan) &&
-        solder_plan_assign_memory(trial.plan, NULL) == SOLDER_OK)
-        return trial;
-    destroy_trial(trial);
-    return (Trial){0};
+    for (size_t i = 0; i < variations.count; i++)
+        try_one(b, &variations.at[i], keeping);
 }
 
-static uint64_t digest_binding(const solder_command *command, const solder_binding *binding)
+/* The bytes of the variation's graph if the rule fires there, and otherwise 0. */
+static int64_t bytes_if_fires(const TrialBuilder *b, const Variation *variation)
 {
-    const solder_tensor *tensor = &command->plan->graph->tensors.at[binding->tensor];
-    char form[32];
-    snprintf(form, sizeof form, "%d %u %d%d%d%d", tensor->type,
-             tensor->flags & (SOLDER_CONTIGUOUS | SOLDER_ROWS), tensor->ne[0] == 1,
-             tensor->ne[1] == 1, tensor->ne[2] == 1, tensor->ne[3] == 1);
-    Digest key = EMPTY_DIGEST;
-    digest_add_text(&key, command->kernel_name);
-    digest_add_text(&key, binding->parameter->name);
-    digest_add_text(&key, form);
-    return key.hash;
+    const Trial trial = plan_trial(b->subject, variation);
+    destroy_trial(&trial);
+    return trial.plan ? trial.bytes + 1 : 0;
 }
 
-static bool note_tried(TrialMaker *maker, uint64_t digest)
+static bool is_first_for(const TrialBuilder *b, const solder_plan *plan, const char *purpose,
+                         bool by_op)
 {
-    for (size_t i = 0; i < maker->tried.count; i++)
-        if (maker->tried.at[i] == digest)
-            return false;
-    APPEND(maker->arena, &maker->tried, digest);
-    return true;
+    return note_purpose(b->tried, plan, b->subject->rule, purpose, by_op);
 }
 
-/* Whether the plan gives a binding of the rule's a type or a layout that it has not had yet. */
-static bool note_bindings(const TrialBuilder *builder, const solder_plan *plan)
+/* ---- Data and attributes ---- */
+
+/* They share the plan of the last trial. */
+static void try_data(TrialBuilder *b)
 {
-    bool is_new = false;
-    for (size_t i = 0; i < plan->commands.count; i++) {
-        const solder_command *command = &plan->commands.at[i];
-        for (size_t j = 0; is_the_rules(builder, command) && j < command->bindings.count; j++) {
-            const solder_binding *binding = solder_command_binding(command, j);
-            if (binding->tensor != SOLDER_NONE)
-                is_new |= note_tried(builder->maker, digest_binding(command, binding));
+    Trial trial = b->trials.at[b->trials.count - 1];
+    if (!is_first_for(b, trial.plan, "data", true))
+        return;
+    const VariationList variations = vary_data(b->subject, &trial.variation);
+    trial.graph = NULL;
+    for (size_t i = 0; i < variations.count; i++) {
+        trial.variation = variations.at[i];
+        APPEND(b->arena, &b->trials, trial);
+    }
+}
+
+static bool sets_too(const Variation *variation, const AttributeChange *setting)
+{
+    for (size_t i = 0; i < variation->setting_count; i++) {
+        const AttributeChange *own = &variation->settings[i];
+        if (own->op == setting->op && own->attribute == setting->attribute &&
+            (own->step == setting->step || own->step == EVERY || setting->step == EVERY))
+            return true;
+    }
+    return false;
+}
+
+/* One attribute may matter only once another has changed, so the floats also change all at once.
+ * Any float makes a graph that ggml computes, which cannot be said of integers. */
+static void try_attributes(TrialBuilder *b, const Variation *base)
+{
+    const VariationList variations = vary_attributes(b->subject, base);
+    Variation all = vary(b->arena, base, "all attributes changed");
+    const size_t before = b->trials.count;
+    for (size_t i = 0; i < variations.count; i++) {
+        const Variation *one = &variations.at[i];
+        const AttributeChange *setting = &one->settings[one->setting_count - 1];
+        if (try_one(b, one, KEEP_IF_NEW) &&
+            setting->op->attributes.at[setting->attribute].is_float && !sets_too(&all, setting) &&
+            all.setting_count < MOST_SETTINGS) {
+            all.settings[all.setting_count++] = *setting;
+            all.setting_count -= bytes_if_fires(b, &all) == 0;
         }
     }
-    return is_new;
+    if (b->trials.count > before && all.setting_count > 1)
+        try_one(b, &all, KEEP_ALWAYS);
 }
 
-static void keep(TrialBuilder *builder, Trial trial, bool only_if_new)
+static void try_steps(TrialBuilder *b, const Variation *base)
 {
-    if (trial.plan && (note_bindings(builder, trial.plan) || !only_if_new))
-        APPEND(builder->maker->arena, &builder->trials, trial);
-    else
-        destroy_trial(trial);
-}
-
-static int64_t total_bytes(const TestGraph *graph)
-{
-    int64_t bytes = 0;
-    for (size_t i = 0; i < graph->tensors.count; i++)
-        bytes += (size_t)graph->tensors.at[i]->base == i ? byte_span(graph->tensors.at[i]) : 0;
-    return bytes;
-}
-
-/* Most variations come to nothing, so each is built in memory of its own. */
-static void try_variations(TrialBuilder *builder, VariationList variations, bool only_if_new)
-{
-    const TrialMaker *maker = builder->maker;
+    const VariationList variations = vary_steps(b->subject, base);
     for (size_t i = 0; i < variations.count; i++) {
-        Arena passing = {.exhausted = maker->arena->exhausted};
-        const TestGraph *graph = apply_variation(&passing, maker->program->table,
-                                                 builder->example->syntax, &variations.at[i]);
-        if (graph && total_bytes(graph) <= total_bytes(builder->example->graph) + MOST_ADDED_BYTES)
-            keep(builder, plan_trial(builder, graph, variations.at[i].name, false), only_if_new);
-        arena_release(&passing);
+        const solder_plan *plan = try_one(b, &variations.at[i], KEEP_IF_NEW);
+        if (plan)
+            try_data(b);
+        if (plan && is_first_for(b, plan, "attributes", true))
+            try_attributes(b, &variations.at[i]);
     }
 }
 
-static void try_in_place(TrialBuilder *builder, const solder_command *command,
-                         const solder_binding *out, const solder_binding *in)
-{
-    const TrialMaker *maker = builder->maker;
-    const TestGraph *graph = apply_variation(maker->arena, maker->program->table,
-                                             builder->example->syntax, &(Variation){0});
-    TestTensor *result = graph->tensors.at[out->tensor], *operand = graph->tensors.at[in->tensor];
-    size_t count;
-    const solder_id *covers = solder_plan_group_covers(command->plan, command->group, &count);
-    if (result->base != out->tensor || operand->base != in->tensor ||
-        byte_span(result) != byte_span(operand) ||
-        !solder_input_is_spent(command->plan->graph, covers, count, in->tensor))
-        return;
-    result->address = operand->address;
-    const char *name = arena_format(maker->arena, "with %s in the place of %s",
-                                    out->parameter->name, in->parameter->name);
-    keep(builder, plan_trial(builder, graph, name, true), false);
-}
+/* ---- Memory ---- */
 
-static void try_reuses(TrialBuilder *builder, const solder_command *command)
+static void try_reuses(TrialBuilder *b, const Variation *base, const solder_plan *plan)
 {
-    for (size_t i = 0; i < command->bindings.count; i++) {
+    const solder_command *command = first_command(b->subject, plan);
+    size_t count;
+    const solder_id *covers = solder_plan_group_covers(plan, command->group, &count);
+    for (size_t i = 0; i < command->bindings.count && !plan->placed; i++) {
         const solder_binding *out = solder_command_binding(command, i);
         for (size_t j = 0; out->tensor != SOLDER_NONE && j < command->bindings.count; j++) {
             const solder_binding *in = solder_command_binding(command, j);
-            if (in->tensor != SOLDER_NONE &&
-                names_include(out->parameter->reuses, in->parameter->name))
-                try_in_place(builder, command, out, in);
+            if (in->tensor == SOLDER_NONE ||
+                !names_include(out->parameter->reuses, in->parameter->name) ||
+                !solder_input_is_spent(plan->graph, covers, count, in->tensor))
+                continue;
+            Variation one = vary(b->arena, base, "%s in the place of %s", out->parameter->name,
+                                 in->parameter->name);
+            one.reuser = out->tensor;
+            one.reused = in->tensor;
+            try_one(b, &one, KEEP_ALWAYS);
         }
     }
 }
 
-static void build_trials(TrialBuilder *builder)
+/* The sizes are as odd as the rule allows, so that the last vector of each leaf is not whole. */
+static void try_ends_of_memory(TrialBuilder *b, const Variation *base)
 {
-    const TrialMaker *maker = builder->maker;
-    const TestGraph *graph = builder->example->graph;
-    keep(builder, plan_trial(builder, graph, "as written", graph->placed), false);
-    if (builder->trials.count == 0 || maker->written_only)
-        return;
-    if (!graph->placed)
-        try_reuses(builder, first_command(builder, builder->trials.at[0].plan));
-    try_variations(builder, vary_sizes(maker->arena, graph), false);
-    try_variations(builder, vary_leaves(maker->arena, maker->program->table, graph), true);
+    const SizeList sizes = sizes_of_leaves(b->subject, base);
+    Variation odd = vary(b->arena, base, "odd sizes, and every leaf at the end of its memory");
+    odd.leaf = EVERY;
+    odd.layout = AT_THE_END;
+    for (size_t i = 0; i < sizes.count; i++) {
+        set_varied_size(&odd, sizes.at[i], sizes.at[i] | 1);
+        if (!bytes_if_fires(b, &odd))
+            set_varied_size(&odd, sizes.at[i], sizes.at[i]);
+    }
+    try_one(b, &odd, KEEP_ALWAYS);
 }
 
-TrialList make_trials(TrialMaker *maker, const Example *example, const char *rule)
+/* ---- Sizes ---- */
+
+static void try_large(TrialBuilder *b, const Variation *base)
 {
-    TrialBuilder builder = {maker, example, .rule = rule};
-    if (solder_planner_create(maker->rules, NULL, &builder.planner, NULL) != SOLDER_OK)
-        maker->arena->exhausted();
-    for (size_t i = 0; i < maker->program->rules.count; i++) {
-        const Item *syntax = maker->program->rules.at[i]->syntax;
-        if (syntax->span.source != example->syntax->span.source)
-            solder_planner_enable(builder.planner, syntax->name.text, false);
+    const SizeList sizes = sizes_of_leaves(b->subject, base);
+    Variation large = vary(b->arena, base, "larger sizes");
+    for (bool grew = true; grew;) {
+        grew = false;
+        for (size_t i = 0; i < sizes.count; i++) {
+            Variation larger = large;
+            set_varied_size(&larger, sizes.at[i], GROWTH * varied_size(&large, sizes.at[i]));
+            const int64_t bytes = bytes_if_fires(b, &larger);
+            if (bytes > bytes_if_fires(b, &large) && bytes <= LARGE_BYTES) {
+                large = larger;
+                grew = true;
+            }
+        }
     }
-    build_trials(&builder);
-    solder_planner_destroy(builder.planner);
-    return builder.trials;
+    const solder_plan *plan = try_one(b, &large, KEEP_ALWAYS);
+    if (!plan)
+        return;
+    try_reuses(b, &large, plan);
+    large = vary(b->arena, &large, "real threads");
+    large.threaded = true;
+    try_one(b, &large, KEEP_ALWAYS);
+}
+
+/* A GPU's grid has 65,535 places along two of its axes. The other sizes make room. */
+static void try_long_axes(TrialBuilder *b, const Variation *base)
+{
+    static const int64_t SMALL[] = {1, 2, 4, 32}, LONG[] = {65537, 65536 + 256};
+    const SizeList sizes = sizes_of_leaves(b->subject, base);
+    Variation small = *base;
+    for (size_t i = 0; i < sizes.count; i++)
+        for (size_t k = 0; k < sizeof SMALL / sizeof *SMALL && SMALL[k] < sizes.at[i]; k++) {
+            set_varied_size(&small, sizes.at[i], SMALL[k]);
+            if (bytes_if_fires(b, &small))
+                break;
+            set_varied_size(&small, sizes.at[i], sizes.at[i]);
+        }
+    for (size_t i = 0; i < sizes.count; i++)
+        for (size_t k = 0; k < sizeof LONG / sizeof *LONG; k++) {
+            Variation one =
+                vary(b->arena, &small, "%" PRId64 " for %" PRId64, LONG[k], sizes.at[i]);
+            set_varied_size(&one, sizes.at[i], LONG[k]);
+            one.data = DATA_LAST_INDICES;
+            if (bytes_if_fires(b, &one)) {
+                try_one(b, &one, KEEP_IF_NEW);
+                break;
+            }
+        }
+}
+
+static Variation with_most_axes(TrialBuilder *b, const Variation *base)
+{
+    const VariationList ranks = vary_ranks(b->subject, base);
+    for (size_t i = 0; i < ranks.count; i++)
+        if (try_one(b, &ranks.at[i], KEEP_ALWAYS))
+            return ranks.at[i];
+    return *base;
+}
+
+/* The plainest come first, since the first that fails is the one that is reported. */
+static void derive_trials(TrialBuilder *b, const Variation *written, const solder_plan *plan)
+{
+    const Subject *subject = b->subject;
+    try_data(b);
+    try_attributes(b, written);
+    is_first_for(b, plan, "attributes", true);
+    try_reuses(b, written, plan);
+    try_each(b, vary_sizes(subject, written), KEEP_ALWAYS);
+    try_each(b, vary_layouts(subject, written), KEEP_IF_NEW);
+    try_each(b, vary_types(subject, written), KEEP_IF_NEW);
+    try_steps(b, written);
+
+    const Variation deep = with_most_axes(b, written);
+    if (deep.name)
+        try_each(b, vary_layouts(subject, &deep), KEEP_IF_NEW);
+    if (is_first_for(b, plan, "memory", true)) {
+        try_ends_of_memory(b, written);
+        try_large(b, written);
+        try_long_axes(b, &deep);
+    }
+}
+
+TrialList make_trials(const Subject *subject)
+{
+    Tried own = {.arena = subject->arena};
+    const Effort effort = subject->bench->effort;
+    TrialBuilder b = {subject, subject->arena,
+                      .tried = effort == EFFORT_THOROUGH ? &own : &subject->bench->tried};
+    const Variation written = {0};
+    const solder_plan *plan = try_one(&b, &written, KEEP_ALWAYS);
+    if (plan && effort != EFFORT_WRITTEN)
+        derive_trials(&b, &written, plan);
+    return b.trials;
 }

@@ -2,157 +2,153 @@
 
 #include "gen/examples/extent.h"
 
-#include <inttypes.h>
+#include <math.h>
+#include <solder/memory.h>
+#include <stdarg.h>
 #include <string.h>
 
-enum { MOST_SIZES = 8, MOST_LEAVES = 32, BATCH = 2, WIDEST_BLOCK = 256, GAP_BLOCKS = 3 };
+enum { BATCH = 2, GAP_BLOCKS = 3 };
 
-typedef LIST(int64_t) SizeList;
-
-static void add_size(Arena *arena, SizeList *sizes, int64_t size)
+Variation vary(Arena *arena, const Variation *base, const char *format, ...)
 {
-    for (size_t i = 0; i < sizes->count; i++)
-        if (sizes->at[i] == size)
-            return;
-    if (size > 1 && sizes->count < MOST_SIZES)
-        APPEND(arena, sizes, size);
-}
-
-/* Axes of one size change together, so that most steps still fit. */
-VariationList vary_sizes(Arena *arena, const TestGraph *graph)
-{
-    SizeList sizes = {0};
-    for (size_t i = 0; i < graph->tensors.count; i++)
-        for (int axis = 0; axis < TEST_RANK && !graph->tensors.at[i]->op; axis++)
-            add_size(arena, &sizes, graph->tensors.at[i]->ne[axis]);
-
-    VariationList list = {0};
-    for (size_t i = 0; i < sizes.count; i++) {
-        /* Some ops need even sizes, and some types or rules whole multiples. */
-        const int64_t size = sizes.at[i], others[] = {1, 7, 38, 259, 3 * size, size + 1};
-        for (size_t j = 0; j < sizeof others / sizeof *others; j++)
-            if (others[j] != size)
-                APPEND(arena, &list,
-                       (Variation){
-                           arena_format(arena, "with %" PRId64 " for %" PRId64, others[j], size),
-                           .size = size, .new_size = others[j]});
-    }
-    for (int axis = 1; axis < TEST_RANK; axis++)
-        APPEND(arena, &list,
-               (Variation){arena_format(arena, "with inputs of %d along axis %d", BATCH, axis),
-                           .batch_axis = axis});
-    return list;
-}
-
-static Variation retyped(Arena *arena, const TestTensor *leaf, const char *subject,
-                         const TensorType *type)
-{
-    Variation variation = {arena_format(arena, "with %s as %s", subject, type->name.text),
-                           .type = type};
-    if (leaf->ne[0] % type->block_elements != 0) {
-        variation.size = leaf->ne[0];
-        variation.new_size = WIDEST_BLOCK;
-        variation.name = arena_format(arena, "%s, and %d for %" PRId64, variation.name,
-                                      WIDEST_BLOCK, leaf->ne[0]);
-    }
+    va_list arguments;
+    va_start(arguments, format);
+    const char *words = arena_vformat(arena, format, arguments);
+    va_end(arguments);
+    Variation variation = *base;
+    variation.name = base->name ? arena_format(arena, "%s, and %s", base->name, words) : words;
     return variation;
 }
 
-static void vary_leaf(Arena *arena, const OpTable *table, const TestTensor *leaf, size_t number,
-                      VariationList *list)
+int64_t varied_size(const Variation *variation, int64_t from)
 {
-    const char *name = leaf->name ? leaf->name : arena_format(arena, "leaf %zu", number);
-    for (size_t i = 0; i < table->types.count; i++) {
-        const TensorType *type = &table->types.at[i];
-        if (type == leaf->type)
-            continue;
-        Variation one = retyped(arena, leaf, name, type);
-        one.leaf = number;
-        APPEND(arena, list, one);
-        if (type->block_elements == 1) {
-            Variation all =
-                retyped(arena, leaf, arena_format(arena, "every %s", leaf->type->name.text), type);
-            all.of_type = leaf->type;
-            APPEND(arena, list, all);
-        }
-    }
-    APPEND(arena, list,
-           (Variation){arena_format(arena, "with gaps between the rows of %s", name),
-                       .leaf = number, .gaps = GAPS_BETWEEN_ROWS});
-    APPEND(arena, list,
-           (Variation){arena_format(arena, "with gaps between the elements of %s", name),
-                       .leaf = number, .gaps = GAPS_BETWEEN_ELEMENTS});
-    for (int axis = 0; axis < TEST_RANK; axis++)
-        if (leaf->ne[axis] > 1)
-            APPEND(arena, list,
-                   (Variation){arena_format(arena, "with %s of size 1 along axis %d", name, axis),
-                               .leaf = number, .flattened = 1U << axis});
+    for (size_t i = 0; i < MOST_SIZES && variation->sizes[i].from > 0; i++)
+        if (variation->sizes[i].from == from)
+            return variation->sizes[i].to;
+    return from;
 }
 
-VariationList vary_leaves(Arena *arena, const OpTable *table, const TestGraph *graph)
+void set_varied_size(Variation *variation, int64_t from, int64_t to)
 {
-    VariationList list = {0};
-    size_t leaves = 0;
-    for (size_t i = 0; i < graph->tensors.count && leaves < MOST_LEAVES; i++)
-        if (!graph->tensors.at[i]->op)
-            vary_leaf(arena, table, graph->tensors.at[i], ++leaves, &list);
-    return list;
+    for (size_t i = 0; i < MOST_SIZES; i++)
+        if (variation->sizes[i].from == from || variation->sizes[i].from == 0) {
+            variation->sizes[i].from = from;
+            variation->sizes[i].to = to;
+            return;
+        }
 }
 
 typedef struct {
+    Arena *arena;
+    const TestGraph *written;
     const Variation *variation;
-    size_t leaves;
 } Adjustment;
 
-static void open_gaps(TestTensor *leaf, Gaps gaps)
+/* ---- Leaves ---- */
+
+static void exchange_axes(TestTensor *leaf, int axis)
 {
-    pack_strides(leaf, 0);
-    if (gaps == GAPS_BETWEEN_ELEMENTS)
-        leaf->nb[0] *= 2;
-    leaf->nb[1] = leaf->nb[0] * (leaf->ne[0] / leaf->type->block_elements + GAP_BLOCKS);
-    pack_strides(leaf, 2);
+    const int64_t inner = leaf->nb[axis];
+    leaf->nb[axis] = inner * leaf->ne[axis + 1];
+    leaf->nb[axis + 1] = inner;
 }
 
-static void adjust_leaf(void *context, TestTensor *leaf)
+static void lay_out(TestTensor *leaf, LeafLayout layout)
 {
-    Adjustment *adjustment = context;
-    const Variation *variation = adjustment->variation;
-    const bool chosen = ++adjustment->leaves == variation->leaf;
-    for (int axis = 0; axis < TEST_RANK; axis++) {
-        if (variation->size > 0 && leaf->ne[axis] == variation->size)
-            leaf->ne[axis] = variation->new_size;
-        if (chosen && variation->flattened >> axis & 1)
-            leaf->ne[axis] = 1;
+    const int64_t block = leaf->type->block_bytes;
+    pack_strides(leaf, 0);
+    if (extent_fault(leaf))
+        return;
+    if (layout == GAPS_BETWEEN_ROWS || layout == GAPS_BETWEEN_ELEMENTS) {
+        leaf->nb[0] *= layout == GAPS_BETWEEN_ELEMENTS ? 2 : 1;
+        leaf->nb[1] = leaf->nb[0] * (leaf->ne[0] / leaf->type->block_elements + GAP_BLOCKS);
+        pack_strides(leaf, 2);
+    } else if (layout == GAPS_BETWEEN_PLANES) {
+        leaf->nb[2] += leaf->nb[1];
+        leaf->nb[3] = leaf->nb[2] * (leaf->ne[2] + 1);
+    } else if (layout == ONE_BLOCK_IN) {
+        leaf->offset = block;
+    } else if (layout == AT_THE_END) {
+        while ((leaf->offset + byte_span(leaf)) % SOLDER_ARENA_ALIGNMENT != 0)
+            leaf->offset += block;
+    } else {
+        exchange_axes(leaf, (int)layout - AXES_0_1_EXCHANGED);
     }
+}
+
+static void grow(const Variation *variation, TestTensor *leaf)
+{
     const int batch = variation->batch_axis;
-    if (batch > 0 && leaf->role == ROLE_INPUT && leaf->ne[batch] == 1 && leaf->ne[batch - 1] > 1)
+    if (leaf->role != ROLE_INPUT)
+        return;
+    if (batch > 0 && leaf->ne[batch] == 1 && leaf->ne[batch - 1] > 1)
         leaf->ne[batch] = BATCH;
+    if ((int)tensor_rank(leaf) == variation->grown_rank && !holds_integers(leaf))
+        for (int axis = 0; axis < TEST_RANK; axis++)
+            leaf->ne[axis] = variation->grown[axis] ? variation->grown[axis] : leaf->ne[axis];
+}
+
+static void adjust_leaf(const void *context, size_t number, TestTensor *leaf)
+{
+    const Variation *variation = ((const Adjustment *)context)->variation;
+    const bool chosen = variation->leaf == EVERY || variation->leaf == number + 1;
+    grow(variation, leaf);
+    for (int axis = 0; axis < TEST_RANK; axis++) {
+        const int64_t extent = chosen ? variation->extent[axis] : 0;
+        leaf->ne[axis] = varied_size(variation, extent ? extent : leaf->ne[axis]);
+    }
     if (variation->type && (chosen || leaf->type == variation->of_type))
         leaf->type = variation->type;
-    if (chosen && variation->gaps != GAPS_AS_WRITTEN)
-        open_gaps(leaf, variation->gaps);
+    if (chosen && variation->layout != LAID_AS_WRITTEN)
+        lay_out(leaf, variation->layout);
 }
 
-/* Two rows would go to one place, and either might stay there. */
-static bool stores_too_many_rows(const TestGraph *graph)
+/* ---- Steps ---- */
+
+static StepChange adjust_step(const void *context, size_t number)
 {
-    for (size_t id = 0; id < graph->tensors.count; id++) {
-        const TestTensor *node = graph->tensors.at[id];
-        if (node->op && node->op->row && graph->tensors.at[node->src.at[0]]->ne[1] > node->ne[1])
-            return true;
+    const Adjustment *a = context;
+    const Variation *variation = a->variation;
+    const Op *op = a->written->tensors.at[a->written->steps.at[number]]->op;
+    const bool chosen =
+        variation->step == number + 1 || (variation->step == EVERY && !op_is_view(op));
+    StepChange change = chosen ? variation->change : (StepChange){0};
+    op = change.op ? change.op : op;
+    double *values = arena_alloc(a->arena, op->attributes.count, sizeof *values);
+    for (size_t i = 0; i < op->attributes.count; i++)
+        values[i] = NAN;
+    for (size_t i = 0; i < variation->setting_count; i++) {
+        const AttributeChange *setting = &variation->settings[i];
+        if (setting->op == op && (setting->step == EVERY || setting->step == number + 1))
+            values[setting->attribute] = setting->value;
     }
-    return false;
+    change.attributes = values;
+    return change;
+}
+
+static bool share_address(const TestGraph *graph, int32_t reuser, int32_t reused)
+{
+    TestTensor *result = graph->tensors.at[reuser];
+    const TestTensor *operand = graph->tensors.at[reused];
+    result->address = operand->address;
+    return result->base == reuser && operand->base == reused &&
+           byte_span(result) == byte_span(operand);
 }
 
 const TestGraph *apply_variation(Arena *arena, const OpTable *table, const Item *test,
-                                 const Variation *variation)
+                                 const TestGraph *written, const Variation *variation)
 {
     Diagnostics unheard = {.arena = arena};
-    Adjustment adjustment = {variation, 0};
-    const TestGraph *graph =
-        build_test_graph(&unheard, table, test, &(LeafChanges){adjust_leaf, &adjustment});
-    return graph && !stores_too_many_rows(graph) ? graph : NULL;
+    const Adjustment adjustment = {arena, written, variation};
+    const TestGraph *graph = build_test_graph(
+        &unheard, table, test, &(GraphChanges){adjust_leaf, adjust_step, &adjustment});
+    if (graph && variation->reuser != variation->reused &&
+        !share_address(graph, variation->reuser, variation->reused))
+        return NULL;
+    return graph;
 }
+
+/* ---- For the runtime ---- */
 
 static void set_params(const TestGraph *graph, const TestTensor *node, int32_t *params)
 {

@@ -128,8 +128,9 @@ TEST(unplaced_tensors_get_addresses_of_their_own)
     ck_assert_int_ge(graph->tensors.at[1]->address, 100 + 1024);
 }
 
-static void narrow_and_halve(void *context, TestTensor *leaf)
+static void narrow_and_halve(const void *context, size_t number, TestTensor *leaf)
 {
+    (void)number;
     leaf->ne[0] = 7;
     leaf->type = table_find_type(context, "f16");
 }
@@ -137,7 +138,7 @@ static void narrow_and_halve(void *context, TestTensor *leaf)
 TEST(a_block_can_be_shaped_again_from_other_leaves)
 {
     const Example *example = example_of(X "y = transpose(concat(x, x, dim = 0))");
-    const LeafChanges changes = {narrow_and_halve, (void *)ggml_table()};
+    const GraphChanges changes = {narrow_and_halve, .context = ggml_table()};
     const TestGraph *graph =
         build_test_graph(&diagnostics, ggml_table(), example->syntax, &changes);
     ck_assert_str_eq(describe_shape(&arena, last_of(example->graph)), "f32[4, 128]");

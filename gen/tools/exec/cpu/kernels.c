@@ -11,6 +11,12 @@
 
 #define USER_TABLE "solder_kernels"
 
+/* The linker marks where a module's zeroed variables lie. */
+static const GeneratedFile STATICS = {
+    "solder_statics.c", "extern char __bss_start[] __attribute__((visibility(\"hidden\")));\n"
+                        "extern char _end[] __attribute__((visibility(\"hidden\")));\n"
+                        "char *const solder_statics[] = {__bss_start, _end};\n"};
+
 static void add_names(Arena *arena, WordList *names, const solder_cpu_kernel *rows)
 {
     for (; rows && rows->name; rows++)
@@ -47,11 +53,11 @@ static bool check_user_rows(Diagnostics *diagnostics, const char *path, const Pr
     return diagnostics->errors == errors;
 }
 
-static CompileJob start_job(Arena *arena, const KernelSources *sources, const Generated *rules)
+static CompileJob start_job(Arena *arena, const Generated *rules)
 {
     CompileJob job = {.product = PRODUCT_MODULE};
     job_add_file(arena, &job, rules->header);
-    append_words(arena, &job.flags, sources->hurried ? "-O0" : "-O2");
+    append_words(arena, &job.flags, "-O2");
     return job;
 }
 
@@ -93,7 +99,7 @@ static bool add_generated_rows(Diagnostics *diagnostics, const KernelSources *so
         return true;
     Writer text = {.arena = set->arena};
     write_c_kernels(diagnostics, &text, rules->program->table, &own, rules->prefix);
-    CompileJob job = start_job(set->arena, sources, rules);
+    CompileJob job = start_job(set->arena, rules);
     APPEND(set->arena, &job.flags, "-DSOLDER_FIND_DOT=solder_ggml_find_dot");
     job_add_file(set->arena, &job, (GeneratedFile){rules->kernels.name, writer_text(&text)});
     void *module = set->written_module = compile_and_load(diagnostics, &job);
@@ -108,8 +114,9 @@ static bool add_user_rows(Diagnostics *diagnostics, const KernelSources *sources
     const Generated *rules = kernel_set_rules(diagnostics, set);
     if (!rules)
         return false;
-    CompileJob job = start_job(set->arena, sources, rules);
+    CompileJob job = start_job(set->arena, rules);
     APPEND(set->arena, &job.files, path);
+    job_add_file(set->arena, &job, STATICS);
     if (sources->ggml)
         APPEND(set->arena, &job.flags,
                arena_format(set->arena, "-isystem%s/include", sources->ggml));
@@ -119,6 +126,9 @@ static bool add_user_rows(Diagnostics *diagnostics, const KernelSources *sources
     if (!module)
         return false;
 
+    char *const *statics = dlsym(module, "solder_statics");
+    if (statics)
+        set->statics = (ExecBytes){statics[0], (size_t)(statics[1] - statics[0])};
     const solder_cpu_kernel *rows = dlsym(module, USER_TABLE);
     if (!rows) {
         report_error(diagnostics, whole_file(set->arena, path), "there is no table of kernels");

@@ -54,7 +54,8 @@ static solder_status set_up(ExecRun *exec)
     const Job job = {exec->request, exec->report, &exec->model, &exec->memory};
     solder_status status = model_create(&exec->model, solder_plan_graph(plan), job.memory, error);
     if (status == SOLDER_OK)
-        status = judge_create(&exec->judge, &exec->model, plan, exec->request->is_trial, job.memory, error);
+        status = judge_create(&exec->judge, &exec->model, plan, exec->request->is_trial, job.memory,
+                              error);
     if (status == SOLDER_OK)
         status = exec->device->open(&job, &exec->self);
     if (status == SOLDER_OK)
@@ -67,13 +68,24 @@ static solder_status set_up(ExecRun *exec)
 
     model_attach(&exec->model);
     begin(exec, STAGE_FILLING, (size_t)exec->model.count);
-    return fill_model(&exec->model, exec->request->seed, &exec->request->data, &exec->pool, exec->report);
+    return fill_model(&exec->model, exec->request->seed, &exec->request->data, &exec->pool,
+                      exec->report);
 }
 
 /* Only products take long enough to be worth threads, whose number changes how attention rounds. */
 static bool is_large_product(const struct ggml_tensor *node)
 {
     return node_is_matmul(node) && ggml_nelements(node) > LARGE_PRODUCT / (node->src[0]->ne[0] + 1);
+}
+
+/* Of the ops that take far more than they read. */
+static double work_of(const struct ggml_tensor *node)
+{
+    const int64_t each = node_is_matmul(node)              ? node->src[0]->ne[0]
+                         : node_is(node, "FLASH_ATTN_EXT") ? node->src[1]->ne[1]
+                         : node_is(node, "SSM_CONV")       ? node->src[1]->ne[0]
+                                                           : 1;
+    return (double)ggml_nelements(node) * (double)each;
 }
 
 /* Either row may be the one that stays. */
@@ -94,6 +106,8 @@ static solder_status run_reference(ExecRun *exec)
             continue;
         struct ggml_tensor *node = &model->tensors[id];
         report->culprit = id;
+        if (exec->request->most_work > 0 && work_of(node) > exec->request->most_work)
+            return model_refuse(model, id, "it would take too long", &report->error);
         if (exec->request->is_trial && stores_a_row_twice(node))
             return model_refuse(model, id, "it stores two rows in one place", &report->error);
         if (!engine_run_node(&exec->engine, node, is_large_product(node) ? exec->threads : 1))
@@ -121,9 +135,9 @@ static ExecFinding compare_results(const ExecRun *exec, bool drifted)
         if (!got || (drifted && values_are_integers(tensor)))
             continue;
         const Difference gap = values_compare(tensor, got, tensor->data);
-        finding_keep_worse(&worst,
-                           (ExecFinding){id, SOLDER_NONE, drifted ? gap.average : gap.largest,
-                                         tolerance, gap.element, gap.got, .expected = gap.expected});
+        finding_keep_worse(&worst, (ExecFinding){id, SOLDER_NONE,
+                                                 drifted ? gap.average : gap.largest, tolerance,
+                                                 gap.element, gap.got, .expected = gap.expected});
     }
     return worst;
 }
@@ -220,7 +234,8 @@ static ExecVerdict run_trial(ExecRun *exec)
         model_refuse(&exec->model, changed, "a kernel writes this input", &report->error);
         return VERDICT_FAILED;
     }
-    if (!digests || !judge_trial(&exec->judge, &exec->engine, &exec->request->data, &report->finding)) {
+    if (!digests ||
+        !judge_trial(&exec->judge, &exec->engine, &exec->request->data, &report->finding)) {
         solder_fail_memory(&report->error);
         return VERDICT_FAILED;
     }

@@ -51,6 +51,8 @@ typedef struct {
     bool is_trial, threaded;
     ExecData data;
     ExecBytes statics; /* the variables of the user's kernels */
+    double most_work;  /* multiplications in one node, past which it is refused; or 0 */
+    long most_seconds; /* of CPU time, past which exec_launch() ends it; or 0 */
 } ExecRequest;
 
 typedef enum {
@@ -105,9 +107,10 @@ typedef struct {
     solder_id culprit;         /* after a crash: the node that was being computed, or SOLDER_NONE */
 
     ExecVerdict verdict;
-    solder_error error;  /* why it was refused or failed, or ggml's last words */
-    ExecFinding finding; /* the first past its tolerance, or else the nearest to it */
-    ExecFinding drift;   /* the worst output or cache when errors are left to add up */
+    bool timed_out;
+    solder_error error;               /* why it was refused or failed, or ggml's last words */
+    ExecFinding finding;              /* the first past its tolerance, or else the nearest to it */
+    ExecFinding drift;                /* the worst output or cache when errors are left to add up */
     ExecSample samples[MOST_SAMPLES]; /* in a trial: of the first leaves */
     size_t plan_threads, ggml_threads;
     double plan_seconds, ggml_seconds;

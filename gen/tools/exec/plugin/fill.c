@@ -86,9 +86,11 @@ static void fill_indices(Filler *filler, const struct ggml_tensor *leaf, int64_t
 {
     const ExecLeaf *range = &filler->leaf;
     const bool has_range = range->low < range->high;
-    const int64_t least = has_range ? (int64_t)fmin(fmax(ceil(range->low), 0), (double)bound - 1) : 0;
+    const int64_t least =
+        has_range ? (int64_t)fmin(fmax(ceil(range->low), 0), (double)bound - 1) : 0;
     const int64_t choices =
-        has_range ? (int64_t)fmax(fmin(floor(range->high) + 1, (double)bound) - (double)least, 1) : bound;
+        has_range ? (int64_t)fmax(fmin(floor(range->high) + 1, (double)bound) - (double)least, 1)
+                  : bound;
     int64_t step = 1 + random_below(&filler->random, choices);
     int64_t index = random_below(&filler->random, choices);
     if (filler->data->kind == DATA_LAST_INDICES) {
@@ -181,7 +183,8 @@ static void fill_values(Filler *filler, const struct ggml_tensor *leaf, int64_t 
     }
     const size_t stretch = ggml_row_size(leaf->type, STRETCH);
     for (size_t at = 0; at < bytes; at += stretch) {
-        const size_t from = (size_t)random_below(&filler->random, (SAMPLE - STRETCH) / block) * block_bytes;
+        const size_t from =
+            (size_t)random_below(&filler->random, (SAMPLE - STRETCH) / block) * block_bytes;
         memcpy((char *)leaf->data + at, (const char *)filler->encoded + from,
                bytes - at < stretch ? bytes - at : stretch);
     }
@@ -202,7 +205,8 @@ static void fill_leaf(Filler *filler, const struct ggml_tensor *leaf, int64_t by
         fill_mask(filler, leaf, count);
     else
         fill_values(filler, leaf, count, need);
-    if (is_plain && need.kind == NEED_EXPERT && !has_range && engine_release() >= FIRST_TO_SKIP_EXPERTS)
+    if (is_plain && need.kind == NEED_EXPERT && !has_range &&
+        engine_release() >= FIRST_TO_SKIP_EXPERTS)
         skip_experts(filler, leaf, count);
 }
 
@@ -216,7 +220,8 @@ static void turn_to_leaf(Filler *filler, const Model *model, solder_id id, Need 
                     telling_suits(data->kind, need.kind);
 }
 
-solder_status fill_model(Model *model, uint64_t seed, const ExecData *data, Pool *pool, ExecReport *report)
+solder_status fill_model(Model *model, uint64_t seed, const ExecData *data, Pool *pool,
+                         ExecReport *report)
 {
     Need *needs = solder_pool_zeroed(pool, (size_t)model->count, sizeof *needs);
     Filler *filler = solder_pool_alloc(pool, 1, sizeof *filler);

@@ -6,6 +6,7 @@
 #include "gen/tools/exec/plugin/model.h"
 
 /* Fills each leaf with data that its readers can take, and poisons every other storage. */
-solder_status fill_model(Model *model, uint64_t seed, const ExecData *data, Pool *pool, ExecReport *report);
+solder_status fill_model(Model *model, uint64_t seed, const ExecData *data, Pool *pool,
+                         ExecReport *report);
 
 #endif

@@ -43,7 +43,8 @@ void sample_leaves(const Model *model, ExecSample *samples)
             continue;
         const int64_t count = ggml_nelements(&start);
         double numbers[SAMPLED_ELEMENTS];
-        *sample = (ExecSample){id, .count = count < SAMPLED_ELEMENTS ? (int)count : SAMPLED_ELEMENTS};
+        *sample =
+            (ExecSample){id, .count = count < SAMPLED_ELEMENTS ? (int)count : SAMPLED_ELEMENTS};
         start.ne[0] = sample->count;
         start.ne[1] = start.ne[2] = start.ne[3] = 1;
         values_read(&start, model_leaf_data(model, id), numbers);

@@ -59,7 +59,7 @@ static void require(const Model *model, Need *needs, const struct ggml_tensor *t
 }
 
 static void add_demands(const Model *model, Need *needs, const struct ggml_tensor *node,
- int64_t positions)
+                        int64_t positions)
 {
     for (size_t i = 0; i < sizeof DEMANDS / sizeof *DEMANDS; i++) {
         const Demand *demand = &DEMANDS[i];

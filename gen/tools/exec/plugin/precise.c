@@ -30,42 +30,42 @@ static double hard_sigmoid(double x)
     return x < -3 ? 0 : x > 3 ? 1 : (x + 3) / 6;
 }
 
-#define FUNCTIONS(X)                                                                      \
-    X(ABS, 0, fabs(x))                                                                    \
-    X(SGN, 0, isnan(x) ? x : (x > 0) - (x < 0))                                           \
-    X(NEG, 0, -x)                                                                         \
-    X(STEP, 0, x > 0)                                                                     \
-    X(FLOOR, 0, floor(x))                                                                 \
-    X(CEIL, 0, ceil(x))                                                                   \
-    X(ROUND, 0, round(x))                                                                 \
-    X(TRUNC, 0, trunc(x))                                                                 \
-    X(SQR, 0, pow(x, 2))                                                                  \
-    X(SQRT, 0, sqrt(x))                                                                   \
-    X(EXP, 0, exp(x))                                                                     \
-    X(RELU, 0, x > 0 ? x : 0)                                                             \
-    X(LEAKY_RELU, 0, x > 0 ? x : x * node_param(node, 0))                                 \
-    X(SCALE, 0, fma(x, node_param(node, 0), node_param(node, 1)))                         \
-    X(CLAMP, 0, isnan(x) ? x : fmax(fmin(x, node_param(node, 1)), node_param(node, 0)))   \
-    X(LOG, 1, log(x))                                                                     \
-    X(SIN, 1, sin(x))                                                                     \
-    X(COS, 1, cos(x))                                                                     \
-    X(EXPM1, 1, expm1(x))                                                                 \
-    X(TANH, 1, tanh(x))                                                                   \
-    X(ELU, 1, x > 0 ? x : expm1(x))                                                       \
-    X(SIGMOID, 1, sigmoid(x))                                                             \
-    X(SILU, 0, x / (1 + exp(-x)))                                                         \
-    X(SOFTPLUS, 1, x > 30 ? x : log1p(exp(x)))                                            \
-    X(HARDSIGMOID, 1, hard_sigmoid(x))                                                    \
-    X(HARDSWISH, 1, hard_sigmoid(x) * x)                                                  \
-    X(GELU, 1, x / 2 * (1 + tanh(sqrt(2 / M_PI) * (x + 0.044715 * x * x * x))))           \
-    X(GELU_ERF, 1, x / 2 * erfc(-x * M_SQRT1_2))                                          \
+#define FUNCTIONS(X)                                                                    \
+    X(ABS, 0, fabs(x))                                                                  \
+    X(SGN, 0, isnan(x) ? x : (x > 0) - (x < 0))                                         \
+    X(NEG, 0, -x)                                                                       \
+    X(STEP, 0, x > 0)                                                                   \
+    X(FLOOR, 0, floor(x))                                                               \
+    X(CEIL, 0, ceil(x))                                                                 \
+    X(ROUND, 0, round(x))                                                               \
+    X(TRUNC, 0, trunc(x))                                                               \
+    X(SQR, 0, pow(x, 2))                                                                \
+    X(SQRT, 0, sqrt(x))                                                                 \
+    X(EXP, 0, exp(x))                                                                   \
+    X(RELU, 0, x > 0 ? x : 0)                                                           \
+    X(LEAKY_RELU, 0, x > 0 ? x : x * node_param(node, 0))                               \
+    X(SCALE, 0, fma(x, node_param(node, 0), node_param(node, 1)))                       \
+    X(CLAMP, 0, isnan(x) ? x : fmax(fmin(x, node_param(node, 1)), node_param(node, 0))) \
+    X(LOG, 1, log(x))                                                                   \
+    X(SIN, 1, sin(x))                                                                   \
+    X(COS, 1, cos(x))                                                                   \
+    X(EXPM1, 1, expm1(x))                                                               \
+    X(TANH, 1, tanh(x))                                                                 \
+    X(ELU, 1, x > 0 ? x : expm1(x))                                                     \
+    X(SIGMOID, 1, sigmoid(x))                                                           \
+    X(SILU, 0, x / (1 + exp(-x)))                                                       \
+    X(SOFTPLUS, 1, x > 30 ? x : log1p(exp(x)))                                          \
+    X(HARDSIGMOID, 1, hard_sigmoid(x))                                                  \
+    X(HARDSWISH, 1, hard_sigmoid(x) * x)                                                \
+    X(GELU, 1, x / 2 * (1 + tanh(sqrt(2 / M_PI) * (x + 0.044715 * x * x * x))))         \
+    X(GELU_ERF, 1, x / 2 * erfc(-x * M_SQRT1_2))                                        \
     X(GELU_QUICK, 0, sigmoid(1.702 * x) * x)
 
-#define DEFINE_FUNCTION(NAME, cancels, value)                            \
+#define DEFINE_FUNCTION(NAME, cancels, value)                               \
     static double function_##NAME(const struct ggml_tensor *node, double x) \
-    {                                                                    \
-        (void)node;                                                      \
-        return value;                                                    \
+    {                                                                       \
+        (void)node;                                                         \
+        return value;                                                       \
     }
 FUNCTIONS(DEFINE_FUNCTION)
 
@@ -147,8 +147,8 @@ static void combine(const PreciseCall *call)
 
 /* ---- Sums ---- */
 
-/* Of the products, or of `a` alone if `b` is NULL. In f32 each partial sum would be rounded. What an
- * infinity makes of a sum's users depends on how they are arranged, so it is left open. */
+/* Of the products, or of `a` alone if `b` is NULL. In f32 each partial sum would be rounded. What
+ * an infinity makes of a sum's users depends on how they are arranged, so it is left open. */
 static double sum_of(const PreciseCall *call, const double *a, const double *b, int64_t count)
 {
     double sum = 0, squares = 0;
@@ -180,7 +180,7 @@ static void normalize(const PreciseCall *call, Norm norm, int64_t first, int64_t
     for (int64_t i = 0; i < count; i++)
         y[i] = x[i] - mean;
     const double squares = sum_of(call, y, y, count);
-    const double size = !norm.by_length           ? sqrt(squares / (double)count + norm.eps)
+    const double size = !norm.by_length            ? sqrt(squares / (double)count + norm.eps)
                         : sqrt(squares) < norm.eps ? norm.eps
                                                    : sqrt(squares);
     for (int64_t i = 0; i < count; i++)
@@ -209,7 +209,8 @@ static void norm_groups(const PreciseCall *call)
 static double slope_of_head(const struct ggml_tensor *node, int64_t head)
 {
     const double whole = exp2(floor(log2((double)node->ne[2]))), number = (double)head;
-    return exp2(-node_param(node, 1) / whole * (number < whole ? number + 1 : number - whole + 0.5));
+    return exp2(-node_param(node, 1) / whole *
+                (number < whole ? number + 1 : number - whole + 0.5));
 }
 
 static void soft_max_rows(const PreciseCall *call)
@@ -247,8 +248,9 @@ static void multiply(const PreciseCall *call)
         const double *input = call->operands[1] + (plane * x[1] + row % ne[1] % x[1]) * x[0];
         for (int64_t i = 0; i < ne[0]; i++)
             call->result[row * ne[0] + i] =
-                matrix < 0 ? 0
-                           : sum_of(call, call->operands[0] + (matrix * w[1] + i) * w[0], input, w[0]);
+                matrix < 0
+                    ? 0
+                    : sum_of(call, call->operands[0] + (matrix * w[1] + i) * w[0], input, w[0]);
     }
 }
 

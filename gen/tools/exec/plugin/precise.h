@@ -11,7 +11,8 @@ typedef struct {
     const struct ggml_tensor *node;
     const double *operands[PRECISE_OPERANDS];
     double *result;
-    /* NULL for the true result. Otherwise the op errs at random, as one in f32 may within itself. */
+    /* NULL for the true result. Otherwise the op errs at random, as one in f32 may within itself.
+     */
     uint64_t *random;
 } PreciseCall;
 

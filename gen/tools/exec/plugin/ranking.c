@@ -2,6 +2,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 const struct ggml_tensor *ranked_keys(const Model *model, solder_id tensor)
 {
@@ -14,21 +15,16 @@ const struct ggml_tensor *ranked_keys(const Model *model, solder_id tensor)
     return node_is(sort, "ARGSORT TOP_K") && shows_first_ranks ? sort->src[0] : NULL;
 }
 
-static bool is_among(const double *indices, int64_t count, double index)
-{
-    for (int64_t i = 0; i < count; i++)
-        if (indices[i] == index)
-            return true;
-    return false;
-}
-
 int64_t first_invalid_rank(const Ranking *r, const double *indices)
 {
-    int64_t rank = 0;
-    while (rank < r->ranks && indices[rank] >= 0 && indices[rank] < (double)r->columns &&
-           !is_among(indices, rank, indices[rank]))
-        rank++;
-    return rank;
+    memset(r->taken, 0, (size_t)r->columns * sizeof *r->taken);
+    for (int64_t rank = 0; rank < r->ranks; rank++) {
+        const double index = indices[rank];
+        if (!(index >= 0 && index < (double)r->columns) || r->taken[(int64_t)index])
+            return rank;
+        r->taken[(int64_t)index] = true;
+    }
+    return r->ranks;
 }
 
 /* The best or the worst that a key may be, so that greater is better. NaN if it is open. */
@@ -44,10 +40,12 @@ int64_t first_wrong_rank(const Ranking *r, const double *indices)
     const bool is_ordered = node_is(r->sort, "ARGSORT");
     const double sign = is_ordered && r->sort->op_params[0] == GGML_SORT_ORDER_ASC ? -1 : 1;
     double passed_over = -INFINITY; /* the best of the keys that rank after the current one */
-    for (int64_t column = 0; r->ranks < r->columns && column < r->columns; column++)
-        if (bound_of(r, sign, column, -1) > passed_over && !is_among(indices, r->ranks, (double)column))
-            passed_over = bound_of(r, sign, column, -1);
-    int64_t wrong = r->ranks;
+    int64_t wrong = first_invalid_rank(r, indices);
+    if (wrong < r->ranks)
+        return wrong;
+    for (int64_t column = 0; column < r->columns; column++)
+        if (!r->taken[column])
+            passed_over = fmax(passed_over, bound_of(r, sign, column, -1));
     for (int64_t rank = r->ranks - 1; rank >= 0; rank--) {
         wrong = bound_of(r, sign, (int64_t)indices[rank], 1) < passed_over ? rank : wrong;
         if (is_ordered)

@@ -13,10 +13,11 @@ typedef struct {
     const double *keys, *deviations;
     double margin;
     int64_t columns, ranks;
+    bool *taken; /* room for `columns` */
 } Ranking;
 
 /* Both return `ranks` if there is none. The first finds an index that is out of range or that came
- * before. The second needs there to be none, and finds one that passes over a better key. */
+ * before. The second also finds one that passes over a better key. */
 int64_t first_invalid_rank(const Ranking *ranking, const double *indices);
 int64_t first_wrong_rank(const Ranking *ranking, const double *indices);
 

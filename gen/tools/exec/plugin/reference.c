@@ -45,8 +45,9 @@ bool reference_create(Reference *r, const Model *model, Engine *engine, Pool *po
     return r->storages != NULL;
 }
 
-void reference_reset(const Reference *r)
+void reference_reset(Reference *r)
 {
+    r->runs++;
     for (solder_id id = 0; id < r->model->count; id++)
         if (r->model->initial[id])
             memcpy(r->storages[id], r->model->initial[id], (size_t)r->model->facts[id].bytes);
@@ -82,7 +83,8 @@ static Rounding rounding_of(const struct ggml_tensor *tensor)
 {
     const Element element = values_element(tensor);
     if (element == ELEMENT_ENCODED) {
-        const int64_t bits = 8 * (int64_t)ggml_type_size(tensor->type) / ggml_blck_size(tensor->type);
+        const int64_t bits =
+            8 * (int64_t)ggml_type_size(tensor->type) / ggml_blck_size(tensor->type);
         return quantization(exp2((double)bits - 2));
     }
     return values_are_integers(tensor) ? EXACT
@@ -121,14 +123,13 @@ static void perturb_block(Reference *r, Rounding rounding, double *numbers, int6
     for (int64_t i = 0; i < count; i++) {
         const double size = fabs(numbers[i]);
         if (is_lost)
-            numbers[i] = r->random & 1U ? NAN : 0;
+            numbers[i] = r->runs % 2 ? NAN : 0;
         else if (isinf(size) ? !r->has_infinities : size > rounding.largest)
             numbers[i] = NAN;
         else if (isfinite(size) && size + peak > 0)
             numbers[i] += random_between(&r->random, -1, 1) *
                           (size * rounding.relative + rounding.least + peak * rounding.of_peak);
     }
-    random_bits(&r->random);
 }
 
 static void perturb(Reference *r, Rounding rounding, const struct ggml_tensor *layout,

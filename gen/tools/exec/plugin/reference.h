@@ -22,11 +22,12 @@ typedef struct {
     char **storages;     /* by tensor; a leaf that nothing writes is the model's */
     bool has_infinities; /* in a leaf */
     uint64_t random;
+    int runs; /* so far */
 } Reference;
 
 /* Those with a result return false if memory runs out. */
 bool reference_create(Reference *reference, const Model *model, Engine *engine, Pool *pool);
-void reference_reset(const Reference *reference);
+void reference_reset(Reference *reference);
 bool reference_compute(Reference *reference, solder_id node, Arithmetic arithmetic);
 char *reference_data(const Reference *reference, solder_id tensor);
 

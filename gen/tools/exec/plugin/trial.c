@@ -28,6 +28,7 @@ typedef struct Watch {
     double *got, *ggml, *precise;
     double *squares;    /* of the perturbed runs' errors; infinite where the value is open */
     double *deviation;  /* what follows from those */
+    bool *taken;        /* of keys: room for a Ranking */
     struct Watch *keys; /* if it holds the first ranks of a sort */
 } Watch;
 
@@ -96,8 +97,8 @@ static bool watch_results(Hearing *h)
 {
     const Judge *judge = h->judge;
     const solder_command *command = &judge->plan->commands.at[h->command];
-    for (uint32_t i = command->bindings.first; i < command->bindings.first + command->bindings.count;
-         i++) {
+    for (uint32_t i = command->bindings.first;
+         i < command->bindings.first + command->bindings.count; i++) {
         const Expected *expected = &judge->expected[i];
         const solder_id id = judge->plan->bindings.at[i].tensor;
         if (expected->node == SOLDER_NONE)
@@ -110,9 +111,10 @@ static bool watch_results(Hearing *h)
         if (!w)
             return false;
         w->kept = expected->got;
-        w->tolerance = values_are_integers(layout)
-                           ? 0
-                           : fmin(LOOSEST_LOOK, tolerance_of(judge->model, judge->plan, command->group, id));
+        w->tolerance =
+            values_are_integers(layout)
+                ? 0
+                : fmin(LOOSEST_LOOK, tolerance_of(judge->model, judge->plan, command->group, id));
         values_read(layout, w->kept, w->got);
         values_read(layout, value, w->ggml);
     }
@@ -130,7 +132,8 @@ static bool prepare_watches(Hearing *h)
         w->precise = new_numbers(h, w);
         w->squares = new_numbers(h, w);
         w->deviation = new_numbers(h, w);
-        if ((keys && !w->keys) || !w->precise || !w->squares || !w->deviation)
+        w->taken = solder_pool_alloc(&h->pool, (size_t)w->layout->ne[0] + 1, sizeof *w->taken);
+        if ((keys && !w->keys) || !w->taken || !w->precise || !w->squares || !w->deviation)
             return false;
     }
     return true;
@@ -269,7 +272,8 @@ static ExecFinding judge_ranks(const Hearing *h, const Watch *w)
                                  keys->deviation + row * columns,
                                  MOST_DEVIATION,
                                  columns,
-                                 ranks};
+                                 ranks,
+                                 keys->taken};
         const double *got = w->got + row * ranks;
         int64_t rank = first_invalid_rank(&ranking, got);
         if (rank < ranks)
@@ -308,7 +312,8 @@ static bool hear(Hearing *h, Engine *engine, ExecFinding *finding)
     if (is_near)
         return true;
 
-    if (!prepare_watches(h) || !reference_create(&h->reference, h->judge->model, engine, &h->pool) ||
+    if (!prepare_watches(h) ||
+        !reference_create(&h->reference, h->judge->model, engine, &h->pool) ||
         !run_reference(h, AS_GGML) || !run_reference(h, AS_PRECISE))
         return false;
     do {

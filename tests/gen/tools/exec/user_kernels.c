@@ -47,7 +47,7 @@ TEST(a_rule_with_no_kernel_is_tested_for_matching_only)
                     "no kernel, so tested for matching only: scaled_sum\n");
     const char *output =
         output_of(SOLDER("test", USER_RULES, "-v", "--kernels", kernel_file(RIGHT_BODY)));
-    assert_contains(output, "ok   a sum takes its scale / scaled_sum agrees with ggml on ");
+    assert_contains(output, "ok   a sum takes its scale / scaled_sum agrees with ggml in ");
     ck_assert_ptr_null(strstr(output, "matching only"));
 }
 

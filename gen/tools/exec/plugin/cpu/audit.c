@@ -36,9 +36,11 @@ static bool fail(const Audit *a, const char *fault, const char *address)
     const char *name = "";
     ptrdiff_t nearest = PTRDIFF_MAX;
     for (size_t i = 0; i < command->bindings.count; i++) {
-        const ptrdiff_t offset = (ptrdiff_t)((uintptr_t)address - (uintptr_t)a->call.windows[i].data);
+        const ptrdiff_t offset =
+            (ptrdiff_t)((uintptr_t)address - (uintptr_t)a->call.windows[i].data);
         const solder_parameter *parameter = solder_command_binding(command, i)->parameter;
-        if (parameter->access != SOLDER_READ && (nearest == PTRDIFF_MAX || (size_t)offset < (size_t)nearest)) {
+        if (parameter->access != SOLDER_READ &&
+            (nearest == PTRDIFF_MAX || (size_t)offset < (size_t)nearest)) {
             nearest = offset;
             name = parameter->name;
         }
@@ -104,7 +106,8 @@ static void restore(const Audit *a)
 static size_t next_difference(const char *one, const char *other, size_t at, size_t bytes)
 {
     while (at < bytes && one[at] == other[at])
-        at += at % CHUNK == 0 && at + CHUNK <= bytes && !memcmp(one + at, other + at, CHUNK) ? CHUNK : 1;
+        at += at % CHUNK == 0 && at + CHUNK <= bytes && !memcmp(one + at, other + at, CHUNK) ? CHUNK
+                                                                                             : 1;
     return at;
 }
 
@@ -156,7 +159,9 @@ static bool run_block(Audit *a, size_t block)
 static bool merge_writes(const Audit *a)
 {
     for (const Area *area = a->areas.at; area < a->areas.at + a->areas.count; area++)
-        for (size_t at = 0; (at = next_difference(area->data, area->before, at, area->bytes)) < area->bytes; at++) {
+        for (size_t at = 0;
+             (at = next_difference(area->data, area->before, at, area->bytes)) < area->bytes;
+             at++) {
             if (area->merged[at] != area->before[at] && area->merged[at] != area->data[at])
                 return fail(a, "a race: two blocks write different values", area->data + at);
             area->merged[at] = area->data[at];
@@ -203,7 +208,8 @@ static bool equals_merged(const Audit *a)
     for (const Area *area = a->areas.at; area < a->areas.at + a->areas.count; area++) {
         const size_t at = next_difference(area->data, area->merged, 0, area->bytes);
         if (at < area->bytes)
-            return fail(a, "a race: a block's result depends on whether another has run", area->data + at);
+            return fail(a, "a race: a block's result depends on whether another has run",
+                        area->data + at);
     }
     return true;
 }
@@ -224,8 +230,13 @@ solder_status audit_kernel(const ReadyKernel *kernel, const solder_call *call,
                            const CpuMemory *memory, ExecBytes statics, solder_error *error)
 {
     const size_t blocks = kernel->prepared.blocks;
-    Audit a = {kernel, *call, blocks, blocks < MOST_GROUPS ? blocks : MOST_GROUPS,
-               statics, error, .pool = solder_pool(NULL)};
+    Audit a = {kernel,
+               *call,
+               blocks,
+               blocks < MOST_GROUPS ? blocks : MOST_GROUPS,
+               statics,
+               error,
+               .pool = solder_pool(NULL)};
     a.fenced.pool = &a.pool;
     memory_reserve(&a.fenced, &a.temporary, (int64_t)kernel->prepared.temporary_bytes);
     solder_status status = memory_allocate(&a.fenced, error);

@@ -39,7 +39,8 @@ static bool audits(const Cpu *cpu)
     return cpu->job.request->is_trial && !cpu->job.request->threaded;
 }
 
-/* An audit has one thread, and a kernel splits its work as if there were all that were asked for. */
+/* An audit has one thread, and a kernel splits its work as if there were all that were asked for.
+ */
 static solder_call call_for_kernel(const Cpu *cpu, const solder_call *call)
 {
     solder_call shown = *call;
