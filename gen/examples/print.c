@@ -27,7 +27,7 @@ static const char *describe_real(Arena *arena, double value)
     }
 }
 
-const char *describe_attribute(Arena *arena, const Attribute *attribute, double value)
+const char *print_attribute_value(Arena *arena, const Attribute *attribute, double value)
 {
     const Enum *enumeration = attribute->enumeration;
     for (size_t i = 0; enumeration && i < enumeration->constants.count; i++)
@@ -95,7 +95,7 @@ static const char *print_attributes(const Printer *p, const TestTensor *node)
             (attribute->typical || !attribute->has_default ||
              node->attributes[i] != attribute->default_value))
             text = arena_format(p->arena, "%s, %s = %s", text, attribute->name.text,
-                                describe_attribute(p->arena, attribute, node->attributes[i]));
+                                print_attribute_value(p->arena, attribute, node->attributes[i]));
     }
     return text;
 }

@@ -14,6 +14,6 @@ const char *print_test(Arena *arena, const OpTable *table, const TestGraph *grap
                        const TestText *text);
 
 /* As a test would state it. */
-const char *describe_attribute(Arena *arena, const Attribute *attribute, double value);
+const char *print_attribute_value(Arena *arena, const Attribute *attribute, double value);
 
 #endif

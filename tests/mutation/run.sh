@@ -5,6 +5,8 @@
 #
 # A line of LIST is a source file, or a mutant of the last one: FUNCTION | OLD | NEW | TEST. Lines
 # that repeat FUNCTION and OLD take its occurrences in turn. suite.mk sets the environment.
+#
+# The test must first pass with the file as it is, built in the same way. A time-out is no failure.
 set -euo pipefail
 
 list=$1
@@ -49,24 +51,45 @@ build() {
     "${link[@]}" -o "$work/run" "${objects[@]}" "${libraries[@]}"
 }
 
+# run HOME: runs the tests of that file. A mutant may loop for ever, so each gets half a minute.
+run() {
+    CK_TIMEOUT_MULTIPLIER=0.25 CK_RUN_CASE=$(basename "$1") "$work/run" >"$work/log" 2>&1
+}
+
+# control FILE HOME: whether those tests pass with no mutant.
+control() {
+    if [[ ! -v controls["$1 $2"] ]]; then
+        cp "$1" "$work/mutant.c"
+        build "$1" "$(dirname "$2")"
+        controls["$1 $2"]=false
+        if run "$2"; then controls["$1 $2"]=true; fi
+    fi
+    ${controls["$1 $2"]}
+}
+
 # try FILE FUNCTION OLD NEW OCCURRENCE TEST: sets `fault`, unless the test fails.
 try() {
     local home
     fault=
-    if ! patch "${@:1:5}" >"$work/mutant.c"; then
-        fault="the patch no longer applies"
-    elif ! home=$(grep -rlE --include='*.c' "^TEST(_EACH)?\($6[,)]" tests); then
+    if ! home=$(grep -rlE --include='*.c' "^TEST(_EACH)?\($6[,)]" tests); then
         fault="there is no test $6"
+    elif ! control "$1" "$home"; then
+        fault="$home fails without the mutant"
+    elif ! patch "${@:1:5}" >"$work/mutant.c"; then
+        fault="the patch no longer applies"
     else
         build "$1" "$(dirname "$home")"
-        # A mutant may loop for ever, so each test gets six seconds.
-        CK_TIMEOUT_MULTIPLIER=0.05 CK_RUN_CASE=$(basename "$home") "$work/run" >"$work/log" 2>&1 || true
-        grep -q ":[FE]:[^:]*:$6:" "$work/log" || fault="$6 does not fail"
+        run "$home" || true
+        if ! grep -q ":[FE]:[^:]*:$6:" "$work/log"; then
+            fault="$6 does not fail"
+        elif ! grep -qP ":[FE]:[^:]*:$6:(?!.*Test timeout expired)" "$work/log"; then
+            fault="$6 only times out"
+        fi
     fi
 }
 
 mkdir -p "$work"
-declare -A occurrences
+declare -A occurrences controls
 count=0 faults=0
 while IFS= read -r line; do
     [[ -z $line || $line == \#* ]] && continue

@@ -1,4 +1,4 @@
-# Mutants are tried once, not under each sanitizer. The suites themselves are the controls.
+# Mutants are tried once, not under each sanitizer.
 MUTATION_TESTS := $(patsubst tests/mutation/%.txt,test-mutation-%,$(wildcard tests/mutation/*.txt))
 MUTANT_LIBRARIES = $(TEST_SUPPORT) $(LIBGEN) $(LIBGRAMMAR) $(LIBSOLDER_JSON) $(LIBSOLDER) \
                    $(JANSSON_LIBS) $(CHECK_LIBS) -lm
@@ -16,3 +16,10 @@ $(MUTATION_TESTS): test-mutation-%: test-runtime-plan test-runtime-verify test-g
 	@BUILD='$(BUILD)' COMPILE='$(COMPILE)' LINKER='$(CC) $(SANITIZE) $(LDFLAGS) -s' \
 	    BOOT_OBJECTS='$(BOOT_OBJECTS)' LIBRARIES='$(MUTANT_LIBRARIES)' \
 	    tests/mutation/run.sh tests/mutation/$*.txt
+
+# Takes some minutes, so `make test` leaves it out. MUTANTS are for each target of kernels.py.
+.PHONY: mutate-kernels
+mutate-kernels: $(SOLDER)
+	GGML_CFLAGS='$(GGML_CFLAGS)' SOLDER_CACHE='$(abspath $(BUILD))/tests/cache' \
+	    python3 tests/mutation/kernels.py $(SOLDER) $(BUILD)/tests/mutation/kernels \
+	    $(or $(MUTANTS),20) $(or $(SEED),1) $(TARGETS)

@@ -146,7 +146,7 @@ static void add_setting(StepVariations *v, AttributeChange setting, const char *
 {
     const Attribute *attribute = &setting.op->attributes.at[setting.attribute];
     Variation one = vary(v->arena, v->base, "%s = %s in %s", attribute->name.text,
-                         describe_attribute(v->arena, attribute, setting.value), where);
+                         print_attribute_value(v->arena, attribute, setting.value), where);
     one.settings[one.setting_count++] = setting;
     APPEND(v->arena, &v->list, one);
 }

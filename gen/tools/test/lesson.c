@@ -35,11 +35,13 @@ static void drop_needless_changes(Shrinker *s)
     }
 }
 
-static void shrink_sizes(Shrinker *s)
+/* Returns whether any did. */
+static bool shrink_sizes(Shrinker *s)
 {
     static const int64_t STEPS[] = {1,  2,  3,  4,   5,   8,    9,    16,   17,
                                     32, 33, 64, 256, 257, 1024, 4096, 65536};
     const SizeList sizes = sizes_of_leaves(s->subject, &s->trial.variation);
+    const ExecReport *before = s->report;
     for (size_t i = 0; i < sizes.count; i++) {
         Variation smaller = s->trial.variation;
         const int64_t now = varied_size(&smaller, sizes.at[i]);
@@ -49,6 +51,7 @@ static void shrink_sizes(Shrinker *s)
                 break;
         }
     }
+    return s->report != before;
 }
 
 /* By tensor. */
@@ -73,7 +76,8 @@ const char *write_lesson(const Subject *subject, const Trial *trial, const ExecR
     s.trial.graph = NULL;
     if (!report->timed_out) {
         drop_needless_changes(&s);
-        shrink_sizes(&s);
+        while (shrink_sizes(&s))
+            continue;
     }
 
     const Variation *variation = &s.trial.variation;

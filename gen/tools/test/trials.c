@@ -177,14 +177,16 @@ static void try_large(TrialBuilder *b, const Variation *base)
     try_one(b, &large, KEEP_ALWAYS);
 }
 
-/* A GPU's grid has 65,535 places along two of its axes. The other sizes make room. */
+/* A GPU's grid has 65,535 places along two of its axes. The other sizes make room, but a row
+ * keeps two elements, since a norm of one says little. */
 static void try_long_axes(TrialBuilder *b, const Variation *base)
 {
     static const int64_t SMALL[] = {1, 2, 4, 32}, LONG[] = {65537, 65536 + 256};
     const SizeList sizes = sizes_of_leaves(b->subject, base);
     Variation small = *base;
     for (size_t i = 0; i < sizes.count; i++)
-        for (size_t k = 0; k < sizeof SMALL / sizeof *SMALL && SMALL[k] < sizes.at[i]; k++) {
+        for (size_t k = i + 1 == sizes.count;
+             k < sizeof SMALL / sizeof *SMALL && SMALL[k] < sizes.at[i]; k++) {
             set_varied_size(&small, sizes.at[i], SMALL[k]);
             if (bytes_if_fires(b, &small))
                 break;

@@ -86,11 +86,25 @@ static KernelList add_linked_rows(const KernelSources *sources, KernelSet *set)
     return rest;
 }
 
+/* The same for a copy of the whole library, whose kernels would take a minute to optimize. */
+static bool are_all_linked(const KernelSources *sources, Arena *arena)
+{
+    size_t count = 0;
+    for (const solder_cpu_kernel *row = sources->module->generated_kernels; row->name; row++)
+        count++;
+    if (count != sources->generated->kernel_irs.count)
+        return false;
+    const Generated *library =
+        kernel_set_rules(&(Diagnostics){.arena = arena}, &(KernelSet){.arena = arena});
+    return library && strcmp(library->kernels.text, sources->generated->kernels.text) == 0 &&
+           strcmp(library->header.text, sources->generated->header.text) == 0;
+}
+
 static bool add_generated_rows(Diagnostics *diagnostics, const KernelSources *sources,
                                KernelSet *set)
 {
     const Generated *rules = sources->generated;
-    if (!rules) {
+    if (!rules || are_all_linked(sources, set->arena)) {
         add_rows(set, sources->module->generated_kernels);
         return true;
     }

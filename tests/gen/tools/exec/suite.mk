@@ -1,3 +1,6 @@
 $(eval $(call ggml_suite,gen/tools/exec,$(LIBGRAMMAR),))
 
 test-gen-tools-exec: $(SOLDER)
+
+# `solder test` compiles them, against the header of a test's own rules.
+NOT_TIDIED += $(wildcard tests/gen/tools/exec/kernels/*.c)

@@ -1,0 +1,144 @@
+/* The trials of `solder test` pass careful kernels, and fail each kind of careless one. */
+#include "tests/gen/tools/exec/fixtures.h"
+
+#include <stdlib.h>
+
+static const char RULES[] =
+    "use ggml\n"
+    "rule r {\n"
+    "    n = norm|rms_norm(x)\n"
+    "    y = scale(silu(add?(mul(n, w), b)))\n"
+    "    emit k(in x: strided, in w: broadcast, in b: broadcast, out y, op = n.op, eps = n.eps,\n"
+    "           factor = y.factor)\n"
+    "}\n"
+    "test \"t\" {\n"
+    "    x = input f32[64, 4]\n"
+    "    w = weight f32[64]\n"
+    "    output scale(silu(mul(norm(x), w)))\n"
+    "    expect r fires\n"
+    "}\n";
+
+/* One file has every mistake, and the environment chooses one, so it is compiled once. */
+static Outcome test_with(const char *rules, const char *kernels, const char *mistake)
+{
+    setenv("MISTAKE", mistake, 1);
+    return SOLDER_WITH((Setup){.input = rules}, "test", "-", "--kernels",
+                       TEXT("tests/gen/tools/exec/kernels/%s.c", kernels));
+}
+
+/* The report's `test` block, after the rules alone. */
+static const char *pasted(const char *rules, const char *report)
+{
+    const char *block = strstr(report, "\ntest \"");
+    ck_assert_msg(block, "%s", report);
+    return TEXT("%.*s%.*s", (int)(strstr(rules, "test \"") - rules), rules,
+                (int)(strstr(block, "\n}\n") + 3 - block), block);
+}
+
+typedef struct {
+    const char *mistake, *trial, *fault;
+} Mistake;
+
+static void expect_lesson(const char *rules, const char *kernels, Mistake wanted)
+{
+    const Outcome outcome = test_with(rules, kernels, wanted.mistake);
+    ck_assert_msg(outcome.status == 1, "%s passes: %s", wanted.mistake, outcome.err);
+    assert_contains(outcome.out, wanted.trial);
+    assert_contains(outcome.out, wanted.fault);
+}
+
+static const Mistake OF_A_NORM[] = {
+    {"constant eps", "with eps = 0.3 in norm", "where ggml has"},
+    {"positive factor", "with factor = -1.5 in scale", "where ggml has"},
+    {"one op", "with rms_norm for norm", "where ggml has"},
+    {"no bias", "with add after mul", "where ggml has"},
+    {"no tiles", "with w of size 32 along axis 0", "where ggml has"},
+    {"packed planes", "gaps between the planes of x", "where ggml has"},
+    {"three axes", "with inputs of 4 axes", "where ggml has"},
+    {"short counter", "65537 for ", "where ggml has"},
+    {"one pass", "with a mean of 1000", "double precision gives"},
+    {"quotient", "with values near 1e5", "nan at [0, 0, 0, 0]"},
+    {"hides nan", "with NaN in x", "where ggml has nan"},
+    {"overrun", "", "it writes outside its results"},
+    {"reads on", "at the end of its memory", "Segmentation fault"},
+    {"writes input", "as written", "a kernel writes this input"},
+    {"short temporary", "with 1 for 64", "of its temporary"},
+    {"no temporary", "as written", "Segmentation fault"},
+    {"stale temporary", "as written", "nan at [0, 0, 0, 0]"},
+    {"static row", "as written", "blocks write a static variable"},
+    {"shares a cell", "as written", "a race: two blocks write different values"},
+    {"reads a neighbor", "as written", "a race: a block's result depends"},
+};
+
+TEST_EACH(a_careless_norm_fails_the_trial_that_is_meant_for_it, COUNT_OF(OF_A_NORM))
+{
+    expect_lesson(RULES, "norm", OF_A_NORM[_i]);
+}
+
+static const char ROUTING[] = "use ggml\n"
+                              "rule r {\n"
+                              "    ids = slice(argsort(scores, order = desc), 0, 0, _)\n"
+                              "    y = get_rows(reshape(scores), ids)\n"
+                              "    scores: [experts, tokens]\n"
+                              "    y: [1, _, tokens]\n"
+                              "    emit k(in scores, out ids: i32 rows, out y)\n"
+                              "}\n"
+                              "test \"t\" {\n"
+                              "    scores = input f32[16, 6]\n"
+                              "    ids = slice(argsort(scores, order = desc), 0, 0, 3)\n"
+                              "    rows = reshape(scores, ne = [1, scores.ne[0], scores.ne[1]])\n"
+                              "    output get_rows(rows, ids)\n"
+                              "    expect r fires\n"
+                              "}\n";
+
+static const Mistake OF_A_CHOICE[] = {
+    {"has a floor", "with a mean of -1000", "passes over a better key"},
+    {"skips equals", "with ties", "passes over a better key"},
+    {"marks with -inf", "at -inf in scores", "its row has it twice"},
+};
+
+TEST_EACH(a_careless_choice_fails_the_trial_that_is_meant_for_it, COUNT_OF(OF_A_CHOICE))
+{
+    expect_lesson(ROUTING, "choice", OF_A_CHOICE[_i]);
+}
+
+TEST(careful_kernels_pass_however_they_break_ties)
+{
+    output_of(test_with(RULES, "norm", ""));
+    output_of(test_with(ROUTING, "choice", ""));
+    output_of(test_with(ROUTING, "choice", "last of equals"));
+}
+
+TEST(a_failure_is_a_small_test_that_fails_again_and_that_a_careful_kernel_passes)
+{
+    static const char *const mistakes[] = {"no tiles", "packed planes", "no bias", "quotient"};
+    for (size_t i = 0; i < COUNT_OF(mistakes); i++) {
+        const char *again = pasted(RULES, test_with(RULES, "norm", mistakes[i]).out);
+        ck_assert_msg(!strstr(again, "[64"), "%s", again);
+        assert_contains(test_with(again, "norm", mistakes[i]).out, "/ r agrees with ggml\n");
+        output_of(test_with(again, "norm", ""));
+    }
+}
+
+TEST(a_leaf_keeps_to_its_stated_range)
+{
+    const char *ranged = TEXT("%.*s%s", (int)(strstr(RULES, "test \"") - RULES), RULES,
+                              "test \"t\" {\n"
+                              "    w = range(weight f32[64], low = -2, high = 2)\n"
+                              "    b = range(weight f32[64], low = 0, high = 1)\n"
+                              "    output scale(silu(add(mul(norm(input f32[64, 4]), w), b)))\n"
+                              "    expect r fires\n"
+                              "}\n");
+    output_of(test_with(ranged, "norm", "quotient"));
+    assert_contains(test_with(ranged, "norm", "one op").out, ", low = -2, high = 2)");
+}
+
+TEST(what_overflows_in_ggml_says_nothing)
+{
+    output_of(SOLDER_WITH(
+        (Setup){.input = "use ggml\n"
+                         "rule r { y = mul(rms_norm(exp(x)), z) generate(in x, in z, out y) }\n"
+                         "test \"t\" { x = range(input f32[8, 4], low = 30, high = 47)\n"
+                         "  output mul(rms_norm(exp(x)), input f32[8, 4]) expect r fires }\n"},
+        "test", "-"));
+}
