@@ -36,6 +36,55 @@ TEST(bytes_and_density_agree_with_counting)
 }
 END_TEST
 
+typedef struct {
+    int64_t bytes;
+    uint32_t flags;
+} Counted;
+
+/* Marks every byte of every block, and notes whether each block lies where a packed one would. */
+static Counted count_bytes(const int64_t *blocks, const int64_t *nb, int64_t size)
+{
+    bool taken[512] = {0};
+    Counted counted = {0, SOLDER_CONTIGUOUS | SOLDER_ROWS | SOLDER_DENSE};
+    for (int64_t i = 0; i < blocks[0] * blocks[1] * blocks[2] * blocks[3]; i++) {
+        int64_t start = 0;
+        for (int64_t axis = 0, rest = i; axis < 4; rest /= blocks[axis++])
+            start += rest % blocks[axis] * nb[axis];
+        if (start != i * size)
+            counted.flags &= ~(uint32_t)(SOLDER_CONTIGUOUS | (i < blocks[0] ? SOLDER_ROWS : 0));
+        for (int64_t byte = start; byte < start + size; byte++)
+            taken[byte] = true;
+        counted.bytes = start + size > counted.bytes ? start + size : counted.bytes;
+    }
+    for (int64_t byte = 0; byte < counted.bytes; byte++)
+        counted.flags &= taken[byte] ? ~0U : ~(uint32_t)SOLDER_DENSE;
+    return counted;
+}
+
+/* The planner and the verifier both take these facts from the graph, so neither would notice a
+ * wrong one. Blocks of 2 bytes meet strides that overlap them, follow them, or leave gaps. */
+TEST_EACH(spans_and_flags_of_four_axes_agree_with_marking_each_byte, 2)
+{
+    static const int64_t strides[] = {0, 1, 2, 3, 4, 6, 8, 12, 16};
+    const solder_type_info type = {.name = "t", .block_elements = _i ? 8 : 1, .block_bytes = 2};
+    int packed = 0;
+    for (int n = 0; n < 3 * 2 * 2 * 2 * 9 * 9 * 9 * 9; n++) {
+        const int64_t blocks[] = {1 + n % 3, 1 + n / 3 % 2, 1 + n / 6 % 2, 1 + n / 12 % 2};
+        const int64_t ne[] = {blocks[0] * type.block_elements, blocks[1], blocks[2], blocks[3]};
+        const int64_t nb[] = {strides[n / 24 % 9], strides[n / 216 % 9], strides[n / 1944 % 9],
+                              strides[n / 17496]};
+        solder_tensor window = {0};
+        const Counted counted = count_bytes(blocks, nb, type.block_bytes);
+        if (solder_window_measure(&window, &type, ne, nb, 4) || window.bytes != counted.bytes ||
+            window.flags != counted.flags)
+            ck_abort_msg("window %d has %d bytes and flags %x, not %d and %x", n, (int)window.bytes,
+                         window.flags, (int)counted.bytes, counted.flags);
+        packed += nb[0] == 2 && nb[3] == 16 && counted.flags & SOLDER_CONTIGUOUS;
+    }
+    ck_assert_int_gt(packed, 0);
+}
+END_TEST
+
 TEST(contains_never_claims_a_missing_element)
 {
     int with_gaps = 0;
