@@ -10,7 +10,7 @@ KERNEL_RULES := $(patsubst %,tests/gen/kernel/%.solder,products shapes quantized
 
 .PHONY: test-rules-blocks
 test-rules-blocks: $(SOLDER)
-	$(RULE_TEST) rules
+	$(RULE_TEST) rules --require-coverage
 ifndef VARIANT
 	for file in $(KERNEL_RULES); do $(RULE_TEST) $$file || exit; done
 	for file in rules $(KERNEL_RULES); do for flag in '' --specialize; do \
