@@ -14,9 +14,11 @@ static void verify(Diagnostics *diagnostics, const Rule *rule, const IrFunction 
 }
 
 static LoweredList lower_rules(Diagnostics *diagnostics, const Program *program, const char *prefix,
-                               bool traced)
+                               const GenerateOptions *options)
 {
-    Lowering lowering = {diagnostics, program, prefix, {.arena = diagnostics->arena}, traced};
+    Lowering lowering = {diagnostics,     program,
+                         prefix,          {.arena = diagnostics->arena},
+                         options->traced, options->for_backend};
     for (size_t i = 0; i < program->externs.count; i++)
         names_claim(&lowering.file_names, program->externs.at[i]->c_name);
     LoweredList rules = {0};
@@ -49,8 +51,23 @@ const Program *find_faults(Diagnostics *diagnostics, const Library *library)
 {
     const Program *program = check_rules(diagnostics, library);
     compose_kernels(diagnostics, program, DEFAULT_PREFIX);
-    lower_rules(diagnostics, program, DEFAULT_PREFIX, false);
+    lower_rules(diagnostics, program, DEFAULT_PREFIX, &(GenerateOptions){0});
     return program;
+}
+
+static void prefix_externs(Arena *arena, const Program *program, const char *prefix)
+{
+    for (size_t i = 0; i < program->externs.count; i++) {
+        Extern *function = program->externs.at[i];
+        function->c_name = arena_format(arena, "%s_extern_%s", prefix, function->name.text);
+    }
+}
+
+static GeneratedFile write_table(Arena *arena, const OpTable *table, const char *prefix)
+{
+    Writer writer = {.arena = arena};
+    emit_table(&writer, table, prefix);
+    return (GeneratedFile){arena_format(arena, "%s_table.c", prefix), writer_text(&writer)};
 }
 
 const Generated *generate(Diagnostics *diagnostics, const Library *library,
@@ -60,18 +77,20 @@ const Generated *generate(Diagnostics *diagnostics, const Library *library,
     const char *prefix = options->prefix ? options->prefix : DEFAULT_PREFIX;
     const size_t errors = diagnostics->errors;
     const Program *program = check_rules(diagnostics, library);
+    if (options->for_backend)
+        prefix_externs(arena, program, prefix);
     const KernelList irs = compose_kernels(diagnostics, program, prefix);
     Writer cpu = {.arena = arena};
     const Stretch *kernel_code = write_c_kernels(diagnostics, &cpu, program->table, &irs, prefix);
-    const LoweredList rules = lower_rules(diagnostics, program, prefix, options->traced);
+    const LoweredList rules = lower_rules(diagnostics, program, prefix, options);
     if (diagnostics->errors > errors)
         return NULL;
 
     Writer header = {.arena = arena};
     Writer source = {.arena = arena};
-    emit_header(&header, program, prefix);
-    const Stretch *rule_code =
-        emit_matchers(&source, program->table, &rules, prefix, options->line_directives);
+    const FileOptions files = {prefix, options->line_directives, options->for_backend};
+    emit_header(&header, program, &files);
+    const Stretch *rule_code = emit_matchers(&source, program->table, &rules, &files);
     SiteList *sites = arena_alloc(arena, rules.count, sizeof *sites);
     for (size_t i = 0; i < rules.count; i++)
         sites[i] = rules.at[i]->sites;
@@ -88,5 +107,7 @@ const Generated *generate(Diagnostics *diagnostics, const Library *library,
                     .rule_code = rule_code,
                     .kernel_code = kernel_code,
                     .sites = sites};
+    if (options->for_backend)
+        generated->table = write_table(arena, program->table, prefix);
     return generated;
 }

@@ -12,6 +12,9 @@ typedef struct {
     const char *prefix;   /* a C identifier; NULL for DEFAULT_PREFIX */
     bool line_directives; /* point each check at its place in the rule with #line */
     bool traced;          /* each early exit tells the observer all that had matched by then */
+    /* The files include PREFIX_runtime.h, have nothing for tests or CPU kernels, and the op table
+     * is one of its own. The externs' names start with PREFIX_extern_. */
+    bool for_backend;
 } GenerateOptions;
 
 typedef struct {
@@ -28,6 +31,7 @@ typedef struct {
      * each `generate`, and then one whose name is NULL. It includes itself, so it must keep its
      * name. */
     GeneratedFile kernels;
+    GeneratedFile table; /* PREFIX_table.c, with `for_backend` */
     const Library *library;
     const Program *program;
     KernelList kernel_irs;    /* the same kernels, for other targets */

@@ -177,7 +177,7 @@ typedef struct {
     const OpTable *table;
     LIST(const Rule *) rules;
     LIST(const Kernel *) kernels; /* kernels.at[i] is kernel number SOLDER_KERNEL_FIRST + i */
-    LIST(const Extern *) externs;
+    LIST(Extern *) externs;
 } Program;
 
 /* Reports every fault. The result holds the rules that have none. */

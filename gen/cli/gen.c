@@ -3,6 +3,7 @@
 #include "gen/target/target.h"
 #include "gen/tools/compile/spirv.h"
 #include "gen/tools/compile/stubs.h"
+#include "gen/tools/gen/backend.h"
 #include "gen/tools/gen/standalone.h"
 #include "gen/tools/system/files.h"
 #include "gen/tools/system/home.h"
@@ -57,9 +58,22 @@ static int write_output(Cli *cli, const char *folder, const BinaryFileList *file
                                                                          : STATUS_FAULTS;
 }
 
+static bool add_backend_files(Cli *cli, const Request *request, const Generated *generated,
+                              BinaryFileList *files)
+{
+    GeneratedFileList written = {0};
+    if (!make_backend_files(cli->diagnostics, generated, &written))
+        return false;
+    for (size_t i = 0; i < written.count; i++)
+        add_file(cli, request, files, written.at[i]);
+    return true;
+}
+
 static bool add_sources(Cli *cli, const Request *request, const Generated *generated,
                         BinaryFileList *files)
 {
+    if (request->settings.for_backend)
+        return add_backend_files(cli, request, generated, files);
     Standalone pair = {generated->header, generated->source};
     if (request->standalone &&
         !make_standalone(cli->diagnostics, generated, request->with_ggml, &pair))
@@ -108,6 +122,8 @@ static Request read_request(Cli *cli)
          .flag = &request.standalone},
         {"with-ggml", NULL, "with --standalone: also the calls of <solder/ggml.h>",
          .flag = &request.with_ggml},
+        {"backend", NULL, "write the files for a ggml backend's own tree, runtime included",
+         .flag = &request.settings.for_backend},
         {"check", NULL, "write nothing, and fail if the files in DIR are stale",
          .flag = &request.check},
         {"line", NULL, "point compilers and debuggers at the rules, with #line",
@@ -123,6 +139,9 @@ static Request read_request(Cli *cli)
     request.paths = parse_arguments(cli, options);
     if (!request.output)
         usage_error(cli, "gen needs a folder to write in: -o DIR");
+    if (request.settings.for_backend &&
+        (request.standalone || request.tests || request.settings.traced || target))
+        usage_error(cli, "--backend does not go with --standalone, --target, --tests or --trace");
     if (request.with_ggml && !request.standalone)
         usage_error(cli, "--with-ggml needs --standalone");
     if (request.tests && request.standalone)

@@ -104,7 +104,7 @@ static void emit_step(const Claims *c, const Value *step)
         write_line(c->writer,
                    "{\"%s\", (const solder_type[]){%s, SOLDER_TYPE_UNKNOWN}, "
                    "SOLDER_CLAIMS_STRIDED, true},",
-                   step->name, type_constant(arena, c->prefix, table_find_type(c->table, "f32")));
+                   step->name, type_constant(arena, c->prefix, value_default_type(c->table, step)));
 }
 
 static bool is_attribute(const Term *term, const Value *step, const char *name)

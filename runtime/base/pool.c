@@ -5,10 +5,17 @@
 
 enum { SHARED_BLOCK_SIZE = 4096, SMALLEST_VECTOR = 16 };
 
+/* Not max_align_t, which MSVC lacks. */
+typedef union {
+    long double real;
+    long long integer;
+    void *pointer;
+} Aligned;
+
 struct PoolBlock {
     PoolBlock *previous, *next;
     size_t size;
-    max_align_t data[];
+    Aligned data[];
 };
 
 static void *resize_with_libc(void *context, void *block, size_t old_size, size_t new_size)

@@ -76,7 +76,8 @@ static bool read_shape(NewTensor *a)
     const solder_dialect *dialect = a->graph->dialect;
     const solder_tensor_info *info = a->info;
     if (info->rank > SOLDER_MAX_RANK)
-        return reject(a, "has %zu dimensions; the limit is %d", info->rank, SOLDER_MAX_RANK);
+        return reject(a, "has %" PRIu64 " dimensions; the limit is %d", (uint64_t)info->rank,
+                      SOLDER_MAX_RANK);
     if (info->type < dialect->type_count) {
         a->type = &dialect->types[info->type];
     } else if (info->type == SOLDER_TYPE_UNKNOWN && info->type_name) {
@@ -115,7 +116,8 @@ static bool read_operands(NewTensor *a)
     const bool opaque = op->flags & SOLDER_OP_IS_OPAQUE;
     const uint32_t most = opaque ? SOLDER_MAX_OPERANDS : op->operand_count;
     if (given > most)
-        return reject(a, "has %zu operands, and %s takes at most %u", given, op->name, most);
+        return reject(a, "has %" PRIu64 " operands, and %s takes at most %u", (uint64_t)given,
+                      op->name, most);
 
     const solder_tensor *tensors = a->graph->tensors.at;
     const uint32_t count = opaque ? (uint32_t)given : most;
@@ -141,7 +143,8 @@ static bool read_params(NewTensor *a)
 {
     const size_t count = a->info->param_count;
     if (count > SOLDER_MAX_PARAMS)
-        return reject(a, "has %zu params; the limit is %d", count, SOLDER_MAX_PARAMS);
+        return reject(a, "has %" PRIu64 " params; the limit is %d", (uint64_t)count,
+                      SOLDER_MAX_PARAMS);
     int32_t *params = a->src + a->tensor->src_count;
     uint32_t mask = 0;
     for (size_t slot = count; slot-- > 0;)

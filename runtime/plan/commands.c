@@ -8,7 +8,9 @@ typedef struct {
     solder_plan *plan;
     Pool *pool;
     Sequence sequence;
+#ifndef SOLDER_WITHOUT_SCRATCH
     Encodings encodings;
+#endif
     uint32_t *last_command;            /* by unit */
     const solder_parameter **operands; /* by op, made when it is first seen */
     uint32_t first_dep;                /* of the command that comes next */
@@ -110,9 +112,11 @@ static bool write_fused(Writer *w, const Accepted *group)
         const solder_command *command = &trial->commands.at[commands.first + i];
         if (i > 0 && !wait_for(w, w->plan->commands.count - 1))
             return false;
+#ifndef SOLDER_WITHOUT_SCRATCH
         if (group->has_encodings && (!settle_encodings(w, command->bindings, SOLDER_READ) ||
                                      !settle_encodings(w, command->bindings, SOLDER_WRITE)))
             return false;
+#endif
         if (!append(w, *command))
             return false;
     }
@@ -160,7 +164,9 @@ bool solder_write_commands(const Selection *selection)
 {
     Units *units = selection->trial.units;
     Writer w = {.selection = selection, .plan = selection->trial.plan, .pool = units->pool};
+#ifndef SOLDER_WITHOUT_SCRATCH
     w.encodings = (Encodings){.pool = w.pool, .plan = w.plan};
+#endif
     if (!solder_sequence(units, &w.sequence) || !reserve(&w))
         return false;
     for (uint32_t i = 0; i < w.sequence.turns.count; i++) {
@@ -168,6 +174,8 @@ bool solder_write_commands(const Selection *selection)
             return false;
         w.last_command[w.sequence.turns.at[i].unit] = w.plan->commands.count - 1;
     }
+#ifndef SOLDER_WITHOUT_SCRATCH
     solder_encodings_close(&w.encodings);
+#endif
     return true;
 }

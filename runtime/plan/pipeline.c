@@ -42,8 +42,10 @@ solder_status solder_planner_plan(const solder_planner *planner, const solder_gr
     options = SOLDER_WIDEN(solder_plan_options, options, observer, &widened);
     if (!options)
         return solder_fail(error, SOLDER_INVALID, "solder_plan_options.size is not set");
+#ifndef SOLDER_WITHOUT_PROVIDERS
     if (solder_provider_check(options->provider, error) != SOLDER_OK)
         return SOLDER_INVALID;
+#endif
     if (graph->dialect != planner->rules->dialect)
         return solder_fail(error, SOLDER_MISMATCH,
                            "the graph was not built with the op table of these rules");
@@ -56,8 +58,10 @@ solder_status solder_planner_plan(const solder_planner *planner, const solder_gr
     if (!made)
         return solder_fail_memory(error);
     solder_status status = fill(made, planner, options, TO_PLAN, error);
+#ifndef SOLDER_WITHOUT_OBSERVERS
     if (status == SOLDER_OK && options->observe)
         status = explain(graph, planner, options, error);
+#endif
     if (status == SOLDER_OK)
         *plan = made;
     else

@@ -86,7 +86,9 @@ bool solder_search_match(CandidateSearch *search, const RankedRule *rule)
             rule->rule->match(&search->match, id);
             if (search->match.budget < 0) {
                 search->match.budget = 0;
+#ifndef SOLDER_WITHOUT_OBSERVERS
                 report(search, SOLDER_OVER_BUDGET, SOLDER_NONE, id, NULL);
+#endif
             }
         }
     }

@@ -76,14 +76,18 @@ static solder_status try_candidate(Selection *s, const Candidate *candidate, sol
         passed = solder_refuse_domain(&trial->group, SOLDER_NONE, trial->covers[trial->size - 1]);
     if (passed)
         close_commands(trial, bookmark);
+#ifndef SOLDER_WITHOUT_PROVIDERS
     if (passed && s->options->provider) {
         passed = solder_ask_providers(s, rule->name, bookmark.commands);
         if (trial->out_of_memory)
             return solder_fail_memory(error);
     }
+#endif
 
+#ifndef SOLDER_WITHOUT_OBSERVERS
     if (s->options->observe)
         solder_report_trial(s, candidate, passed);
+#endif
     if (passed)
         return accept(s, candidate, bookmark) ? SOLDER_OK : solder_fail_memory(error);
     withdraw(trial, bookmark);

@@ -28,8 +28,10 @@ typedef struct {
     Aim aim;
     VECTOR(Accepted) accepted;
     IdVector tried; /* TO_OUTLINE: the nodes of each candidate, and then one of the two above */
+#ifndef SOLDER_WITHOUT_PROVIDERS
     VECTOR(solder_window)
     windows; /* room for those of the command that providers are asked about */
+#endif
 } Selection;
 
 /* Leaves the groups contracted in `units`, and their bindings in `plan`. */

@@ -14,6 +14,7 @@ typedef struct {
     Arena *arena;
     const Program *program;
     const char *prefix;
+    bool for_backend;
 } Header;
 
 /* The fields of one struct, and the statements that fill them. */
@@ -133,7 +134,8 @@ static void emit_kernel(Header *h, const Kernel *kernel)
     write_gap(h->writer);
     write_line(h->writer, "/* ---- %s ---- */", kernel->name);
     emit_record(h, kernel, AS_HOST_TENSORS);
-    emit_record(h, kernel, AS_WINDOWS);
+    if (!h->for_backend)
+        emit_record(h, kernel, AS_WINDOWS);
 }
 
 static void emit_kernel_numbers(Header *h)
@@ -162,53 +164,58 @@ static void emit_externs(Header *h)
                    extern_prototype(h->arena, h->program->table, h->program->externs.at[i]));
 }
 
+static void emit_lookup(Header *h, const char *heading, const char *command, const char *result)
+{
+    write_gap(h->writer);
+    write_raw(h->writer,
+              arena_format(h->arena,
+                           "static inline %s, size_t parameter)\n"
+                           "{\n"
+                           "    size_t count;\n"
+                           "    const size_t first = solder_command_find(%s, parameter, &count);\n"
+                           "    return count ? %s;\n"
+                           "}\n",
+                           heading, command, result));
+}
+
 static void emit_lookups(Header *h)
 {
     write_gap(h->writer);
-    write_raw(
-        h->writer,
-        arena_format(
-            h->arena,
-            "/* Each kernel has its arguments in two forms: NAME_args() gives the host's own "
-            "tensors, and\n"
-            " * NAME_data() gives a CPU kernel its windows. What is absent is NULL. Scratch and "
-            "second\n"
-            " * encodings have no host tensor, so NAME_args() gives their numbers, or SOLDER_NONE. "
-            "*/\n"
-            "\n"
-            "static inline const solder_window *%s_window(const solder_call *call, size_t "
-            "parameter)\n"
-            "{\n"
-            "    size_t count;\n"
-            "    const size_t first = solder_command_find(call->command, parameter, &count);\n"
-            "    return count ? &call->windows[first] : NULL;\n"
-            "}\n"
-            "\n"
-            "static inline int32_t %s_scratch(const solder_command *command, size_t parameter)\n"
-            "{\n"
-            "    size_t count;\n"
-            "    const size_t first = solder_command_find(command, parameter, &count);\n"
-            "    return count ? solder_binding_scratch(solder_command_binding(command, first)) : "
-            "SOLDER_NONE;\n"
-            "}\n",
-            h->prefix, h->prefix));
+    write_raw(h->writer,
+              "/* NAME_args() gives a kernel the host's own tensors, and NULL for what is "
+              "absent. Scratch and\n * second encodings have none, so it gives their "
+              "numbers, or SOLDER_NONE.");
+    write_raw(h->writer,
+              h->for_backend ? " */\n" : "\n * NAME_data() gives a CPU kernel its windows. */\n");
+    if (!h->for_backend)
+        emit_lookup(h,
+                    arena_format(h->arena, "const solder_window *%s_window(const solder_call *call",
+                                 h->prefix),
+                    "call->command", "&call->windows[first] : NULL");
+    emit_lookup(
+        h, arena_format(h->arena, "int32_t %s_scratch(const solder_command *command", h->prefix),
+        "command", "solder_binding_scratch(solder_command_binding(command, first)) : SOLDER_NONE");
 }
 
-void emit_header(Writer *writer, const Program *program, const char *prefix)
+void emit_header(Writer *writer, const Program *program, const FileOptions *options)
 {
-    Header h = {writer, writer->arena, program, prefix};
+    const char *prefix = options->prefix;
+    Header h = {writer, writer->arena, program, prefix, options->for_backend};
     const char *guard = upper_case(h.arena, prefix);
     const char *host_type = program->table->host_type;
     write_line(writer, "/* Written by `solder gen`. Edit the rules, not this file. */");
     write_line(writer, "#ifndef %s_SOLDER_RULES_H", guard);
     write_line(writer, "#define %s_SOLDER_RULES_H", guard);
-    write_raw(writer, "\n#include <solder/kernel.h>\n#include <solder/planner.h>\n");
+    write_raw(writer, h.for_backend
+                          ? arena_format(h.arena, "\n#include \"%s_runtime.h\"\n", prefix)
+                          : "\n#include <solder/kernel.h>\n#include <solder/planner.h>\n");
     write_raw(writer, "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n");
     if (strncmp(host_type, "struct ", strlen("struct ")) == 0)
         write_raw(writer, arena_format(h.arena, "%s;\n\n", host_type));
     write_line(writer, "extern const solder_rules %s_rules;", prefix);
-    write_line(writer, "extern const solder_cpu_kernel %s_cpu_kernels[]; /* in %s_kernels.c */",
-               prefix, prefix);
+    if (!h.for_backend)
+        write_line(writer, "extern const solder_cpu_kernel %s_cpu_kernels[]; /* in %s_kernels.c */",
+                   prefix, prefix);
     write_gap(writer);
     emit_dialect_enums(writer, program->table, prefix);
     emit_kernel_numbers(&h);

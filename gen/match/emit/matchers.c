@@ -122,13 +122,15 @@ static void emit_rule_set(Writer *writer, const LoweredList *rules, const char *
     write_close(writer, "};");
 }
 
-const Stretch *emit_matchers(Writer *writer, const OpTable *table, const LoweredList *rules,
-                             const char *prefix, bool line_directives)
+static void emit_opening(Writer *writer, const char *prefix)
 {
-    Emitter e = {.writer = writer, .prefix = prefix, .line_directives = line_directives};
     write_line(writer, "/* Written by `solder gen`. Edit the rules, not this file. */");
     write_line(writer, "#include \"%s.h\"", prefix);
     write_gap(writer);
+}
+
+static void emit_version_check(Writer *writer)
+{
     write_line(writer, "#include <solder/shapes.h>");
     write_gap(writer);
     write_line(writer, "#if SOLDER_ABI != %d", GENERATED_ABI);
@@ -136,11 +138,30 @@ const Stretch *emit_matchers(Writer *writer, const OpTable *table, const Lowered
         writer,
         "#error \"this file was generated for another version of Solder; generate it again\"");
     write_line(writer, "#endif");
-    write_gap(writer);
-    emit_dialect(writer, table, prefix);
+}
+
+const Stretch *emit_matchers(Writer *writer, const OpTable *table, const LoweredList *rules,
+                             const FileOptions *options)
+{
+    const char *prefix = options->prefix;
+    Emitter e = {.writer = writer, .prefix = prefix, .line_directives = options->line_directives};
+    emit_opening(writer, prefix);
+    if (!options->for_backend)
+        emit_version_check(writer);
     Stretch *stretches = arena_alloc(writer->arena, rules->count, sizeof *stretches);
     for (size_t i = 0; i < rules->count; i++)
         stretches[i] = emit_rule(&e, rules->at[i]);
     emit_rule_set(writer, rules, prefix);
+    if (options->for_backend)
+        return stretches;
+    write_gap(writer);
+    write_line(writer, "/* ---- The %s op table ---- */", table->name.text);
+    emit_dialect(writer, table, prefix);
     return stretches;
+}
+
+void emit_table(Writer *writer, const OpTable *table, const char *prefix)
+{
+    emit_opening(writer, prefix);
+    emit_dialect(writer, table, prefix);
 }

@@ -10,11 +10,21 @@ enum { GENERATED_ABI = 1 };
 
 typedef LIST(const LoweredRule *) LoweredList;
 
-/* PREFIX.h: for the host, with its kernels' numbers and arguments. */
-void emit_header(Writer *writer, const Program *program, const char *prefix);
+/* As in GenerateOptions. */
+typedef struct {
+    const char *prefix;
+    bool line_directives, for_backend;
+} FileOptions;
 
-/* PREFIX.c: the op table and the matchers. Returns where each rule's code is, below its quote. */
+/* PREFIX.h: for the host, with its kernels' numbers and arguments. */
+void emit_header(Writer *writer, const Program *program, const FileOptions *options);
+
+/* PREFIX.c: the matchers, and then the op table unless that has a file of its own. Returns where
+ * each rule's code is, below its quote. */
 const Stretch *emit_matchers(Writer *writer, const OpTable *table, const LoweredList *rules,
-                             const char *prefix, bool line_directives);
+                             const FileOptions *options);
+
+/* PREFIX_table.c. */
+void emit_table(Writer *writer, const OpTable *table, const char *prefix);
 
 #endif

@@ -21,26 +21,35 @@ typedef struct {
     const Code *there;
 } Subject;
 
-void refuse_if(Frame *frame, const Code *failed, const Code *tensor, Site site)
+static int add_domain_site(Frame *frame, Site site)
 {
     site.kind = SITE_DOMAIN;
-    Instruction *check = ir_if(frame->f, failed);
-    check->span = site.span;
-    check->comment = site.claim;
-    ir_do(frame->f, CODE(frame, "return solder_refuse_domain($, %d, $)", frame->handle,
-                         add_site(frame, site), tensor));
-    ir_end(frame->f);
+    return add_site(frame, site);
 }
 
-static void demand(Domain *d, Subject subject, const Code *failed, Site site)
+Instruction *refuse_if(Frame *frame, const Code *failed, const Code *tensor, Site site)
 {
-    failed = both(d->frame, subject.there, failed);
-    if (names_claim(&d->written, failed->text) != failed->text)
-        return;
+    Instruction *check = ir_do(frame->f, CODE(frame, "SOLDER_REFUSE_IF($, %d, $, $)", frame->handle,
+                                              add_domain_site(frame, site), tensor, failed));
+    check->span = site.span;
+    return check;
+}
+
+static bool is_new(Domain *d, Subject subject, const Code *failed)
+{
+    const char *text = both(d->frame, subject.there, failed)->text;
+    return names_claim(&d->written, text) == text;
+}
+
+/* Returns NULL if it has been demanded already. */
+static Instruction *demand(Domain *d, Subject subject, const Code *failed, Site site)
+{
+    if (!is_new(d, subject, failed))
+        return NULL;
     site.value = subject.value;
     if (!site.span.source)
         site.span = subject.value->span;
-    refuse_if(d->frame, failed, subject.id, site);
+    return refuse_if(d->frame, both(d->frame, subject.there, failed), subject.id, site);
 }
 
 static Subject subject_of(Domain *d, const Value *value)
@@ -50,39 +59,70 @@ static Subject subject_of(Domain *d, const Value *value)
 
 /* ---- Bindings ---- */
 
-static void check_types(Domain *d, Subject subject, const Binding *binding)
+/* NULL if it takes any. */
+static const Code *has_other_type(Frame *frame, const Code *id, const Binding *binding)
 {
-    Frame *frame = d->frame;
     const Code *other = NULL;
-    const char *names = "";
-    for (size_t i = 0; i < binding->types.count; i++) {
-        const TensorType *type = binding->types.at[i];
-        other = both(frame, other,
-                     CODE(frame, "$[$].type != $", frame->t, subject.id, type_code(frame, type)));
-        names = TEXT(d, "%s%s%s", names, i ? "|" : "", type->name.text);
-    }
-    if (other)
-        demand(
-            d, subject, other,
-            (Site){.span = binding->span,
-                   .claim = TEXT(d, "%s is %s", subject.value->name, names),
-                   .advice = "list the types that the kernel takes, as in ': f16|f32' or ': any'",
-                   .field = "type"});
+    for (size_t i = 0; i < binding->types.count; i++)
+        other = both(
+            frame, other,
+            CODE(frame, "$[$].type != $", frame->t, id, type_code(frame, binding->types.at[i])));
+    return other;
 }
 
-static void check_layout(Domain *d, Subject subject, const Binding *binding)
+static Site type_site(Domain *d, const Binding *binding)
+{
+    const char *names = "";
+    for (size_t i = 0; i < binding->types.count; i++)
+        names = TEXT(d, "%s%s%s", names, i ? "|" : "", binding->types.at[i]->name.text);
+    return (Site){.span = binding->span,
+                  .claim = TEXT(d, "%s is %s", binding->value->name, names),
+                  .advice = "list the types that the kernel takes, as in ': f16|f32' or ': any'",
+                  .value = binding->value,
+                  .field = "type"};
+}
+
+/* NULL if it takes any. */
+static const Code *has_other_layout(Frame *frame, const Code *id, const Binding *binding)
 {
     if (binding->layout == LAYOUT_STRIDED)
-        return;
-    const bool rows = binding->layout == LAYOUT_ROWS;
-    demand(d, subject,
-           CODE(d->frame, "!solder_%s(&$[$])", rows ? "has_contiguous_rows" : "is_contiguous",
-                d->frame->t, subject.id),
-           (Site){.span = binding->span,
-                  .claim = TEXT(d, "%s %s", subject.value->name,
-                                rows ? "has contiguous rows" : "is contiguous"),
-                  .advice = "if the kernel follows strides, say so with ': rows' or ': strided'",
-                  .field = "nb"});
+        return NULL;
+    return CODE(frame, "!solder_%s(&$[$])",
+                binding->layout == LAYOUT_ROWS ? "has_contiguous_rows" : "is_contiguous", frame->t,
+                id);
+}
+
+static Site layout_site(Domain *d, const Binding *binding)
+{
+    return (Site){
+        .span = binding->span,
+        .claim = TEXT(d, "%s %s", binding->value->name,
+                      binding->layout == LAYOUT_ROWS ? "has contiguous rows" : "is contiguous"),
+        .advice = "if the kernel follows strides, say so with ': rows' or ': strided'",
+        .value = binding->value,
+        .field = "nb"};
+}
+
+/* One line does both, with a site for each. */
+static void check_type_and_layout(Domain *d, Subject subject, const Binding *binding)
+{
+    Frame *frame = d->frame;
+    const Code *type = has_other_type(frame, subject.id, binding);
+    const Code *layout = has_other_layout(frame, subject.id, binding);
+    type = type && is_new(d, subject, type) ? type : NULL;
+    layout = layout && is_new(d, subject, layout) ? layout : NULL;
+    if (type && layout) {
+        const int site = add_domain_site(frame, type_site(d, binding));
+        add_domain_site(frame, layout_site(d, binding));
+        ir_do(frame->f,
+              CODE(frame, "SOLDER_CHECK_%s($, %d, $, $, SOLDER_%s)",
+                   subject.there ? "OPTIONAL" : "BINDING", frame->handle, site, subject.id, type,
+                   binding->layout == LAYOUT_ROWS ? "ROWS" : "CONTIGUOUS"))
+            ->span = binding->span;
+    } else if (type || layout) {
+        refuse_if(frame, both(frame, subject.there, type ? type : layout), subject.id,
+                  type ? type_site(d, binding) : layout_site(d, binding));
+    }
 }
 
 static void check_bound(Domain *d, const Bound *bound)
@@ -96,8 +136,7 @@ static void check_bound(Domain *d, const Bound *bound)
         subject.id = open_each(d->frame, binding->value);
     else if (binding->if_needed || value_may_be_absent(binding->value))
         subject.there = CODE(d->frame, "$ != SOLDER_NONE", bound->id);
-    check_types(d, subject, binding);
-    check_layout(d, subject, binding);
+    check_type_and_layout(d, subject, binding);
     if (is_list)
         ir_end(d->frame->f);
 }
@@ -410,11 +449,14 @@ static void check_assumptions(Domain *d, const Command *command)
 {
     for (size_t i = 0; i < command->assumptions.count; i++) {
         const Assumption *assumption = &command->assumptions.at[i];
-        demand(d, (Subject){assumption->value, id_of(d->frame, assumption->value), NULL},
-               condition_code(d->frame, assumption->term, false),
-               (Site){.claim = assumption->text,
-                      .advice = "a generated kernel needs this; one that you 'emit' need not",
-                      .field = assumption->field});
+        Instruction *check =
+            demand(d, (Subject){assumption->value, id_of(d->frame, assumption->value), NULL},
+                   condition_code(d->frame, assumption->term, false),
+                   (Site){.claim = assumption->text,
+                          .advice = "a generated kernel needs this; one that you 'emit' need not",
+                          .field = assumption->field});
+        if (check)
+            check->comment = assumption->text;
     }
 }
 

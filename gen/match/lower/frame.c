@@ -34,6 +34,7 @@ Frame open_frame(Lowering *lowering, LoweredRule *lowered, IrFunction *function,
                    .table = lowering->program->table,
                    .prefix = lowering->prefix,
                    .traced = lowering->traced,
+                   .silent = lowering->silent,
                    .rule = lowered->rule,
                    .lowered = lowered,
                    .f = function};
@@ -144,9 +145,10 @@ Instruction *miss_if(Frame *frame, const Code *failed, const Code *tensor, Site 
     Instruction *check = ir_if(frame->f, failed);
     check->span = site.span;
     const Code *miss = CODE(frame, "$, %d, $", frame->handle, add_site(frame, site), tensor);
-    ir_do(frame->f, frame->traced
-                        ? CODE(frame, "solder_trace_form($, &$)", miss, define_form(frame))
-                        : CODE(frame, "SOLDER_MISS($)", miss));
+    if (!frame->silent)
+        ir_do(frame->f, frame->traced
+                            ? CODE(frame, "solder_trace_form($, &$)", miss, define_form(frame))
+                            : CODE(frame, "SOLDER_MISS($)", miss));
     ir_do(frame->f, CODE(frame, "%s", ir_backtrack(frame->arena, frame->f->current)));
     ir_end(frame->f);
     return check;

@@ -18,7 +18,7 @@ typedef struct {
     Diagnostics *diagnostics;
     const OpTable *table;
     const char *prefix;
-    bool traced;
+    bool traced, silent;
     const Rule *rule;
     LoweredRule *lowered;
     IrFunction *f;
@@ -101,7 +101,8 @@ typedef struct {
 } Bound;
 typedef LIST(Bound) BoundList;
 
-void refuse_if(Frame *frame, const Code *failed, const Code *tensor, Site site);
+/* Returns the check, which has no comment yet. */
+Instruction *refuse_if(Frame *frame, const Code *failed, const Code *tensor, Site site);
 void lower_domain(Frame *frame, const Variant *variant, const BoundList *bound);
 
 #endif

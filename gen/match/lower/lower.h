@@ -29,6 +29,7 @@ typedef struct {
     const char *prefix;
     Names file_names; /* all that the generated source defines or calls by a user's name */
     bool traced;      /* see GenerateOptions */
+    bool silent;      /* not even a test is told of an early exit */
 } Lowering;
 
 /* Returns NULL after reporting that no search can find the pattern. */

@@ -133,8 +133,11 @@ static void pass_scalars(Listing *listing, const Command *command)
         const Sort sort = scalar->term->sort;
         const Code *value = compute(listing, scalar->term);
         const char *kind = sort == SORT_FLOAT ? "float" : sort == SORT_OP ? "op" : "int";
+        const char *cast = sort == SORT_FLOAT ? "(double)" : sort == SORT_OP ? "(solder_op)" : "";
+        if (sort == SORT_FLOAT && scalar->term->kind == TERM_OPERATOR)
+            value = CODE(frame, "($)", value);
         ir_do(frame->f, CODE(frame, "solder_set_%s(&$[%d], \"%s\", %s$)", kind, passed, (int)i,
-                             scalar->name, sort == SORT_OP ? "(solder_op)" : "", value));
+                             scalar->name, cast, value));
     }
 }
 
@@ -160,14 +163,10 @@ static void list_command(Listing *listing, const Command *command)
 
 static void call_guards(Frame *frame)
 {
-    static const char *const guards[] = {"outside_reader", "lost_write", "wiring",
-                                         "coverage",       "ordering",   "overlap"};
     frame->f->paragraph = true;
-    for (size_t i = 0; i < sizeof guards / sizeof *guards; i++) {
-        ir_if(frame->f, CODE(frame, "!solder_guard_%s($)", guards[i], frame->handle));
-        ir_do(frame->f, CODE(frame, "return false"));
-        ir_end(frame->f);
-    }
+    ir_if(frame->f, CODE(frame, "!solder_passes_guards($)", frame->handle));
+    ir_do(frame->f, CODE(frame, "return false"));
+    ir_end(frame->f);
 }
 
 static void lower_variant(Frame *frame, const Variant *variant)

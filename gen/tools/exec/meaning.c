@@ -38,13 +38,13 @@ static const char *generate_alone(Arena *arena, const Program *program, const ch
         rule.syntax = &syntax;
 
         Diagnostics unheard = {.arena = arena};
-        Lowering lowering = {&unheard, program, DEFAULT_PREFIX, {.arena = arena}, false};
+        Lowering lowering = {&unheard, program, DEFAULT_PREFIX, .file_names.arena = arena};
         const LoweredRule *lowered = lower_rule(&lowering, &rule);
         if (!lowered)
             return NULL;
         Writer source = {.arena = arena};
         const Stretch *code = emit_matchers(&source, program->table, &(LoweredList){&lowered, 1},
-                                            DEFAULT_PREFIX, false);
+                                            &(FileOptions){.prefix = DEFAULT_PREFIX});
         return arena_format(arena, "%.*s", (int)(code->end - code->start),
                             writer_text(&source) + code->start);
     }

@@ -3,18 +3,13 @@
 #include "gen/text/digest.h"
 #include "gen/text/writer.h"
 #include "gen/tools/gen/declarations.h"
-#include "gen/tools/system/home.h"
+#include "gen/tools/gen/sources.h"
 
-#include <dirent.h>
 #include <inttypes.h>
 #include <solder/base.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define EXPORTED "solder_"
-
-static const char *const CORE_FOLDERS[] = {"runtime/base", "runtime/graph", "runtime/plan"};
-static const char GGML_FOLDER[] = "runtime/host/ggml";
 
 /* One of the files that are merged. */
 typedef struct {
@@ -32,36 +27,17 @@ typedef struct {
     Writer private_names; /* an #undef for each that a header of the runtime has renamed */
 } Merger;
 
-/* Empty after reporting a fault. */
-static const char *read_installed(Merger *m, const char *folder, const char *name)
-{
-    const char *cause;
-    const char *path = home_path(m->arena, arena_format(m->arena, "%s/%s", folder, name));
-    const Source *source = source_read(m->arena, path, &cause);
-    if (!source)
-        report_error(m->diagnostics, NOWHERE, "cannot read %s: %s", path, cause);
-    return source ? source->text : "";
-}
-
 static void add_piece(Merger *m, const char *path, const char *text)
 {
     APPEND(m->arena, &m->pieces, (Piece){path, text, find_declarations(m->arena, text)});
 }
 
-static void add_folder(Merger *m, const char *folder)
+static void add_runtime(Merger *m, bool for_ggml)
 {
-    const char *installed = home_path(m->arena, arena_format(m->arena, HOME_SOURCES "/%s", folder));
-    struct dirent **entries = NULL;
-    const int count = scandir(installed, &entries, NULL, alphasort);
-    if (count < 0)
-        report_error(m->diagnostics, NOWHERE, "the runtime's sources are not in %s", installed);
-    for (int i = 0; i < count; i++) {
-        const char *path = arena_format(m->arena, "%s/%s", folder, entries[i]->d_name);
-        if (entries[i]->d_name[0] != '.')
-            add_piece(m, path, read_installed(m, HOME_SOURCES, path));
-        free(entries[i]);
-    }
-    free(entries);
+    PathList paths = {0};
+    list_runtime(m->diagnostics, for_ggml, &paths);
+    for (size_t i = 0; i < paths.count; i++)
+        add_piece(m, paths.at[i], read_runtime(m->diagnostics, paths.at[i]));
 }
 
 /* ---- Includes ---- */
@@ -73,14 +49,14 @@ static bool starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-static void write_header(Merger *m, const char *folder, const char *name)
+static void write_header(Merger *m, const char *name)
 {
     for (size_t i = 0; i < m->included.count; i++)
         if (strcmp(m->included.at[i], name) == 0)
             return;
     APPEND(m->arena, &m->included, name);
 
-    const char *text = read_installed(m, folder, name);
+    const char *text = read_runtime(m->diagnostics, name);
     const DeclarationList declared = find_declarations(m->arena, text);
     const bool is_public = starts_with(name, "solder/"); /* so its types keep their names */
     Writer renames = {.arena = m->arena};
@@ -100,10 +76,8 @@ static void write_include(Merger *m, const char *line)
 {
     const char *start = line + strlen("#include <");
     const char *name = arena_text(m->arena, start, strcspn(start, ">\""));
-    if (starts_with(name, "solder/"))
-        write_header(m, HOME_HEADERS, name);
-    else if (starts_with(name, "runtime/"))
-        write_header(m, HOME_SOURCES, name);
+    if (starts_with(name, "solder/") || starts_with(name, "runtime/"))
+        write_header(m, name);
     else if (strcmp(name, m->generated->kernels.name) == 0)
         write_line(&m->writer, "#include \"%s\"", m->generated->source.name);
     else if (strcmp(name, m->generated->header.name) != 0 || start[-1] == '<')
@@ -180,11 +154,11 @@ static const char *merge_header(Merger *m, uint64_t digest, bool with_ggml)
             "#error \"another version of Solder is already included here\"\n"
             "#endif\n",
             digest, digest));
-    write_header(m, HOME_HEADERS, "solder/planner.h");
-    write_header(m, HOME_HEADERS, "solder/kernel.h");
-    write_header(m, HOME_HEADERS, "solder/memory.h");
+    write_header(m, "solder/planner.h");
+    write_header(m, "solder/kernel.h");
+    write_header(m, "solder/memory.h");
     if (with_ggml)
-        write_header(m, HOME_HEADERS, "solder/ggml.h");
+        write_header(m, "solder/ggml.h");
     write_raw(&m->writer, "\n");
     write_expanded(m, m->generated->header.text, "");
     return writer_text(&m->writer);
@@ -235,13 +209,12 @@ bool make_standalone(Diagnostics *diagnostics, const Generated *generated, bool 
     Merger m = {diagnostics, diagnostics->arena, .generated = generated};
     m.private_names.arena = m.arena;
     const size_t errors = diagnostics->errors;
-    for (size_t i = 0; i < sizeof CORE_FOLDERS / sizeof *CORE_FOLDERS; i++)
-        add_folder(&m, CORE_FOLDERS[i]);
+    add_runtime(&m, false);
     Digest version = EMPTY_DIGEST;
     for (size_t i = 0; i < m.pieces.count; i++)
         digest_add_text(&version, m.pieces.at[i].text);
     if (with_ggml)
-        add_folder(&m, GGML_FOLDER);
+        add_runtime(&m, true);
 
     const size_t runtime_pieces = m.pieces.count;
     add_piece(&m, generated->header.name, generated->header.text);

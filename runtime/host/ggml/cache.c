@@ -128,8 +128,10 @@ static solder_status fill_fused(solder_ggml *fusion, struct ggml_cgraph *graph, 
     const bool placed = !fusion->moves_tensors;
     solder_status status = solder_fusion_plan(fusion, graph, placed, &cached->pool,
                                               &cached->snapshot.index, &cached->planned);
+#ifndef SOLDER_WITHOUT_SCRATCH
     if (status == SOLDER_OK && placed && solder_plan_scratch_count(cached->planned.plan) > 0)
         status = solder_plan_assign_memory(cached->planned.plan, &fusion->error);
+#endif
 
     /* A fault in the graph will be there next time too, which a want of memory may not. */
     if (index->complete && status != SOLDER_NO_MEMORY)

@@ -162,7 +162,7 @@ static solder_status describe_member(Description *d, solder_id id)
         .ne = tensor->ne,
         .nb = nb,
         .base = entry->base,
-        .offset = solder_view_offset(tensor),
+        .offset = solder_offset_in_base(tensor),
         .name = tensor->name,
         .host = tensor,
     };

@@ -53,7 +53,7 @@ static bool save_tensor(GraphSnapshot *snapshot, Pool *pool, solder_id id, const
     const IndexedTensor *entry = &snapshot->index.entries.at[id];
     TensorSnapshot *saved = &snapshot->tensors[id];
     saved->tensor = entry->tensor;
-    saved->offset = solder_view_offset(entry->tensor);
+    saved->offset = solder_offset_in_base(entry->tensor);
     memcpy(&saved->copy, entry->tensor, PLANNED_BYTES);
     if (entry->node != NOT_A_NODE)
         snapshot->nodes[entry->node] = entry->tensor;
@@ -207,7 +207,7 @@ static bool is_linked_alike(const GraphSnapshot *snapshot, const IndexedTensor *
             return false;
     if (entry->base != SOLDER_NONE)
         return now->view_src == all[entry->base].candidate &&
-               solder_view_offset(now) == saved->offset;
+               solder_offset_in_base(now) == saved->offset;
     const BufferSnapshot *region = &snapshot->regions.at[saved->region];
     return !now->view_src && now->buffer == region->candidate &&
            (uintptr_t)now->data - (uintptr_t)saved->copy.data == region->shift;

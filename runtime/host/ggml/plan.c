@@ -36,14 +36,20 @@ solder_status solder_ggml_describe(solder_ggml *fusion, struct ggml_cgraph *grap
 
 solder_plan_options solder_fusion_options(const solder_ggml *fusion, bool placed)
 {
-    return (solder_plan_options){.size = sizeof(solder_plan_options),
-                                 .placed = placed,
-                                 .limited = fusion->options.limited,
-                                 .limit = fusion->options.limit,
-                                 .host = fusion->options.host,
-                                 .observe = fusion->options.observe,
-                                 .observer = fusion->options.host,
-                                 .provider = fusion->options.provider};
+    return (solder_plan_options){
+        .size = sizeof(solder_plan_options),
+        .placed = placed,
+        .limited = fusion->options.limited,
+        .limit = fusion->options.limit,
+        .host = fusion->options.host,
+#ifndef SOLDER_WITHOUT_OBSERVERS
+        .observe = fusion->options.observe,
+#endif
+        .observer = fusion->options.host,
+#ifndef SOLDER_WITHOUT_PROVIDERS
+        .provider = fusion->options.provider,
+#endif
+    };
 }
 
 solder_status solder_fusion_plan(solder_ggml *fusion, struct ggml_cgraph *graph, bool placed,

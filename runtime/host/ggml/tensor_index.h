@@ -43,7 +43,7 @@ static inline int32_t solder_slots_before_pins(const struct ggml_tensor *node)
 
 /* Where a view lies in its base. Once both have data, that is what ggml computes with, and a host
  * may move it and leave `view_offs` as it was. */
-static inline int64_t solder_view_offset(const struct ggml_tensor *view)
+static inline int64_t solder_offset_in_base(const struct ggml_tensor *view)
 {
     if (view->data && view->view_src && view->view_src->data)
         return (int64_t)((uintptr_t)view->data - (uintptr_t)view->view_src->data);

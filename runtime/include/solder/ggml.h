@@ -39,13 +39,17 @@ typedef struct solder_ggml_options {
     /* Frees what the host put in solder_ggml_attachment(). */
     void (*detach)(void *host, void *attachment);
 
+#ifndef SOLDER_WITHOUT_OBSERVERS
     /* Told of every match whenever a graph is planned afresh; its observer is `host`. */
     void (*observe)(void *host, const solder_event *event);
+#endif
 
     bool limited; /* stop after accepting `limit` groups in each graph */
     size_t limit;
 
+#ifndef SOLDER_WITHOUT_PROVIDERS
     const solder_provider *provider; /* as in solder_plan_options; it must outlast the fusion */
+#endif
 
     solder_ggml_order order;
 } solder_ggml_options;

@@ -157,8 +157,36 @@ bool solder_guard_coverage(solder_group *group);
 bool solder_guard_ordering(solder_group *group);
 bool solder_guard_overlap(solder_group *group);
 
+static inline bool solder_passes_guards(solder_group *group)
+{
+    return solder_guard_outside_reader(group) && solder_guard_lost_write(group) &&
+           solder_guard_wiring(group) && solder_guard_coverage(group) &&
+           solder_guard_ordering(group) && solder_guard_overlap(group);
+}
+
 /* The domain guard is the rule's own checks. This records that one failed, and returns false. */
 bool solder_refuse_domain(solder_group *group, int32_t site, solder_id tensor);
+
+/* One check of the domain guard. It returns from the rule's `plan`. */
+#define SOLDER_REFUSE_IF(group, site, tensor, failed)         \
+    do {                                                      \
+        if (failed)                                           \
+            return solder_refuse_domain(group, site, tensor); \
+    } while (0)
+
+/* Two: a binding must not have a wrong type, and at the next site it must have a layout. */
+#define SOLDER_CHECK_BINDING(group, site, tensor, has_wrong_type, layout)           \
+    do {                                                                            \
+        SOLDER_REFUSE_IF(group, site, tensor, has_wrong_type);                      \
+        SOLDER_REFUSE_IF(group, (site) + 1, tensor, !(t[tensor].flags & (layout))); \
+    } while (0)
+
+/* The same for one that may be absent. */
+#define SOLDER_CHECK_OPTIONAL(group, site, tensor, has_wrong_type, layout)     \
+    do {                                                                       \
+        if ((tensor) != SOLDER_NONE)                                           \
+            SOLDER_CHECK_BINDING(group, site, tensor, has_wrong_type, layout); \
+    } while (0)
 
 #ifdef __cplusplus
 }

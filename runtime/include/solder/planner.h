@@ -80,13 +80,17 @@ typedef struct solder_plan_options {
     bool limited; /* stop after accepting `limit` groups */
     size_t limit;
     void *host; /* handed to the rules' extern conditions */
+#ifndef SOLDER_WITHOUT_OBSERVERS
     /* Told of every group that fires, and then of every refusal, which a second and slower search
      * finds. The event lasts for the call. Observing never changes the plan. */
     void (*observe)(void *observer, const solder_event *event);
+#endif
     void *observer;
+#ifndef SOLDER_WITHOUT_PROVIDERS
     /* Optional. A match that passes the guards fires only if this chain accepts each of its
      * commands, and `encode` for each second encoding that they read. */
     const solder_provider *provider;
+#endif
 } solder_plan_options;
 
 /* A set of rules indexed by op, with a switch for each. */

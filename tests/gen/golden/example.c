@@ -7,29 +7,6 @@
 #error "this file was generated for another version of Solder; generate it again"
 #endif
 
-static const char *const example_operands_of_add[] = {"a", "b", NULL};
-static const char *const example_operands_of_mul[] = {"a", "b", NULL};
-static const char *const example_operands_of_mul_mat[] = {"w", "x", NULL};
-static const char *const example_operands_of_rms_norm[] = {"x", NULL};
-
-static const solder_op_info example_dialect_ops[] = {
-    /* name, flags, operands, and which are optional; destinations; written */
-    {"add", 0, 2, example_operands_of_add, 0, 0, 0},
-    {"mul", 0, 2, example_operands_of_mul, 0, 0, 0},
-    {"mul_mat", 0, 2, example_operands_of_mul_mat, 0, 0, 0},
-    {"rms_norm", 0, 1, example_operands_of_rms_norm, 0, 0, 0},
-};
-
-static const solder_type_info example_dialect_types[] = {
-    /* name, elements in a block, its bytes */
-    {"f32", 1, 4},
-    {"f16", 1, 2},
-};
-
-const solder_dialect example_dialect = {
-    "small", SOLDER_RELEASE(1, 0, 0), example_dialect_ops, 4, example_dialect_types, 2,
-};
-
 /*
  * /// The norm is never stored.
  * rule rms_mul {
@@ -96,51 +73,18 @@ static bool plan_rms_mul(solder_group *group, const void *found)
     solder_passed *const passed = solder_pass(group, 1);
     if (!passed)
         return false;
-    solder_set_float(&passed[0], "eps", solder_param_float(&t[n], 0 /* eps */));
+    solder_set_float(&passed[0], "eps", (double)solder_param_float(&t[n], 0 /* eps */));
 
-    if (!solder_guard_outside_reader(group))
-        return false;
-    if (!solder_guard_lost_write(group))
-        return false;
-    if (!solder_guard_wiring(group))
-        return false;
-    if (!solder_guard_coverage(group))
-        return false;
-    if (!solder_guard_ordering(group))
-        return false;
-    if (!solder_guard_overlap(group))
+    if (!solder_passes_guards(group))
         return false;
 
-    /* x is f32 */
-    if (t[x].type != EXAMPLE_TYPE_F32)
-        return solder_refuse_domain(group, 3, x);
-    /* x is contiguous */
-    if (!solder_is_contiguous(&t[x]))
-        return solder_refuse_domain(group, 4, x);
-    /* w is f32 */
-    if (t[w].type != EXAMPLE_TYPE_F32)
-        return solder_refuse_domain(group, 5, w);
-    /* w is contiguous */
-    if (!solder_is_contiguous(&t[w]))
-        return solder_refuse_domain(group, 6, w);
-    /* y is f32 */
-    if (t[y].type != EXAMPLE_TYPE_F32)
-        return solder_refuse_domain(group, 7, y);
-    /* y is contiguous */
-    if (!solder_is_contiguous(&t[y]))
-        return solder_refuse_domain(group, 8, y);
-    /* n is f32 */
-    if (t[n].type != EXAMPLE_TYPE_F32)
-        return solder_refuse_domain(group, 9, n);
-    /* n has no param that the op table does not name */
-    if ((t[n].param_mask & ~0x1U) != 0)
-        return solder_refuse_domain(group, 10, n);
-    /* y does not repeat n */
-    if (!solder_same_shape(&t[n], &t[y]))
-        return solder_refuse_domain(group, 11, n);
-    /* y has no param that the op table does not name */
-    if ((t[y].param_mask & ~0x0U) != 0)
-        return solder_refuse_domain(group, 12, y);
+    SOLDER_CHECK_BINDING(group, 3, x, t[x].type != EXAMPLE_TYPE_F32, SOLDER_CONTIGUOUS);
+    SOLDER_CHECK_BINDING(group, 5, w, t[w].type != EXAMPLE_TYPE_F32, SOLDER_CONTIGUOUS);
+    SOLDER_CHECK_BINDING(group, 7, y, t[y].type != EXAMPLE_TYPE_F32, SOLDER_CONTIGUOUS);
+    SOLDER_REFUSE_IF(group, 9, n, t[n].type != EXAMPLE_TYPE_F32);
+    SOLDER_REFUSE_IF(group, 10, n, (t[n].param_mask & ~0x1U) != 0);
+    SOLDER_REFUSE_IF(group, 11, n, !solder_same_shape(&t[n], &t[y]));
+    SOLDER_REFUSE_IF(group, 12, y, (t[y].param_mask & ~0x0U) != 0);
     return true;
 }
 
@@ -237,69 +181,24 @@ static bool plan_product_bias(solder_group *group, const void *found)
     if (!passed)
         return false;
     solder_set_float(&passed[0], "eps",
-            (n != SOLDER_NONE ? solder_param_float(&t[n], 0 /* eps */) : 0.0f));
+            (double)(n != SOLDER_NONE ? solder_param_float(&t[n], 0 /* eps */) : 0.0f));
 
-    if (!solder_guard_outside_reader(group))
-        return false;
-    if (!solder_guard_lost_write(group))
-        return false;
-    if (!solder_guard_wiring(group))
-        return false;
-    if (!solder_guard_coverage(group))
-        return false;
-    if (!solder_guard_ordering(group))
-        return false;
-    if (!solder_guard_overlap(group))
+    if (!solder_passes_guards(group))
         return false;
 
-    /* w is contiguous */
-    if (!solder_is_contiguous(&t[w]))
-        return solder_refuse_domain(group, 3, w);
-    /* x is f32 */
-    if (t[x].type != EXAMPLE_TYPE_F32)
-        return solder_refuse_domain(group, 4, x);
-    /* x is contiguous */
-    if (!solder_is_contiguous(&t[x]))
-        return solder_refuse_domain(group, 5, x);
-    /* b is f32 */
-    if (b != SOLDER_NONE && t[b].type != EXAMPLE_TYPE_F32)
-        return solder_refuse_domain(group, 6, b);
-    /* b is contiguous */
-    if (b != SOLDER_NONE && !solder_is_contiguous(&t[b]))
-        return solder_refuse_domain(group, 7, b);
-    /* s is f32 */
-    if (t[s].type != EXAMPLE_TYPE_F32)
-        return solder_refuse_domain(group, 8, s);
-    /* s is contiguous */
-    if (!solder_is_contiguous(&t[s]))
-        return solder_refuse_domain(group, 9, s);
-    /* n is f32 */
-    if (n != SOLDER_NONE && t[n].type != EXAMPLE_TYPE_F32)
-        return solder_refuse_domain(group, 10, n);
-    /* n is contiguous */
-    if (n != SOLDER_NONE && !solder_is_contiguous(&t[n]))
-        return solder_refuse_domain(group, 11, n);
-    /* mul_mat is f32 */
-    if (t[mul_mat].type != EXAMPLE_TYPE_F32)
-        return solder_refuse_domain(group, 12, mul_mat);
-    /* mul_mat has no param that the op table does not name */
-    if ((t[mul_mat].param_mask & ~0x0U) != 0)
-        return solder_refuse_domain(group, 13, mul_mat);
-    /* s_add is f32 */
-    if (s_add != SOLDER_NONE && t[s_add].type != EXAMPLE_TYPE_F32)
-        return solder_refuse_domain(group, 14, s_add);
-    /* s_add does not repeat mul_mat */
-    if (s_add != SOLDER_NONE && !solder_same_shape(&t[mul_mat], &t[s_add]))
-        return solder_refuse_domain(group, 15, mul_mat);
-    /* s_add does not repeat b */
-    if (s_add != SOLDER_NONE && !solder_same_shape(&t[b], &t[s_add]))
-        return solder_refuse_domain(group, 16, b);
-    /* s_add has no param that the op table does not name */
-    if (s_add != SOLDER_NONE && (t[s_add].param_mask & ~0x0U) != 0)
-        return solder_refuse_domain(group, 17, s_add);
-    /* n has no param that the op table does not name */
-    if (n != SOLDER_NONE && (t[n].param_mask & ~0x1U) != 0)
-        return solder_refuse_domain(group, 18, n);
+    SOLDER_REFUSE_IF(group, 3, w, !solder_is_contiguous(&t[w]));
+    SOLDER_CHECK_BINDING(group, 4, x, t[x].type != EXAMPLE_TYPE_F32, SOLDER_CONTIGUOUS);
+    SOLDER_CHECK_OPTIONAL(group, 6, b, t[b].type != EXAMPLE_TYPE_F32, SOLDER_CONTIGUOUS);
+    SOLDER_CHECK_BINDING(group, 8, s, t[s].type != EXAMPLE_TYPE_F32, SOLDER_CONTIGUOUS);
+    SOLDER_CHECK_OPTIONAL(group, 10, n, t[n].type != EXAMPLE_TYPE_F32, SOLDER_CONTIGUOUS);
+    SOLDER_REFUSE_IF(group, 12, mul_mat, t[mul_mat].type != EXAMPLE_TYPE_F32);
+    SOLDER_REFUSE_IF(group, 13, mul_mat, (t[mul_mat].param_mask & ~0x0U) != 0);
+    SOLDER_REFUSE_IF(group, 14, s_add, s_add != SOLDER_NONE && t[s_add].type != EXAMPLE_TYPE_F32);
+    SOLDER_REFUSE_IF(group, 15, mul_mat,
+            s_add != SOLDER_NONE && !solder_same_shape(&t[mul_mat], &t[s_add]));
+    SOLDER_REFUSE_IF(group, 16, b, s_add != SOLDER_NONE && !solder_same_shape(&t[b], &t[s_add]));
+    SOLDER_REFUSE_IF(group, 17, s_add, s_add != SOLDER_NONE && (t[s_add].param_mask & ~0x0U) != 0);
+    SOLDER_REFUSE_IF(group, 18, n, n != SOLDER_NONE && (t[n].param_mask & ~0x1U) != 0);
     return true;
 }
 
@@ -320,3 +219,29 @@ const solder_rules example_rules = {
     1 /* ABI */ | SOLDER_MATCHES_STRUCTURE, &example_dialect, example_rule_list,
     sizeof example_rule_list / sizeof *example_rule_list - 1,
 };
+
+/* ---- The small op table ---- */
+
+static const char *const example_operands_of_add[] = {"a", "b", NULL};
+static const char *const example_operands_of_mul[] = {"a", "b", NULL};
+static const char *const example_operands_of_mul_mat[] = {"w", "x", NULL};
+static const char *const example_operands_of_rms_norm[] = {"x", NULL};
+
+static const solder_op_info example_dialect_ops[] = {
+    /* name, flags, operands, and which are optional; destinations; written */
+    {"add", 0, 2, example_operands_of_add, 0, 0, 0},
+    {"mul", 0, 2, example_operands_of_mul, 0, 0, 0},
+    {"mul_mat", 0, 2, example_operands_of_mul_mat, 0, 0, 0},
+    {"rms_norm", 0, 1, example_operands_of_rms_norm, 0, 0, 0},
+};
+
+static const solder_type_info example_dialect_types[] = {
+    /* name, elements in a block, its bytes */
+    {"f32", 1, 4},
+    {"f16", 1, 2},
+};
+
+const solder_dialect example_dialect = {
+    "small", SOLDER_RELEASE(1, 0, 0), example_dialect_ops, 4, example_dialect_types, 2,
+};
+

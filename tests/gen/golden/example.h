@@ -36,9 +36,9 @@ enum {
     EXAMPLE_KERNELS_END,
 };
 
-/* Each kernel has its arguments in two forms: NAME_args() gives the host's own tensors, and
- * NAME_data() gives a CPU kernel its windows. What is absent is NULL. Scratch and second
- * encodings have no host tensor, so NAME_args() gives their numbers, or SOLDER_NONE. */
+/* NAME_args() gives a kernel the host's own tensors, and NULL for what is absent. Scratch and
+ * second encodings have none, so it gives their numbers, or SOLDER_NONE.
+ * NAME_data() gives a CPU kernel its windows. */
 
 static inline const solder_window *example_window(const solder_call *call, size_t parameter)
 {

@@ -63,13 +63,6 @@ static void match_endlessly(solder_match *match, solder_id y)
         continue;
 }
 
-static bool passes_guards(solder_group *group)
-{
-    return solder_guard_outside_reader(group) && solder_guard_lost_write(group) &&
-           solder_guard_wiring(group) && solder_guard_coverage(group) &&
-           solder_guard_ordering(group) && solder_guard_overlap(group);
-}
-
 static void open_command(solder_group *group, const char *kernel, const Form *form)
 {
     solder_emit(group, SOLDER_KERNEL_FIRST, kernel);
@@ -83,7 +76,7 @@ static bool plan_result(solder_group *group, const void *data)
     solder_bind(group, &in_w, form->w);
     solder_bind(group, &out_y_over_x, form->y);
     solder_pass_float(group, "eps", 0.5);
-    return passes_guards(group);
+    return solder_passes_guards(group);
 }
 
 static bool plan_both(solder_group *group, const void *data)
@@ -93,7 +86,7 @@ static bool plan_both(solder_group *group, const void *data)
     solder_bind(group, &in_w, form->w);
     solder_bind(group, &out_s, form->s);
     solder_bind(group, &out_y, form->y);
-    return passes_guards(group);
+    return solder_passes_guards(group);
 }
 
 static bool plan_halves(solder_group *group, const void *data)
@@ -109,7 +102,7 @@ static bool plan_halves(solder_group *group, const void *data)
     solder_bind(group, &in_w, form->w);
     solder_bind_scratch(group, &in_t, t);
     solder_bind(group, &out_y, form->y);
-    return passes_guards(group);
+    return solder_passes_guards(group);
 }
 
 static bool plan_encoder(solder_group *group, const void *data)
@@ -118,7 +111,7 @@ static bool plan_encoder(solder_group *group, const void *data)
     open_command(group, "silu_encoded", form);
     solder_bind(group, &out_y_over_x, form->y);
     solder_bind_encoded(group, &out_encoded, form->y, TOY_Q8_1);
-    return passes_guards(group);
+    return solder_passes_guards(group);
 }
 
 static bool plan_product(solder_group *group, const void *data)
@@ -127,7 +120,7 @@ static bool plan_product(solder_group *group, const void *data)
     open_command(group, "product", form);
     solder_bind_encoded(group, &in_w, form->w, TOY_Q8_1);
     solder_bind(group, &out_y, form->y);
-    return passes_guards(group);
+    return solder_passes_guards(group);
 }
 
 static bool plan_carelessly(solder_group *group, const void *data)

@@ -67,7 +67,8 @@ TEST(line_directives_point_at_the_rule_and_then_back)
     ck_assert_ptr_null(strstr(generated_from(rule, (GenerateOptions){0})->source.text, "#line"));
     const char *text =
         generated_from(rule, (GenerateOptions){.line_directives = true})->source.text;
-    ck_assert_ptr_nonnull(strstr(text, "#line 3 \"test.solder\"\n    if (!(t[x].ne[0] > 1))"));
+    ck_assert_ptr_nonnull(
+        strstr(text, "#line 3 \"test.solder\"\n    if (match->sized && !(t[x].ne[0] > 1))"));
 
     const char *back = strstr(text, "}\n#line ") + 2;
     long line = 1;

@@ -89,3 +89,35 @@ TEST(the_ggml_calls_come_only_with_standalone)
                  "--with-ggml needs --standalone");
 }
 END_TEST
+
+/* ---- A backend's own files ---- */
+
+static void generate_backend(const char *rules, const char *folder)
+{
+    output_of(SOLDER("gen", rules, "--backend", "--prefix", "my", "-o", scratch_path(folder)));
+}
+
+TEST(a_changed_rule_changes_neither_the_runtime_nor_the_table)
+{
+    static const char RULE[] = "use ggml extern fits(tensor) -> bool\n"
+                               "rule twice { y = neg(%s(x)) where fits(x) emit k(in x, out y) }\n";
+    generate_backend(scratch_file("one.solder", TEXT(RULE, "neg")), "one");
+    generate_backend(scratch_file("two.solder", TEXT(RULE, "abs")), "two");
+    ck_assert_str_eq(output_of(shell("diff -rq one two | cut -d' ' -f2")), "one/my.c\n");
+    ck_assert_str_eq(output_of(shell("cd one && echo *")),
+                     "my.c my.h my_runtime.c my_runtime.h my_table.c\n");
+    assert_contains(file_text(scratch_path("one/my.h")), "bool my_extern_fits(");
+    const char *runtime = file_text(scratch_path("one/my_runtime.c"));
+    assert_contains(runtime, "solder_guard_overlap(");
+    ck_assert(!strstr(runtime, "solder_plan_assign_memory") && !strstr(runtime, "provider_find"));
+}
+END_TEST
+
+TEST(a_backend_gets_no_generated_kernel)
+{
+    const char *rules =
+        scratch_file("g.solder", "use ggml rule g { y = neg(neg(x)) generate(in x, out y) }");
+    assert_fails(SOLDER("gen", rules, "--backend", "-o", scratch_path("")), 1,
+                 "a rule cannot say 'generate'");
+}
+END_TEST

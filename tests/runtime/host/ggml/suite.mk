@@ -9,5 +9,6 @@ $(BACKEND_RULES).h: $(BACKEND_RULES).c ;
 $(call objects,$(wildcard tests/runtime/host/ggml/*.c)): $(BACKEND_RULES).h
 LINT_NEEDS += $(BACKEND_RULES).h
 
+test-runtime-host-ggml: $(SOLDER)
 $(eval $(call ggml_suite,runtime/host/ggml,$(call objects,$(BACKEND_RULES).c) $(RULE_LIBRARY) \
     $(LIBGRAMMAR) $(LIBSOLDER_GGML) $(LIBSOLDER_JSON) $(LIBSOLDER),$$(JANSSON_LIBS)))
