@@ -55,7 +55,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *input, *output;
     size_t input_size, output_size;
     FILE *session = open_memstream(&input, &input_size);
-    const char *text = arena_text(&arena, (const char *)data, size), *folder = "rules";
+    const char *text = arena_text(&arena, (const char *)data, size), *folder = "tests/fuzz/table";
     if (strncmp(text, "Content", strlen("Content")) == 0)
         fwrite(data, 1, size, session);
     else
