@@ -16,6 +16,7 @@ const Definition FIELDS[] = {
     {"offset", "of a view: bytes from the start of its operand"},
     {"op", "of a step: the op that matched"},
     {"attrs", "of a step: all its attributes at once"},
+    {"node", "of a step, as a scalar: the covered node itself, for a kernel that you emit"},
     {0},
 };
 

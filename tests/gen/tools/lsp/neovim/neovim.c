@@ -12,10 +12,11 @@ TEST(neovim_highlights_a_file_and_edits_it_with_the_server)
     const char *const folders[] = {"CONFIG", "CACHE", "DATA", "STATE"};
     for (size_t i = 0; i < COUNT_OF(folders); i++)
         setenv(TEXT("XDG_%s_HOME", folders[i]), scratch_path("home"), 1);
+    const char *set_up =
+        TEXT("lua vim.opt.runtimepath:append('%s/share/solder/editors/vim')", BUILD_DIR);
     const Outcome outcome = SOLDER_WITH(
         (Setup){.program = "/usr/bin/env"}, "nvim", "--headless", "-n", "-i", "NONE", "--cmd",
-        "lua vim.opt.runtimepath:append('" BUILD_DIR "/share/solder/editors/vim')",
-        scratch_path("né.solder"), "-c", "luafile tests/gen/tools/lsp/neovim/session.lua");
+        set_up, scratch_path("né.solder"), "-c", "luafile tests/gen/tools/lsp/neovim/session.lua");
     ck_assert_msg(outcome.status == 0, "%.1500s", outcome.err);
     ck_assert_str_eq(outcome.out, "done");
 }
