@@ -17,6 +17,9 @@ const Device DEVICES[] = {
      .unbuilt = "this solder was built without Vulkan; run make setup and make",
      .processor = "the Vulkan device",
      .add_kernels = add_vulkan_kernels},
-    {.name = "interpreter", .plugin = CPU_PLUGIN, .add_kernels = add_interpreted_kernels},
+    {.name = "interpreter",
+     .plugin = CPU_PLUGIN,
+     .add_kernels = add_interpreted_kernels,
+     .is_slow = true},
     {0},
 };

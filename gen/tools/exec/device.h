@@ -14,6 +14,7 @@ typedef struct {
     const char *unbuilt;   /* what to say if only that plug-in is missing */
     const char *processor; /* "the GPU"; NULL if Solder's scheduler runs the plan on threads */
     AddKernels *add_kernels;
+    bool is_slow; /* so its large trials wait for --thorough */
 } Device;
 
 /* Ends in a NULL name. The first is the CPU, which is the default. */

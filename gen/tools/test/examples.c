@@ -97,9 +97,14 @@ static bool expects_a_fusion(const Expectation *expectation)
 static void compare_all(Comparison *c)
 {
     const ExampleRun *run = c->run;
-    c->bench =
-        (Bench){run->generated->program, c->rules, &c->kernels, c->ggml, run->effort, run->seed,
-                .tried = {c->arena}};
+    c->bench = (Bench){run->generated->program,
+                       c->rules,
+                       &c->kernels,
+                       c->ggml,
+                       run->effort,
+                       run->seed,
+                       run->device->is_slow && run->effort != EFFORT_THOROUGH,
+                       .tried = {c->arena}};
     for (size_t i = 0; i < run->examples->count; i++) {
         const Example *example = &run->examples->at[i];
         if (run->terminal && c->chosen[i] == c->ggml) {

@@ -10,7 +10,7 @@
 enum { THREADS = 3 };
 
 /* A variation may be this much larger than its test. */
-enum { USUAL_ADDED_BYTES = 1 << 22, THOROUGH_ADDED_BYTES = 1 << 25 };
+enum { SMALL_ADDED_BYTES = 1 << 17, USUAL_ADDED_BYTES = 1 << 22, THOROUGH_ADDED_BYTES = 1 << 25 };
 
 /* No right kernel comes near the time, so it only ends one that hangs. */
 enum { USUAL_WORK = 1 << 23, THOROUGH_WORK = 1 << 26, SECONDS = 20, BYTES_A_SECOND = 1 << 14 };
@@ -131,9 +131,11 @@ static bool plan_graph(const Subject *subject, const TestGraph *graph, Trial *tr
 /* Most variations come to nothing, so each is built in memory of its own. */
 Trial plan_trial(const Subject *subject, const Variation *variation)
 {
-    const int64_t most =
-        total_bytes(subject->example->graph) +
-        (subject->bench->effort == EFFORT_THOROUGH ? THOROUGH_ADDED_BYTES : USUAL_ADDED_BYTES);
+    const Bench *bench = subject->bench;
+    const int64_t most = total_bytes(subject->example->graph) +
+                         (bench->stays_small                 ? SMALL_ADDED_BYTES
+                          : bench->effort == EFFORT_THOROUGH ? THOROUGH_ADDED_BYTES
+                                                             : USUAL_ADDED_BYTES);
     Arena passing = {.exhausted = subject->arena->exhausted};
     const TestGraph *graph = subject_graph(subject, &passing, variation);
     Trial trial = {*variation, .bytes = graph ? total_bytes(graph) : 0};

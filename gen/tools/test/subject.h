@@ -18,6 +18,7 @@ typedef struct {
     const Ggml *ggml;
     Effort effort;
     uint64_t seed;
+    bool stays_small; /* there are no large trials */
     Tried tried;
 } Bench;
 

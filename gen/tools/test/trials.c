@@ -230,11 +230,13 @@ static void derive_trials(TrialBuilder *b, const Variation *written, const solde
     const Variation deep = with_most_axes(b, written);
     if (deep.name)
         try_each(b, vary_layouts(subject, &deep), KEEP_IF_NEW);
-    if (is_first_for(b, plan, "memory", true)) {
-        try_ends_of_memory(b, written);
-        try_large(b, written);
-        try_long_axes(b, &deep);
-    }
+    if (!is_first_for(b, plan, "memory", true))
+        return;
+    try_ends_of_memory(b, written);
+    if (subject->bench->stays_small)
+        return;
+    try_large(b, written);
+    try_long_axes(b, &deep);
 }
 
 TrialList make_trials(const Subject *subject)
