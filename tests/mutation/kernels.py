@@ -27,6 +27,18 @@ __attribute__((constructor)) static void choose(void) { mutant = atoi(getenv("MU
 #define TWICE(n) ((signed char)(ON(n) ? 2 : 1))
 """
 
+# `solder test` takes one file, which stands for a library that is built here.
+LOADER = """#include <dlfcn.h>
+#include <solder/kernel.h>
+solder_cpu_kernel solder_kernels[64];
+__attribute__((constructor)) static void load(void)
+{
+    const solder_cpu_kernel *rows = dlsym(dlopen("%s", RTLD_NOW), "solder_library_kernels");
+    for (int i = 0; rows[i].name; i++)
+        solder_kernels[i] = rows[i];
+}
+"""
+
 # What each does, where it applies, and what is put there. @ stands for the mutant's number.
 MUTATIONS = [
     ("negates the term", r"(?<=[\w)\]] [-+] )(?=[\w(])", "SIGN(@) * "),
@@ -111,36 +123,34 @@ def plant(mutants: list[Mutant]) -> None:
         mutant.path.write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
-def lay_out(solder: str, target: Target, work: Path) -> tuple[list[Path], str]:
-    """Copies the sources. Returns those to mutate, and the text that includes all that are needed."""
+def lay_out(solder: str, target: Target, work: Path) -> list[Path]:
+    """Copies the sources, and returns those to mutate."""
     shutil.rmtree(work, ignore_errors=True)
     if not target.sources:
         subprocess.run([solder, "gen", target.rules, "-o", str(work)], check=True)
-        text = '#define fusion_cpu_kernels solder_kernels\n#include "fusion_kernels.c"\n'
-        return [work / "fusion_kernels.c"], text
+        return [work / "fusion_kernels.c"]
     shutil.copytree(KERNELS, work / KERNELS)
-    return [work / KERNELS / name for name in target.sources], ""
+    return [work / KERNELS / name for name in target.sources]
 
 
-def build(built: Path, target: Target, work: Path, text: str) -> str:
-    """Returns the compiler for `solder test`, which links what it cannot take as one file."""
-    (work / "switch.h").write_text(SWITCH, encoding="utf-8")
+def build(built: Path, target: Target, work: Path) -> str:
+    """Returns the text of the file for --kernels."""
     if not target.sources:
-        (work / "all.c").write_text('#include "switch.h"\n' + text, encoding="utf-8")
-        return "cc"
-    flags = ["-O2", "-fPIC", "-w", f"-I{work}", f"-I{built}", "-Iruntime/include", "-include", str(work / "switch.h")]
-    flags += ["-Dsolder_library_kernels=solder_kernels", *os.environ["GGML_CFLAGS"].split()]
-    sources = [str(path) for path in sorted((work / KERNELS).glob("*.c")) if path.name != "dots.c"]
-    sources += [str(built / "obj/rules/fusion.o"), str(built / "libsolder.a")]
-    library = work.resolve() / "libmutants.so"
-    subprocess.run(["cc", *flags, "-shared", "-Wl,-Bsymbolic", "-o", str(library), *sources], check=True)
-    (work / "all.c").write_text("int nothing;\n", encoding="utf-8")
-    return f"cc -Wl,--no-as-needed,{library}"
+        return SWITCH + '#define fusion_cpu_kernels solder_kernels\n#include "fusion_kernels.c"\n'
+    (work / "switch.h").write_text(SWITCH, encoding="utf-8")
+    library = work.resolve() / "mutants.so"
+    command = ["cc", "-O2", "-w", "-fPIC", "-shared", "-Wl,-Bsymbolic", "-o", str(library)]
+    command += [f"-I{work}", f"-I{built}", "-Iruntime/include", "-include", str(work / "switch.h")]
+    command += os.environ["GGML_CFLAGS"].split()
+    command += [str(path) for path in (work / KERNELS).glob("*.c") if path.name != "dots.c"]
+    command += [str(built / "obj/rules/fusion.o"), str(built / "libsolder.a"), "-lm"]
+    subprocess.run(command, check=True)
+    return LOADER % library
 
 
-def is_killed(command: list[str], compiler: str, number: int) -> bool:
+def is_killed(command: list[str], number: int) -> bool:
     """A hang counts, since `solder test` reports it by itself."""
-    environment = {**os.environ, "MUTANT": str(number), "CC": compiler}
+    environment = {**os.environ, "MUTANT": str(number)}
     run = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
     killed = re.search(r"^FAIL .* agrees with ggml$", run.stdout, re.MULTILINE) is not None
     if run.returncode != 0 and not killed:
@@ -150,16 +160,16 @@ def is_killed(command: list[str], compiler: str, number: int) -> bool:
 
 def try_target(solder: str, target: Target, work: Path, count: int, seed: int) -> list[Mutant | None]:
     """For each mutant: None if it was killed."""
-    paths, text = lay_out(solder, target, work)
+    paths = lay_out(solder, target, work)
     mutants = [mutant for path in paths for mutant in find_mutants(path)]
     mutants = random.Random(seed).sample(mutants, min(count, len(mutants)))
     plant(mutants)
-    compiler = build(Path(solder).parent, target, work, text)
+    (work / "all.c").write_text(build(Path(solder).parent, target, work), encoding="utf-8")
     command = [solder, "test", target.rules, "--kernels", str(work / "all.c")]
     command += ["--filter", target.only] if target.only else []
-    if is_killed(command, compiler, 0):
+    if is_killed(command, 0):
         sys.exit(f"{target.name}: the control fails, with no mutant on")
-    return [None if is_killed(command, compiler, n + 1) else m for n, m in enumerate(mutants)]
+    return [None if is_killed(command, n + 1) else m for n, m in enumerate(mutants)]
 
 
 def main() -> int:

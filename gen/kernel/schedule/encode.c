@@ -108,7 +108,9 @@ static void find_integers(Encoder *e, LoopExpr *integers)
                                   ? loop_load(SOLDER_F32, false, e->floats, like(e->first, i), NULL)
                               : e->count > 1 ? loop_lane(reals, i)
                                              : reals;
-        integers[i] = loop_let("quant", loop_convert(real, SCALAR_OF(LOOP_I32)));
+        /* Converting a NaN or an infinity is undefined. */
+        const LoopExpr fits = below(loop_apply(OPERATOR_ABS, real, NULL), like(real, 256));
+        integers[i] = loop_let("quant", loop_convert(loop_select(fits, real, like(real, 0)), SCALAR_OF(LOOP_I32)));
     }
 }
 

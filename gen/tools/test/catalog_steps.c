@@ -4,7 +4,6 @@
 #include "gen/examples/print.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { MOST_STEPS = 64 };
 
@@ -41,14 +40,6 @@ static void add_ops(Arena *arena, OpList *ops, const OpList *more)
     for (size_t i = 0; i < more->count; i++)
         if (!has_op(ops, more->at[i]))
             APPEND(arena, ops, more->at[i]);
-}
-
-static const Rule *find_rule(const Subject *subject)
-{
-    const Rule *const *rule = subject->bench->program->rules.at;
-    while (strcmp((*rule)->syntax->name.text, subject->rule) != 0)
-        rule++;
-    return *rule;
 }
 
 typedef struct {
@@ -101,7 +92,7 @@ VariationList vary_steps(const Subject *subject, const Variation *base)
     const TestGraph *graph = subject->example->graph;
     StepVariations v = {subject->arena, .base = base};
     for (size_t number = 1; number <= count_steps(graph); number++)
-        vary_step(&v, find_rule(subject), step_at(graph, number), number);
+        vary_step(&v, subject->checked, step_at(graph, number), number);
     return v.list;
 }
 

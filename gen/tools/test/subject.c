@@ -22,6 +22,8 @@ Subject subject_open(Arena *arena, Bench *bench, const Example *example, const c
         arena->exhausted();
     for (size_t i = 0; i < bench->program->rules.count; i++) {
         const Item *syntax = bench->program->rules.at[i]->syntax;
+        if (strcmp(syntax->name.text, rule) == 0)
+            subject.checked = bench->program->rules.at[i];
         if (syntax->span.source != example->syntax->span.source)
             solder_planner_enable(subject.planner, syntax->name.text, false);
     }

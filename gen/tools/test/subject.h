@@ -27,6 +27,7 @@ typedef struct {
     Bench *bench;
     const Example *example;
     const char *rule;
+    const Rule *checked;
     solder_planner *planner; /* has the rules of the test's own file */
 } Subject;
 

@@ -239,12 +239,22 @@ static void derive_trials(TrialBuilder *b, const Variation *written, const solde
     try_long_axes(b, &deep);
 }
 
+static bool is_hand_written(const Rule *rule)
+{
+    for (size_t i = 0; i < rule->variants.count; i++)
+        for (size_t k = 0; k < rule->variants.at[i]->commands.count; k++)
+            if (!rule->variants.at[i]->commands.at[k]->generated)
+                return true;
+    return false;
+}
+
+/* A hand-written kernel may have a path for each of its tests, so each gets every trial. */
 TrialList make_trials(const Subject *subject)
 {
     Tried own = {.arena = subject->arena};
     const Effort effort = subject->bench->effort;
     TrialBuilder b = {subject, subject->arena,
-                      .tried = effort == EFFORT_THOROUGH ? &own : &subject->bench->tried};
+                      .tried = effort == EFFORT_THOROUGH || is_hand_written(subject->checked) ? &own : &subject->bench->tried};
     const Variation written = {0};
     const solder_plan *plan = try_one(&b, &written, KEEP_ALWAYS);
     if (plan && effort != EFFORT_WRITTEN)
