@@ -110,7 +110,8 @@ static void find_integers(Encoder *e, LoopExpr *integers)
                                              : reals;
         /* Converting a NaN or an infinity is undefined. */
         const LoopExpr fits = below(loop_apply(OPERATOR_ABS, real, NULL), like(real, 256));
-        integers[i] = loop_let("quant", loop_convert(loop_select(fits, real, like(real, 0)), SCALAR_OF(LOOP_I32)));
+        integers[i] = loop_let(
+            "quant", loop_convert(loop_select(fits, real, like(real, 0)), SCALAR_OF(LOOP_I32)));
     }
 }
 

@@ -254,7 +254,9 @@ TrialList make_trials(const Subject *subject)
     Tried own = {.arena = subject->arena};
     const Effort effort = subject->bench->effort;
     TrialBuilder b = {subject, subject->arena,
-                      .tried = effort == EFFORT_THOROUGH || is_hand_written(subject->checked) ? &own : &subject->bench->tried};
+                      .tried = effort == EFFORT_THOROUGH || is_hand_written(subject->checked)
+                                   ? &own
+                                   : &subject->bench->tried};
     const Variation written = {0};
     const solder_plan *plan = try_one(&b, &written, KEEP_ALWAYS);
     if (plan && effort != EFFORT_WRITTEN)
