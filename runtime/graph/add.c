@@ -51,9 +51,12 @@ static bool read_op(NewTensor *a)
         return false;
     }
     /* Under the same name, another release may have had other operands or another meaning. */
-    if (op >= SOLDER_OP_FIRST && graph->history &&
-        !solder_history_has_node(graph->history, graph->release, a->info))
-        a->tensor->op = SOLDER_OP_UNKNOWN;
+    if (op >= SOLDER_OP_FIRST &&
+        (!graph->history || solder_history_has_node(graph->history, graph->release, a->info))) {
+        a->op = &graph->dialect->ops[op - SOLDER_OP_FIRST];
+        return true;
+    }
+    a->tensor->op = op == SOLDER_OP_LEAF ? SOLDER_OP_LEAF : SOLDER_OP_UNKNOWN;
     a->op = solder_dialect_op(graph->dialect, a->tensor->op);
     return true;
 }
@@ -255,9 +258,9 @@ static bool store(NewTensor *a)
     Pool *pool = &graph->pool;
     solder_pool_small(pool, (tensor->src_count + info->param_count) * sizeof(int32_t));
     const TensorDetails details = {
-        .name = !info->name       ? ""
-                : graph->sizeless ? info->name
-                                  : solder_pool_text(pool, info->name),
+        .name = !info->name            ? ""
+                : graph->borrows_names ? info->name
+                                       : solder_pool_text(pool, info->name),
         .op_name = keep_op_name(a),
         .type = keep_type(a),
         .host = info->host,

@@ -23,8 +23,8 @@ struct solder_graph {
     const solder_history *history; /* or NULL */
     const char *name;
     uint32_t release;
-    /* Set before the first tensor: shapes are ignored, none is empty, and names are not copied. */
-    bool sizeless;
+    bool sizeless;      /* set before the first tensor: shapes are ignored, and none is empty */
+    bool borrows_names; /* whoever adds a tensor sees to it that its name lasts */
     uint32_t compute_count;
     uint32_t operand_count; /* summed over all tensors */
     VECTOR(solder_tensor) tensors;

@@ -44,24 +44,6 @@ solder_release_standing solder_dialect_check_release(const solder_dialect *diale
     return SOLDER_RELEASE_KNOWN;
 }
 
-static bool lacks(const solder_change *change, uint32_t release, const solder_tensor_info *node)
-{
-    const size_t slot = change->slot;
-    return change->kind == SOLDER_CHANGE_OPERAND &&
-           !solder_releases_include(change->releases, release) && slot < node->src_count &&
-           node->src[slot] != SOLDER_NONE;
-}
-
-bool solder_history_has_node(const solder_history *history, uint32_t release,
-                             const solder_tensor_info *node)
-{
-    const solder_op_history *op = &history->ops[node->op - SOLDER_OP_FIRST];
-    for (uint32_t i = 0; i < op->change_count; i++)
-        if (lacks(&history->changes[op->first_change + i], release, node))
-            return false;
-    return solder_releases_include(op->releases, release);
-}
-
 bool solder_dialect_has_skip_flag(const solder_dialect *dialect, uint32_t release)
 {
     const solder_history *history = solder_dialect_history(dialect);

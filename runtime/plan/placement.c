@@ -34,21 +34,29 @@ static inline size_t storages_of(const Placement *p, solder_id id, solder_id *st
 
 /* ---- Reading the addresses ---- */
 
-/* Lists each storage's users, and the storages that are not leaves in order of first use. */
-static bool list_users(Placement *p, IdVector *births)
+static inline void add_user(Placement *p, solder_id id, solder_id base, IdVector *births)
 {
-    for (solder_id id = 0; id < (solder_id)p->graph->tensors.count; id++) {
-        solder_id storages[SOLDER_MAX_OPERANDS + 1];
-        const bool computes = tensor_of(p, id)->flags & SOLDER_COMPUTES;
-        for (size_t i = computes ? storages_of(p, id, storages) : 0; i-- > 0;) {
-            Storage *storage = &p->storages[storages[i]];
-            if (!storage->users && !is_leaf(p, storages[i]) && !PUSH(p->pool, births, storages[i]))
-                return false;
-            p->users.at[p->users.count] = (User){id, storage->users};
-            storage->users = p->users.count++;
-        }
+    Storage *storage = &p->storages[base];
+    if (!storage->users && !is_leaf(p, base))
+        births->at[births->count++] = base;
+    p->users.at[p->users.count] = (User){id, storage->users};
+    storage->users = p->users.count++;
+}
+
+/* Lists each storage's users, and the storages that are not leaves in order of first use. Both
+ * lists have room. */
+static void list_users(Placement *p, IdVector *births)
+{
+    const solder_tensor *tensors = p->graph->tensors.at;
+    for (solder_id id = 0, count = (solder_id)p->graph->tensors.count; id < count; id++) {
+        const solder_tensor *node = &tensors[id];
+        if (!(node->flags & SOLDER_COMPUTES))
+            continue;
+        for (uint32_t i = node->src_count; i-- > 0;)
+            if (node->reads >> i & 1U)
+                add_user(p, id, tensors[node->src[i]].base, births);
+        add_user(p, id, node->base, births);
     }
-    return true;
 }
 
 static solder_id first_user(const Placement *p, solder_id storage)
@@ -128,8 +136,9 @@ static solder_status lay_down(Layout *layout, solder_id storage)
         return solder_fail_memory(layout->error);
 
     const int64_t end = details->address + details->padded_bytes;
-    solder_segments_cut(&layout->segments, map, end);
     const Segment *bytes = solder_segments_cut(&layout->segments, map, details->address);
+    if (bytes->end != end)
+        solder_segments_cut(&layout->segments, map, end);
     for (; bytes->start < end; bytes = &layout->segments.at[bytes->next]) {
         const solder_status status =
             bytes->owner == SOLDER_NONE ? SOLDER_OK : hand_over(layout, bytes, storage);
@@ -168,10 +177,12 @@ solder_status solder_placement_read(Placement *placement, Pool *pool, const sold
     placement->storages = solder_pool_zeroed(pool, graph->tensors.count, sizeof(Storage));
     if (!placement->storages ||
         !RESERVE(pool, &placement->users, graph->operand_count + graph->compute_count + 1) ||
-        !RESERVE(pool, &births, graph->compute_count) ||
+        !RESERVE(pool, &births, graph->tensors.count) ||
         !PUSH(pool, &placement->users, (User){0}) ||
-        !PUSH(pool, &placement->handovers, (Handover){.start = 0}) ||
-        !list_users(placement, &births) || !open_written_buffers(&layout))
+        !PUSH(pool, &placement->handovers, (Handover){.start = 0}))
+        return solder_fail_memory(error);
+    list_users(placement, &births);
+    if (!open_written_buffers(&layout))
         return solder_fail_memory(error);
 
     /* Leaves hold their data from before the run. */

@@ -11,6 +11,7 @@ typedef struct {
     solder_graph *graph;
     Pool pool;
     Spaces spaces;
+    char (*names)[GGML_MAX_NAME]; /* by id, in the graph's pool; NULL if it has no sizes */
     solder_error *error;
 } Description;
 
@@ -49,7 +50,8 @@ solder_op solder_op_of_node(Describer *describer, const struct ggml_tensor *node
 
 static bool is_view_op(const Describer *describer, solder_op op)
 {
-    return solder_dialect_op(describer->dialect, op)->flags & SOLDER_OP_IS_VIEW;
+    return op >= SOLDER_OP_FIRST &&
+           describer->dialect->ops[op - SOLDER_OP_FIRST].flags & SOLDER_OP_IS_VIEW;
 }
 
 /* Nothing reads it, so it is in the graph for the host's sake, whether flagged or not. */
@@ -95,11 +97,10 @@ static uint32_t node_flags(const Description *d, solder_id id, solder_op op)
 static size_t count_params(const struct ggml_tensor *node)
 {
     enum { PAIRS = GGML_MAX_OP_PARAMS / sizeof(uint64_t) };
-    uint64_t pairs[PAIRS], later = 0;
-    memcpy(pairs, node->op_params, sizeof pairs);
-    for (size_t i = 2; i < PAIRS; i++)
-        later |= pairs[i];
-    return later ? 2 * PAIRS : pairs[1] ? 4 : pairs[0] ? 2 : 0;
+    _Static_assert(PAIRS == 8, "struct ggml_tensor has another number of params");
+    uint64_t p[PAIRS];
+    memcpy(p, node->op_params, sizeof p);
+    return p[2] | p[3] | p[4] | p[5] | p[6] | p[7] ? 2 * PAIRS : p[1] ? 4 : p[0] ? 2 : 0;
 }
 
 static void describe_node(const Description *d, solder_id id, solder_tensor_info *info)
@@ -143,51 +144,72 @@ static solder_status add_or_disown(Description *d, solder_tensor_info *info)
     return solder_graph_add(d->graph, info, NULL) == SOLDER_OK ? SOLDER_OK : status;
 }
 
-static solder_status describe_member(Description *d, solder_id id)
+/* Sets all of `info` that the last tensor may have left otherwise, which is less than all of it. */
+static void describe_as_leaf(Description *d, const IndexedTensor *entry, solder_tensor_info *info)
 {
-    Describer *describer = d->describer;
-    const IndexedTensor *entry = &d->index->entries.at[id];
+    const GgmlAbi *abi = &d->describer->abi;
     struct ggml_tensor *tensor = entry->tensor;
-    const KnownName type = recall_type(describer, tensor->type);
-    int64_t nb[GGML_MAX_DIMS];
-    for (size_t i = 0; i < GGML_MAX_DIMS; i++)
-        nb[i] = (int64_t)tensor->nb[i];
-    solder_tensor_info info = {
-        .size = sizeof info,
-        .type = type.number,
-        .flags = (tensor->flags & describer->abi.input_flag ? SOLDER_INPUT : 0U) |
-                 (tensor->flags & describer->abi.output_flag ? SOLDER_OUTPUT : 0U) |
-                 (entry->base != SOLDER_NONE ? SOLDER_VIEW : 0U),
-        .rank = GGML_MAX_DIMS,
-        .ne = tensor->ne,
-        .nb = nb,
-        .base = entry->base,
-        .offset = solder_offset_in_base(tensor),
-        .name = tensor->name,
-        .host = tensor,
-    };
-    if (info.type == SOLDER_TYPE_UNKNOWN) {
-        info.type_name = type.name;
-        info.block_elements = ggml_blck_size(tensor->type);
-        info.block_bytes = (int64_t)ggml_type_size(tensor->type);
+    const KnownName type = recall_type(d->describer, tensor->type);
+    info->op = SOLDER_OP_LEAF;
+    info->type = type.number;
+    info->flags = (tensor->flags & abi->input_flag ? SOLDER_INPUT : 0U) |
+                  (entry->base != SOLDER_NONE ? SOLDER_VIEW : 0U);
+    info->ne = tensor->ne;
+    info->src_count = info->param_count = 0;
+    info->base = entry->base;
+    info->buffer = 0;
+    info->offset = info->address = info->padded_bytes = 0;
+    info->name = tensor->name;
+    info->host = tensor;
+    if (info->type == SOLDER_TYPE_UNKNOWN) {
+        info->type_name = type.name;
+        info->block_elements = ggml_blck_size(tensor->type);
+        info->block_bytes = (int64_t)ggml_type_size(tensor->type);
     }
-    if (entry->node != NOT_A_NODE && tensor->op != GGML_OP_NONE)
-        describe_node(d, id, &info);
-    if (d->graph->sizeless) {
-        info.flags &= ~(uint32_t)SOLDER_OUTPUT;
-        info.offset = 0;
-    } else if (!tensor->view_src && tensor->data)
-        describe_address(d, tensor, &info);
-    return add_or_disown(d, &info);
 }
 
+static void describe_bytes(Description *d, solder_id id, solder_tensor_info *info, int64_t *nb)
+{
+    const struct ggml_tensor *tensor = d->index->entries.at[id].tensor;
+    for (size_t i = 0; i < GGML_MAX_DIMS; i++)
+        nb[i] = (int64_t)tensor->nb[i];
+    info->name = memcpy(d->names[id], tensor->name, GGML_MAX_NAME);
+    if (tensor->flags & d->describer->abi.output_flag)
+        info->flags |= SOLDER_OUTPUT;
+    if (tensor->view_src)
+        info->offset = solder_offset_in_base(tensor);
+    else if (tensor->data)
+        describe_address(d, tensor, info);
+}
+
+static solder_status describe_members(Description *d)
+{
+    int64_t nb[GGML_MAX_DIMS] = {0};
+    solder_tensor_info info = {.size = sizeof info, .rank = GGML_MAX_DIMS, .nb = nb};
+    solder_status status = SOLDER_OK;
+    for (solder_id id = 0; (uint32_t)id < d->index->entries.count && status == SOLDER_OK; id++) {
+        const IndexedTensor *entry = &d->index->entries.at[id];
+        describe_as_leaf(d, entry, &info);
+        if (entry->node != NOT_A_NODE && entry->tensor->op != GGML_OP_NONE)
+            describe_node(d, id, &info);
+        if (d->names)
+            describe_bytes(d, id, &info, nb);
+        status = add_or_disown(d, &info);
+    }
+    return status;
+}
+
+/* A graph with no sizes does not outlast its tensors, so it can use their names. */
 static bool open_description(Description *d, bool sized)
 {
     solder_graph *graph = d->graph;
+    const uint32_t count = d->index->entries.count;
     graph->sizeless = !sized;
-    return RESERVE(&graph->pool, &graph->tensors, d->index->entries.count) &&
-           RESERVE(&graph->pool, &graph->details, d->index->entries.count) &&
-           (graph->sizeless || solder_spaces_find(&d->spaces, &d->pool, d->index));
+    graph->borrows_names = true;
+    d->names = sized ? solder_pool_alloc(&graph->pool, count, sizeof *d->names) : NULL;
+    return RESERVE(&graph->pool, &graph->tensors, count) &&
+           RESERVE(&graph->pool, &graph->details, count) &&
+           (!sized || (d->names && solder_spaces_find(&d->spaces, &d->pool, d->index)));
 }
 
 solder_status solder_describe(Describer *describer, struct ggml_cgraph *graph,
@@ -197,10 +219,10 @@ solder_status solder_describe(Describer *describer, struct ggml_cgraph *graph,
     const solder_allocator *allocator = describer->options->allocator;
     Description d = {describer, graph, index, .pool = solder_pool(allocator), .error = error};
     d.graph = solder_graph_create(describer->dialect, name, describer->abi.release, allocator);
-    solder_status status =
-        d.graph && open_description(&d, sized) ? SOLDER_OK : solder_fail_memory(error);
-    for (uint32_t id = 0; id < index->entries.count && status == SOLDER_OK; id++)
-        status = describe_member(&d, (solder_id)id);
+    const solder_status status =
+        d.graph && open_description(&d, sized) ? describe_members(&d) : solder_fail_memory(error);
+    if (d.graph)
+        d.graph->borrows_names = false;
     solder_pool_release(&d.pool);
     if (status != SOLDER_OK)
         solder_graph_destroy(d.graph);

@@ -153,3 +153,20 @@ TEST(a_scatter_may_not_keep_what_an_outsider_wrote_since)
                    "wiring");
 }
 END_TEST
+
+TEST(grouped_routing_is_one_command)
+{
+    const solder_plan *plan = plan_with(
+        "topk_groups",
+        "l = input f32[16, 3] b = weight f32[16] p = sigmoid(l) g = reshape(add(p, b), ne = [4, 4, "
+        "3]) "
+        "two = view(argsort(g, order = desc), ne = [2, 4, 3], nb = [4, 16, 64]) "
+        "top = reshape(get_rows(reshape(g, ne = [1, 4, 4, 3]), two), ne = [2, 4, 3]) "
+        "score = reshape(sum_rows(top), ne = [4, 3]) "
+        "best = view(argsort(score, order = desc), ne = [2, 3], nb = [4, 16]) "
+        "m = reshape(set_rows(get_rows(g, best), best, fill(g, value = -inf)), ne = [16, 3]) "
+        "ids = view(argsort(m, order = desc), ne = [2, 3], nb = [4, 64]) "
+        "w = get_rows(reshape(p, ne = [1, 16, 3]), ids)");
+    ck_assert_uint_eq(solder_plan_count(plan), 1);
+}
+END_TEST
