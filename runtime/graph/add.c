@@ -98,6 +98,9 @@ static bool read_shape(NewTensor *a)
         solder_window_forget_size(a->tensor);
         return true;
     }
+    if (info->rank == SOLDER_MAX_RANK && info->nb &&
+        solder_window_measure_packed(a->tensor, a->type, info->ne, info->nb))
+        return true;
     const char *fault = solder_window_measure(a->tensor, a->type, info->ne, info->nb, info->rank);
     return !fault || reject(a, "%s", fault);
 }

@@ -77,32 +77,9 @@ static const char *copy_shape(solder_tensor *tensor, const solder_type_info *typ
     return NULL;
 }
 
-/* Most tensors are packed, not empty and far from the limits, which takes less work to see. */
-static bool measure_packed(solder_tensor *tensor, const solder_type_info *type, const int64_t *ne,
-                           const int64_t *nb)
-{
-    enum { SMALL_BITS = 28 }; /* the product of two such numbers is within the limit */
-    const uint64_t blocks = (uint64_t)(ne[0] / type->block_elements);
-    const uint64_t element = (uint64_t)type->block_bytes, row = element * blocks;
-    const uint64_t plane = row * (uint64_t)ne[1], volume = plane * (uint64_t)ne[2];
-    const uint64_t factors =
-        (uint64_t)(ne[0] | ne[1] | ne[2] | ne[3]) | element | row | plane | volume;
-    if (factors >> SMALL_BITS || volume == 0 || ne[3] == 0 || ne[0] % type->block_elements != 0 ||
-        (uint64_t)nb[0] != element || (uint64_t)nb[1] != row || (uint64_t)nb[2] != plane ||
-        (uint64_t)nb[3] != volume)
-        return false;
-    memcpy(tensor->ne, ne, sizeof tensor->ne);
-    memcpy(tensor->nb, nb, sizeof tensor->nb);
-    tensor->bytes = (int64_t)volume * ne[3];
-    tensor->flags |= SOLDER_CONTIGUOUS | SOLDER_ROWS | SOLDER_DENSE;
-    return true;
-}
-
 const char *solder_window_measure(solder_tensor *tensor, const solder_type_info *type,
                                   const int64_t *ne, const int64_t *nb, size_t rank)
 {
-    if (rank == SOLDER_MAX_RANK && nb && measure_packed(tensor, type, ne, nb))
-        return NULL;
     const char *fault = copy_shape(tensor, type, ne, nb, rank);
     if (fault)
         return fault;

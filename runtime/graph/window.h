@@ -3,11 +3,34 @@
 #define SOLDER_GRAPH_WINDOW_H
 
 #include <solder/tables.h>
+#include <string.h>
 
 /* Fills in a tensor's shape, strides, bytes and layout flags. `nb` may be NULL for contiguous.
  * Returns NULL, or what is wrong with the shape. */
 const char *solder_window_measure(solder_tensor *tensor, const solder_type_info *type,
                                   const int64_t *ne, const int64_t *nb, size_t rank);
+
+/* The same with less work, for the usual tensor: one of four axes that is packed, not empty and far
+ * from the limits. Returns false for any other. */
+static inline bool solder_window_measure_packed(solder_tensor *tensor, const solder_type_info *type,
+                                                const int64_t *ne, const int64_t *nb)
+{
+    enum { SMALL_BITS = 28 }; /* the product of two such numbers is within the limit */
+    const uint64_t blocks = (uint64_t)(ne[0] / type->block_elements);
+    const uint64_t element = (uint64_t)type->block_bytes, row = element * blocks;
+    const uint64_t plane = row * (uint64_t)ne[1], volume = plane * (uint64_t)ne[2];
+    const uint64_t factors =
+        (uint64_t)(ne[0] | ne[1] | ne[2] | ne[3]) | element | row | plane | volume;
+    if (factors >> SMALL_BITS || volume == 0 || ne[3] == 0 || ne[0] % type->block_elements != 0 ||
+        (uint64_t)nb[0] != element || (uint64_t)nb[1] != row || (uint64_t)nb[2] != plane ||
+        (uint64_t)nb[3] != volume)
+        return false;
+    memcpy(tensor->ne, ne, sizeof tensor->ne);
+    memcpy(tensor->nb, nb, sizeof tensor->nb);
+    tensor->bytes = (int64_t)volume * ne[3];
+    tensor->flags |= SOLDER_CONTIGUOUS | SOLDER_ROWS | SOLDER_DENSE;
+    return true;
+}
 
 static inline void solder_window_forget_size(solder_tensor *tensor)
 {

@@ -105,17 +105,25 @@ static SegmentMap *open_buffer(Layout *layout, int32_t buffer)
     return solder_segments_open(pool, &layout->segments, map, SOLDER_NONE) ? map : NULL;
 }
 
-/* In a buffer that nothing writes, as that of the weights, addresses add no order. */
-static bool open_written_buffers(Layout *layout)
+/* Lists the leaves in use and the outputs. In a buffer that nothing writes, as that of the weights,
+ * addresses add no order, so only the others are opened. */
+static bool survey_buffers(Layout *layout, IdVector *leaves, IdVector *outputs)
 {
     const Placement *p = layout->placement;
-    for (solder_id id = 0, opened = SOLDER_NONE; id < (solder_id)p->graph->tensors.count; id++) {
-        const uint32_t flags = tensor_of(p, id)->flags;
-        const int32_t buffer = p->graph->details.at[id].buffer;
-        if (!p->storages[id].users || buffer == opened || !(flags & SOLDER_PLACED) ||
-            (is_leaf(p, id) && !(flags & SOLDER_REWRITTEN)))
+    const solder_tensor *tensors = p->graph->tensors.at;
+    for (solder_id id = 0, count = (solder_id)p->graph->tensors.count, opened = SOLDER_NONE;
+         id < count; id++) {
+        const uint32_t flags = tensors[id].flags;
+        if (flags & SOLDER_OUTPUT && tensors[id].bytes > 0 && !PUSH(p->pool, outputs, id))
+            return false;
+        if (!p->storages[id].users)
             continue;
-        if (!open_buffer(layout, opened = buffer))
+        if (tensors[id].op == SOLDER_OP_LEAF && !PUSH(p->pool, leaves, id))
+            return false;
+        const bool is_written = tensors[id].op != SOLDER_OP_LEAF || flags & SOLDER_REWRITTEN;
+        const int32_t buffer = p->graph->details.at[id].buffer;
+        if (is_written && buffer != opened && flags & SOLDER_PLACED &&
+            !open_buffer(layout, opened = buffer))
             return false;
     }
     return true;
@@ -170,9 +178,8 @@ static solder_status check_output_survives(const Placement *p, solder_id output,
 solder_status solder_placement_read(Placement *placement, Pool *pool, const solder_graph *graph,
                                     solder_error *error)
 {
-    const solder_id count = (solder_id)graph->tensors.count;
     Layout layout = {.placement = placement, .error = error};
-    IdVector births = {0};
+    IdVector births = {0}, leaves = {0}, outputs = {0};
     *placement = (Placement){.pool = pool, .graph = graph};
     placement->storages = solder_pool_zeroed(pool, graph->tensors.count, sizeof(Storage));
     if (!placement->storages ||
@@ -182,21 +189,19 @@ solder_status solder_placement_read(Placement *placement, Pool *pool, const sold
         !PUSH(pool, &placement->handovers, (Handover){.start = 0}))
         return solder_fail_memory(error);
     list_users(placement, &births);
-    if (!open_written_buffers(&layout))
+    if (!survey_buffers(&layout, &leaves, &outputs))
         return solder_fail_memory(error);
 
     /* Leaves hold their data from before the run. */
     solder_status status = SOLDER_OK;
-    for (solder_id id = 0; id < count && status == SOLDER_OK; id++)
-        if (placement->storages[id].users && is_leaf(placement, id))
-            status = lay_down(&layout, id);
+    for (uint32_t i = 0; i < leaves.count && status == SOLDER_OK; i++)
+        status = lay_down(&layout, leaves.at[i]);
     for (uint32_t i = 0; i < births.count && status == SOLDER_OK; i++) {
         placement->has_idle_storage |= !(graph->tensors.at[births.at[i]].flags & SOLDER_COMPUTES);
         status = lay_down(&layout, births.at[i]);
     }
-    for (solder_id id = 0; id < count && status == SOLDER_OK; id++)
-        if (graph->tensors.at[id].flags & SOLDER_OUTPUT && graph->tensors.at[id].bytes > 0)
-            status = check_output_survives(placement, id, error);
+    for (uint32_t i = 0; i < outputs.count && status == SOLDER_OK; i++)
+        status = check_output_survives(placement, outputs.at[i], error);
     solder_pool_free(pool, layout.segments.at);
     solder_pool_free(pool, births.at);
     return status;
@@ -242,23 +247,30 @@ static bool follow(Placement *p, Stretch from, Side side, IdVector *found, int64
     return true;
 }
 
+static inline bool follow_storage(Placement *p, solder_id node, solder_id id, Side side,
+                                  IdVector *found, int64_t *allowance)
+{
+    const Storage *storage = &p->storages[id];
+    if (storage->fused_away || !storage->handovers[side] ||
+        (side == BEFORE && !begins(p, node, id)))
+        return true;
+    for (Stretch next = {id, 0, INT64_MAX};; next = p->pending.at[--p->pending.count]) {
+        if (!follow(p, next, side, found, allowance))
+            return false;
+        if (p->pending.count == 0)
+            return true;
+    }
+}
+
 bool solder_placement_neighbors(Placement *placement, solder_id node, Side side, IdVector *found,
                                 int64_t *allowance)
 {
     solder_id storages[SOLDER_MAX_OPERANDS + 1];
     storages[0] = tensor_of(placement, node)->base;
     const bool only_its_own = side == BEFORE && !placement->has_idle_storage;
-    for (size_t i = only_its_own ? 1 : storages_of(placement, node, storages); i-- > 0;) {
-        const Storage *storage = &placement->storages[storages[i]];
-        if (storage->fused_away || !storage->handovers[side] ||
-            (side == BEFORE && !begins(placement, node, storages[i])))
-            continue;
-        if (!PUSH(placement->pool, &placement->pending, (Stretch){storages[i], 0, INT64_MAX}))
-            return false;
-    }
-    while (placement->pending.count > 0)
-        if (!follow(placement, placement->pending.at[--placement->pending.count], side, found,
-                    allowance))
+    const size_t count = only_its_own ? 1 : storages_of(placement, node, storages);
+    for (size_t i = 0; i < count; i++)
+        if (!follow_storage(placement, node, storages[i], side, found, allowance))
             return false;
     return true;
 }

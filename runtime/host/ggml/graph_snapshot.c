@@ -31,11 +31,15 @@ static bool find_region(GraphSnapshot *snapshot, Pool *pool, solder_id id)
 {
     TensorSnapshot *saved = &snapshot->tensors[id];
     ggml_backend_buffer_t buffer = saved->copy.buffer;
-    for (saved->region = 0; saved->region < snapshot->regions.count; saved->region++)
-        if (snapshot->tensors[snapshot->regions.at[saved->region].witness].copy.buffer == buffer)
-            return true;
+    uint32_t region = 0;
+    while (region < snapshot->regions.count && snapshot->regions.at[region].candidate != buffer)
+        region++;
+    saved->region = region;
+    if (region < snapshot->regions.count)
+        return true;
     return PUSH(pool, &snapshot->regions,
                 (BufferSnapshot){.witness = id,
+                                 .candidate = buffer,
                                  .type = type_of_buffer(buffer),
                                  .is_host = !buffer || ggml_backend_buffer_is_host(buffer),
                                  .start = UINTPTR_MAX});
@@ -53,12 +57,13 @@ static bool save_tensor(GraphSnapshot *snapshot, Pool *pool, solder_id id, const
     const IndexedTensor *entry = &snapshot->index.entries.at[id];
     TensorSnapshot *saved = &snapshot->tensors[id];
     saved->tensor = entry->tensor;
-    saved->offset = solder_offset_in_base(entry->tensor);
     memcpy(&saved->copy, entry->tensor, PLANNED_BYTES);
     if (entry->node != NOT_A_NODE)
         snapshot->nodes[entry->node] = entry->tensor;
-    if (entry->base != SOLDER_NONE)
+    if (entry->base != SOLDER_NONE) {
+        saved->offset = solder_offset_in_base(entry->tensor);
         return true;
+    }
     if (!find_region(snapshot, pool, id))
         return false;
     widen_region(&snapshot->regions.at[saved->region], entry->tensor,

@@ -22,9 +22,9 @@ typedef struct {
     solder_id witness; /* a tensor in it */
     ggml_backend_buffer_type_t type;
     bool is_host;
-    uintptr_t start, end; /* of the bytes of its tensors */
-    ggml_backend_buffer_t candidate;
-    uintptr_t shift; /* from each former address to the candidate's */
+    uintptr_t start, end;            /* of the bytes of its tensors */
+    ggml_backend_buffer_t candidate; /* itself, until a graph is compared */
+    uintptr_t shift;                 /* from each former address to the candidate's */
 } BufferSnapshot;
 
 /* A node whose readers in other slices bear on the plan. */
