@@ -39,6 +39,15 @@ TEST(both_arms_of_a_branch_read_a_tensor_by_its_strides)
 }
 END_TEST
 
+TEST(encodings_gathered_blocks_and_strided_products_run_unfused)
+{
+    use_lavapipe();
+    expect_agreement(SOLDER("test", "tests/vulkan/command/unfused.solder", "-v", "--written-only",
+                            "--device", "vulkan"),
+                     1);
+}
+END_TEST
+
 TEST(a_graph_runs_fused_and_unfused)
 {
     use_lavapipe();
