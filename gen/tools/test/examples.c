@@ -103,7 +103,7 @@ static void compare_all(Comparison *c)
                        c->ggml,
                        run->effort,
                        run->seed,
-                       run->device->is_slow && run->effort != EFFORT_THOROUGH,
+                       run->device,
                        .tried = {c->arena}};
     for (size_t i = 0; i < run->examples->count; i++) {
         const Example *example = &run->examples->at[i];

@@ -12,8 +12,15 @@ enum { THREADS = 3 };
 /* A variation may be this much larger than its test. */
 enum { SMALL_ADDED_BYTES = 1 << 17, USUAL_ADDED_BYTES = 1 << 22, THOROUGH_ADDED_BYTES = 1 << 25 };
 
-/* No right kernel comes near the time, so it only ends one that hangs. */
-enum { USUAL_WORK = 1 << 23, THOROUGH_WORK = 1 << 26, SECONDS = 20, BYTES_A_SECOND = 1 << 14 };
+enum { USUAL_WORK = 1 << 23, THOROUGH_WORK = 1 << 26 };
+
+/* These only end a kernel that hangs. Any other device may compile while it runs. */
+enum { CPU_SECONDS = 3, OTHER_SECONDS = 60, BYTES_A_SECOND = 1 << 14 };
+
+bool bench_stays_small(const Bench *bench)
+{
+    return bench->device->is_slow && bench->effort != EFFORT_THOROUGH;
+}
 
 Subject subject_open(Arena *arena, Bench *bench, const Example *example, const char *rule)
 {
@@ -135,7 +142,7 @@ Trial plan_trial(const Subject *subject, const Variation *variation)
 {
     const Bench *bench = subject->bench;
     const int64_t most = total_bytes(subject->example->graph) +
-                         (bench->stays_small                 ? SMALL_ADDED_BYTES
+                         (bench_stays_small(bench)           ? SMALL_ADDED_BYTES
                           : bench->effort == EFFORT_THOROUGH ? THOROUGH_ADDED_BYTES
                                                              : USUAL_ADDED_BYTES);
     Arena passing = {.exhausted = subject->arena->exhausted};
@@ -175,7 +182,8 @@ const ExecReport *run_trials(const Subject *subject, const Trial *trials, size_t
             .most_work = !variation->name                            ? 0
                          : subject->bench->effort == EFFORT_THOROUGH ? THOROUGH_WORK
                                                                      : USUAL_WORK,
-            .most_seconds = SECONDS + trials[i].bytes / BYTES_A_SECOND,
+            .most_seconds = (subject->bench->device == CPU_DEVICE ? CPU_SECONDS : OTHER_SECONDS) +
+                            trials[i].bytes / BYTES_A_SECOND,
         };
     }
     exec_launch(kernels->module, requests, reports, count, NULL);

@@ -18,7 +18,7 @@ typedef struct {
     const Ggml *ggml;
     Effort effort;
     uint64_t seed;
-    bool stays_small; /* there are no large trials */
+    const Device *device;
     Tried tried;
 } Bench;
 
@@ -43,6 +43,9 @@ typedef struct {
     const int32_t *leaf_ids; /* the storages of the test's leaves */
 } Trial;
 typedef LIST(Trial) TrialList;
+
+/* Whether there are no large trials. */
+bool bench_stays_small(const Bench *bench);
 
 /* The variation's graph, in `arena`; or NULL if it has none. */
 const TestGraph *subject_graph(const Subject *subject, Arena *arena, const Variation *variation);

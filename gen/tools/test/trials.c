@@ -51,6 +51,15 @@ static bool is_first_for(const TrialBuilder *b, const solder_plan *plan, const c
     return note_purpose(b->tried, plan, b->subject->rule, purpose, by_op);
 }
 
+static bool is_hand_written(const Rule *rule)
+{
+    for (size_t i = 0; i < rule->variants.count; i++)
+        for (size_t k = 0; k < rule->variants.at[i]->commands.count; k++)
+            if (!rule->variants.at[i]->commands.at[k]->generated)
+                return true;
+    return false;
+}
+
 /* ---- Data and attributes ---- */
 
 /* They share the plan of the last trial. */
@@ -152,22 +161,36 @@ static void try_ends_of_memory(TrialBuilder *b, const Variation *base)
 
 /* ---- Sizes ---- */
 
-static void try_large(TrialBuilder *b, const Variation *base)
+/* The sizes grow in turn, for as long as the rule fires. */
+static Variation grown(const TrialBuilder *b, Variation large, SizeList sizes, int64_t most_bytes)
 {
-    const SizeList sizes = sizes_of_leaves(b->subject, base);
-    Variation large = vary(b->arena, base, "larger sizes");
+    int64_t bytes = bytes_if_fires(b, &large);
     for (bool grew = true; grew;) {
         grew = false;
         for (size_t i = 0; i < sizes.count; i++) {
             Variation larger = large;
             set_varied_size(&larger, sizes.at[i], GROWTH * varied_size(&large, sizes.at[i]));
-            const int64_t bytes = bytes_if_fires(b, &larger);
-            if (bytes > bytes_if_fires(b, &large) && bytes <= LARGE_BYTES) {
+            const int64_t more = bytes_if_fires(b, &larger);
+            if (more > bytes && more <= most_bytes) {
                 large = larger;
+                bytes = more;
                 grew = true;
             }
         }
     }
+    return large;
+}
+
+/* A kernel may split along one axis only, so each size also grows alone. */
+static void try_large(TrialBuilder *b, const Variation *base)
+{
+    const SizeList sizes = sizes_of_leaves(b->subject, base);
+    for (size_t i = 0; i < sizes.count && is_hand_written(b->subject->checked); i++) {
+        const Variation one = grown(b, vary(b->arena, base, "much more for %" PRId64, sizes.at[i]),
+                                    (SizeList){&sizes.at[i], 1}, LARGE_BYTES / 2);
+        try_one(b, &one, KEEP_ALWAYS);
+    }
+    Variation large = grown(b, vary(b->arena, base, "larger sizes"), sizes, LARGE_BYTES);
     const solder_plan *plan = try_one(b, &large, KEEP_ALWAYS);
     if (!plan)
         return;
@@ -233,19 +256,10 @@ static void derive_trials(TrialBuilder *b, const Variation *written, const solde
     if (!is_first_for(b, plan, "memory", true))
         return;
     try_ends_of_memory(b, written);
-    if (subject->bench->stays_small)
+    if (bench_stays_small(subject->bench))
         return;
     try_large(b, written);
     try_long_axes(b, &deep);
-}
-
-static bool is_hand_written(const Rule *rule)
-{
-    for (size_t i = 0; i < rule->variants.count; i++)
-        for (size_t k = 0; k < rule->variants.at[i]->commands.count; k++)
-            if (!rule->variants.at[i]->commands.at[k]->generated)
-                return true;
-    return false;
 }
 
 /* A hand-written kernel may have a path for each of its tests, so each gets every trial. */
