@@ -255,9 +255,9 @@ static int32_t build_changed(Builder *b, const Pattern *call, TestTensor *node, 
     if (change.left_out > 0 && change.left_out <= node->src.count)
         node->src.at[change.left_out - 1] = NO_TENSOR;
     node->attributes = change.attributes;
-    const int32_t id =
-        change.dropped ? node->src.at[0] : finish_node(b, node, &settings, change.in_place);
-    APPEND(arena, &b->graph->steps, change.dropped ? NO_TENSOR : id);
+    const bool dropped = change.dropped && node->src.count > 0;
+    const int32_t id = dropped ? node->src.at[0] : finish_node(b, node, &settings, change.in_place);
+    APPEND(arena, &b->graph->steps, dropped ? NO_TENSOR : id);
     return id >= 0 && change.followed_by ? follow_with(b, call, id, change.followed_by) : id;
 }
 

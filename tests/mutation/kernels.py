@@ -48,7 +48,11 @@ MUTATIONS = [
     ("takes another axis", r"(?:(?<=ne\[)|(?<=nb\[)|(?<=shape\[))(?=\d\])", "ON(@) ^ "),
     ("skips the branch", r"(?<=\bif \()", "ON(@) ? 0 : "),
     ("forces the branch", r"(?<=\bif \()", "ON(@) ? 1 : "),
-    ("drops the statement", r"^ +(?=[a-z_][\w.>\[\]()-]*(\(| [-+*/]?= ))", "ON(@) ? (void)0 : (void)("),
+    (
+        "drops the statement",
+        r"^ +(?=[a-z_][\w.>\[\]()-]*(\(| [-+*/]?= ))",
+        "ON(@) ? (void)0 : (void)(",
+    ),
 ]
 
 
@@ -64,8 +68,8 @@ class Target:
 
 TARGETS = [
     Target("conv", "rules/recurrent.solder", ("conv.c", "states.c"), "convolution"),
-    Target("scan", "rules/recurrent.solder", ("scan.c", "piece.c"), "scan"),
-    Target("delta", "rules/recurrent.solder", ("delta_net.c", "loops_wide.h")),
+    Target("scan", "rules/recurrent.solder", ("scan.c",), "scan"),
+    Target("delta", "rules/recurrent.solder", ("delta_net.c", "piece.c", "loops_wide.h")),
     Target("route", "rules/experts.solder", ("route.c",)),
     Target("wide", "rules/norms.solder", ("norms.c",)),
     Target("norms", "rules/norms.solder"),
@@ -153,12 +157,15 @@ def is_killed(command: list[str], number: int) -> bool:
     environment = {**os.environ, "MUTANT": str(number)}
     run = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
     killed = re.search(r"^FAIL .* agrees with ggml$", run.stdout, re.MULTILINE) is not None
+    killed |= "crashed" in run.stderr  # in `split`, while a trial was planned
     if run.returncode != 0 and not killed:
         sys.exit(f"mutant {number} was not tried:\n{run.stdout}{run.stderr}")
     return killed
 
 
-def try_target(solder: str, target: Target, work: Path, count: int, seed: int) -> list[Mutant | None]:
+def try_target(
+    solder: str, target: Target, work: Path, count: int, seed: int
+) -> list[Mutant | None]:
     """For each mutant: None if it was killed."""
     paths = lay_out(solder, target, work)
     mutants = [mutant for path in paths for mutant in find_mutants(path)]
@@ -190,7 +197,10 @@ def main() -> int:
             else:
                 survived += 1
                 print(f"{survivor.path}:{survivor.line + 1}: {survivor.key()}", flush=True)
-        print(f"after {target.name}: {killed} killed, {survived} survived, {equivalent} change no result", flush=True)
+        print(
+            f"after {target.name}: {killed} killed, {survived} survived, {equivalent} equivalent",
+            flush=True,
+        )
     return 0 if killed >= LEAST_SHARE * (killed + survived) > 0 else 1
 
 

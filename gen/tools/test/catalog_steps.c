@@ -72,7 +72,7 @@ static void vary_step(StepVariations *v, const Rule *rule, const TestTensor *nod
         if (others.at[i] != node->op)
             add_change(v, number, (StepChange){.op = others.at[i]},
                        arena_format(arena, "%s for %s", others.at[i]->name.text, name));
-    if (has_op(&optional, node->op) && node->src.count > 0)
+    if (has_op(&optional, node->op))
         add_change(v, number, (StepChange){.dropped = true}, arena_format(arena, "no %s", name));
     for (size_t i = 0; i < node->src.count; i++)
         if (node->op->operands.at[i].optional && node->src.at[i] != NO_TENSOR)

@@ -104,7 +104,7 @@ static void compare_all(Comparison *c)
                        run->effort,
                        run->seed,
                        run->device,
-                       .tried = {c->arena}};
+                       .tried = {.arena = c->arena}};
     for (size_t i = 0; i < run->examples->count; i++) {
         const Example *example = &run->examples->at[i];
         if (run->terminal && c->chosen[i] == c->ggml) {
@@ -222,9 +222,14 @@ static bool compare_on_each(Comparison *c, const GgmlList *ggmls)
         if ((i > 0 && !is_chosen(c, c->ggml)) ||
             call_in_child(c->arena, compare_on_one_ggml, c, c->words))
             continue;
-        if (c->words->count == known)
-            report_error(c->diagnostics, NOWHERE, "the comparison with %s crashed",
-                         describe_ggml(c->arena, c->ggml));
+        if (c->words->count > known)
+            return false;
+        report_error(c->diagnostics, NOWHERE, "the comparison with %s crashed",
+                     describe_ggml(c->arena, c->ggml));
+        if (c->run->kernel_file)
+            report_note(c->diagnostics, NOWHERE,
+                        "that was while a trial was planned, so look at `split` in %s",
+                        c->run->kernel_file);
         return false;
     }
     return true;
