@@ -28,12 +28,14 @@ solder_status solder_units_create(Units *units, Pool *pool, const solder_graph *
 void solder_units_contract(Units *units, const solder_id *members, size_t count, int32_t group,
                            int64_t label)
 {
-    solder_id next = SOLDER_NONE;
-    for (size_t i = count; i-- > 0; next = members[i]) {
+    Node *previous = &units->nodes[members[0]];
+    for (size_t i = 0; i < count; i++) {
         Node *node = &units->nodes[members[i]];
+        previous->next_member = members[i];
         node->unit = members[0];
-        node->next_member = next;
+        node->next_member = SOLDER_NONE;
         node->group = group;
+        previous = node;
     }
     units->nodes[members[0]].label = label;
 }
