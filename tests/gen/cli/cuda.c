@@ -21,9 +21,10 @@ TEST(a_generate_rule_becomes_a_kernel_that_loads_each_input_once)
     const char *text = generate_for_cuda(GENERATED_NORM, "my_kernels.cu");
     assert_contains(text, "solder_load_vector<SOLDER_F16>(in.w, ");
     assert_contains(text, "{\"scaled\", launch_scaled, NULL}");
-    ck_assert_uint_eq(occurrences(text, "__global__"), 3);
-    ck_assert_uint_eq(occurrences(text, "solder_load_vector<SOLDER_F32>(in.x, "), 2); /* pieces */
-    ck_assert_uint_eq(occurrences(text, "__syncthreads()"), 3);
+    ck_assert_uint_eq(occurrences(text, "__global__"), 5);
+    /* The pieces of `vectors`, `plain4` and `plain16`. */
+    ck_assert_uint_eq(occurrences(text, "solder_load_vector<SOLDER_F32>(in.x, "), 2 + 1 + 4);
+    ck_assert_uint_eq(occurrences(text, "__syncthreads()"), 5);
 }
 END_TEST
 
