@@ -100,8 +100,17 @@ static const char *spell_reshapes(const Draft *draft, const char *operand)
     return TEXT(draft, "%s*(%s)", views, operand);
 }
 
-/* An operand that is another step. */
-static const char *spell_edge(const Draft *draft, size_t step, size_t operand)
+/* A generated kernel follows a view by itself. One that is emitted must be told where the view
+ * lies, so each view on a link gets a name. `depth` counts from the user down. */
+static const char *name_view(const Draft *draft, size_t step, size_t operand, size_t depth)
+{
+    return TEXT(draft, "%s_%s_view%s", draft->steps[step],
+                draft_op(draft, step)->operands.at[operand].name.text,
+                depth ? TEXT(draft, "_%zu", depth + 1) : "");
+}
+
+/* An operand that is another step. Appends the steps of any named views to `views`. */
+static const char *spell_edge(const Draft *draft, size_t step, size_t operand, const char **views)
 {
     const Link link = draft->wiring->links[step][operand];
     bool is_viewed = false, repeats = false;
@@ -112,9 +121,14 @@ static const char *spell_edge(const Draft *draft, size_t step, size_t operand)
         repeats |= !solder_same_shape(&tensors[id], &tensors[place->nodes[step]]);
     }
     const char *text = draft->steps[link.index];
-    for (size_t i = link.view_count; i-- > 0;)
+    for (size_t i = link.view_count; i-- > 0;) {
         text = TEXT(draft, "%s(%s)",
                     draft->table->ops.at[link.views[i] - SOLDER_OP_FIRST].name.text, text);
+        if (draft->motif.generates)
+            continue;
+        *views = TEXT(draft, "%s%s = %s\n", *views, name_view(draft, step, operand, i), text);
+        text = name_view(draft, step, operand, i);
+    }
     if (is_viewed && link.view_count == 0)
         text = spell_reshapes(draft, text);
     return repeats && operand_may_repeat(draft_op(draft, step), operand)
@@ -124,11 +138,12 @@ static const char *spell_edge(const Draft *draft, size_t step, size_t operand)
 
 static const char *spell_step(const Draft *draft, size_t step)
 {
-    const char *viewed[MOTIF_OPERANDS] = {0};
+    const char *viewed[MOTIF_OPERANDS] = {0}, *views = "";
     for (size_t i = 0; i < MOTIF_OPERANDS; i++)
         if (draft->wiring->links[step][i].kind == LINK_STEP)
-            viewed[i] = spell_edge(draft, step, i);
-    return TEXT(draft, "%s = %s)\n", draft->steps[step], draft_call(draft, step, viewed, false));
+            viewed[i] = spell_edge(draft, step, i, &views);
+    return TEXT(draft, "%s%s = %s)\n", views, draft->steps[step],
+                draft_call(draft, step, viewed, false));
 }
 
 /* A value that passes between steps is f32 unless the rule says otherwise. */
@@ -284,6 +299,19 @@ static bool needs_passing(const Draft *draft, size_t step, const Attribute *attr
     return !attribute->has_default;
 }
 
+static const char *spell_view_scalars(const Draft *draft, size_t step)
+{
+    static const char *const FIELDS[] = {"offset", "ne", "nb"};
+    const char *list = "";
+    for (size_t i = 0; i < MOTIF_OPERANDS; i++)
+        for (size_t depth = draft->wiring->links[step][i].view_count; depth-- > 0;) {
+            const char *view = name_view(draft, step, i, depth);
+            for (size_t k = 0; k < sizeof FIELDS / sizeof *FIELDS; k++)
+                list = TEXT(draft, "%s, %s_%s = %s.%s", list, view, FIELDS[k], view, FIELDS[k]);
+        }
+    return list;
+}
+
 static const char *spell_scalars(const Draft *draft)
 {
     Names names = {.arena = draft->arena};
@@ -291,6 +319,7 @@ static const char *spell_scalars(const Draft *draft)
     for (size_t step = 0; step < draft->wiring->step_count; step++) {
         const Op *op = draft_op(draft, step);
         const bool at_once = op->attributes.count > FEW_ATTRIBUTES;
+        list = TEXT(draft, "%s%s", list, spell_view_scalars(draft, step));
         for (size_t i = 0; i < op->attributes.count; i++) {
             const bool whole = at_once && !op->attributes.at[i].is_explicit;
             if (whole && i > 0)

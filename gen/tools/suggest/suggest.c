@@ -60,14 +60,22 @@ static const char *spell_yield(Arena *arena, const Yield *yield)
         plural((size_t)yield->commands), spell_bytes(arena, yield->bytes));
 }
 
-/* Says which groups of the rules in force it takes over, if any. */
+static const Group *group_of(const Sample *sample, solder_id node)
+{
+    return &sample->groups[sample->nodes[node].group];
+}
+
+/* Says which groups of the rules in force it takes over, if it takes them whole. */
 static const char *spell_parts(Arena *arena, const Place *place)
 {
     const char *parts = NULL;
     bool any_fused = false;
     for (size_t i = 0; i < place->wiring.step_count; i++) {
         const Sample *sample = place->sample;
-        const Group *old = &sample->groups[sample->nodes[place->nodes[i]].group];
+        const Group *old = group_of(sample, place->nodes[i]);
+        for (size_t k = 0; k < old->nodes.count; k++)
+            if (find_node(place_nodes(place), old->nodes.at[k]) < 0)
+                return "";
         any_fused |= old->rule != NULL;
         if (old->nodes.at[0] == place->nodes[i])
             parts = joined(arena, parts, " + ",
@@ -147,60 +155,78 @@ const char *suggest_rules(Diagnostics *diagnostics, const RulesInForce *in_force
 
 /* ---- One rule, for nodes of the user's choice ---- */
 
-static bool choose_motif(const Trial *trial, NodeSet chosen, Motif *motif)
+/* The chosen nodes, in the graph's order; with `whole`, also the rest of their groups. */
+static NodeSet widen(Arena *arena, const Sample *sample, NodeSet chosen, bool whole)
+{
+    LIST(solder_id) nodes = {0};
+    for (solder_id id = 0; (size_t)id < solder_graph_count(sample->graph); id++) {
+        bool taken = find_node(chosen, id) >= 0;
+        for (size_t i = 0; i < chosen.count && whole; i++)
+            taken |= find_node(group_of(sample, chosen.at[i])->nodes, id) >= 0;
+        if (taken)
+            APPEND(arena, &nodes, id);
+    }
+    return (NodeSet){nodes.at, nodes.count};
+}
+
+/* Sets `motif` and `rule`, and returns NULL; or returns why no rule can be drafted. */
+static const char *draft_nodes(const Trial *trial, NodeSet nodes, Motif *motif, const char **rule)
 {
     Arena *arena = trial->diagnostics->arena;
     const Sample *sample = trial->samples->at[0];
     Place *place = NEW(arena, Place);
+    const char *obstacle = describe_place(sample, nodes, place);
+    if (obstacle)
+        return obstacle;
     *motif = (Motif){place, .count = 1};
-    LIST(const Group *) groups = {0};
-    for (size_t i = 0; i < chosen.count; i++) {
-        const Group *group = &sample->groups[sample->nodes[chosen.at[i]].group];
-        size_t earlier = 0;
-        while (earlier < groups.count && groups.at[earlier] != group)
-            earlier++;
-        if (earlier == groups.count)
-            APPEND(arena, &groups, group);
-        const int64_t priority = priority_over(trial, group->rule);
+    for (size_t i = 0; i < nodes.count; i++) {
+        const int64_t priority = priority_over(trial, group_of(sample, nodes.at[i])->rule);
         motif->priority = priority > motif->priority ? priority : motif->priority;
     }
-    const char *obstacle =
-        describe_place(sample, merge_groups(arena, groups.at, groups.count), place);
-    if (obstacle)
-        report_error(trial->diagnostics, NOWHERE, "cannot draft a rule for these nodes: %s",
-                     obstacle);
-    return !obstacle;
-}
-
-/* Returns the rule, after settling whether it generates its kernel; or NULL. */
-static const char *draft_chosen(const Trial *trial, Motif *motif)
-{
-    Arena *arena = trial->diagnostics->arena;
-    Diagnostics faults = {.arena = arena};
-    for (int generates = !motif->places->wiring.many_tokens; generates >= 0; generates--) {
+    for (int generates = !place->wiring.many_tokens; generates >= 0; generates--) {
         Names names = taken_names(arena, trial);
+        Diagnostics faults = {.arena = arena};
         motif->generates = generates;
         const Draft draft = draft_new(arena, *motif, &names);
-        faults = (Diagnostics){.arena = arena};
-        if (generate_items(&faults, trial, draft_rule(&draft)))
-            return draft_rule(&draft);
+        *rule = draft_rule(&draft);
+        if (generate_items(&faults, trial, *rule))
+            return NULL;
+        obstacle = faults.all.at[0].message;
     }
-    report_error(trial->diagnostics, NOWHERE, "cannot draft a rule for these nodes: %s",
-                 faults.all.at[0].message);
-    return NULL;
+    return obstacle;
+}
+
+static bool try_alone(Trial *trial, Motif motif, const char *rule)
+{
+    const solder_rules *compiled = trial_compile(trial, rule);
+    if (!compiled)
+        return false;
+    APPEND(trial->diagnostics->arena, &trial->suggestions,
+           (Suggestion){motif, .rule = compiled->rules[0]});
+    const int64_t left = trial_measure(trial);
+    /* It may break up groups, and this counts that too. */
+    trial->suggestions.at[0].yield.commands = (int64_t)trial->samples->at[0]->commands - left;
+    return left >= 0;
 }
 
 const char *suggest_rule_for(Diagnostics *diagnostics, const RulesInForce *in_force,
                              const SampleList *samples, NodeSet nodes)
 {
+    Arena *arena = diagnostics->arena;
     Trial trial = {diagnostics, in_force, .samples = samples};
     Motif motif;
-    const char *rule = choose_motif(&trial, nodes, &motif) ? draft_chosen(&trial, &motif) : NULL;
-    const solder_rules *compiled = rule ? trial_compile(&trial, rule) : NULL;
-    if (compiled)
-        APPEND(diagnostics->arena, &trial.suggestions,
-               (Suggestion){motif, .rule = compiled->rules[0]});
-    const char *text = compiled && trial_measure(&trial) >= 0 ? spell_file(&trial, "") : NULL;
+    const char *rule, *heading = "";
+    const char *obstacle =
+        draft_nodes(&trial, widen(arena, samples->at[0], nodes, true), &motif, &rule);
+    if (obstacle) { /* as when only context steps hold a group together */
+        heading = "// No rule could be drafted for the whole commands, so this has only the nodes "
+                  "named.\n";
+        obstacle = draft_nodes(&trial, widen(arena, samples->at[0], nodes, false), &motif, &rule);
+    }
+    if (obstacle)
+        report_error(diagnostics, NOWHERE, "cannot draft a rule for these nodes: %s", obstacle);
+    const char *text =
+        !obstacle && try_alone(&trial, motif, rule) ? spell_file(&trial, heading) : NULL;
     trial_close(&trial);
     return text;
 }

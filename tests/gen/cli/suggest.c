@@ -115,6 +115,27 @@ TEST(a_rule_starts_from_the_commands_of_chosen_nodes)
 }
 END_TEST
 
+/* Only context steps connect the rope of q with the stores of k and v in its group. */
+TEST(the_chosen_nodes_stand_alone_if_their_commands_make_no_rule)
+{
+    const char *rule = output_of(
+        SOLDER("suggest", "tests/graphs/qwen3.5-0.8b.decode.json", "--nodes", "283,256,283"));
+    assert_contains(rule, "so this has only the nodes named");
+    assert_contains(rule, "rule rope_flash_attn_ext ");
+    ck_assert_ptr_null(strstr(rule, "It joins"));
+}
+END_TEST
+
+TEST(an_emitted_kernel_is_told_where_the_views_between_its_steps_lie)
+{
+    const char *graph = "tests/graphs/mamba2-130m.decode.json";
+    const char *rule = output_of(SOLDER("suggest", graph, "--no-rules", "--nodes", "36,45"));
+    assert_contains(rule, "/// Fires 24 times");
+    assert_contains(rule, "y_x_view_offset = y_x_view.offset");
+    assert_contains(output_of(SOLDER("check", scratch_file("new.solder", rule))), "nothing found");
+}
+END_TEST
+
 TEST(what_happens_once_is_no_rule_and_the_file_is_still_valid)
 {
     const char *rules = output_of(SOLDER("suggest", PLAIN, "--no-rules"));
