@@ -52,6 +52,19 @@ static bool missing_brace(const Parser *p, const Token *first)
     return false;
 }
 
+/* The next statement starts where the list on the line before could have ended. */
+static bool missing_parenthesis(const Parser *p, const Automaton *automaton, const Token *first)
+{
+    const Token *next = p->token, *open = token_open_bracket(first, next);
+    if (!open || open->kind != TOKEN_LPAREN || automaton_move(automaton, TOKEN_RPAREN) == NO_MOVE ||
+        next->kind == TOKEN_END || !token_starts_line(next) || indent_at(next) > indent_at(open))
+        return false;
+    const Span end = {next->span.source, next[-1].span.end, next[-1].span.end};
+    report_error(p->diagnostics, end, "a ')' is missing at the end of this line");
+    report_note(p->diagnostics, open->span, "this '(' is still open");
+    return true;
+}
+
 static bool is_in_condition(const Token *first, const Token *token)
 {
     while (token > first && token->kind != TOKEN_WHERE && token->kind != TOKEN_WHEN &&
@@ -140,7 +153,7 @@ bool report_common_mistake(const Parser *p, const Automaton *automaton, const To
                                  automaton_move(automaton, TOKEN_NAME) == NO_MOVE &&
                                  automaton_move(automaton, TOKEN_COMMA) == NO_MOVE;
     if (!after_lone_name)
-        return false;
+        return missing_parenthesis(p, automaton, first);
     return automaton_move(automaton, TOKEN_COLON) == NO_MOVE ? bare_argument(p, first, p->token - 1)
                                                              : stray_word(p, p->token - 1);
 }

@@ -36,6 +36,7 @@ static void check_scalar(Checker *c, Call *call, const Argument *argument)
         return;
     }
     const Term *term = check_term(c, c->scope, expr, NULL);
+    c->misbound |= !term;
     if (!term || term->kind != TERM_LIST)
         add_scalar(c, call, name.span, name.text, term);
     for (size_t i = 0; term && term->kind == TERM_LIST && i < term->operands.count; i++) {

@@ -180,22 +180,21 @@ void check_nothing_ignored(Checker *c, const Variant *variant)
 {
     const Rule *rule = c->rule;
     const size_t errors = c->diagnostics->errors;
-    /* What `generate` passes to its kernel follows from the bindings. */
-    if (variant_generates(variant) && (c->misbound || report_unstored_result(c, variant)))
+    /* A faulty argument may be the very one that would be missed. */
+    if (c->misbound || (variant_generates(variant) && report_unstored_result(c, variant)))
         return;
     bool *seen = arena_alloc(c->arena, rule->values.count, sizeof *seen);
     for (size_t i = 0; i < rule->values.count; i++) {
         const Value *value = rule->values.at[i];
-        if (value_is_covered(value))
-            check_step(c, variant, value);
-        if (value_is_covered(value) && !c->misbound)
-            check_operands_supplied(c, variant, value, seen);
+        if (!value_is_covered(value))
+            continue;
+        check_step(c, variant, value);
+        check_operands_supplied(c, variant, value, seen);
     }
-    if (!c->misbound)
-        check_presence_told(c, variant);
-    for (size_t i = 0; i < variant->commands.count && !c->misbound; i++)
+    check_presence_told(c, variant);
+    for (size_t i = 0; i < variant->commands.count; i++)
         check_generated_supplied(c, variant, variant->commands.at[i]);
-    const bool all_supplied = !c->misbound && c->diagnostics->errors == errors;
+    const bool all_supplied = c->diagnostics->errors == errors;
     for (size_t i = 0; i + 1 < variant->commands.count && all_supplied; i++)
         check_stored_in_time(c, variant, i);
 }

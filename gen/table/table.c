@@ -1,6 +1,7 @@
 #include "gen/table/table.h"
 
 #include <string.h>
+#include <strings.h>
 
 /* Returns the element of a LIST that has a name, or NULL. */
 #define RETURN_NAMED(list, wanted)                       \
@@ -117,8 +118,18 @@ const Enum *table_find_enum_of(const OpTable *table, const char *constant)
 
 void table_suggest_ops(const OpTable *table, Spelling *spelling)
 {
+    /* Users know the ops by the host's names, such as ggml_rms_norm and GGML_OP_RMS_NORM. */
+    const size_t length = strlen(spelling->word), host = strlen(table->name.text);
+    const bool has_prefix =
+        strncasecmp(spelling->word, table->name.text, host) == 0 && spelling->word[host] == '_';
     for (size_t i = 0; i < table->ops.count; i++)
         spelling_consider(spelling, table->ops.at[i].name.text);
+    for (size_t start = host + 1; has_prefix && start < length; start++)
+        for (size_t i = 0; spelling->word[start - 1] == '_' && i < table->ops.count; i++)
+            if (strcasecmp(spelling->word + start, table->ops.at[i].name.text) == 0) {
+                *spelling = (Spelling){spelling->word, .best = table->ops.at[i].name.text};
+                return;
+            }
 }
 
 void table_suggest_types(const OpTable *table, Spelling *spelling)
