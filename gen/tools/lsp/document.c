@@ -68,16 +68,24 @@ void analyze_document(Document *document, const DocumentList *open, const PathLi
         check_library(diagnostics, library, !document->edited);
 }
 
-bool document_uses(const Document *document, const char *path)
+/* The `use` in a file that names the file at `path`; or NULL. */
+static const Item *find_use(const File *file, const char *path)
 {
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-    for (size_t i = 0; i < document->loaded.files.count; i++) {
-        const ItemList items = document->loaded.files.at[i]->items;
-        for (size_t k = 0; k < items.count; k++)
-            if (items.at[k]->kind == ITEM_USE &&
-                strncmp(name, items.at[k]->name.text, strlen(items.at[k]->name.text)) == 0)
-                return true;
+    for (size_t i = 0; i < file->items.count; i++) {
+        const Item *item = file->items.at[i];
+        const size_t length = item->kind == ITEM_USE ? strlen(item->name.text) : 0;
+        if (length > 0 && strncmp(name, item->name.text, length) == 0 && name[length] == '.')
+            return item;
     }
+    return NULL;
+}
+
+bool document_uses(const Document *document, const char *path)
+{
+    for (size_t i = 0; i < document->loaded.files.count; i++)
+        if (find_use(document->loaded.files.at[i], path))
+            return true;
     return false;
 }
 
@@ -95,15 +103,23 @@ static bool has_line(Span span)
     return span.source && span.source->text;
 }
 
-/* A fault in another file is shown at a note in this one, or else at the first `use`. */
+/* A fault in another file is shown at a note in this one, or else at the `use` that leads there. */
 static Span own_span(const Document *document, const Diagnostic *first, const Diagnostic *end)
 {
-    for (; first < end; first++)
-        if (first->span.source == document->source)
-            return first->span;
-    const ItemList items = document->loaded.files.at[0]->items;
-    return items.count > 0 && items.at[0]->kind == ITEM_USE ? items.at[0]->span
-                                                            : (Span){document->source, 0, 0};
+    for (const Diagnostic *part = first; part < end; part++)
+        if (part->span.source == document->source)
+            return part->span;
+    /* A file is read after the one that first uses it, so this walks back to the document. */
+    const PartialLibrary *loaded = &document->loaded;
+    const Source *used = first->span.source;
+    for (size_t i = loaded->files.count; used && i-- > 0;) {
+        const Item *own = find_use(loaded->files.at[0], used->path);
+        if (own)
+            return own->span;
+        const Item *use = find_use(loaded->files.at[i], used->path);
+        used = use ? use->span.source : used;
+    }
+    return (Span){document->source, 0, 0};
 }
 
 static json_t *spell_diagnostic(Arena *arena, const Document *document, const Diagnostic *first,

@@ -12,6 +12,7 @@ typedef struct {
     json_t *uri, *text; /* strings, of which it holds a reference */
     json_t *version;    /* likewise; or NULL */
     bool edited;        /* since it was opened or saved; then the slow checks wait */
+    bool stale;         /* an edit may have been lost, so the editor may have another text */
 
     /* The rest is set by analyze_document(), and lasts until the next time. */
     Arena arena;

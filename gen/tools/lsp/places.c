@@ -6,13 +6,22 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
-static const char FILE_SCHEME[] = "file://";
+static const char FILE_SCHEME[] = "file:";
+
+/* Editors write file:///a, file://localhost/a or file:/a. */
+static const char *find_path(const char *uri)
+{
+    if (strncasecmp(uri, FILE_SCHEME, strlen(FILE_SCHEME)) != 0)
+        return NULL;
+    const char *rest = uri + strlen(FILE_SCHEME);
+    return strncmp(rest, "//", 2) == 0 ? strchr(rest + 2, '/') : *rest == '/' ? rest : NULL;
+}
 
 const char *path_of_uri(Arena *arena, const char *uri)
 {
-    const bool is_file = strncmp(uri, FILE_SCHEME, strlen(FILE_SCHEME)) == 0;
-    const char *from = is_file ? strchr(uri + strlen(FILE_SCHEME), '/') : NULL;
+    const char *from = find_path(uri);
     if (!from)
         return arena_format(arena, "<unsaved>/%s", uri);
     char *path = arena_alloc(arena, strlen(from) + 1, 1);
@@ -30,7 +39,7 @@ const char *uri_of_path(Arena *arena, const char *path)
     char absolute[PATH_MAX];
     if (path[0] != '/' && realpath(path, absolute))
         path = absolute;
-    const char *uri = FILE_SCHEME;
+    const char *uri = "file://";
     for (; *path; path++) {
         const unsigned char c = (unsigned char)*path;
         uri = arena_format(arena, isalnum(c) || strchr("/-._~", c) ? "%s%c" : "%s%%%02X", uri, c);

@@ -14,7 +14,8 @@ typedef enum {
     INVALID_REQUEST = -32600,
     METHOD_NOT_FOUND = -32601,
     INVALID_PARAMS = -32602,
-    NOT_INITIALIZED = -32002
+    NOT_INITIALIZED = -32002,
+    REQUEST_FAILED = -32803
 } ErrorCode;
 
 enum { SYNC_WHOLE_TEXT = 1, LOG_ERROR = 1 };
@@ -121,6 +122,7 @@ static void set_text(const Call *call, Document *document, json_t *text, bool ed
     document->text = json_incref(text);
     document->version = json_is_integer(version) ? json_incref(version) : NULL;
     document->edited = edited;
+    document->stale = false;
     analyze(call, document);
     analyze_users(call, document);
 }
@@ -148,9 +150,12 @@ static void did_change(Call *call)
     const json_t *changes = json_object_get(call->params, "contentChanges");
     const json_t *last = json_array_get(changes, json_array_size(changes) - 1);
     json_t *text = json_object_get(last, "text");
-    if (document && json_is_string(text) && !json_is_object(json_object_get(last, "range")))
+    if (!document)
+        return;
+    document->stale = true;
+    if (json_is_string(text) && !json_is_object(json_object_get(last, "range")))
         set_text(call, document, text, true);
-    else if (document)
+    else
         fail(call, INVALID_PARAMS, "contentChanges must end in the whole text");
 }
 
@@ -224,11 +229,13 @@ static void find_definition(Call *call)
         call->result = location_of(call->arena, cursor.document, meaning.definition);
 }
 
-/* A file with a syntax error is left alone. */
+/* A file with a syntax error is left alone. An old text must never replace the editor's. */
 static void format(Call *call)
 {
     const Document *document = require_document(call);
-    if (!document)
+    if (document && document->stale)
+        fail(call, REQUEST_FAILED, "an edit could not be read; change the file and try again");
+    if (!document || document->stale)
         return;
     const Source *source = document->source;
     const char *formatted = format_source(&(Diagnostics){.arena = call->arena}, source);
@@ -308,6 +315,13 @@ static void handle_message(Call *call, json_t *message)
     json_decref(call->result);
 }
 
+static void refuse_unreadable(const Call *call)
+{
+    for (size_t i = 0; i < call->server->open.count; i++)
+        call->server->open.at[i]->stale = true;
+    respond(call, NULL);
+}
+
 bool serve_editor(FILE *input, FILE *output, const PathList *folders, void (*exhausted)(void))
 {
     Server server = {output, folders, .lasting.exhausted = exhausted};
@@ -319,7 +333,7 @@ bool serve_editor(FILE *input, FILE *output, const PathList *folders, void (*exh
         if (message)
             handle_message(&call, message);
         else if (more)
-            respond(&call, NULL);
+            refuse_unreadable(&call);
         json_decref(message);
         arena_release(&arena);
     }

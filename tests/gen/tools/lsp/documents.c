@@ -83,6 +83,37 @@ TEST(a_fault_in_a_used_file_shows_on_the_use)
 }
 END_TEST
 
+TEST_EACH(of_several_uses_the_one_that_leads_to_the_fault_shows_it, 2)
+{
+    scratch_file("broken.solder", "use ggml\n}\n");
+    scratch_file("middle.solder", "use broken\n");
+    const char *text = _i ? "use ggml\nuse middle\n" : "use ggml\nuse broken\n";
+    assert_contains(answers_to(opened("a.solder", text)), TEXT("%s,\"severity", range(1, 0, 10)));
+}
+END_TEST
+
+TEST_EACH(each_spelling_of_a_file_uri_finds_the_files_beside_it, 3)
+{
+    static const char *const STARTS[] = {"file:", "FILE://", "file://localhost"};
+    scratch_file("mine.solder", "use ggml\n");
+    const char *open = TEXT("{\"method\":\"textDocument/didOpen\",\"params\":{\"textDocument\":"
+                            "{\"uri\":\"%s%s\",\"text\":\"use mine\"}}}",
+                            STARTS[_i], uri_of("a.solder") + strlen("file://"));
+    assert_contains(answers_to(framed(open)), CLEAN);
+}
+END_TEST
+
+/* Half of a surrogate pair makes a whole message unreadable. */
+TEST(formatting_never_brings_back_the_text_from_before_a_lost_edit)
+{
+    const char *lost = TEXT("%s%s", opened("a.solder", "use   ggml"), framed("[\"\\ud83d\"]"));
+    const char *format = asked("formatting", "a.solder", 0, 0);
+    assert_contains(last_line(answers_to(TEXT("%s%s", lost, format))), "-32803");
+    const char *edit = changed("a.solder", "use  ggml");
+    assert_contains(last_line(answers_to(TEXT("%s%s%s", lost, edit, format))), "newText");
+}
+END_TEST
+
 TEST(formatting_replaces_the_text_unless_it_is_fine_or_broken)
 {
     assert_contains(answer_at("formatting", "use   ggml" CURSOR),
