@@ -101,7 +101,7 @@ static bool execute(Cli *cli, Request *request, const solder_graph *graph)
         return false;
     }
     solder_plan *plan = planning_plan(cli, &request->planning, graph, request->path, NULL, NULL);
-    print_rule_names(cli, "no kernel, so standing aside", &request->kernels.set.lacking);
+    print_rule_names(cli, "no kernel, so skipped", &request->kernels.set.lacking);
     print_rule_names(cli, "some matches declined by their kernels", &request->kernels.set.declined);
     const bool agrees =
         plan && assign_memory(cli, plan, request->path) && compare(cli, request, plan, trace);
@@ -155,7 +155,7 @@ const Subcommand EXEC_SUBCOMMAND = {
     .details =
         "Fills the graph with seeded data, runs its plan on Solder's scheduler, and runs the\n"
         "graph unfused in ggml. Each command's results, the outputs and the caches must agree;\n"
-        "the first group that differs is named. A rule that has no kernel stands aside.\n"
+        "the first group that differs is named. A rule that has no kernel is skipped.\n"
         "The ggml must read the graph as the release that built it does. Without --ggml it is\n"
         "the one in $GGML_PREFIX, or else one that came with Solder.\n"
         "On an NVIDIA GPU, $NVCC compiles the kernels, and the plan is launched as one graph.\n"

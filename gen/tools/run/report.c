@@ -91,7 +91,7 @@ static void warn_of_the_unfused(Diagnostics *diagnostics, const solder_rules *ru
     for (size_t i = 0; i < solder_rules_count(rules); i++)
         if (shared->rules[i].lacks_kernel)
             report_warning(diagnostics, NOWHERE,
-                           "the rule %s has no kernel, so it stood aside; --kernels adds one",
+                           "the rule %s has no kernel, so it was skipped; --kernels adds one",
                            solder_rules_name(rules, i));
     for (size_t i = 0; i < solder_rules_count(rules); i++)
         if (shared->rules[i].declined && shared->kernels_file[0])

@@ -21,7 +21,7 @@ TEST_EACH(a_real_model_agrees_with_ggml, COUNT_OF(RUNS))
     const char *output =
         output_of(SOLDER("exec", RUNS[_i].graph, "--threads", RUNS[_i].threads, RUNS[_i].option));
     assert_contains(output, "the plan agrees with ggml\n");
-    ck_assert_ptr_null(strstr(output, "standing aside"));
+    ck_assert_ptr_null(strstr(output, "so skipped"));
     ck_assert_ptr_null(strstr(output, " 0 of them fused"));
     ck_assert(figure(output, "error ") > 0); /* so it was not compared with itself */
     ck_assert(figure(output, "\nsolder ") > 0 && figure(output, "\nggml ") > 0);

@@ -8,10 +8,10 @@ static Outcome exec_with(const char *body)
     return SOLDER("exec", two_sums(), "--rules", USER_RULES, "--kernels", kernel_file(body));
 }
 
-TEST(a_rule_with_no_kernel_stands_aside)
+TEST(a_rule_with_no_kernel_is_skipped)
 {
     const char *output = output_of(SOLDER("exec", two_sums(), "--rules", USER_RULES));
-    assert_contains(output, "no kernel, so standing aside: scaled_sum\n");
+    assert_contains(output, "no kernel, so skipped: scaled_sum\n");
     assert_contains(output, "4 commands, 0 of them fused");
     assert_contains(output_of(exec_with(RIGHT_BODY)), "2 commands, 2 of them fused");
 }
