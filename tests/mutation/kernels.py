@@ -64,12 +64,17 @@ class Target:
     rules: str
     sources: tuple[str, ...] = ()  # in rules/kernels; none for the generated ones
     only: str = ""  # a filter for the tests
+    shared: bool = False
 
 
+HAND_WRITTEN = ["rules/experts.solder", "rules/norms.solder"]  # beside the recurrent ones
 TARGETS = [
-    Target("conv", "rules/recurrent.solder", ("conv.c", "states.c"), "convolution"),
+    Target("conv", "rules/recurrent.solder", ("conv.c",), "convolution"),
     Target("scan", "rules/recurrent.solder", ("scan.c",), "scan"),
-    Target("delta", "rules/recurrent.solder", ("delta_net.c", "piece.c", "loops_wide.h")),
+    Target("delta", "rules/recurrent.solder", ("delta_net.c",)),
+    Target(
+        "helpers", "rules/recurrent.solder", ("states.c", "piece.c", "loops_wide.h"), shared=True
+    ),
     Target("route", "rules/experts.solder", ("route.c",)),
     Target("wide", "rules/norms.solder", ("norms.c",)),
     Target("norms", "rules/norms.solder"),
@@ -86,7 +91,7 @@ class Mutant:
     column: int
     action: str
     insertion: str
-    code: str  # the line, with @ at that place
+    code: str  # the function's name, and the line with @ at that place
 
     def key(self) -> str:
         """As equivalent.list spells it."""
@@ -96,11 +101,13 @@ class Mutant:
 def find_mutants(path: Path) -> list[Mutant]:
     """Every place in a function's body to which a mutation applies."""
     found = []
-    in_body = False
+    in_body, function = False, ""
     lines = path.read_text(encoding="utf-8").splitlines()
     for number, line in enumerate(lines):
         if line.startswith("#else") and path.name == "fusion_kernels.c":
             break  # only tables follow
+        header = re.match(r"\w.*?(\w+)\)?\(\w[^()]*(\)$|,$)", line)
+        function = header[1] if header else function
         in_body = line == "{" or (in_body and line != "}")
         if not in_body or re.search(r"/\*|^ *\* |enum |static |#|\\$", line):
             continue
@@ -110,7 +117,7 @@ def find_mutants(path: Path) -> list[Mutant]:
                 continue
             for match in re.finditer(pattern, line):
                 at = match.end()
-                code = (line[:at] + "@" + line[at:]).strip()
+                code = f"{function}: {line[:at].lstrip()}@{line[at:]}"
                 found.append(Mutant(path, number, at, action, insertion, code))
     return found
 
@@ -172,11 +179,16 @@ def try_target(
     mutants = random.Random(seed).sample(mutants, min(count, len(mutants)))
     plant(mutants)
     (work / "all.c").write_text(build(Path(solder).parent, target, work), encoding="utf-8")
-    command = [solder, "test", target.rules, "--kernels", str(work / "all.c")]
-    command += ["--filter", target.only] if target.only else []
-    if is_killed(command, 0):
+    command = [solder, "test", "--kernels", str(work / "all.c")]
+    # Files share their helpers, so what survives its own tests meets those of the others.
+    rounds = [[*command, target.rules, *(["--filter", target.only] if target.only else [])]]
+    rounds += [[*command, rules] for rules in HAND_WRITTEN if target.shared]
+    if any(is_killed(one, 0) for one in rounds):
         sys.exit(f"{target.name}: the control fails, with no mutant on")
-    return [None if is_killed(command, n + 1) else m for n, m in enumerate(mutants)]
+    return [
+        None if any(is_killed(one, number + 1) for one in rounds) else mutant
+        for number, mutant in enumerate(mutants)
+    ]
 
 
 def main() -> int:

@@ -63,10 +63,10 @@ static bool is_hand_written(const Rule *rule)
 /* ---- Data and attributes ---- */
 
 /* They share the plan of the last trial. */
-static void try_data(TrialBuilder *b)
+static void try_data(TrialBuilder *b, const char *purpose)
 {
     Trial trial = b->trials.at[b->trials.count - 1];
-    if (!is_first_for(b, trial.plan, "data", true))
+    if (!is_first_for(b, trial.plan, purpose, true))
         return;
     const VariationList variations = vary_data(b->subject, &trial.variation);
     trial.graph = NULL;
@@ -74,6 +74,20 @@ static void try_data(TrialBuilder *b)
         trial.variation = variations.at[i];
         APPEND(b->arena, &b->trials, trial);
     }
+}
+
+/* A hand-written loop computes whole vectors and the rest of a row with different code. */
+static void try_data_in_uneven_rows(TrialBuilder *b, const Variation *base)
+{
+    enum { UNEVEN = 38 };
+    const TestGraph *graph = b->subject->example->graph;
+    if (graph->leaves.count == 0 || !is_hand_written(b->subject->checked))
+        return;
+    const int64_t width = graph->tensors.at[graph->leaves.at[0]]->ne[0];
+    Variation uneven = vary(b->arena, base, "%d for %" PRId64, UNEVEN, width);
+    set_varied_size(&uneven, width, UNEVEN);
+    if (width > 1 && try_one(b, &uneven, KEEP_ALWAYS))
+        try_data(b, "uneven data");
 }
 
 static bool sets_too(const Variation *variation, const AttributeChange *setting)
@@ -114,7 +128,7 @@ static void try_steps(TrialBuilder *b, const Variation *base)
     for (size_t i = 0; i < variations.count; i++) {
         const solder_plan *plan = try_one(b, &variations.at[i], KEEP_IF_NEW);
         if (plan)
-            try_data(b);
+            try_data(b, "data");
         if (plan && is_first_for(b, plan, "attributes", true))
             try_attributes(b, &variations.at[i]);
     }
@@ -241,11 +255,12 @@ static Variation with_most_axes(TrialBuilder *b, const Variation *base)
 static void derive_trials(TrialBuilder *b, const Variation *written, const solder_plan *plan)
 {
     const Subject *subject = b->subject;
-    try_data(b);
+    try_data(b, "data");
     try_attributes(b, written);
     is_first_for(b, plan, "attributes", true);
     try_reuses(b, written, plan);
     try_each(b, vary_sizes(subject, written), KEEP_ALWAYS);
+    try_data_in_uneven_rows(b, written);
     try_each(b, vary_layouts(subject, written), KEEP_IF_NEW);
     try_each(b, vary_types(subject, written), KEEP_IF_NEW);
     try_steps(b, written);
