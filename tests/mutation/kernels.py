@@ -68,6 +68,9 @@ class Target:
 
 
 HAND_WRITTEN = ["rules/experts.solder", "rules/norms.solder"]  # beside the recurrent ones
+# A second encoding is written only for a reader, which is a rule of another file.
+ENCODINGS = [f"rules/{name}.solder" for name in ("norms", "products", "recurrent")]
+ENCODINGS += ["tests/rules/kernels/encodings.txt"]
 TARGETS = [
     Target("conv", "rules/recurrent.solder", ("conv.c",), "convolution"),
     Target("scan", "rules/recurrent.solder", ("scan.c",), "scan"),
@@ -183,6 +186,10 @@ def try_target(
     # Files share their helpers, so what survives its own tests meets those of the others.
     rounds = [[*command, target.rules, *(["--filter", target.only] if target.only else [])]]
     rounds += [[*command, rules] for rules in HAND_WRITTEN if target.shared]
+    if "delta_net.c" in target.sources:
+        joined = "".join(Path(path).read_text(encoding="utf-8") for path in ENCODINGS)
+        (work / "joined.solder").write_text(joined, encoding="utf-8")
+        rounds += [[*command, str(work / "joined.solder"), "-I", "rules", "--filter", "hands over"]]
     if any(is_killed(one, 0) for one in rounds):
         sys.exit(f"{target.name}: the control fails, with no mutant on")
     return [

@@ -63,6 +63,7 @@ static const Mistake OF_A_NORM[] = {
     {"reads on", "at the end of its memory", "Segmentation fault"},
     {"writes input", "as written", "a kernel writes this input"},
     {"short temporary", "with 1 for 64", "of its temporary"},
+    {"early temporary", "as written", "of its temporary"},
     {"no temporary", "as written", "Segmentation fault"},
     {"stale temporary", "as written", "nan at [0, 0, 0, 0]"},
     {"static row", "as written", "blocks write a static variable"},

@@ -139,17 +139,19 @@ static bool is_poison(const char *data, size_t bytes)
 static bool run_block(Audit *a, size_t block)
 {
     const size_t bytes = a->kernel->prepared.temporary_bytes;
-    const size_t slack = -bytes % SOLDER_ARENA_ALIGNMENT;
+    const ExecBytes all = memory_with_slack(a->temporary, (int64_t)bytes);
+    const size_t before = (size_t)(a->temporary - all.data);
     const char *name = a->call.command->kernel_name;
-    memory_poison(a->temporary, (int64_t)(bytes + slack));
+    memory_poison(a->temporary, (int64_t)bytes);
     a->call.worker = block % a->call.workers;
     a->call.temporary = a->temporary;
     const int code = solder_kernel_enqueue(a->kernel, &a->call, block, a->blocks, NULL);
     if (code != 0)
         solder_fail(a->error, SOLDER_FAILED, "the kernel %s fails with code %d", name, code);
-    else if (!is_poison(a->temporary + bytes, slack))
+    else if (!is_poison(all.data, before) ||
+             !is_poison(a->temporary + bytes, all.bytes - before - bytes))
         solder_fail(a->error, SOLDER_FAILED,
-                    "the kernel %s writes past the %zu bytes of its temporary", name, bytes);
+                    "the kernel %s writes outside the %zu bytes of its temporary", name, bytes);
     else
         return true;
     return false;

@@ -91,6 +91,7 @@ static int run(const solder_call *call, size_t block, size_t blocks)
     const int64_t width = args.y->ne[0], rows = rows_of(args.y);
     const int adds = makes("stale temporary"), wraps = makes("short counter");
     float *row = makes("static row") && width <= STATIC_ROW ? shared : call->temporary;
+    row -= makes("early temporary");
     for (int64_t number = (int64_t)block; number < rows; number += (int64_t)blocks) {
         char *x = row_of(args.x, args.y->ne, wraps ? (uint16_t)number : number);
         float *y = (float *)args.y->data + number * width;
