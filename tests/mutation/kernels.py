@@ -186,7 +186,7 @@ def try_target(
     # Files share their helpers, so what survives its own tests meets those of the others.
     rounds = [[*command, target.rules, *(["--filter", target.only] if target.only else [])]]
     rounds += [[*command, rules] for rules in HAND_WRITTEN if target.shared]
-    if "delta_net.c" in target.sources:
+    if target.name in ("delta", "norms"):
         joined = "".join(Path(path).read_text(encoding="utf-8") for path in ENCODINGS)
         (work / "joined.solder").write_text(joined, encoding="utf-8")
         rounds += [[*command, str(work / "joined.solder"), "-I", "rules", "--filter", "hands over"]]

@@ -144,13 +144,28 @@ static void add_layouts(Arena *arena, const Variation *base, size_t number, cons
     }
 }
 
+/* The size to which a step repeats the leaf, or else the greatest that any leaf has. */
+static int64_t whole_size(const TestGraph *graph, size_t number, int axis)
+{
+    for (size_t id = 0; id < graph->tensors.count; id++) {
+        const TestTensor *node = graph->tensors.at[id];
+        for (size_t i = 0; i < node->src.count; i++)
+            if (node->src.at[i] == graph->leaves.at[number - 1] &&
+                node->op->operands.at[i].broadcast)
+                return node->ne[axis];
+    }
+    int64_t whole = 1;
+    for (size_t i = 1; i <= graph->leaves.count; i++)
+        whole = leaf_at(graph, i)->ne[axis] > whole ? leaf_at(graph, i)->ne[axis] : whole;
+    return whole;
+}
+
 static void add_repeats(Arena *arena, const Variation *base, const TestGraph *graph, size_t number,
                         VariationList *list)
 {
     for (int axis = 0; axis < TEST_RANK; axis++) {
-        int64_t whole = 1, factor = 2;
-        for (size_t i = 1; i <= graph->leaves.count; i++)
-            whole = leaf_at(graph, i)->ne[axis] > whole ? leaf_at(graph, i)->ne[axis] : whole;
+        const int64_t whole = whole_size(graph, number, axis);
+        int64_t factor = 2;
         while (factor < WIDEST_BLOCK && whole % factor != 0)
             factor++;
         const int64_t extents[] = {1, whole % factor == 0 ? whole / factor : 1, whole};
