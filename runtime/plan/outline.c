@@ -15,6 +15,7 @@ enum {
 typedef struct {
     uint32_t place;                           /* of a node */
     uint32_t match;                           /* the last that had this node */
+    uint32_t follows;                         /* the last that it depends on from outside */
     uint32_t first_use, last_use, held_until; /* of a storage; 0 if there is none */
 } Lifetime;
 
@@ -122,41 +123,74 @@ static void find_uses(const Outliner *o)
     }
 }
 
-static void hold_span(const Outliner *o, uint32_t first, uint32_t last, bool with_others)
+/* Those that the node is the last to use, but for a match's own intermediates. */
+static inline void hold_operands(const Outliner *o, uint32_t place, uint32_t until)
 {
     const solder_tensor *tensors = o->units.graph->tensors.at;
-    for (uint32_t place = first; place <= last && last - first < LONGEST_SPAN; place++) {
-        const solder_id id = o->outline->order.at[place - 1];
-        const bool is_member = o->lifetimes[id].match == o->match;
-        if (!is_member && !with_others)
+    const solder_id id = o->outline->order.at[place - 1];
+    const bool is_member = o->lifetimes[id].match == o->match;
+    for (const solder_id *src = tensors[id].src, *end = src + tensors[id].src_count; src < end;
+         src++) {
+        if (*src == SOLDER_NONE)
             continue;
-        for (const solder_id *src = tensors[id].src, *end = src + tensors[id].src_count; src < end;
-             src++) {
-            if (*src == SOLDER_NONE)
+        Lifetime *storage = &o->lifetimes[tensors[*src].base];
+        const bool is_intermediate =
+            is_member && storage->match == o->match && storage->first_use == place;
+        if (storage->last_use == place && !is_intermediate && storage->held_until < until)
+            storage->held_until = until;
+    }
+}
+
+static void hold_span(const Outliner *o, uint32_t first, uint32_t last)
+{
+    for (uint32_t place = first; place <= last; place++)
+        hold_operands(o, place, last);
+}
+
+/* Whether a value leaves the match and comes back into it, which the ordering guard refuses at any
+ * size. Storages that are rewritten do not count, since sizes decide which bytes of them are read.
+ */
+static bool makes_a_cycle(const Outliner *o, uint32_t first, uint32_t last)
+{
+    const solder_tensor *tensors = o->units.graph->tensors.at;
+    for (uint32_t place = first + 1; place <= last; place++) {
+        const solder_id id = o->outline->order.at[place - 1];
+        Lifetime *node = &o->lifetimes[id];
+        FOR_EACH_EDGE (edge, &o->units.flow, id, BEFORE) {
+            const Lifetime *source = &o->lifetimes[edge->node[BEFORE]];
+            if (edge->tensor < 0 || tensors[tensors[edge->tensor].base].flags & SOLDER_REWRITTEN)
                 continue;
-            Lifetime *storage = &o->lifetimes[tensors[*src].base];
-            const bool is_intermediate =
-                is_member && storage->match == o->match && storage->first_use == place;
-            if (storage->last_use == place && !is_intermediate && storage->held_until < last)
-                storage->held_until = last;
+            if (node->match == o->match && source->follows == o->match)
+                return true;
+            if (node->match != o->match &&
+                (source->match == o->match || source->follows == o->match))
+                node->follows = o->match;
         }
     }
+    return false;
 }
 
 /* Those that lost count too, since at some size they may be the ones that fire. They hold only what
  * their own nodes use: the nodes between would cost much memory, for very few fusions. */
 static void hold_matches(Outliner *o)
 {
-    const IdVector *tried = &o->selection.tried;
-    for (uint32_t i = 0; i < tried->count; i++) {
+    const solder_id *tried = o->selection.tried.at;
+    for (uint32_t start = 0, end = 0; start < o->selection.tried.count; start = ++end) {
         uint32_t first = UINT32_MAX, last = 0;
-        for (o->match++; tried->at[i] >= 0; i++) {
-            Lifetime *node = &o->lifetimes[tried->at[i]];
+        for (o->match++; tried[end] >= 0; end++) {
+            Lifetime *node = &o->lifetimes[tried[end]];
             node->match = o->match;
             first = node->place < first ? node->place : first;
             last = node->place > last ? node->place : last;
         }
-        hold_span(o, first, last, tried->at[i] == WAS_FREE);
+        const bool has_gaps = last - first >= end - start;
+        if (last - first >= LONGEST_SPAN || (has_gaps && makes_a_cycle(o, first, last)))
+            continue;
+        if (tried[end] == WAS_FREE)
+            hold_span(o, first, last);
+        else
+            for (uint32_t i = start; i < end; i++)
+                hold_operands(o, o->lifetimes[tried[i]].place, last);
     }
 }
 
@@ -170,8 +204,9 @@ static void hold_waves(Outliner *o)
         const uint32_t wave = o->waves[nodes[order->at[first]].unit];
         while (end < order->count && o->waves[nodes[order->at[end]].unit] == wave)
             end++;
-        if (nodes[order->at[first]].unit != nodes[order->at[end - 1]].unit)
-            hold_span(o, first + 1, end, true);
+        if (nodes[order->at[first]].unit != nodes[order->at[end - 1]].unit &&
+            end - first <= LONGEST_SPAN)
+            hold_span(o, first + 1, end);
     }
 }
 

@@ -137,6 +137,8 @@ TEST(with_pins_a_real_graph_is_within_3_percent_of_its_unplaced_count)
         fflush(stdout);
         ck_assert_msg(pattern || 100 * pinned.commands <= 103 * unplaced,
                       "%s: %zu commands placed, and %zu unplaced", path, pinned.commands, unplaced);
+        ck_assert_msg(pattern || pinned.bytes < 2 * as_built.bytes,
+                      "%s: %zu bytes, and %zu as built", path, pinned.bytes, as_built.bytes);
         all_unplaced += unplaced;
         all_unpinned += as_built.commands;
         solder_graph_destroy(graph);

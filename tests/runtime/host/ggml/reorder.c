@@ -50,6 +50,28 @@ TEST(a_groups_nodes_come_together_and_its_inputs_are_kept)
 }
 END_TEST
 
+/* The weights of the norm are computed from the sum, or as a control from an input. */
+TEST_EACH(a_match_that_would_make_a_cycle_keeps_nothing_alive, 2)
+{
+    Host host;
+    host_open(&host, NO_USE_COUNTS);
+    Model model = model_new();
+    add_block(&model);
+    model.scaled->src[1] = ggml_sqr(model.context, _i ? model.sum : model.w);
+    expand(&model, model.last);
+    ck_assert_int_eq(solder_ggml_reorder(host.fusion, model.graph), SOLDER_OK);
+
+    size_t count;
+    const solder_ggml_keep *keeps = solder_ggml_keep_alive(host.fusion, &count);
+    bool keeps_addend = false;
+    for (size_t i = 0; i < count; i++)
+        keeps_addend |= keeps[i].tensor == model.a;
+    ck_assert_int_eq(keeps_addend, !_i);
+    model_free(&model);
+    host_close(&host);
+}
+END_TEST
+
 TEST(with_nothing_to_fuse_the_order_stays)
 {
     Host host;
