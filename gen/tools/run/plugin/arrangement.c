@@ -40,6 +40,14 @@ static bool may_leave_host(const Arranger *arranger, const struct ggml_tensor *n
     return false;
 }
 
+static bool has_work(solder_ggml *fusion, struct ggml_cgraph *stretch)
+{
+    for (int i = 0; i < ggml_graph_n_nodes(stretch); i++)
+        if (!solder_is_idle(fusion, ggml_graph_node(stretch, i)))
+            return true;
+    return false;
+}
+
 static void add_keeps(Arrangement *arrangement, solder_ggml *fusion, struct ggml_cgraph *stretch,
                       size_t end, Keeps *keeps)
 {
@@ -66,7 +74,8 @@ static void list_keeps(Arrangement *arrangement, const Arranger *arranger, Keeps
         if (i < count && !may_leave_host(arranger, arrangement->nodes[i])) {
             ggml_graph_add_node(stretch, arrangement->nodes[i]);
         } else if (ggml_graph_n_nodes(stretch) > 0) {
-            add_keeps(arrangement, arranger->fusion, stretch, i, keeps);
+            if (has_work(arranger->fusion, stretch))
+                add_keeps(arrangement, arranger->fusion, stretch, i, keeps);
             ggml_graph_clear(stretch);
         }
     }

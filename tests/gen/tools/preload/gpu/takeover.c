@@ -43,6 +43,25 @@ TEST_EACH(the_logits_agree_and_each_plan_is_sound_where_its_tensors_were_moved, 
 }
 END_TEST
 
+static const char *buffer_size_in(Outcome outcome)
+{
+    report_of(outcome);
+    ck_assert_str_ne(outcome.out, "");
+    return outcome.out;
+}
+
+TEST(nothing_is_kept_alive_for_the_nodes_that_a_gpu_takes)
+{
+    const char *model = random_model("delta-net", "f32");
+    const char *script = on_gpu("PRINT_BUFFER=1", model, "several");
+    const char *stock = buffer_size_in(SOLDER_WITH((Setup){.program = "/bin/sh"}, "-c", script));
+    ck_assert_str_eq(buffer_size_in(RUN(script, "--verify")), stock);
+
+    script = on_gpu("PRINT_BUFFER=1 PRETEND=no-ops", model, "several");
+    ck_assert_str_ne(buffer_size_in(RUN(script, "--verify")), stock);
+}
+END_TEST
+
 TEST(one_recording_is_updated_as_the_cache_grows)
 {
     const char *model = random_model("dense", "f32");
