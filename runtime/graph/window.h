@@ -10,8 +10,14 @@
 const char *solder_window_measure(solder_tensor *tensor, const solder_type_info *type,
                                   const int64_t *ne, const int64_t *nb, size_t rank);
 
-/* The same with less work, for the usual tensor: one of four axes that is packed, not empty and far
- * from the limits. Returns false for any other. */
+/* An axis of one element may have any stride within the limit. */
+static inline bool solder_axis_is_packed(int64_t size, int64_t stride, uint64_t packed)
+{
+    return (uint64_t)stride == packed || (size == 1 && stride >= 0 && stride <= SOLDER_MAX_BYTES);
+}
+
+/* solder_window_measure() with less work, for the usual tensor: one of four axes that is packed,
+ * not empty and far from the limits. Returns false for any other. */
 static inline bool solder_window_measure_packed(solder_tensor *tensor, const solder_type_info *type,
                                                 const int64_t *ne, const int64_t *nb)
 {
@@ -22,8 +28,8 @@ static inline bool solder_window_measure_packed(solder_tensor *tensor, const sol
     const uint64_t factors =
         (uint64_t)(ne[0] | ne[1] | ne[2] | ne[3]) | element | row | plane | volume;
     if (factors >> SMALL_BITS || volume == 0 || ne[3] == 0 || ne[0] % type->block_elements != 0 ||
-        (uint64_t)nb[0] != element || (uint64_t)nb[1] != row || (uint64_t)nb[2] != plane ||
-        (uint64_t)nb[3] != volume)
+        (uint64_t)nb[0] != element || !solder_axis_is_packed(ne[1], nb[1], row) ||
+        !solder_axis_is_packed(ne[2], nb[2], plane) || !solder_axis_is_packed(ne[3], nb[3], volume))
         return false;
     memcpy(tensor->ne, ne, sizeof tensor->ne);
     memcpy(tensor->nb, nb, sizeof tensor->nb);

@@ -22,13 +22,21 @@ solder_status solder_describer_init(Describer *describer, const solder_dialect *
     return solder_abi_probe(&describer->abi, error);
 }
 
-static const KnownName *recall_op(Describer *describer, const struct ggml_tensor *node)
+/* A name has a pair of places, so that two that collide do not keep driving each other out. */
+static const KnownName *learn_op(Describer *describer, const char *name, size_t place)
 {
-    const char *name = ggml_op_desc(node);
-    KnownName *known = &describer->ops[(uint64_t)(uintptr_t)name * 0x9e3779b97f4a7c15U >> 56];
+    KnownName *known = &describer->ops[describer->ops[place].name ? place ^ 1U : place];
     if (known->name != name)
         *known = (KnownName){name, solder_dialect_find_op(describer->dialect, name)};
     return known;
+}
+
+static inline const KnownName *recall_op(Describer *describer, const struct ggml_tensor *node)
+{
+    const char *name = ggml_op_desc(node);
+    const size_t place = (size_t)((uint64_t)(uintptr_t)name * 0x9e3779b97f4a7c15U >> 56);
+    const KnownName *known = &describer->ops[place];
+    return known->name == name ? known : learn_op(describer, name, place);
 }
 
 static KnownName recall_type(Describer *describer, enum ggml_type type)

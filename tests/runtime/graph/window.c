@@ -79,7 +79,13 @@ TEST_EACH(spans_and_flags_of_four_axes_agree_with_marking_each_byte, 2)
             window.flags != counted.flags)
             ck_abort_msg("window %d has %d bytes and flags %x, not %d and %x", n, (int)window.bytes,
                          window.flags, (int)counted.bytes, counted.flags);
-        packed += nb[0] == 2 && nb[3] == 16 && counted.flags & SOLDER_CONTIGUOUS;
+        solder_tensor quick = {0};
+        if (!solder_window_measure_packed(&quick, &type, ne, nb))
+            continue;
+        packed++;
+        if (quick.bytes != counted.bytes || quick.flags != counted.flags ||
+            memcmp(quick.ne, ne, sizeof ne) != 0 || memcmp(quick.nb, nb, sizeof nb) != 0)
+            ck_abort_msg("window %d is measured otherwise as a packed one", n);
     }
     ck_assert_int_gt(packed, 0);
 }
