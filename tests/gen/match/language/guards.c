@@ -135,6 +135,14 @@ TEST(a_scatter_into_the_groups_own_value_fuses_until_any_of_it_leaves)
 }
 END_TEST
 
+TEST(what_two_stored_scatters_leave_of_a_value_is_still_read)
+{
+    assert_outcome("scattered_twice",
+                   FILLED "m = set_rows(x, rows, f) again = set_rows(x, rows, m) z = abs(again)",
+                   "outside-reader");
+}
+END_TEST
+
 TEST(a_scatter_that_is_an_operand_is_not_also_stored)
 {
     assert_outcome("scattered_and_stored", SCATTERED, "wiring");
