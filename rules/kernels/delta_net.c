@@ -3,8 +3,6 @@
 #include "rules/kernels/states.h"
 #include "rules/kernels/types.h"
 
-enum { ENCODED_BLOCK = 32 }; /* elements of q8_1, which are stored together */
-
 /* A layer's gates before their activations. */
 typedef struct {
     const solder_window *alpha, *alpha_bias, *decay, *beta;
@@ -104,7 +102,7 @@ static void step_head(const DeltaNet *net, int64_t head, int64_t token, int64_t 
         piece_apply(out, PIECE_MULTIPLY, net->scale);
         piece_gate(out, net->z, net->activation);
     }
-    if (net->encoded && size % ENCODED_BLOCK == 0)
+    if (net->encoded)
         encode(net, out.first, size);
 }
 
@@ -120,20 +118,16 @@ static void advance(const void *context, Span heads, int64_t sequence, const flo
     }
 }
 
-/* The blocks of a second encoding may span heads, and then one worker must have them all. */
+/* The planner binds a second encoding only where each head is whole blocks. */
 static int run_delta_net(Task *task, DeltaNet net)
 {
     const int64_t *shape = net.v->ne, size = shape[0], count = window_count(net.v);
-    const bool spans_heads = net.encoded && size % ENCODED_BLOCK != 0;
-    if (!task_begin(task, spans_heads ? 1 : shape[1], 4 * size * count, 3 * size))
+    if (!task_begin(task, shape[1], 4 * size * count, 3 * size))
         return 0;
     net.temporary = task->call->temporary;
     const States states = {net.table,   net.ids, net.cache, shape[3], shape[1],
                            size * size, 1,       advance,   &net};
-    const int code = states_run(&states, task);
-    if (code == 0 && spans_heads)
-        encode(&net, 0, count);
-    return code;
+    return states_run(&states, task);
 }
 
 int delta_net_kernel(Task *task)

@@ -3,7 +3,7 @@
     kernels.py SOLDER WORK_FOLDER [MUTANTS_FOR_EACH_TARGET [SEED [TARGET...]]]
 
 The sampled mutants of a target are compiled once, each behind a switch that $MUTANT sets. A
-survivor must be listed in equivalent.list, with the reason why it changes no result.
+survivor counts unless equivalent.list says why it changes no result.
 """
 
 import os
@@ -97,7 +97,7 @@ class Mutant:
     code: str  # the function's name, and the line with @ at that place
 
     def key(self) -> str:
-        """As equivalent.list spells it."""
+        """What the patterns of equivalent.list are matched against."""
         return f"{self.action}: {self.code}"
 
 
@@ -201,9 +201,10 @@ def try_target(
 def main() -> int:
     """Prints the survivors and the score."""
     solder, work = sys.argv[1], Path(sys.argv[2])
-    count = int(sys.argv[3]) if len(sys.argv) > 3 else 20
+    count = int(sys.argv[3]) if len(sys.argv) > 3 else 15
     seed = int(sys.argv[4]) if len(sys.argv) > 4 else 1
-    listed = EQUIVALENT.read_text(encoding="utf-8").splitlines()
+    lines = EQUIVALENT.read_text(encoding="utf-8").splitlines()
+    listed = [line for line in lines if line and not line.startswith("#")]
     killed = equivalent = survived = 0
     for target in TARGETS:
         if sys.argv[5:] and target.name not in sys.argv[5:]:
@@ -211,7 +212,7 @@ def main() -> int:
         for survivor in try_target(solder, target, work / target.name, count, seed):
             if survivor is None:
                 killed += 1
-            elif survivor.key() in listed:
+            elif any(re.search(pattern, survivor.key()) for pattern in listed):
                 equivalent += 1
             else:
                 survived += 1

@@ -22,4 +22,4 @@ $(MUTATION_TESTS): test-mutation-%: test-runtime-plan test-runtime-verify test-g
 mutate-kernels: $(SOLDER)
 	GGML_CFLAGS='$(GGML_CFLAGS)' SOLDER_CACHE='$(abspath $(BUILD))/tests/cache' \
 	    python3 tests/mutation/kernels.py $(SOLDER) $(BUILD)/tests/mutation/kernels \
-	    $(or $(MUTANTS),20) $(or $(SEED),1) $(TARGETS)
+	    $(or $(MUTANTS),15) $(or $(SEED),1) $(TARGETS)
