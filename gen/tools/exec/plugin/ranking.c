@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { ASCENDING = 0 }; /* an order, as the op table numbers it */
+
 const struct ggml_tensor *ranked_keys(const Model *model, solder_id tensor)
 {
     const solder_id origin = model->facts[tensor].origin;
@@ -38,7 +40,7 @@ static double bound_of(const Ranking *r, double sign, int64_t column, double sid
 int64_t first_wrong_rank(const Ranking *r, const double *indices)
 {
     const bool is_ordered = node_is(r->sort, "ARGSORT");
-    const double sign = is_ordered && r->sort->op_params[0] == GGML_SORT_ORDER_ASC ? -1 : 1;
+    const double sign = is_ordered && r->sort->op_params[0] == ASCENDING ? -1 : 1;
     double passed_over = -INFINITY; /* the best of the keys that rank after the current one */
     int64_t wrong = first_invalid_rank(r, indices);
     if (wrong < r->ranks)
