@@ -31,11 +31,3 @@ const Loops *loops(void)
 {
     return loops_of_width(solder_widest_lanes());
 }
-
-float sum_of(const float *values, int64_t count)
-{
-    double sum = 0;
-    for (int64_t i = 0; i < count; i++)
-        sum += values[i];
-    return (float)sum;
-}

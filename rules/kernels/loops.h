@@ -42,6 +42,12 @@ static inline float softplus(float x)
 }
 
 /* In double precision, for a few values. */
-float sum_of(const float *values, int64_t count);
+static inline float sum_of(const float *values, int64_t count)
+{
+    double sum = 0;
+    for (int64_t i = 0; i < count; i++)
+        sum += values[i];
+    return (float)sum;
+}
 
 #endif

@@ -5,41 +5,33 @@
 
 #define LOOP(result, name) SOLDER_TARGET static result SOLDER_WIDE(name)
 
+/* Sets each y[i] below `count`: by whole vectors, and then one by one. */
+#define SET_EACH(vector, scalar)                         \
+    int64_t i = 0;                                       \
+    for (; i + SOLDER_LANES <= count; i += SOLDER_LANES) \
+        solder_store(y + i, vector);                     \
+    for (; i < count; i++)                               \
+    y[i] = (scalar)
+
 LOOP(void, add)(float *y, const float *a, const float *b, int64_t count)
 {
-    int64_t i = 0;
-    for (; i + SOLDER_LANES <= count; i += SOLDER_LANES)
-        solder_store(y + i, solder_load(a + i) + solder_load(b + i));
-    for (; i < count; i++)
-        y[i] = a[i] + b[i];
+    SET_EACH(solder_load(a + i) + solder_load(b + i), a[i] + b[i]);
 }
 
 LOOP(void, multiply)(float *y, const float *a, const float *b, int64_t count)
 {
-    int64_t i = 0;
-    for (; i + SOLDER_LANES <= count; i += SOLDER_LANES)
-        solder_store(y + i, solder_load(a + i) * solder_load(b + i));
-    for (; i < count; i++)
-        y[i] = a[i] * b[i];
+    SET_EACH(solder_load(a + i) * solder_load(b + i), a[i] * b[i]);
 }
 
-LOOP(void, multiply_add)(float *sum, const float *a, const float *b, int64_t count)
+LOOP(void, multiply_add)(float *y, const float *a, const float *b, int64_t count)
 {
-    int64_t i = 0;
-    for (; i + SOLDER_LANES <= count; i += SOLDER_LANES)
-        solder_store(sum + i,
-                     solder_fma(solder_load(a + i), solder_load(b + i), solder_load(sum + i)));
-    for (; i < count; i++)
-        sum[i] += a[i] * b[i];
+    SET_EACH(solder_fma(solder_load(a + i), solder_load(b + i), solder_load(y + i)),
+             y[i] + a[i] * b[i]);
 }
 
 LOOP(void, affine)(float *y, const float *x, float factor, float bias, int64_t count)
 {
-    int64_t i = 0;
-    for (; i + SOLDER_LANES <= count; i += SOLDER_LANES)
-        solder_store(y + i, solder_load(x + i) * factor + bias);
-    for (; i < count; i++)
-        y[i] = x[i] * factor + bias;
+    SET_EACH(solder_load(x + i) * factor + bias, x[i] * factor + bias);
 }
 
 LOOP(float, squares)(const float *x, float share, int64_t count)
