@@ -114,7 +114,7 @@ static void cut_chunks(Tiling *t, int ring_bytes)
         if (t->copies && m->chunk_rows * row_bytes > t->slot_bytes)
             t->slot_bytes = m->chunk_rows * row_bytes;
     }
-    const int fitting = t->copies ? ring_bytes / t->slot_bytes : 0;
+    const int fitting = t->slot_bytes > 0 ? ring_bytes / t->slot_bytes : 0;
     t->slots = (int)solder_least(solder_least(t->chunks, COPY_SLOTS), fitting > 2 ? fitting : 2);
 }
 

@@ -11,7 +11,8 @@ typedef struct {
     solder_graph *graph;
     Pool pool;
     Spaces spaces;
-    char (*names)[GGML_MAX_NAME]; /* by id, in the graph's pool; NULL if it has no sizes */
+    char (*names)[sizeof((struct ggml_tensor *)0)->name]; /* by id, in the graph's pool; NULL if it
+                                                             has no sizes */
     solder_error *error;
 } Description;
 
@@ -181,7 +182,7 @@ static void describe_bytes(Description *d, solder_id id, solder_tensor_info *inf
     const struct ggml_tensor *tensor = d->index->entries.at[id].tensor;
     for (size_t i = 0; i < GGML_MAX_DIMS; i++)
         nb[i] = (int64_t)tensor->nb[i];
-    info->name = memcpy(d->names[id], tensor->name, GGML_MAX_NAME);
+    info->name = memcpy(d->names[id], tensor->name, sizeof tensor->name);
     if (tensor->flags & d->describer->abi.output_flag)
         info->flags |= SOLDER_OUTPUT;
     if (tensor->view_src)

@@ -132,7 +132,8 @@ class Bench:
         self.show("check", self.report.splitlines()[-1].removeprefix("solder: "))
 
     def perplexity(self) -> None:
-        before, after = (self.run(side, "perplexity")["perplexity"] for side in (None, []))
+        before = self.run(None, "perplexity")["perplexity"]
+        after = self.run([], "perplexity")["perplexity"]
         self.show("perplexity", f"{before:8.3f} {after:8.3f} {after / before - 1:+.2%}")
 
     def measure(self, rows: list[str]) -> dict[str, float]:
