@@ -34,8 +34,10 @@ bool reference_create(Reference *r, const Model *model, Engine *engine, Pool *po
                      .storages = solder_pool_zeroed(pool, (size_t)model->count, sizeof(char *))};
     for (solder_id id = 0; r->storages && id < model->count; id++) {
         const bool is_leaf = model_is_leaf(model, id);
+        const struct ggml_tensor *tensor = &model->tensors[id];
         if (!model->storages[id])
             continue;
+        r->has_infinities |= node_is(tensor, "FILL") && isinf(node_param(tensor, 0));
         r->storages[id] = is_leaf && !model->initial[id]
                               ? model->storages[id]
                               : solder_pool_alloc(pool, 1, (size_t)model->facts[id].bytes + 1);
@@ -154,6 +156,15 @@ static void perturb_angles(Reference *r, struct ggml_tensor *rope)
     }
 }
 
+/* A sort may put a NaN anywhere, and a group that does not store the sort shows only what follows.
+ */
+static void rank_nans(const Reference *r, double *keys, int64_t count)
+{
+    for (int64_t i = 0; i < count; i++)
+        if (isnan(keys[i]))
+            keys[i] = r->runs % 2 ? INFINITY : -INFINITY;
+}
+
 /* ---- One node ---- */
 
 static double *read_operand(Reference *r, Pool *pool, const struct ggml_tensor *node, int operand,
@@ -161,8 +172,11 @@ static double *read_operand(Reference *r, Pool *pool, const struct ggml_tensor *
 {
     const struct ggml_tensor *source = node->src[operand];
     double *numbers = read_all(pool, source, reference_data(r, model_id(r->model, source)));
-    if (numbers && arithmetic == AS_PERTURBED)
-        perturb(r, rounding_of_operand(r, node, operand), source, numbers);
+    if (!numbers || arithmetic != AS_PERTURBED)
+        return numbers;
+    perturb(r, rounding_of_operand(r, node, operand), source, numbers);
+    if (node_is(node, "ARGSORT TOP_K"))
+        rank_nans(r, numbers, ggml_nelements(source));
     return numbers;
 }
 
@@ -191,7 +205,7 @@ static bool leave_infinities_open(const Reference *r, Pool *pool, solder_id id)
 {
     const struct ggml_tensor *node = &r->model->tensors[id];
     if (!values_are_floats(node) ||
-        (r->has_infinities && node_is(node, "CPY CONT DUP CONCAT REPEAT GET_ROWS SET_ROWS")))
+        (r->has_infinities && node_is(node, "CPY CONT DUP CONCAT REPEAT GET_ROWS SET_ROWS FILL")))
         return true;
     double *numbers = read_all(pool, node, reference_data(r, id));
     for (int64_t i = 0, count = ggml_nelements(node); numbers && i < count; i++)

@@ -20,7 +20,7 @@ typedef struct {
     Engine *engine;
     Pool *pool;
     char **storages;     /* by tensor; a leaf that nothing writes is the model's */
-    bool has_infinities; /* in a leaf */
+    bool has_infinities; /* in a leaf, or as the value of a fill */
     uint64_t random;
     int runs; /* so far */
 } Reference;
