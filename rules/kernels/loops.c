@@ -18,13 +18,7 @@
 
 const Loops *loops_of_width(int lanes)
 {
-#if SOLDER_X86
-    if (lanes == 16)
-        return all_loops_x16();
-    if (lanes == 8)
-        return all_loops_x8();
-#endif
-    return lanes == 4 ? all_loops_x4() : NULL;
+    return SOLDER_AT_WIDTH(all_loops, lanes)();
 }
 
 const Loops *loops(void)

@@ -1,9 +1,6 @@
-/* The norm of one wide row, in parts that each put their share of the mean square in the scratch.
- */
+/* The norm of one wide row. Each part puts its share of the mean square in the scratch. */
 #include "rules/kernels/loops.h"
 #include "rules/kernels/task.h"
-
-#include <math.h>
 
 int add_and_sum_squares_kernel(Task *task)
 {

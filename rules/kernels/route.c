@@ -2,8 +2,6 @@
 #include "rules/kernels/piece.h"
 #include "rules/kernels/task.h"
 
-#include <string.h>
-
 typedef fusion_route_extended_windows Routing;
 
 static void soft_max(float *values, int64_t count)
@@ -37,6 +35,21 @@ static void choose_best(const float *scores, int64_t experts, int32_t *best, int
     }
 }
 
+/* A group's total is that of its two best scores. `scores` has room for as many again. */
+static void mask_groups(const Routing *args, float *scores, int64_t experts)
+{
+    const int64_t size = experts / args->groups;
+    float *totals = scores + experts;
+    int32_t *ranked = (void *)(totals + args->groups), two[2];
+    for (int64_t group = 0; group < args->groups; group++) {
+        choose_best(scores + group * size, size, two, 2);
+        totals[group] = scores[group * size + two[0]] + scores[group * size + two[1]];
+    }
+    choose_best(totals, args->groups, ranked, args->groups);
+    for (int64_t i = args->groups_kept * size; i < experts; i++)
+        scores[ranked[i / size] * size + i % size] = -INFINITY;
+}
+
 static void finish_weights(const Routing *args, float *weights, int64_t count)
 {
     if (args->divides) {
@@ -65,8 +78,10 @@ static void route_token(const Routing *args, int64_t token, float *temporary)
         shares.values[i] = sqrtf(softplus(shares.values[i]));
 
     const Piece scores = {temporary + experts, shares.shape, shares.first, experts};
-    memcpy(temporary + experts, temporary, (size_t)experts * sizeof(float));
+    loops()->affine(scores.values, shares.values, 1, 0, experts);
     piece_apply(scores, PIECE_ADD, args->bias);
+    if (args->masks)
+        mask_groups(args, scores.values, experts);
 
     int32_t *best = window_at(args->ids, token, 0, 0);
     float *weights = (float *)args->weights->data + token * wanted;
@@ -80,7 +95,7 @@ int route_extended_kernel(Task *task)
 {
     const Routing args = fusion_route_extended_data(task->call);
     const int64_t *shape = args.logits->ne;
-    if (!task_begin(task, shape[1], 8 * shape[0] * shape[1], 2 * shape[0]))
+    if (!task_begin(task, shape[1], 8 * shape[0] * shape[1], 3 * shape[0]))
         return 0;
     const Span tokens = share_of(shape[1], 1, task->block, task->blocks);
     for (int64_t token = tokens.first; token < tokens.end; token++)

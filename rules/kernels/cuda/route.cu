@@ -37,6 +37,13 @@ ON_DEVICE uint32_t key_of(float score)
     return score != score ? 1 : bits & sign ? ~bits : bits | sign;
 }
 
+/* The key of a NaN gives a NaN again. */
+ON_DEVICE float score_of(uint32_t key)
+{
+    const uint32_t sign = 1U << 31;
+    return __uint_as_float(key & sign ? key & ~sign : ~key);
+}
+
 /* From an expert's logit to its share. */
 struct Gate {
     bool by_sigmoid, by_soft_max, takes_root;
@@ -72,24 +79,57 @@ template <int EACH> ON_DEVICE Gate open_gate(const Routing &work, const float (&
     return gate;
 }
 
-/* Returns the expert whose rank is threadIdx.x. Of equals, the first ranks higher. */
+struct Choice {
+    uint32_t number, key;
+};
+
+/* Finds the warp's greatest key, and leaves 0 in its place. Of equals, it takes the first. */
+template <int EACH> ON_DEVICE Choice take_best(uint32_t (&keys)[EACH])
+{
+    uint32_t key = 0, own = 0;
+#pragma unroll
+    for (int i = 0; i < EACH; i++) {
+        own = keys[i] > key ? i * WARP + threadIdx.x : own;
+        key = max(key, keys[i]);
+    }
+    const uint32_t greatest = warp_greatest(key), best = ~warp_greatest(key == greatest ? ~own : 0);
+#pragma unroll
+    for (int i = 0; i < EACH; i++)
+        keys[i] = i * WARP + threadIdx.x == best ? 0 : keys[i];
+    return {best, greatest};
+}
+
+/* Returns the expert whose rank is threadIdx.x. */
 template <int EACH> ON_DEVICE int32_t choose_best(uint32_t (&keys)[EACH], int32_t wanted)
 {
     int32_t chosen = 0;
     for (int32_t rank = 0; rank < wanted; rank++) {
-        uint32_t key = 0, own = 0;
-#pragma unroll
-        for (int i = 0; i < EACH; i++) {
-            own = keys[i] > key ? i * WARP + threadIdx.x : own;
-            key = max(key, keys[i]);
-        }
-        const uint32_t best = ~warp_greatest(key == warp_greatest(key) ? ~own : 0);
-#pragma unroll
-        for (int i = 0; i < EACH; i++)
-            keys[i] = i * WARP + threadIdx.x == best ? 0 : keys[i];
+        const uint32_t best = take_best(keys).number;
         chosen = rank == (int32_t)threadIdx.x ? best : chosen;
     }
     return chosen;
+}
+
+/* A group's total is that of its two best scores, and the thread of its number holds it. */
+template <int EACH> ON_DEVICE void mask_groups(const Routing &work, uint32_t (&keys)[EACH])
+{
+    const uint32_t groups = (uint32_t)work.options.groups, size = (uint32_t)work.experts / groups;
+    uint32_t totals[1] = {0}, kept = 0;
+    for (uint32_t group = 0; group < groups; group++) {
+        uint32_t members[EACH];
+#pragma unroll
+        for (int i = 0; i < EACH; i++)
+            members[i] = i * WARP + threadIdx.x - group * size < size ? keys[i] : 0;
+        const float first = score_of(take_best(members).key);
+        const float second = score_of(take_best(members).key);
+        totals[0] = group == threadIdx.x ? key_of(first + second) : totals[0];
+    }
+    for (int32_t rank = 0; rank < (int32_t)work.options.groups_kept; rank++)
+        kept |= 1U << take_best(totals).number;
+#pragma unroll
+    for (int i = 0; i < EACH; i++)
+        if (keys[i] != 0 && !(kept >> (i * WARP + threadIdx.x) / size & 1U))
+            keys[i] = key_of(-INFINITY);
 }
 
 ON_DEVICE float finish_weight(const fusion_route_extended_windows &options, float weight,
@@ -126,6 +166,8 @@ template <int EACH> __global__ void route_tokens(Routing const __grid_constant__
 #pragma unroll
     for (int i = 0; i < EACH; i++)
         keys[i] = i * WARP + lane < work.experts ? key_of(gate(logits[i]) + biases[i]) : 0;
+    if (work.options.masks)
+        mask_groups(work, keys);
 
     const int32_t expert = choose_best(keys, work.wanted);
     const float weight = finish_weight(work.options, gate(row[expert]), lane < work.wanted);
@@ -145,6 +187,7 @@ void start_route_extended(Command &command)
     command.require_few_tokens(shape[1]);
     command.require(experts <= MANY * WARP, "it chooses among at most 1024 experts");
     command.require(args.ids->ne[0] <= WARP, "it chooses at most 32 experts");
+    command.require(args.groups <= WARP, "it takes at most 32 groups of experts");
     const Routing work = {(const float *)args.logits->data,
                           command.operand(args.bias, shape, by_token),
                           (int32_t *)args.ids->data,

@@ -42,6 +42,13 @@ inline uint32_t __float_as_uint(float value)
     memcpy(&bits, &value, sizeof bits);
     return bits;
 }
+
+inline float __uint_as_float(uint32_t bits)
+{
+    float value = 0;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 inline uint32_t max(uint32_t a, uint32_t b)
