@@ -118,7 +118,7 @@ const Enum *table_find_enum_of(const OpTable *table, const char *constant)
 
 void table_suggest_ops(const OpTable *table, Spelling *spelling)
 {
-    /* Users know the ops by the host's names, such as ggml_rms_norm and GGML_OP_RMS_NORM. */
+    /* Users know the ops by the host's names, such as ggml_rms_norm, or by its enum's. */
     const size_t length = strlen(spelling->word), host = strlen(table->name.text);
     const bool has_prefix =
         strncasecmp(spelling->word, table->name.text, host) == 0 && spelling->word[host] == '_';
