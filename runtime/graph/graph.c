@@ -1,7 +1,5 @@
 #include "runtime/graph/graph.h"
 
-#include "runtime/graph/release.h"
-
 solder_graph *solder_graph_create(const solder_dialect *dialect, const char *name, uint32_t release,
                                   const solder_allocator *allocator)
 {
@@ -14,7 +12,6 @@ solder_graph *solder_graph_create(const solder_dialect *dialect, const char *nam
     }
     *graph = (solder_graph){.pool = pool,
                             .dialect = dialect,
-                            .history = solder_dialect_history(dialect),
                             .name = own_name,
                             .release = release ? release : dialect->release};
     return graph;

@@ -1,4 +1,4 @@
-/* The graph as the rest of the runtime reads it. solder_graph_add() has checked every tensor. */
+/* The graph as the rest of the runtime reads it. solder_graph_admit() has checked every tensor. */
 #ifndef SOLDER_GRAPH_GRAPH_H
 #define SOLDER_GRAPH_GRAPH_H
 
@@ -20,11 +20,9 @@ typedef struct {
 struct solder_graph {
     Pool pool;
     const solder_dialect *dialect;
-    const solder_history *history; /* or NULL */
     const char *name;
     uint32_t release;
-    bool sizeless;      /* set before the first tensor: shapes are ignored, and none is empty */
-    bool borrows_names; /* whoever adds a tensor sees to it that its name lasts */
+    bool sizeless; /* its tensors' shapes mean nothing, and none is empty */
     uint32_t compute_count;
     uint32_t operand_count; /* summed over all tensors */
     VECTOR(solder_tensor) tensors;

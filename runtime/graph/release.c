@@ -22,6 +22,23 @@ const solder_history *solder_dialect_history(const solder_dialect *dialect)
     return (const void *)dialect->ops[count].name;
 }
 
+bool solder_release_has_node(const solder_dialect *dialect, uint32_t release, solder_op op,
+                             const solder_id *src, size_t src_count)
+{
+    const solder_history *history = solder_dialect_history(dialect);
+    if (!history || op < SOLDER_OP_FIRST)
+        return true;
+    const solder_op_history *own = &history->ops[op - SOLDER_OP_FIRST];
+    release = release ? release : dialect->release;
+    for (uint32_t i = 0; i < own->change_count; i++) {
+        const solder_change *change = &history->changes[own->first_change + i];
+        if (change->kind == SOLDER_CHANGE_OPERAND && change->slot < src_count &&
+            src[change->slot] != SOLDER_NONE && !solder_releases_include(change->releases, release))
+            return false;
+    }
+    return solder_releases_include(own->releases, release);
+}
+
 solder_release_standing solder_dialect_check_release(const solder_dialect *dialect,
                                                      uint32_t release, solder_error *why)
 {

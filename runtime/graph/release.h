@@ -18,19 +18,9 @@ static inline bool solder_releases_include(solder_releases releases, uint32_t re
     return release >= releases.since && (!releases.until || release < releases.until);
 }
 
-/* Whether a release has the node's op, which is one of the table's, and all of its operands. */
-static inline bool solder_history_has_node(const solder_history *history, uint32_t release,
-                                           const solder_tensor_info *node)
-{
-    const solder_op_history *op = &history->ops[node->op - SOLDER_OP_FIRST];
-    for (uint32_t i = 0; i < op->change_count; i++) {
-        const solder_change *change = &history->changes[op->first_change + i];
-        if (change->kind == SOLDER_CHANGE_OPERAND && change->slot < node->src_count &&
-            node->src[change->slot] != SOLDER_NONE &&
-            !solder_releases_include(change->releases, release))
-            return false;
-    }
-    return solder_releases_include(op->releases, release);
-}
+/* Whether a release has a node's op, and all of its operands. Under the same name, another release
+ * may have had other operands or another meaning. */
+bool solder_release_has_node(const solder_dialect *dialect, uint32_t release, solder_op op,
+                             const solder_id *src, size_t src_count);
 
 #endif

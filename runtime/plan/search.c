@@ -73,14 +73,18 @@ void solder_offer(solder_match *match, const void *form)
     memcpy(candidate->covers + size, form, rule->slot_count * sizeof(solder_id));
 }
 
+/* Nodes that a group has taken leave their list, so that no later rule looks at them. */
 bool solder_search_match(CandidateSearch *search, const RankedRule *rule)
 {
     search->rule = rule;
     search->match.budget = OPENING_BUDGET;
     for (const solder_op *op = rule->rule->anchors; *op != SOLDER_OP_LEAF; op++) {
-        for (solder_id id = search->first_of_op[*op]; id >= 0; id = search->next_of_op[id]) {
-            if (search->op[id] == SOLDER_OP_LEAF)
+        for (solder_id *link = &search->first_of_op[*op], id; (id = *link) != SOLDER_NONE;) {
+            if (search->op[id] == SOLDER_OP_LEAF) {
+                *link = search->next_of_op[id];
                 continue;
+            }
+            link = &search->next_of_op[id];
             search->anchor = id;
             search->match.budget += BUDGET_PER_ANCHOR;
             rule->rule->match(&search->match, id);
@@ -187,8 +191,7 @@ bool solder_search_open(CandidateSearch *search, const solder_planner *planner,
     search->inner_op = search->op + graph->tensors.count;
     search->match =
         (solder_match){*scene, search->op, search->inner_op, first_use, uses, 0, !graph->sizeless};
-    for (uint32_t op = 0; op < planner->op_count; op++)
-        search->first_of_op[op] = SOLDER_NONE;
+    memset(search->first_of_op, 0xff, planner->op_count * sizeof(solder_id)); /* SOLDER_NONE */
     index_graph(search, flow, first_use, uses);
     mark_relevant_rules(search);
     return true;

@@ -155,7 +155,8 @@ static solder_status try_rules(Selection *s, solder_error *error)
     int32_t priority = 0;
     for (const RankedRule *next; (next = solder_search_next_rule(search));) {
         const uint32_t size = next->rule->priority == priority ? next->rule->step_count : 0;
-        const solder_status status = try_larger(s, size, error);
+        const solder_status status =
+            search->largest > size ? try_larger(s, size, error) : SOLDER_OK;
         if (status != SOLDER_OK || !has_room(s))
             return status;
         if (!solder_search_match(search, next))

@@ -7,21 +7,30 @@
 #include "runtime/host/ggml/tensor_index.h"
 
 #include <solder/ggml.h>
+#include <solder/tables.h>
 
 enum { REMEMBERED_NAMES = 256 };
 
 /* ggml's names are string constants, so their addresses tell them apart. */
 typedef struct {
     const char *name;
-    uint16_t number;
-} KnownName;
+    const solder_op_info *info;
+    solder_op number;
+    bool is_settled; /* this release has the op, whatever a node's operands */
+} KnownOp;
+
+typedef struct {
+    const solder_type_info *info; /* NULL if the table lacks it */
+    unsigned key;                 /* ggml's number plus one, or 0 in an unused place */
+    solder_type number;
+} KnownType;
 
 typedef struct {
     const solder_dialect *dialect;
     const solder_ggml_options *options;
     GgmlAbi abi;
-    KnownName ops[REMEMBERED_NAMES];
-    KnownName types[REMEMBERED_NAMES]; /* by ggml's number */
+    KnownOp ops[REMEMBERED_NAMES];
+    KnownType types[REMEMBERED_NAMES];
 } Describer;
 
 /* Fails as solder_abi_probe() does. */
@@ -31,7 +40,8 @@ solder_status solder_describer_init(Describer *describer, const solder_dialect *
 solder_op solder_op_of_node(Describer *describer, const struct ggml_tensor *node);
 
 /* Each tensor gets its id in the index, and its address if it has one. Unless `sized`, it gets
- * nothing that may change from one batch to the next, and every node runs. */
+ * nothing that may change from one batch to the next, every node runs, and the graph must not
+ * outlast the index or the tensors. */
 solder_status solder_describe(Describer *describer, struct ggml_cgraph *graph,
                               const TensorIndex *index, const char *name, bool sized,
                               solder_graph **described, solder_error *error);

@@ -21,19 +21,29 @@ static const char *links_of(const struct ggml_tensor *tensor)
     return (const char *)tensor + offsetof(struct ggml_tensor, src);
 }
 
+/* `plain` has a place for each op, and remembers those that have none. */
+static inline bool has_kinds(const struct ggml_tensor *tensor, bool plain[UINT8_MAX + 1])
+{
+    if ((unsigned)tensor->op <= UINT8_MAX && plain[tensor->op])
+        return false;
+    const bool has = ggml_op_desc(tensor) != ggml_op_name(tensor->op);
+    if ((unsigned)tensor->op <= UINT8_MAX)
+        plain[tensor->op] = !has;
+    return has;
+}
+
 static void save_structure(Structure *structure, struct ggml_cgraph *graph)
 {
     const TensorIndex *index = &structure->index;
+    bool plain[UINT8_MAX + 1] = {false};
     for (uint32_t id = 0; id < index->entries.count; id++) {
         const struct ggml_tensor *tensor = index->entries.at[id].tensor;
         TensorStructure *saved = &structure->tensors[id];
-        const bool has_kinds =
-            tensor->op != GGML_OP_NONE && ggml_op_desc(tensor) != ggml_op_name(tensor->op);
         saved->tensor = tensor;
         saved->type = tensor->type;
         saved->op = tensor->op;
         saved->input = tensor->flags & structure->input_flag;
-        saved->kind_mask = has_kinds ? -1 : 0;
+        saved->kind_mask = has_kinds(tensor, plain) ? -1 : 0;
         saved->kind = tensor->op_params[0] & saved->kind_mask;
         memcpy(saved->links, links_of(tensor), LINK_BYTES);
     }

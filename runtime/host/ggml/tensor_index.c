@@ -42,15 +42,18 @@ static bool widen_table(Indexer *indexer, uint32_t extra)
     return true;
 }
 
-/* As a leaf that has not been told its finder. */
-static inline IndexedTensor *add_entry(TensorIndex *index, struct ggml_tensor *tensor,
-                                       solder_id base, solder_id *slot)
+/* It has yet to be told its finder. */
+static inline IndexedTensor *add_leaf(TensorIndex *index, struct ggml_tensor *tensor,
+                                      solder_id base, solder_id *slot)
 {
     IndexedTensor *entry = &index->entries.at[index->entries.count];
     *slot = (solder_id)index->entries.count++;
-    *entry =
-        (IndexedTensor){.tensor = tensor, .base = base, .node = NOT_A_NODE, .finder = SOLDER_NONE};
+    entry->tensor = tensor;
     memset(entry->src, 0xff, sizeof entry->src);
+    entry->slots = entry->operands = entry->uses = 0;
+    entry->base = base;
+    entry->node = NOT_A_NODE;
+    entry->finder = SOLDER_NONE;
     return entry;
 }
 
@@ -58,7 +61,7 @@ static solder_id index_base(Indexer *indexer, struct ggml_tensor *base)
 {
     solder_id *slot = find_slot(indexer, base);
     if (*slot == SOLDER_NONE)
-        add_entry(indexer->index, base, SOLDER_NONE, slot)->slot = VIEW_SLOT;
+        add_leaf(indexer->index, base, SOLDER_NONE, slot)->slot = VIEW_SLOT;
     return *slot;
 }
 
@@ -77,46 +80,60 @@ static inline solder_id index_operand(Indexer *indexer, struct ggml_tensor *tens
         slot = find_slot(indexer, tensor);
     }
     index->sliced |= tensor->op != GGML_OP_NONE;
-    add_entry(index, tensor, base, slot)->slot = operand;
+    add_leaf(index, tensor, base, slot)->slot = operand;
     return *slot;
 }
 
+/* Few nodes have more than two. */
 static inline int32_t count_operands(const struct ggml_tensor *node, int32_t slots)
 {
-    while (slots >= 2 && ((uintptr_t)node->src[slots - 1] | (uintptr_t)node->src[slots - 2]) == 0)
-        slots -= 2;
-    return slots - (slots > 0 && !node->src[slots - 1]);
+    _Static_assert(GGML_MAX_SRC == 10, "struct ggml_tensor has another number of operands");
+    uintptr_t s[GGML_MAX_SRC];
+    memcpy(s, node->src, sizeof s);
+    if (slots >= 2 && !(s[2] | s[3] | s[4] | s[5] | s[6] | s[7] | s[8] | s[9]))
+        return s[1] ? 2 : s[0] != 0;
+    while (slots > 0 && !node->src[slots - 1])
+        slots--;
+    return slots;
 }
 
 /* Returns false if it is in the index already. */
 static bool index_node(Indexer *indexer, struct ggml_tensor *tensor, int32_t node, int32_t slots)
 {
     TensorIndex *index = indexer->index;
-    IndexedTensor *found = &index->entries.at[index->entries.count];
+    IndexedTensor *const entries = index->entries.at;
+    const solder_id first_found = (solder_id)index->entries.count;
     const int32_t operands = count_operands(tensor, slots);
-    solder_id ids[GGML_MAX_SRC];
+    solder_id src[GGML_MAX_SRC];
+    uint32_t itself = 0; /* a bit for each operand that is the node */
+    memset(src, 0xff, sizeof src);
     for (int32_t i = 0; i < operands; i++) {
-        struct ggml_tensor *src = tensor->src[i];
-        ids[i] = src && src != tensor ? index_operand(indexer, src, i) : SOLDER_NONE;
+        if (tensor->src[i] == tensor)
+            itself |= 1U << i;
+        else if (tensor->src[i])
+            entries[src[i] = index_operand(indexer, tensor->src[i], i)].uses++;
     }
     const solder_id base = tensor->view_src ? index_base(indexer, tensor->view_src) : SOLDER_NONE;
     solder_id *slot = find_slot(indexer, tensor);
     if (*slot != SOLDER_NONE)
         return false;
 
-    IndexedTensor *entry = add_entry(index, tensor, base, slot);
-    const solder_id id = index->nodes[node] = *slot;
+    const solder_id id = index->nodes[node] = *slot = (solder_id)index->entries.count++;
+    IndexedTensor *entry = &entries[id];
+    entry->tensor = tensor;
+    memcpy(entry->src, src, sizeof src);
     entry->slots = slots;
     entry->operands = operands;
+    entry->base = base;
     entry->node = node;
-    for (int32_t i = 0; i < operands; i++) {
-        entry->src[i] = tensor->src[i] == tensor ? id : ids[i];
-        if (tensor->src[i])
-            index->entries.at[entry->src[i]].uses++;
+    entry->uses = 0;
+    for (int32_t i = 0; itself >> i; i++) {
+        entry->src[i] = itself >> i & 1U ? id : src[i];
+        entry->uses += (int32_t)(itself >> i & 1U);
     }
-    for (; found < entry; found++)
-        if (found->finder == SOLDER_NONE)
-            found->finder = id;
+    for (solder_id leaf = first_found; leaf < id; leaf++)
+        if (entries[leaf].finder == SOLDER_NONE)
+            entries[leaf].finder = id;
     return true;
 }
 
