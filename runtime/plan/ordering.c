@@ -217,11 +217,13 @@ bool solder_guard_ordering(solder_group *group)
     const Finding finding = ready ? search_both_ways(trial) : EXHAUSTED;
     if (finding == CLEAR && can_afford_move(trial))
         return trial_pass(trial, SOLDER_GUARD_ORDERING);
+#ifndef SOLDER_WITHOUT_OBSERVERS
     if (finding == CYCLE)
         return refuse_cycle(trial);
+#endif
     trial->out_of_memory |= finding == EXHAUSTED;
     trial_refuse(trial, SOLDER_GUARD_ORDERING, trial->covers[trial->size - 1], SOLDER_NONE);
-    trial->refusal.over_budget = true;
+    trial->refusal.over_budget = finding != CYCLE;
     return false;
 }
 

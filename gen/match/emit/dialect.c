@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <string.h>
 
 static const char *constant(Arena *arena, const char *prefix, const char *kind, const char *name)
 {
@@ -43,12 +44,24 @@ void emit_dialect_enums(Writer *writer, const OpTable *table, const char *prefix
     write_gap(writer);
 }
 
+/* The first op whose operands have the same names. */
+static const Op *first_alike(const OpTable *table, const Op *op)
+{
+    for (const Op *other = table->ops.at;; other++) {
+        bool alike = other->operands.count == op->operands.count;
+        for (size_t i = 0; alike && i < op->operands.count; i++)
+            alike = strcmp(other->operands.at[i].name.text, op->operands.at[i].name.text) == 0;
+        if (alike)
+            return other;
+    }
+}
+
 static void emit_operand_names(Writer *writer, const Op *op, const char *prefix)
 {
     Writer names = {.arena = writer->arena};
     for (size_t i = 0; i < op->operands.count; i++)
         write_raw(&names, arena_format(writer->arena, "\"%s\", ", op->operands.at[i].name.text));
-    write_line(writer, "static const char *const %s_operands_of_%s[] = {%sNULL};", prefix,
+    write_line(writer, "static const char *const %s_operands_like_%s[] = {%sNULL};", prefix,
                op->name.text, writer_text(&names));
 }
 
@@ -67,7 +80,8 @@ static const char *with_operand(Arena *arena, const char *mask, size_t operand)
                         : arena_format(arena, "%s | 1U << %zu", mask, operand);
 }
 
-static void emit_op(Writer *writer, const Op *op, const char *prefix, bool precedes_history)
+static void emit_op(Writer *writer, const OpTable *table, const Op *op, const char *prefix,
+                    bool precedes_history)
 {
     const char *optional = "0";
     const char *destination = "0";
@@ -80,9 +94,10 @@ static void emit_op(Writer *writer, const Op *op, const char *prefix, bool prece
         if (op->operands.at[i].written)
             written = with_operand(writer->arena, written, i);
     }
-    write_line(writer, "{\"%s\", %s%s, %zu, %s_operands_of_%s, %s, %s, %s},", op->name.text,
+    write_line(writer, "{\"%s\", %s%s, %zu, %s_operands_like_%s, %s, %s, %s},", op->name.text,
                op_flags(op), precedes_history ? " | SOLDER_OP_PRECEDES_HISTORY" : "",
-               op->operands.count, prefix, op->name.text, optional, destination, written);
+               op->operands.count, prefix, first_alike(table, op)->name.text, optional, destination,
+               written);
 }
 
 static void emit_types(Writer *writer, const OpTable *table, const char *prefix)
@@ -97,20 +112,22 @@ static void emit_types(Writer *writer, const OpTable *table, const char *prefix)
     write_close(writer, "};");
 }
 
-void emit_dialect(Writer *writer, const OpTable *table, const char *prefix)
+static void emit_definition(Writer *writer, const OpTable *table, const char *prefix,
+                            HistoryDetail detail)
 {
     write_gap(writer);
     for (size_t i = 0; i < table->ops.count; i++)
-        emit_operand_names(writer, &table->ops.at[i], prefix);
+        if (first_alike(table, &table->ops.at[i]) == &table->ops.at[i])
+            emit_operand_names(writer, &table->ops.at[i], prefix);
     write_gap(writer);
     const bool has_history = table_has_history(writer->arena, table);
     if (has_history)
-        emit_history(writer, table, prefix);
+        emit_history(writer, table, prefix, detail);
     write_open(writer, "static const solder_op_info %s_dialect_ops[] = {", prefix);
     write_line(writer,
                "/* name, flags, operands, and which are optional; destinations; written */");
     for (size_t i = 0; i < table->ops.count; i++)
-        emit_op(writer, &table->ops.at[i], prefix, has_history && i + 1 == table->ops.count);
+        emit_op(writer, table, &table->ops.at[i], prefix, has_history && i + 1 == table->ops.count);
     if (has_history)
         write_line(writer, "{(const char *)&%s_dialect_history, 0, 0, NULL, 0, 0, 0},", prefix);
     write_close(writer, "};");
@@ -123,4 +140,14 @@ void emit_dialect(Writer *writer, const OpTable *table, const char *prefix)
                table->ops.count, prefix, table->types.count);
     write_close(writer, "};");
     write_gap(writer);
+}
+
+void emit_dialect(Writer *writer, const OpTable *table, const char *prefix)
+{
+    emit_definition(writer, table, prefix, WHOLE_HISTORY);
+}
+
+void emit_backend_dialect(Writer *writer, const OpTable *table, const char *prefix)
+{
+    emit_definition(writer, table, prefix, OPS_AND_OPERANDS);
 }

@@ -15,4 +15,8 @@ void emit_dialect_enums(Writer *writer, const OpTable *table, const char *prefix
 /* For a source that includes that header and <solder/tables.h>: the definition of my_dialect. */
 void emit_dialect(Writer *writer, const OpTable *table, const char *prefix);
 
+/* The same for a backend's own copy of the runtime, which asks of a release only which ops and
+ * operands it has. */
+void emit_backend_dialect(Writer *writer, const OpTable *table, const char *prefix);
+
 #endif

@@ -178,13 +178,28 @@ static void emit_lookup(Header *h, const char *heading, const char *command, con
                            heading, command, result));
 }
 
+bool program_uses_scratch(const Program *program)
+{
+    for (size_t k = 0; k < program->kernels.count; k++) {
+        const Command *command = program->kernels.at[k]->command;
+        for (size_t i = 0; i < command->bindings.count; i++)
+            if (command->bindings.at[i].scratch || command->bindings.at[i].encoding)
+                return true;
+    }
+    return false;
+}
+
 static void emit_lookups(Header *h)
 {
     write_gap(h->writer);
     write_raw(h->writer,
-              "/* NAME_args() gives a kernel the host's own tensors, and NULL for what is "
-              "absent. Scratch and\n * second encodings have none, so it gives their "
-              "numbers, or SOLDER_NONE.");
+              "/* NAME_args() gives a kernel the host's own tensors, and NULL for what is absent.");
+    if (h->for_backend && !program_uses_scratch(h->program)) {
+        write_raw(h->writer, " */\n");
+        return;
+    }
+    write_raw(h->writer, " Scratch and\n * second encodings have none, so it gives their "
+                         "numbers, or SOLDER_NONE.");
     write_raw(h->writer,
               h->for_backend ? " */\n" : "\n * NAME_data() gives a CPU kernel its windows. */\n");
     if (!h->for_backend)

@@ -1,5 +1,7 @@
 #include "gen/match/emit/history.h"
 
+#include "gen/match/emit/dialect.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -28,15 +30,20 @@ static void add_change(Arena *arena, ChangeList *changes, Change change)
         APPEND(arena, changes, change);
 }
 
+static void add_operand_changes(Arena *arena, ChangeList *changes, const Op *op)
+{
+    for (unsigned i = 0; i < op->operands.count; i++)
+        add_change(
+            arena, changes,
+            (Change){"OPERAND", op->operands.at[i].name.text, op->operands.at[i].releases, i, 0});
+}
+
 static void add_changes(Arena *arena, ChangeList *changes, const Op *op)
 {
     for (size_t i = 0; i < op->changed.count; i++)
         add_change(arena, changes,
                    (Change){"MEANING", op->name.text, {op->changed.at[i], 0}, 0, 0});
-    for (unsigned i = 0; i < op->operands.count; i++)
-        add_change(
-            arena, changes,
-            (Change){"OPERAND", op->operands.at[i].name.text, op->operands.at[i].releases, i, 0});
+    add_operand_changes(arena, changes, op);
     for (size_t i = 0; i < op->attributes.count; i++) {
         const Attribute *attribute = &op->attributes.at[i];
         add_change(arena, changes,
@@ -98,6 +105,28 @@ static ChangeList emit_op_histories(Writer *writer, const OpTable *table, const 
     return changes;
 }
 
+/* An op that every release has, with all its operands, needs no row. The first gets one anyway,
+ * since C has no empty initializer. */
+static ChangeList emit_dated_ops(Writer *writer, const OpTable *table, const char *prefix)
+{
+    Arena *arena = writer->arena;
+    ChangeList changes = {0};
+    write_open(writer, "static const solder_op_history %s_op_histories[%zu] = {", prefix,
+               table->ops.count);
+    write_line(writer, "/* releases, slots (not used), its first change, how many */");
+    for (const Op *op = table->ops.at; op < table->ops.at + table->ops.count; op++) {
+        const size_t first = changes.count;
+        add_operand_changes(arena, &changes, op);
+        if (op == table->ops.at || releases_are_limited(op->releases) || changes.count > first)
+            write_line(writer, "[%s - SOLDER_OP_FIRST] = {%s, 0, %zu, %zu},",
+                       op_constant(arena, prefix, op), releases_code(arena, op->releases), first,
+                       changes.count - first);
+    }
+    write_close(writer, "};");
+    write_gap(writer);
+    return changes;
+}
+
 static void emit_changes(Writer *writer, const ChangeList *changes, const char *prefix)
 {
     write_open(writer, "static const solder_change %s_op_changes[] = {", prefix);
@@ -112,23 +141,33 @@ static void emit_changes(Writer *writer, const ChangeList *changes, const char *
     write_gap(writer);
 }
 
-void emit_history(Writer *writer, const OpTable *table, const char *prefix)
+static void emit_type_releases(Writer *writer, const OpTable *table, const char *prefix)
 {
-    Arena *arena = writer->arena;
-    const ChangeList changes = emit_op_histories(writer, table, prefix);
-    if (changes.count > 0)
-        emit_changes(writer, &changes, prefix);
     write_open(writer, "static const solder_releases %s_type_releases[] = {", prefix);
     for (size_t i = 0; i < table->types.count; i++)
-        write_line(writer, "%s, /* %s */", releases_code(arena, table->types.at[i].releases),
+        write_line(writer, "%s, /* %s */",
+                   releases_code(writer->arena, table->types.at[i].releases),
                    table->types.at[i].name.text);
     write_close(writer, "};");
     write_gap(writer);
+}
+
+void emit_history(Writer *writer, const OpTable *table, const char *prefix, HistoryDetail detail)
+{
+    Arena *arena = writer->arena;
+    const bool is_whole = detail == WHOLE_HISTORY;
+    const ChangeList changes =
+        is_whole ? emit_op_histories(writer, table, prefix) : emit_dated_ops(writer, table, prefix);
+    if (changes.count > 0)
+        emit_changes(writer, &changes, prefix);
+    if (is_whole)
+        emit_type_releases(writer, table, prefix);
     write_open(writer, "static const solder_history %s_dialect_history = {", prefix);
     write_line(writer, "sizeof(solder_history), %s /* oldest */, %s /* newest */,",
                release_code(arena, table->oldest), release_code(arena, table->newest));
-    write_line(writer, "%s /* skip_since */, %s_op_histories, %s_type_releases, %s,",
-               release_code(arena, table->skip_since), prefix, prefix,
+    write_line(writer, "%s /* skip_since */, %s_op_histories, %s, %s,",
+               release_code(arena, table->skip_since), prefix,
+               is_whole ? arena_format(arena, "%s_type_releases", prefix) : "NULL",
                changes.count > 0 ? arena_format(arena, "%s_op_changes", prefix) : "NULL");
     write_close(writer, "};");
     write_gap(writer);

@@ -8,7 +8,9 @@
 /* Whether anything in the table depends on the release. */
 bool table_has_history(Arena *arena, const OpTable *table);
 
+typedef enum { WHOLE_HISTORY, OPS_AND_OPERANDS } HistoryDetail;
+
 /* Defines PREFIX_dialect_history. */
-void emit_history(Writer *writer, const OpTable *table, const char *prefix);
+void emit_history(Writer *writer, const OpTable *table, const char *prefix, HistoryDetail detail);
 
 #endif

@@ -163,5 +163,5 @@ const Stretch *emit_matchers(Writer *writer, const OpTable *table, const Lowered
 void emit_table(Writer *writer, const OpTable *table, const char *prefix)
 {
     emit_opening(writer, prefix);
-    emit_dialect(writer, table, prefix);
+    emit_backend_dialect(writer, table, prefix);
 }

@@ -16,6 +16,9 @@ typedef struct {
     bool line_directives, for_backend;
 } FileOptions;
 
+/* Whether a kernel has scratch, or a second encoding. */
+bool program_uses_scratch(const Program *program);
+
 /* PREFIX.h: for the host, with its kernels' numbers and arguments. */
 void emit_header(Writer *writer, const Program *program, const FileOptions *options);
 

@@ -1,5 +1,6 @@
 #include "gen/tools/gen/backend.h"
 
+#include "gen/match/emit/matchers.h"
 #include "gen/tools/gen/items.h"
 #include "gen/tools/gen/sources.h"
 
@@ -96,17 +97,6 @@ static void add_source(Runtime *r, const char *path)
         else
             APPEND(r->arena, &r->parts, (Part){*item, path, LEFT_OUT});
     }
-}
-
-static bool uses_scratch(const Program *program)
-{
-    for (size_t k = 0; k < program->kernels.count; k++) {
-        const Command *command = program->kernels.at[k]->command;
-        for (size_t i = 0; i < command->bindings.count; i++)
-            if (command->bindings.at[i].scratch || command->bindings.at[i].encoding)
-                return true;
-    }
-    return false;
 }
 
 /* The headers' names come first, so that they are the ones that stay. */
@@ -277,7 +267,8 @@ bool make_backend_files(Diagnostics *diagnostics, const Generated *generated,
         return false;
     names_claim(&r.without, "SOLDER_WITHOUT_PROVIDERS");
     names_claim(&r.without, "SOLDER_WITHOUT_OBSERVERS");
-    if (uses_scratch(generated->program))
+    names_claim(&r.without, "SOLDER_WITHOUT_PRIVATE_STRUCTS");
+    if (program_uses_scratch(generated->program))
         want_words(&r, &wanted, "", SCRATCH_CALLS);
     else
         names_claim(&r.without, "SOLDER_WITHOUT_SCRATCH");

@@ -55,7 +55,7 @@ static void scan_directive(Scanner *s)
 /* Macros, such as VECTOR(), and the compiler's own words look like functions. */
 static bool can_name_function(const char *word)
 {
-    return islower((unsigned char)word[0]);
+    return islower((unsigned char)word[isupper((unsigned char)word[0]) ? 1 : 0]);
 }
 
 static void scan_word(Scanner *s)

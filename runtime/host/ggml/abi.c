@@ -27,8 +27,6 @@ typedef struct {
     uint64_t uid;
 } WholeGraph;
 
-_Static_assert(sizeof(WholeGraph) <= sizeof(GgmlSlice), "a slice holds a struct ggml_cgraph");
-
 /* struct ggml_backend_event. */
 typedef struct {
     const void *device;
@@ -45,6 +43,7 @@ uint64_t solder_abi_uid(const struct ggml_cgraph *graph)
 struct ggml_cgraph *solder_abi_slice(GgmlSlice *slice, const struct ggml_cgraph *graph,
                                      struct ggml_tensor **nodes, int count)
 {
+    _Static_assert(sizeof(WholeGraph) <= sizeof(GgmlSlice), "a slice holds a struct ggml_cgraph");
     WholeGraph copy;
     memcpy(&copy, graph, sizeof copy);
     copy.head.capacity = copy.head.leaf_count = 0;
@@ -167,8 +166,10 @@ static bool read_sample(GgmlAbi *abi)
         abi->output_flag = s.scaled->flags;
         ggml_build_forward_expand(s.graph, s.sum);
         abi->compute_flag = s.sum->flags;
+#ifndef SOLDER_WITHOUT_PRIVATE_STRUCTS
         abi->has_use_counts = has_our_use_counts(&s);
         abi->has_slices = abi->has_use_counts && has_our_whole_graph(&s);
+#endif
     }
     ggml_free(context);
     return known;

@@ -222,17 +222,16 @@ const solder_rules example_rules = {
 
 /* ---- The small op table ---- */
 
-static const char *const example_operands_of_add[] = {"a", "b", NULL};
-static const char *const example_operands_of_mul[] = {"a", "b", NULL};
-static const char *const example_operands_of_mul_mat[] = {"w", "x", NULL};
-static const char *const example_operands_of_rms_norm[] = {"x", NULL};
+static const char *const example_operands_like_add[] = {"a", "b", NULL};
+static const char *const example_operands_like_mul_mat[] = {"w", "x", NULL};
+static const char *const example_operands_like_rms_norm[] = {"x", NULL};
 
 static const solder_op_info example_dialect_ops[] = {
     /* name, flags, operands, and which are optional; destinations; written */
-    {"add", 0, 2, example_operands_of_add, 0, 0, 0},
-    {"mul", 0, 2, example_operands_of_mul, 0, 0, 0},
-    {"mul_mat", 0, 2, example_operands_of_mul_mat, 0, 0, 0},
-    {"rms_norm", 0, 1, example_operands_of_rms_norm, 0, 0, 0},
+    {"add", 0, 2, example_operands_like_add, 0, 0, 0},
+    {"mul", 0, 2, example_operands_like_add, 0, 0, 0},
+    {"mul_mat", 0, 2, example_operands_like_mul_mat, 0, 0, 0},
+    {"rms_norm", 0, 1, example_operands_like_rms_norm, 0, 0, 0},
 };
 
 static const solder_type_info example_dialect_types[] = {

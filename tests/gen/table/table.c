@@ -172,6 +172,6 @@ TEST(the_emitted_dialect_has_the_masks_and_constants)
     assert_contains(text, "MY_OP_ID = SOLDER_OP_FIRST,\n    MY_OP_PUT,");
     assert_contains(text, "MY_TYPE_Q4_K");
     assert_contains(text, "{\"q4_K\", 256, 144}");
-    assert_contains(text,
-                    "SOLDER_OP_IS_PARTIAL, 3, my_operands_of_put, 1U << 0 | 1U << 1, 1U << 2, 0}");
+    assert_contains(
+        text, "SOLDER_OP_IS_PARTIAL, 3, my_operands_like_put, 1U << 0 | 1U << 1, 1U << 2, 0}");
 }

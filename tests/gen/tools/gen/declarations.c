@@ -10,6 +10,7 @@ TEST(only_names_at_file_scope_are_found)
         "extern \"C\" {\n"
         "/* int commented; */ enum { FIRST = OTHER + 1, SECOND };\n"
         "typedef struct { int member; enum { INNER } kind; } Type;\n"
+        "typedef bool Callback(int argument);\ntypedef VECTOR(int) List;\n"
         "static const char *const names[] = {\"a; int b;\", elsewhere};\n"
         "PRINTF(1, 2) static enum status work(int parameter) { int local = '}'; return local; }\n"
         "void *exported(void (*callback)(void))\n    PRINTF(1, 2);\n"
@@ -21,6 +22,6 @@ TEST(only_names_at_file_scope_are_found)
                      found.at[i].kind == DECLARES_PROTOTYPE ? "()"
                      : found.at[i].kind == DECLARES_MACRO   ? "#"
                                                             : "");
-    ck_assert_str_eq(names, "LIMIT# FIRST SECOND Type names work exported() ");
+    ck_assert_str_eq(names, "LIMIT# FIRST SECOND Type Callback() List names work exported() ");
 }
 END_TEST

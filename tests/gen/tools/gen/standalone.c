@@ -110,6 +110,7 @@ TEST(a_changed_rule_changes_neither_the_runtime_nor_the_table)
     const char *runtime = file_text(scratch_path("one/my_runtime.c"));
     assert_contains(runtime, "solder_guard_overlap(");
     ck_assert(!strstr(runtime, "solder_plan_assign_memory") && !strstr(runtime, "provider_find"));
+    ck_assert(!strstr(runtime, "Packer") && !strstr(runtime, "GraphHead"));
 }
 END_TEST
 
