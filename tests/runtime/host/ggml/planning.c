@@ -137,6 +137,8 @@ TEST(an_op_with_an_operand_that_the_table_lacks_is_not_fused)
     Model model = placed_block();
     model.sum->src[2] = model.w;
     ck_assert_str_eq(planned_kernels(&host, model.graph), "ADD rms_mul neg");
+    ggml_graph_node(model.graph, -1)->src[1] = model.w;
+    ck_assert_str_eq(planned_kernels(&host, model.graph), "ADD rms_mul NEG");
     model_free(&model);
     host_close(&host);
 }
