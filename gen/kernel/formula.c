@@ -96,7 +96,10 @@ Node *fetch_operand(const Application *a, size_t operand)
         return fetch_elements(a, value, (Port){0});
     if (c->per_row[value->index] && is_plain(a->context, DOMAIN_ELEMENTS))
         return fetch_per_row(a, value);
-    const Port address = {.kind = ADDRESS_AXES, .frame = frame_of(a), .axes = "0123"};
+    const Port address = {.kind = ADDRESS_AXES,
+                          .frame = frame_of(a),
+                          .axes = "0123",
+                          .crops = !operand_may_repeat(a->op, operand) && operand > 0};
     return fetch_elements(a, value, address);
 }
 
@@ -125,7 +128,7 @@ static const Port *open_ids(const Application *a, const Term *at)
 
 static Port address_of(const Application *a, const Term *at)
 {
-    Port address = {.kind = ADDRESS_AXES, .frame = frame_of(a), .axes = "----"};
+    Port address = {.kind = ADDRESS_AXES, .frame = frame_of(a), .axes = "----", .crops = true};
     for (size_t i = 0; i < at->operands.count; i++) {
         const Term *place = at->operands.at[i];
         const int axis = place->kind == TERM_COORDINATE ? (int)place->integer : -1;

@@ -74,6 +74,7 @@ typedef struct Port {
     int axis;
     const struct Port *ids;
     bool skips; /* an index of -1 is no fault */
+    bool crops; /* the array may be longer than the frame along an axis, as a padded mask is */
     size_t swapped;
     const Strides *strides;
     const Node *only_if; /* the port is absent unless this NODE_SCALAR holds; or NULL */

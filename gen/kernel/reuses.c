@@ -30,13 +30,19 @@ static bool is_read_elsewhere(const ComposedKernel *kernel, const KernelIr *stag
     return false;
 }
 
+/* Then it may have as many elements as a result, and yet another shape. */
+static bool is_cropped(const Port *port)
+{
+    return port && (port->crops || is_cropped(port->outer));
+}
+
 /* Each element is read only where it is overwritten, and not in a later pass. */
 static bool is_free_after(const PlacedKernel *stage, size_t pass, const Port *target,
                           const Binding *input)
 {
     for (size_t i = 0; i < stage->ir->ports.count; i++) {
         const Port *port = stage->ir->ports.at[i];
-        if ((is_on(port, input) && !may_overwrite(target, port)) ||
+        if ((is_on(port, input) && (!may_overwrite(target, port) || is_cropped(port))) ||
             (port->ids && is_on(port->ids, input)))
             return false;
     }
