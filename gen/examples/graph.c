@@ -15,6 +15,7 @@ typedef struct {
     Scope scope;
     TestGraph *graph;
     const GraphChanges *changes;
+    LIST(int32_t) added; /* leaves */
 } Builder;
 
 /* These return a tensor's id, or FAULTY after a report. */
@@ -82,6 +83,18 @@ static bool add_storage(const Builder *b, TestTensor *view)
     return view->op && add_tensor(b, storage) != FAULTY;
 }
 
+static int32_t finish_leaf(const Builder *b, TestTensor *leaf, size_t number)
+{
+    if (b->changes && b->changes->leaf)
+        b->changes->leaf(b->changes->context, number, leaf);
+    const bool is_view = leaf->nb[0] != 0;
+    if (!is_view)
+        pack_strides(leaf, 0);
+    if (!check_window(b->scope.diagnostics, b->graph, leaf) || (is_view && !add_storage(b, leaf)))
+        return FAULTY;
+    return add_tensor(b, leaf);
+}
+
 static int32_t build_leaf(const Builder *b, const Pattern *pattern, const char *name)
 {
     const char *role = pattern->names.at[0].text;
@@ -95,15 +108,9 @@ static int32_t build_leaf(const Builder *b, const Pattern *pattern, const char *
     if (!ne.known || !leaf->type)
         return FAULTY;
     set_sizes(leaf, &ne);
-    if (b->changes && b->changes->leaf)
-        b->changes->leaf(b->changes->context, b->graph->leaves.count, leaf);
-    const bool is_view = leaf->nb[0] != 0;
-    if (!is_view)
-        pack_strides(leaf, 0);
-    if (!check_window(b->scope.diagnostics, b->graph, leaf) || (is_view && !add_storage(b, leaf)))
-        return FAULTY;
-    APPEND(b->scope.diagnostics->arena, &b->graph->leaves, (int32_t)b->graph->tensors.count);
-    return add_tensor(b, leaf);
+    const int32_t id = finish_leaf(b, leaf, b->graph->leaves.count);
+    APPEND(b->scope.diagnostics->arena, &b->graph->leaves, id);
+    return id;
 }
 
 static int32_t find_tensor(const Builder *b, Name name)
@@ -128,12 +135,27 @@ static TestTensor *start_window(Builder *b, const Pattern *pattern)
     return view->op ? view : NULL;
 }
 
+/* Part of a block is a fault of the test, which no change hides. */
+static void change_slice(const Builder *b, const TestTensor *whole, int64_t *values)
+{
+    const size_t number = b->graph->slice_count++;
+    const int64_t axis = values[0], block = axis == 0 ? whole->type->block_elements : 1;
+    if (!b->changes || !b->changes->slice || axis < 0 || axis >= TEST_RANK ||
+        values[1] % block != 0 || values[2] % block != 0)
+        return;
+    SliceWindow window = {values[1] / block, values[2] / block, whole->ne[axis] / block};
+    b->changes->slice(b->changes->context, number, &window);
+    values[1] = window.from * block;
+    values[2] = window.count * block;
+}
+
 static int32_t build_slice(Builder *b, const Pattern *pattern)
 {
     TestTensor *view = start_window(b, pattern);
-    const Datum values = evaluate_list(&b->scope, &pattern->values, pattern->span);
+    Datum values = evaluate_list(&b->scope, &pattern->values, pattern->span);
     if (!view || !values.known)
         return FAULTY;
+    change_slice(b, view, values.list);
     const int64_t axis = values.list[0];
     const int64_t from = values.list[1];
     const int64_t count = values.list[2];
@@ -221,19 +243,40 @@ static int32_t finish_node(Builder *b, TestTensor *node, const SettingList *sett
     return add_tensor(b, node);
 }
 
-static int32_t follow_with(Builder *b, const Pattern *call, int32_t id, const Op *op)
+static int32_t add_leaf_like(Builder *b, const Pattern *call, int32_t model, NewShape shape)
 {
-    Arena *arena = b->scope.diagnostics->arena;
-    TestTensor *node = new_tensor(b, call), *row = new_tensor(b, call);
-    node->op = op;
-    APPEND(arena, &node->src, id);
-    if (op->operands.count > 1) {
-        row->role = ROLE_WEIGHT;
-        row->type = b->graph->tensors.at[id]->type;
-        set_sizes(row, &(Datum){.list = {b->graph->tensors.at[id]->ne[0]}, .length = 1});
-        pack_strides(row, 0);
-        APPEND(arena, &node->src, add_tensor(b, row));
+    const int64_t *ne = b->graph->tensors.at[model]->ne;
+    const Datum sizes = {.list = {ne[shape == NEW_PER_PLANE ? 2 : 0], ne[1], ne[2], ne[3]},
+                         .length = shape == NEW_WHOLE ? TEST_RANK : 1 + (shape == NEW_MATRIX)};
+    TestTensor *leaf = new_tensor(b, call);
+    leaf->role = ROLE_WEIGHT;
+    leaf->type = b->graph->tensors.at[model]->type;
+    set_sizes(leaf, &sizes);
+    const int32_t id = finish_leaf(b, leaf, ADDED_LEAF);
+    APPEND(b->scope.diagnostics->arena, &b->added, id);
+    return id;
+}
+
+static void put_in_operands(Builder *b, const Pattern *call, TestTensor *node,
+                            const NewShape *shapes)
+{
+    for (size_t i = 1; i < MOST_ADDED_OPERANDS && node->src.count > 0 && node->src.at[0] >= 0;
+         i++) {
+        if (shapes[i] == NEW_NONE)
+            continue;
+        while (node->src.count <= i)
+            APPEND(b->scope.diagnostics->arena, &node->src, NO_TENSOR);
+        node->src.at[i] = add_leaf_like(b, call, node->src.at[0], shapes[i]);
     }
+}
+
+static int32_t follow_with(Builder *b, const Pattern *call, int32_t id, const Op *op,
+                           NewShape operand)
+{
+    TestTensor *node = new_tensor(b, call);
+    node->op = op;
+    APPEND(b->scope.diagnostics->arena, &node->src, id);
+    put_in_operands(b, call, node, (NewShape[MOST_ADDED_OPERANDS]){[1] = operand});
     return finish_node(b, node, &(SettingList){0}, false);
 }
 
@@ -255,10 +298,15 @@ static int32_t build_changed(Builder *b, const Pattern *call, TestTensor *node, 
     if (change.left_out > 0 && change.left_out <= node->src.count)
         node->src.at[change.left_out - 1] = NO_TENSOR;
     node->attributes = change.attributes;
+    node->type = change.type;
     const bool dropped = change.dropped && node->src.count > 0;
-    const int32_t id = dropped ? node->src.at[0] : finish_node(b, node, &settings, change.in_place);
+    if (!dropped)
+        put_in_operands(b, call, node, change.put_in);
+    int32_t id = dropped ? node->src.at[0] : finish_node(b, node, &settings, change.in_place);
     APPEND(arena, &b->graph->steps, dropped ? NO_TENSOR : id);
-    return id >= 0 && change.followed_by ? follow_with(b, call, id, change.followed_by) : id;
+    for (int i = 0; i < change.followers.count && id >= 0; i++)
+        id = follow_with(b, call, id, change.followers.op, change.followers.operand);
+    return id;
 }
 
 static int32_t build_node(Builder *b, const Pattern *call, bool in_place)
@@ -423,6 +471,7 @@ const TestGraph *build_test_graph(Diagnostics *diagnostics, const OpTable *table
     }
     if (diagnostics->errors > errors)
         return NULL;
+    APPEND_ALL(diagnostics->arena, &b.graph->leaves, &b.added);
     place_the_rest(b.graph);
     return b.graph;
 }

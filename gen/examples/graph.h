@@ -27,28 +27,50 @@ typedef struct {
 
 typedef struct {
     LIST(TestTensor *) tensors;
-    LIST(int32_t) leaves, steps; /* as the test writes them; NO_TENSOR for a step that is dropped */
-    uint32_t release;            /* as test_release() chooses it */
+    LIST(int32_t) leaves; /* as the test writes them, and then any that a change adds */
+    LIST(int32_t) steps;  /* as the test writes them; NO_TENSOR for one that is dropped */
+    size_t slice_count;
+    uint32_t release; /* as test_release() chooses it */
     bool states_release;
     bool placed;
 } TestGraph;
 
+/* A leaf that a change adds to a step takes these sizes from the step's first operand. */
+typedef enum { NEW_NONE, NEW_ROW, NEW_MATRIX, NEW_WHOLE, NEW_PER_PLANE, NEW_SHAPE_COUNT } NewShape;
+
+enum { MOST_ADDED_OPERANDS = 8 };
+
+/* The number of every such leaf. */
+#define ADDED_LEAF (SIZE_MAX / 2)
+
 /* All zeros leaves a step as it is written. */
 typedef struct {
-    const Op *op;             /* takes its place, with those settings that it knows */
-    bool dropped;             /* its first operand takes its place */
-    size_t left_out;          /* an operand, counted from 1 */
-    bool in_place;            /* on its first operand */
-    const double *attributes; /* by attribute; NaN for as written */
-    const Op *followed_by;    /* one more step; if it has a second operand, that is a new row */
+    const Op *op;                         /* takes its place, with those settings that it knows */
+    bool dropped;                         /* its first operand takes its place */
+    size_t left_out;                      /* an operand, counted from 1 */
+    NewShape put_in[MOST_ADDED_OPERANDS]; /* by operand */
+    bool in_place;                        /* on its first operand */
+    const TensorType *type;               /* of its result */
+    const double *attributes;             /* by attribute; NaN for as written */
+    struct {
+        const Op *op;
+        int count;
+        NewShape operand; /* their second */
+    } followers;          /* more steps, each on the result of the one before */
 } StepChange;
+
+/* In blocks, along the axis of a slice. */
+typedef struct {
+    int64_t from, count, whole;
+} SliceWindow;
 
 /* Lets a caller try a test in another form. `leaf` may change a leaf's type, `ne`, `nb` and
  * `offset` before anything is shaped from it. If it sets `nb`, the leaf becomes a view of a longer
- * one. Each is given a number in the graph's `leaves` or `steps`, and may be NULL. */
+ * one. Each is given a number among the graph's leaves, steps or slices, and may be NULL. */
 typedef struct {
     void (*leaf)(const void *context, size_t number, TestTensor *leaf);
     StepChange (*step)(const void *context, size_t number);
+    void (*slice)(const void *context, size_t number, SliceWindow *window);
     const void *context;
 } GraphChanges;
 

@@ -171,15 +171,23 @@ static const char *print_node(const Printer *p, int32_t id)
                         inside + (*inside ? strlen(", ") : 0));
 }
 
-/* Unless the test places its tensors, only those that share an address need one. */
+static bool is_stored(const TestGraph *graph, size_t id)
+{
+    return (size_t)graph->tensors.at[id]->base == id && byte_span(graph->tensors.at[id]) > 0;
+}
+
+/* Unless the test places its tensors, only those that overlap need an address. */
 static bool needs_address(const TestGraph *graph, size_t id)
 {
-    bool is_shared = graph->placed;
-    for (size_t i = 0; i < graph->tensors.count; i++)
-        is_shared |= i != id && (size_t)graph->tensors.at[i]->base == i &&
-                     graph->tensors.at[i]->address == graph->tensors.at[id]->address;
-    return is_shared && (size_t)graph->tensors.at[id]->base == id &&
-           byte_span(graph->tensors.at[id]) > 0;
+    const TestTensor *own = graph->tensors.at[id];
+    bool overlaps = false;
+    for (size_t i = 0; i < graph->tensors.count; i++) {
+        const TestTensor *other = graph->tensors.at[i];
+        overlaps |= i != id && is_stored(graph, i) &&
+                    other->address < own->address + byte_span(own) &&
+                    own->address < other->address + byte_span(other);
+    }
+    return (graph->placed || overlaps) && is_stored(graph, id);
 }
 
 const char *print_test(Arena *arena, const OpTable *table, const TestGraph *graph,

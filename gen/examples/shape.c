@@ -210,6 +210,8 @@ static bool shape_type(const Step *step)
     const TestTensor *first = operand_at(step, 0);
     const Term *usual = step->node->op->type;
     const OpTable *table = step->names->table;
+    if (step->node->type)
+        return true;
     if (!given && !usual) {
         step->node->type = first ? first->type : table_find_type(table, "f32");
         return true;

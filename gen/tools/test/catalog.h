@@ -5,25 +5,53 @@
 
 #include "gen/tools/test/subject.h"
 
-/* Awkward sizes: 1, odd, and just past a multiple of any vector. */
+/* ---- catalog_sizes.c ---- */
+
+/* Awkward sizes: 1, odd, and just past a multiple of any vector; or the nearest that the rule
+ * takes. */
 VariationList vary_sizes(const Subject *subject, const Variation *base);
+
+/* The least and the greatest of each size for which the kernel is still the same. */
+VariationList vary_to_limits(const Subject *subject, const Variation *base);
+
+/* As odd as the rule allows, so that the last vector of each leaf is not whole. */
+Variation with_odd_sizes(const Subject *subject, const Variation *base);
+
+/* Enough work for any kernel to split. With `each_alone`, one size at a time comes first. The last
+ * has all sizes large. */
+VariationList vary_to_large(const Subject *subject, const Variation *base, bool each_alone);
+
+/* Each size past 65,535, with the last indices. */
+VariationList vary_to_long(const Subject *subject, const Variation *base);
+
+/* ---- catalog_leaves.c. Those with a `first` leave alone the leaves before that one. ---- */
 
 /* Inputs with more axes, the most first. */
 VariationList vary_ranks(const Subject *subject, const Variation *base);
 
 /* Each leaf in each type of the table. */
-VariationList vary_types(const Subject *subject, const Variation *base);
+VariationList vary_types(const Subject *subject, const Variation *base, size_t first);
 
-/* Each leaf in each layout, and repeated along each axis, whole or as tiles. */
-VariationList vary_layouts(const Subject *subject, const Variation *base);
+/* Each leaf in each layout, and along each axis repeated, whole, as tiles, or longer. */
+VariationList vary_layouts(const Subject *subject, const Variation *base, size_t first);
 
-/* Each step as each other op of a set, left out, without an optional operand, or followed by a step
- * that the rule allows. */
-VariationList vary_steps(const Subject *subject, const Variation *base);
-
-/* Each attribute at other values. The last of each variation's `settings` is the new one. */
-VariationList vary_attributes(const Subject *subject, const Variation *base);
+/* Each result on each input that it `reuses` or `overlaps`. `plan` is that of `base`. */
+VariationList vary_addresses(const Subject *subject, const Variation *base,
+                             const solder_plan *plan);
 
 VariationList vary_data(const Subject *subject, const Variation *base);
+
+/* ---- catalog_steps.c ---- */
+
+/* Each step as each other op of a set, left out, with and without each optional operand, or
+ * followed by steps that the rule allows; and each cast to each type. */
+VariationList vary_steps(const Subject *subject, const Variation *base);
+
+/* Each slice at other places, and of other lengths. */
+VariationList vary_slices(const Subject *subject, const Variation *base);
+
+/* Each attribute at other values. A value of an enum may also need a longer leaf of integers, as a
+ * rope with four positions does. Then the variation ends with an EDIT_LENGTH. */
+VariationList vary_attributes(const Subject *subject, const Variation *base);
 
 #endif

@@ -1,51 +1,39 @@
 #include "gen/tools/test/catalog.h"
 
 #include "gen/examples/extent.h"
+#include "runtime/graph/plan.h"
+#include "runtime/testing/reuse.h"
 
 #include <inttypes.h>
 #include <math.h>
 
 enum { MOST_LEAVES = 32, WIDEST_BLOCK = 256 };
 
-static size_t count_leaves(const TestGraph *graph)
-{
-    return graph->leaves.count < MOST_LEAVES ? graph->leaves.count : MOST_LEAVES;
-}
+typedef struct {
+    const TestTensor *tensor;
+    int32_t id;
+    size_t number; /* for an edit */
+    const char *name;
+} Leaf;
+typedef LIST(Leaf) LeafList;
 
-static const TestTensor *leaf_at(const TestGraph *graph, size_t number)
+/* The added leaves change together, so the first stands for all. */
+static LeafList leaves_of(const Subject *subject, const TestGraph *graph, size_t first)
 {
-    return graph->tensors.at[graph->leaves.at[number - 1]];
-}
-
-static const char *name_of(Arena *arena, const TestGraph *graph, size_t number)
-{
-    const char *name = leaf_at(graph, number)->name;
-    return name ? name : arena_format(arena, "leaf %zu", number);
-}
-
-/* Axes of one size change together, so that most steps still fit. */
-VariationList vary_sizes(const Subject *subject, const Variation *base)
-{
-    Arena *arena = subject->arena;
-    const SizeList sizes = sizes_of_leaves(subject, base);
-    VariationList list = {0};
-    for (size_t i = sizes.count; i-- > 0;) {
-        /* Some ops need even sizes, and some types or rules whole multiples. */
-        const int64_t size = sizes.at[i], others[] = {1, 7, 38, 259, 3 * size, size + 1};
-        for (size_t j = 0; j < sizeof others / sizeof *others; j++) {
-            Variation one = vary(arena, base, "%" PRId64 " for %" PRId64, others[j], size);
-            set_varied_size(&one, size, others[j]);
-            if (others[j] != size)
-                APPEND(arena, &list, one);
-        }
+    const size_t written = subject->example->graph->leaves.count;
+    LeafList leaves = {0};
+    for (size_t i = first; i < graph->leaves.count && i <= written && i < MOST_LEAVES; i++) {
+        const TestTensor *leaf = graph->tensors.at[graph->leaves.at[i]];
+        const char *name = leaf->name    ? leaf->name
+                           : i < written ? arena_format(subject->arena, "leaf %zu", i + 1)
+                                         : "the new operand";
+        APPEND(subject->arena, &leaves,
+               (Leaf){leaf, graph->leaves.at[i], i < written ? i : ADDED_LEAF, name});
     }
-    for (int axis = 1; axis < TEST_RANK; axis++) {
-        Variation one = vary(arena, base, "inputs of 2 along axis %d", axis);
-        one.batch_axis = axis;
-        APPEND(arena, &list, one);
-    }
-    return list;
+    return leaves;
 }
+
+/* ---- Axes and types ---- */
 
 /* It can be tiled, and no other axis has it. */
 static int64_t unused_size(const SizeList *sizes, int64_t after)
@@ -61,68 +49,69 @@ static int64_t unused_size(const SizeList *sizes, int64_t after)
 
 VariationList vary_ranks(const Subject *subject, const Variation *base)
 {
-    const TestGraph *graph = subject->example->graph;
+    const LeafList leaves = leaves_of(subject, subject->example->graph, 0);
     const SizeList sizes = sizes_of_leaves(subject, base);
-    int rank = 1;
-    for (size_t number = 1; number <= graph->leaves.count; number++) {
-        const TestTensor *leaf = leaf_at(graph, number);
-        if (leaf->role == ROLE_INPUT && !holds_integers(leaf) && (int)tensor_rank(leaf) > rank)
-            rank = (int)tensor_rank(leaf);
+    size_t rank = 1;
+    bool has_states = false;
+    for (const Leaf *leaf = leaves.at; leaf < leaves.at + leaves.count; leaf++) {
+        has_states |= leaf->tensor->role == ROLE_STATE;
+        if (leaf->tensor->role == ROLE_INPUT && !holds_integers(leaf->tensor) &&
+            tensor_rank(leaf->tensor) > rank)
+            rank = tensor_rank(leaf->tensor);
     }
     VariationList list = {0};
-    for (int axes = TEST_RANK; axes > rank; axes--) {
-        Variation one = vary(subject->arena, base, "inputs of %d axes", axes);
-        one.grown_rank = rank;
-        for (int axis = rank; axis < axes; axis++)
-            one.grown[axis] = unused_size(&sizes, axis > rank ? one.grown[axis - 1] : 2);
-        APPEND(subject->arena, &list, one);
-    }
+    for (size_t axes = TEST_RANK; axes > rank; axes--)
+        for (int with_states = 0; with_states <= has_states; with_states++) {
+            Edit edit = {EDIT_AXES, .part = rank, .growth.with_states = with_states};
+            for (size_t axis = rank; axis < axes; axis++)
+                edit.growth.ne[axis] =
+                    unused_size(&sizes, axis > rank ? edit.growth.ne[axis - 1] : 2);
+            APPEND(subject->arena, &list,
+                   vary(subject->arena, base, edit, "inputs%s of %zu axes",
+                        with_states ? " and states" : "", axes));
+        }
     return list;
 }
 
-static Variation retyped(Arena *arena, const Variation *base, const TestTensor *leaf,
-                         const char *who, const TensorType *type)
-{
-    Variation one = vary(arena, base, "%s as %s", who, type->name.text);
-    one.type = type;
-    if (leaf->ne[0] % type->block_elements != 0) {
-        one = vary(arena, &one, "%d for %" PRId64, WIDEST_BLOCK, leaf->ne[0]);
-        set_varied_size(&one, leaf->ne[0], WIDEST_BLOCK);
-    }
-    return one;
-}
-
-VariationList vary_types(const Subject *subject, const Variation *base)
+static void add_type(const Subject *subject, const Variation *base, const Leaf *leaf, Edit edit,
+                     VariationList *list)
 {
     Arena *arena = subject->arena;
+    const int64_t width = leaf->tensor->ne[0];
+    const Variation wide = width % edit.type.to->block_elements == 0
+                               ? *base
+                               : vary_size(arena, base, width, WIDEST_BLOCK);
+    APPEND(arena, list,
+           vary(arena, &wide, edit, "%s%s as %s", edit.type.of_type ? "every " : "",
+                edit.type.of_type ? edit.type.of_type->name.text : leaf->name,
+                edit.type.to->name.text));
+}
+
+VariationList vary_types(const Subject *subject, const Variation *base, size_t first)
+{
     const OpTable *table = subject->bench->program->table;
-    const TestGraph *graph = subject->example->graph;
+    const LeafList leaves = leaves_of(subject, subject_graph(subject, subject->arena, base), first);
     VariationList list = {0};
-    for (size_t number = 1; number <= count_leaves(graph); number++) {
-        const TestTensor *leaf = leaf_at(graph, number);
-        bool is_first_of_type = true;
-        for (size_t i = 1; i < number; i++)
-            is_first_of_type &= leaf_at(graph, i)->type != leaf->type;
+    for (const Leaf *leaf = leaves.at; leaf < leaves.at + leaves.count; leaf++) {
+        const TensorType *own = leaf->tensor->type;
+        bool is_first_of_type = first == 0;
+        for (const Leaf *other = leaves.at; other < leaf; other++)
+            is_first_of_type &= other->tensor->type != own;
         for (const TensorType *type = table->types.at; type < table->types.at + table->types.count;
              type++) {
-            if (type == leaf->type)
-                continue;
-            Variation one = retyped(arena, base, leaf, name_of(arena, graph, number), type);
-            one.leaf = number;
-            APPEND(arena, &list, one);
-            if (!is_first_of_type)
-                continue;
-            one = retyped(arena, base, leaf, arena_format(arena, "every %s", leaf->type->name.text),
-                          type);
-            one.of_type = leaf->type;
-            APPEND(arena, &list, one);
+            if (type != own)
+                add_type(subject, base, leaf, (Edit){EDIT_TYPE, leaf->number, .type.to = type},
+                         &list);
+            if (type != own && is_first_of_type)
+                add_type(subject, base, leaf, (Edit){EDIT_TYPE, EVERY, .type = {type, own}}, &list);
         }
     }
     return list;
 }
 
-static void add_layouts(Arena *arena, const Variation *base, size_t number, const char *name,
-                        VariationList *list)
+/* ---- Layouts ---- */
+
+static void add_layouts(Arena *arena, const Variation *base, const Leaf *leaf, VariationList *list)
 {
     static const struct {
         const char *before, *after;
@@ -135,67 +124,98 @@ static void add_layouts(Arena *arena, const Variation *base, size_t number, cons
         [AXES_2_3_EXCHANGED] = {"axes 2 and 3 of ", " exchanged in memory"},
         [ONE_BLOCK_IN] = {"", " at an odd offset"},
     };
-    for (LeafLayout layout = GAPS_BETWEEN_ROWS; layout <= ONE_BLOCK_IN; layout++) {
-        Variation one =
-            vary(arena, base, "%s%s%s", WORDS[layout].before, name, WORDS[layout].after);
-        one.leaf = number;
-        one.layout = layout;
-        APPEND(arena, list, one);
-    }
+    for (LeafLayout layout = GAPS_BETWEEN_ROWS; layout <= ONE_BLOCK_IN; layout++)
+        APPEND(arena, list,
+               vary(arena, base, (Edit){EDIT_LAYOUT, leaf->number, .layout = layout}, "%s%s%s",
+                    WORDS[layout].before, leaf->name, WORDS[layout].after));
 }
 
 /* The size to which a step repeats the leaf, or else the greatest that any leaf has. */
-static int64_t whole_size(const TestGraph *graph, size_t number, int axis)
+static int64_t whole_size(const TestGraph *graph, const Leaf *leaf, size_t axis)
 {
     for (size_t id = 0; id < graph->tensors.count; id++) {
         const TestTensor *node = graph->tensors.at[id];
         for (size_t i = 0; i < node->src.count; i++)
-            if (node->src.at[i] == graph->leaves.at[number - 1] &&
-                node->op->operands.at[i].broadcast)
+            if (node->src.at[i] == leaf->id && node->op->operands.at[i].broadcast)
                 return node->ne[axis];
     }
     int64_t whole = 1;
-    for (size_t i = 1; i <= graph->leaves.count; i++)
-        whole = leaf_at(graph, i)->ne[axis] > whole ? leaf_at(graph, i)->ne[axis] : whole;
+    for (size_t i = 0; i < graph->leaves.count; i++)
+        if (graph->tensors.at[graph->leaves.at[i]]->ne[axis] > whole)
+            whole = graph->tensors.at[graph->leaves.at[i]]->ne[axis];
     return whole;
 }
 
-static void add_repeats(Arena *arena, const Variation *base, const TestGraph *graph, size_t number,
-                        VariationList *list)
+static void add_extents(Arena *arena, const Variation *base, const TestGraph *graph,
+                        const Leaf *leaf, VariationList *list)
 {
-    for (int axis = 0; axis < TEST_RANK; axis++) {
-        const int64_t whole = whole_size(graph, number, axis);
+    for (size_t axis = 0; axis < TEST_RANK; axis++) {
+        const int64_t whole = whole_size(graph, leaf, axis), own = leaf->tensor->ne[axis];
         int64_t factor = 2;
         while (factor < WIDEST_BLOCK && whole % factor != 0)
             factor++;
-        const int64_t extents[] = {1, whole % factor == 0 ? whole / factor : 1, whole};
-        for (size_t i = 0; i < sizeof extents / sizeof *extents; i++) {
-            if (extents[i] == leaf_at(graph, number)->ne[axis] || (i > 0 && extents[i] == 1))
-                continue;
-            Variation one = vary(arena, base, "%s of size %" PRId64 " along axis %d",
-                                 name_of(arena, graph, number), extents[i], axis);
-            one.leaf = number;
-            one.extent[axis] = extents[i];
-            APPEND(arena, list, one);
-        }
+        const int64_t extents[] = {1, whole % factor == 0 ? whole / factor : 1, whole, own + 1};
+        for (size_t i = 0; i < sizeof extents / sizeof *extents; i++)
+            if (extents[i] != own && (i == 0 || extents[i] > extents[i - 1] || extents[i] > own))
+                APPEND(arena, list,
+                       vary(arena, base,
+                            (Edit){EDIT_EXTENT, leaf->number, axis, .amount = extents[i]},
+                            "%s of size %" PRId64 " along axis %zu", leaf->name, extents[i], axis));
     }
 }
 
-VariationList vary_layouts(const Subject *subject, const Variation *base)
+VariationList vary_layouts(const Subject *subject, const Variation *base, size_t first)
 {
     Arena *arena = subject->arena;
     const TestGraph *graph = subject_graph(subject, arena, base);
+    const LeafList leaves = leaves_of(subject, graph, first);
     VariationList list = {0};
-    for (size_t number = 1; number <= count_leaves(graph); number++) {
-        add_layouts(arena, base, number, name_of(arena, graph, number), &list);
-        add_repeats(arena, base, graph, number, &list);
+    for (const Leaf *leaf = leaves.at; leaf < leaves.at + leaves.count; leaf++) {
+        add_layouts(arena, base, leaf, &list);
+        add_extents(arena, base, graph, leaf, &list);
     }
-    Variation in_place = vary(arena, base, "every step in place on rows with gaps");
-    in_place.leaf = 1;
-    in_place.layout = GAPS_BETWEEN_ROWS;
-    in_place.step = EVERY;
-    in_place.change.in_place = true;
-    APPEND(arena, &list, in_place);
+    if (first > 0 || leaves.count == 0)
+        return list;
+    const Variation gaps = vary(arena, base, (Edit){EDIT_LAYOUT, 0, .layout = GAPS_BETWEEN_ROWS},
+                                "gaps between the rows of %s", leaves.at[0].name);
+    APPEND(
+        arena, &list,
+        vary(arena, &gaps, (Edit){EDIT_STEP, EVERY, .step.in_place = true}, "every step in place"));
+    return list;
+}
+
+/* ---- Addresses ---- */
+
+static void add_addresses(Arena *arena, const Variation *base, const solder_binding *out,
+                          const solder_binding *in, VariationList *list)
+{
+    enum { SHIFT = 16 };
+    const char *result = out->parameter->name, *operand = in->parameter->name;
+    const bool overlaps = names_include(out->parameter->overlaps, operand);
+    Edit edit = {EDIT_ADDRESS, (size_t)out->tensor, (size_t)in->tensor, .amount = 0};
+    if (overlaps || names_include(out->parameter->reuses, operand))
+        APPEND(arena, list, vary(arena, base, edit, "%s in the place of %s", result, operand));
+    for (edit.amount = -SHIFT; overlaps && edit.amount <= SHIFT; edit.amount += 2L * SHIFT)
+        APPEND(arena, list,
+               vary(arena, base, edit, "%s %d bytes %s %s", result, SHIFT,
+                    edit.amount < 0 ? "before" : "into", operand));
+}
+
+VariationList vary_addresses(const Subject *subject, const Variation *base, const solder_plan *plan)
+{
+    const solder_command *command = first_command(subject, plan);
+    size_t count;
+    const solder_id *covers = solder_plan_group_covers(plan, command->group, &count);
+    VariationList list = {0};
+    for (size_t i = 0; i < command->bindings.count && !plan->placed; i++) {
+        const solder_binding *out = solder_command_binding(command, i);
+        for (size_t j = 0; out->tensor != SOLDER_NONE && j < command->bindings.count; j++) {
+            const solder_binding *in = solder_command_binding(command, j);
+            if (in->tensor != SOLDER_NONE &&
+                solder_input_is_spent(plan->graph, covers, count, in->tensor))
+                add_addresses(subject->arena, base, out, in, &list);
+        }
+    }
     return list;
 }
 
@@ -229,22 +249,20 @@ static const struct {
 VariationList vary_data(const Subject *subject, const Variation *base)
 {
     Arena *arena = subject->arena;
-    const TestGraph *graph = subject->example->graph;
+    const LeafList leaves = leaves_of(subject, subject->example->graph, 0);
     VariationList list = {0};
     for (size_t i = 0; i < sizeof DATA / sizeof *DATA; i++) {
         const unsigned reach =
             DATA[i].usual | (subject->bench->effort == EFFORT_THOROUGH ? DATA[i].thorough : 0);
-        for (size_t number = 0; number <= count_leaves(graph); number++) {
-            if (!(reach & (number ? EACH_LEAF : ALL_LEAVES)) ||
-                (number && (holds_integers(leaf_at(graph, number)) ||
-                            leaf_at(graph, number)->type->block_elements > 1)))
-                continue;
-            Variation one = vary(arena, base, "%s%s%s", DATA[i].words, number ? " in " : "",
-                                 number ? name_of(arena, graph, number) : "");
-            one.data = DATA[i].kind;
-            one.amount = DATA[i].amount;
-            one.data_leaf = number;
-            APPEND(arena, &list, one);
+        Edit edit = {EDIT_DATA, .data = {DATA[i].kind, DATA[i].amount, EVERY}};
+        if (reach & ALL_LEAVES)
+            APPEND(arena, &list, vary(arena, base, edit, "%s", DATA[i].words));
+        for (const Leaf *leaf = leaves.at; reach & EACH_LEAF && leaf < leaves.at + leaves.count;
+             leaf++) {
+            edit.data.leaf = leaf->number;
+            if (!holds_integers(leaf->tensor) && leaf->tensor->type->block_elements == 1)
+                APPEND(arena, &list,
+                       vary(arena, base, edit, "%s in %s", DATA[i].words, leaf->name));
         }
     }
     return list;

@@ -1,11 +1,12 @@
 #include "gen/tools/test/catalog.h"
 
 #include "gen/examples/evaluate.h"
+#include "gen/examples/extent.h"
 #include "gen/examples/print.h"
 
 #include <math.h>
 
-enum { MOST_STEPS = 64 };
+enum { MOST_STEPS = 64, MOST_SLICES = 16 };
 
 static size_t count_steps(const TestGraph *graph)
 {
@@ -15,7 +16,7 @@ static size_t count_steps(const TestGraph *graph)
 /* NULL if it is dropped. */
 static const TestTensor *step_at(const TestGraph *graph, size_t number)
 {
-    const int32_t id = graph->steps.at[number - 1];
+    const int32_t id = graph->steps.at[number];
     return id == NO_TENSOR ? NULL : graph->tensors.at[id];
 }
 
@@ -43,57 +44,158 @@ static void add_ops(Arena *arena, OpList *ops, const OpList *more)
 }
 
 typedef struct {
+    const Subject *subject;
     Arena *arena;
     const Variation *base;
     VariationList list;
+
+    /* The current step. */
+    size_t number;
+    const TestTensor *node;
+    const char *name;
 } StepVariations;
 
-static void add_change(StepVariations *v, size_t number, StepChange change, const char *words)
+/* The parts of an EDIT_STEP. Each operand is one too. */
+enum { PART_OP = MOST_ADDED_OPERANDS, PART_TYPE, PART_FOLLOWERS };
+
+static void add_change(StepVariations *v, size_t part, StepChange change, const char *words)
 {
-    Variation one = vary(v->arena, v->base, "%s", words);
-    one.step = number;
-    one.change = change;
-    APPEND(v->arena, &v->list, one);
+    APPEND(
+        v->arena, &v->list,
+        vary(v->arena, v->base, (Edit){EDIT_STEP, v->number, part, .step = change}, "%s", words));
 }
 
-static void vary_step(StepVariations *v, const Rule *rule, const TestTensor *node, size_t number)
+static bool reads_size_of(const Term *term, size_t operand)
 {
-    Arena *arena = v->arena;
-    const char *name = name_of(arena, node);
+    bool reads = term->kind == TERM_NE && term->index == operand;
+    for (size_t i = 0; i < term->operands.count; i++)
+        reads |= reads_size_of(term->operands.at[i], operand);
+    return reads;
+}
+
+/* Only then does a wrong guess at its shape make no graph. */
+static bool table_checks_shape(const Op *op, size_t operand)
+{
+    bool checks = op->split && operand == 1;
+    for (size_t i = 0; i < op->needs.count; i++)
+        checks |= reads_size_of(op->needs.at[i], operand);
+    return checks;
+}
+
+static void vary_operands(StepVariations *v)
+{
+    const Op *op = v->node->op;
+    for (size_t i = 0; i < v->node->src.count && i < MOST_ADDED_OPERANDS; i++) {
+        const char *words =
+            arena_format(v->arena, "%s in %s", op->operands.at[i].name.text, v->name);
+        if (op->operands.at[i].optional && v->node->src.at[i] != NO_TENSOR)
+            add_change(v, i, (StepChange){.left_out = i + 1},
+                       arena_format(v->arena, "no %s", words));
+        if (v->node->src.at[i] != NO_TENSOR || !table_checks_shape(op, i))
+            continue;
+        StepChange change = {0};
+        for (change.put_in[i] = NEW_ROW; change.put_in[i] < NEW_SHAPE_COUNT; change.put_in[i]++)
+            add_change(v, i, change, words);
+    }
+}
+
+static void add_followers(StepVariations *v, const Op *op, int count)
+{
+    const char *words = count == 1 ? arena_format(v->arena, "%s after %s", op->name.text, v->name)
+                                   : arena_format(v->arena, "%d more of %s after %s", count,
+                                                  op->name.text, v->name);
+    if (op->operands.count == 1)
+        add_change(v, PART_FOLLOWERS, (StepChange){.followers = {op, count, NEW_NONE}}, words);
+    if (op->operands.count != 2 || !op->operands.at[1].broadcast)
+        return;
+    add_change(v, PART_FOLLOWERS, (StepChange){.followers = {op, count, NEW_ROW}}, words);
+    add_change(v, PART_FOLLOWERS, (StepChange){.followers = {op, count, NEW_WHOLE}}, words);
+}
+
+static int count_nodes(const TestGraph *graph, size_t end, const Op *op)
+{
+    int count = 0;
+    for (size_t i = 0; i < end; i++)
+        count += step_at(graph, i) && step_at(graph, i)->op == op;
+    return count;
+}
+
+/* A chain gets as long as it may be, after the first step of its op. */
+static void vary_form(StepVariations *v)
+{
+    const Rule *rule = v->subject->checked;
+    const TestGraph *graph = v->subject->example->graph;
+    const Op *op = v->node->op;
     OpList others = {0}, optional = {0};
     for (size_t i = 0; i < rule->values.count; i++) {
         const Value *value = rule->values.at[i];
-        if (value->kind == VALUE_NODE && has_op(&value->ops, node->op))
-            add_ops(arena, &others, &value->ops);
+        if (value->kind == VALUE_NODE && has_op(&value->ops, op))
+            add_ops(v->arena, &others, &value->ops);
         if (value_is_covered(value) && (value_may_be_absent(value) || value->kind == VALUE_CHAIN))
-            add_ops(arena, &optional, &value->ops);
+            add_ops(v->arena, &optional, &value->ops);
+        const int room = value->most - count_nodes(graph, count_steps(graph), op);
+        if (value->kind == VALUE_CHAIN && has_op(&value->ops, op) && room > 1 &&
+            count_nodes(graph, v->number, op) == 0)
+            add_followers(v, op, room);
     }
     for (size_t i = 0; i < others.count; i++)
-        if (others.at[i] != node->op)
-            add_change(v, number, (StepChange){.op = others.at[i]},
-                       arena_format(arena, "%s for %s", others.at[i]->name.text, name));
-    if (has_op(&optional, node->op))
-        add_change(v, number, (StepChange){.dropped = true}, arena_format(arena, "no %s", name));
-    for (size_t i = 0; i < node->src.count; i++)
-        if (node->op->operands.at[i].optional && node->src.at[i] != NO_TENSOR)
-            add_change(
-                v, number, (StepChange){.left_out = i + 1},
-                arena_format(arena, "no %s in %s", node->op->operands.at[i].name.text, name));
-    for (size_t i = 0; i < optional.count; i++) {
-        const Op *op = optional.at[i];
-        if (op->operands.count == 1 || (op->operands.count == 2 && op->operands.at[1].broadcast))
-            add_change(v, number, (StepChange){.followed_by = op},
-                       arena_format(arena, "%s after %s", op->name.text, name));
-    }
+        if (others.at[i] != op)
+            add_change(v, PART_OP, (StepChange){.op = others.at[i]},
+                       arena_format(v->arena, "%s for %s", others.at[i]->name.text, v->name));
+    if (has_op(&optional, op))
+        add_change(v, PART_OP, (StepChange){.dropped = true},
+                   arena_format(v->arena, "no %s", v->name));
+    for (size_t i = 0; i < optional.count; i++)
+        add_followers(v, optional.at[i], 1);
+}
+
+/* A cast is its own destination. */
+static void vary_cast(StepVariations *v)
+{
+    const OpTable *table = v->subject->bench->program->table;
+    const int32_t id = v->subject->example->graph->steps.at[v->number];
+    bool is_cast = false;
+    for (size_t i = 0; i < v->node->src.count; i++)
+        is_cast |= v->node->src.at[i] == id;
+    for (size_t i = 0; is_cast && i < table->types.count; i++)
+        if (&table->types.at[i] != v->node->type)
+            add_change(v, PART_TYPE, (StepChange){.type = &table->types.at[i]},
+                       arena_format(v->arena, "%s to %s", v->name, table->types.at[i].name.text));
+}
+
+/* Returns false if it is dropped. */
+static bool turn_to_step(StepVariations *v, const TestGraph *graph, size_t number)
+{
+    v->number = number;
+    v->node = step_at(graph, number);
+    v->name = v->node ? name_of(v->arena, v->node) : NULL;
+    return v->node != NULL;
 }
 
 VariationList vary_steps(const Subject *subject, const Variation *base)
 {
     const TestGraph *graph = subject->example->graph;
-    StepVariations v = {subject->arena, .base = base};
-    for (size_t number = 1; number <= count_steps(graph); number++)
-        vary_step(&v, subject->checked, step_at(graph, number), number);
+    StepVariations v = {subject, subject->arena, .base = base};
+    for (size_t number = 0; number < count_steps(graph) && turn_to_step(&v, graph, number);
+         number++) {
+        vary_form(&v);
+        vary_operands(&v);
+        vary_cast(&v);
+    }
     return v.list;
+}
+
+VariationList vary_slices(const Subject *subject, const Variation *base)
+{
+    static const char *const WORDS[SLICE_WAY_COUNT] = {"one later", "at the end", "one longer",
+                                                       "of one", "as long as it can be"};
+    VariationList list = {0};
+    for (size_t i = 0; i < subject->example->graph->slice_count && i < MOST_SLICES; i++)
+        for (SliceWay way = 0; way < SLICE_WAY_COUNT; way++)
+            APPEND(subject->arena, &list,
+                   vary(subject->arena, base, (Edit){EDIT_SLICE, i, .slice = way}, "slice %zu %s",
+                        i + 1, WORDS[way]));
+    return list;
 }
 
 /* ---- Attributes ---- */
@@ -133,50 +235,63 @@ static RealList other_values(const Subject *subject, const TestGraph *graph, con
     return values;
 }
 
-static void add_setting(StepVariations *v, AttributeChange setting, const char *where)
+static Variation with_longer_leaf(const Subject *subject, const Variation *base)
 {
-    const Attribute *attribute = &setting.op->attributes.at[setting.attribute];
-    Variation one = vary(v->arena, v->base, "%s = %s in %s", attribute->name.text,
-                         print_attribute_value(v->arena, attribute, setting.value), where);
-    one.settings[one.setting_count++] = setting;
+    enum { MOST_TIMES = 4 };
+    const TestGraph *graph = subject->example->graph;
+    Arena *arena = subject->arena;
+    for (size_t i = 0; i < graph->leaves.count; i++)
+        for (int times = 2;
+             times <= MOST_TIMES && holds_integers(graph->tensors.at[graph->leaves.at[i]]);
+             times++) {
+            Edit *edit = NEW(arena, Edit);
+            *edit = (Edit){EDIT_LENGTH, i, .amount = times};
+            const Variation longer = with_edit(arena, base, edit);
+            if (subject_graph(subject, arena, &longer))
+                return longer;
+        }
+    return *base;
+}
+
+static void add_setting(StepVariations *v, size_t step, size_t index, double value)
+{
+    const Op *op = v->node->op;
+    const Attribute *attribute = &op->attributes.at[index];
+    Variation one = vary(
+        v->arena, v->base, (Edit){EDIT_ATTRIBUTE, step, index, .attribute = {op, value}},
+        "%s = %s in %s%s", attribute->name.text, print_attribute_value(v->arena, attribute, value),
+        step == EVERY ? "every " : "", step == EVERY ? op->name.text : v->name);
+    if (attribute->enumeration && !subject_graph(v->subject, v->arena, &one))
+        one = with_longer_leaf(v->subject, &one);
     APPEND(v->arena, &v->list, one);
 }
 
 /* A rule may ask that two steps agree, so the steps of one op also change together. */
-static bool is_first_of_several(const TestGraph *graph, size_t number)
+static void vary_attribute(StepVariations *v, const TestGraph *graph, size_t index)
 {
-    bool has_others = false;
-    for (size_t i = 1; i <= count_steps(graph); i++)
-        if (i != number && step_at(graph, i) &&
-            step_at(graph, i)->op == step_at(graph, number)->op) {
-            if (i < number)
-                return false;
-            has_others = true;
-        }
-    return has_others;
+    const Op *op = v->node->op;
+    const bool is_first_of_several =
+        count_nodes(graph, v->number, op) == 0 && count_nodes(graph, count_steps(graph), op) > 1;
+    const RealList values = other_values(v->subject, graph, v->node, index);
+    for (size_t k = 0; k < values.count; k++) {
+        if (values.at[k] == v->node->attributes[index])
+            continue;
+        add_setting(v, v->number, index, values.at[k]);
+        if (is_first_of_several)
+            add_setting(v, EVERY, index, values.at[k]);
+    }
 }
 
 VariationList vary_attributes(const Subject *subject, const Variation *base)
 {
-    Arena *arena = subject->arena;
-    const TestGraph *graph = subject_graph(subject, arena, base);
-    StepVariations v = {arena, .base = base};
-    for (size_t number = 1; number <= count_steps(graph); number++) {
-        const TestTensor *node = step_at(graph, number);
-        for (size_t i = 0; node && i < node->op->attributes.count; i++) {
-            if (!releases_include(attribute_releases(&node->op->attributes.at[i]), graph->release))
-                continue;
-            const RealList values = other_values(subject, graph, node, i);
-            for (size_t k = 0; k < values.count; k++) {
-                if (values.at[k] == node->attributes[i])
-                    continue;
-                add_setting(&v, (AttributeChange){number, node->op, i, values.at[k]},
-                            name_of(arena, node));
-                if (is_first_of_several(graph, number))
-                    add_setting(&v, (AttributeChange){EVERY, node->op, i, values.at[k]},
-                                arena_format(arena, "every %s", node->op->name.text));
-            }
-        }
+    const TestGraph *graph = subject_graph(subject, subject->arena, base);
+    StepVariations v = {subject, subject->arena, .base = base};
+    for (size_t number = 0; number < count_steps(graph); number++) {
+        if (!turn_to_step(&v, graph, number))
+            continue;
+        for (size_t i = 0; i < v.node->op->attributes.count; i++)
+            if (releases_include(attribute_releases(&v.node->op->attributes.at[i]), graph->release))
+                vary_attribute(&v, graph, i);
     }
     return v.list;
 }

@@ -5,6 +5,7 @@
 #include "gen/tools/exec/launch.h"
 #include "gen/tools/exec/wording.h"
 #include "gen/tools/test/lesson.h"
+#include "gen/tools/test/mix.h"
 #include "gen/tools/test/trials.h"
 #include "grammar/text.h"
 
@@ -46,22 +47,34 @@ static const char *place_of(Arena *arena, const Expectation *expectation)
                         span_position(expectation->span).line);
 }
 
+/* Adds those that ggml can compute to `compared`. Returns NULL, or the first failure's lesson. */
+static const char *find_lesson(const Subject *subject, const TrialList *trials,
+                               const ExecReport *reports, size_t *compared)
+{
+    for (size_t i = 0; i < trials->count; i++) {
+        *compared += !is_beyond_ggml(&reports[i]);
+        if (shows_a_fault(&reports[i]))
+            return write_lesson(subject, &trials->at[i], &reports[i]);
+    }
+    return NULL;
+}
+
 static void sum_up(const Comparison *c, size_t example, const Expectation *expectation,
                    const Subject *subject, const TrialList *trials)
 {
     const char *rule = expectation->rule, *place = place_of(c->arena, expectation);
     const ExecReport *reports = run_trials(subject, trials->at, trials->count);
     size_t compared = 0;
-    for (size_t i = 0; i < trials->count; i++) {
-        compared += !is_beyond_ggml(&reports[i]);
-        if (shows_a_fault(&reports[i])) {
-            add_result(c, example, arena_format(c->arena, "%s agrees with ggml", rule),
-                       arena_format(c->arena, "%s: %s", place,
-                                    write_lesson(subject, &trials->at[i], &reports[i])));
-            return;
-        }
-    }
-    if (compared > 0)
+    const char *lesson = find_lesson(subject, trials, reports, &compared);
+    TrialList mixes = lesson ? (TrialList){0} : mix_trials(subject, trials, reports);
+    if (mixes.count > 0)
+        lesson =
+            find_lesson(subject, &mixes, run_trials(subject, mixes.at, mixes.count), &compared);
+    destroy_trials(&mixes);
+    if (lesson)
+        add_result(c, example, arena_format(c->arena, "%s agrees with ggml", rule),
+                   arena_format(c->arena, "%s: %s", place, lesson));
+    else if (compared > 0)
         add_result(c, example,
                    arena_format(c->arena, "%s agrees with ggml in %zu trial%s", rule, compared,
                                 plural(compared)),
@@ -104,6 +117,7 @@ static void compare_all(Comparison *c)
                        run->effort,
                        run->seed,
                        run->device,
+                       run->kernel_file != NULL,
                        .tried = {.arena = c->arena}};
     for (size_t i = 0; i < run->examples->count; i++) {
         const Example *example = &run->examples->at[i];

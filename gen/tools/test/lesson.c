@@ -3,8 +3,10 @@
 #include "gen/examples/extent.h"
 #include "gen/examples/print.h"
 #include "gen/tools/exec/wording.h"
+#include "gen/tools/test/catalog.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 typedef struct {
     const Subject *subject;
@@ -25,14 +27,42 @@ static bool still_fails(Shrinker *s, const Variation *variation)
     return fails;
 }
 
-static void drop_needless_changes(Shrinker *s)
+/* An EDIT_ADDRESS comes last, and has tensors' ids, which change as other edits go. */
+static bool fails_at_same_addresses(Shrinker *s, const Variation *rest, const Edit *address)
 {
-    for (size_t i = s->trial.variation.setting_count;
-         i-- > 0 && s->trial.variation.setting_count > 1;) {
-        Variation fewer = s->trial.variation;
-        fewer.settings[i] = fewer.settings[--fewer.setting_count];
-        still_fails(s, &fewer);
-    }
+    const Trial apart = plan_trial(s->subject, rest);
+    const VariationList all =
+        apart.plan ? vary_addresses(s->subject, rest, apart.plan) : (VariationList){0};
+    destroy_trial(&apart);
+    for (size_t i = 0; i < all.count; i++)
+        if (strcmp(find_edit(&all.at[i], EDIT_ADDRESS)->words, address->words) == 0)
+            return still_fails(s, &all.at[i]);
+    return false;
+}
+
+/* An edit with no words only makes a size smaller, or goes with the one before it. */
+static bool fails_without(Shrinker *s, size_t first, size_t count)
+{
+    const Variation *all = &s->trial.variation;
+    if (first + count > all->count || !all->at[first]->words)
+        return false;
+    Variation fewer = {0};
+    for (size_t i = 0; i < all->count; i++)
+        if (i < first || i >= first + count)
+            APPEND(s->subject->arena, &fewer, all->at[i]);
+    const Edit *address = find_edit(&fewer, EDIT_ADDRESS);
+    return address ? fails_at_same_addresses(s, &(Variation){fewer.at, fewer.count - 1}, address)
+                   : still_fails(s, &fewer);
+}
+
+/* An edit may need the next, so they also go in pairs. Returns whether any went. */
+static bool drop_needless_edits(Shrinker *s)
+{
+    const size_t before = s->trial.variation.count;
+    for (size_t i = before; i-- > 0;)
+        if (!fails_without(s, i, 1))
+            fails_without(s, i, 2);
+    return s->trial.variation.count < before;
 }
 
 /* Returns whether any did. */
@@ -43,10 +73,10 @@ static bool shrink_sizes(Shrinker *s)
     const SizeList sizes = sizes_of_leaves(s->subject, &s->trial.variation);
     const ExecReport *before = s->report;
     for (size_t i = 0; i < sizes.count; i++) {
-        Variation smaller = s->trial.variation;
-        const int64_t now = varied_size(&smaller, sizes.at[i]);
+        const int64_t now = varied_size(&s->trial.variation, sizes.at[i]);
         for (size_t k = 0; k < sizeof STEPS / sizeof *STEPS && STEPS[k] < now; k++) {
-            set_varied_size(&smaller, sizes.at[i], STEPS[k]);
+            const Variation smaller =
+                adjust_size(s->subject->arena, &s->trial.variation, sizes.at[i], STEPS[k]);
             if (still_fails(s, &smaller))
                 break;
         }
@@ -75,14 +105,14 @@ const char *write_lesson(const Subject *subject, const Trial *trial, const ExecR
     Shrinker s = {subject, *trial, report};
     s.trial.graph = NULL;
     if (!report->timed_out) {
-        drop_needless_changes(&s);
+        while (drop_needless_edits(&s))
+            continue;
         while (shrink_sizes(&s))
             continue;
     }
 
     const Variation *variation = &s.trial.variation;
-    const char *how =
-        variation->name ? arena_format(arena, "with %s", variation->name) : "as written";
+    const char *how = describe_variation(arena, variation);
     const TestGraph *graph = subject_graph(subject, arena, variation);
     const TestText text = {arena_format(arena, "%s %s", subject->rule, how), subject->rule,
                            describe_data(arena, graph, s.report)};

@@ -9,6 +9,8 @@
 /* Not a divisor of the usual sizes, so blocks come out uneven. */
 enum { THREADS = 3 };
 
+enum { MOST_SIZES = 12 }; /* that vary */
+
 /* A variation may be this much larger than its test. */
 enum { SMALL_ADDED_BYTES = 1 << 17, USUAL_ADDED_BYTES = 1 << 22, THOROUGH_ADDED_BYTES = 1 << 25 };
 
@@ -20,6 +22,15 @@ enum { CPU_SECONDS = 3, OTHER_SECONDS = 60, BYTES_A_SECOND = 1 << 14 };
 bool bench_stays_small(const Bench *bench)
 {
     return bench->device->is_slow && bench->effort != EFFORT_THOROUGH;
+}
+
+static bool is_hand_written(const Rule *rule)
+{
+    for (size_t i = 0; i < rule->variants.count; i++)
+        for (size_t k = 0; k < rule->variants.at[i]->commands.count; k++)
+            if (!rule->variants.at[i]->commands.at[k]->generated)
+                return true;
+    return false;
 }
 
 Subject subject_open(Arena *arena, Bench *bench, const Example *example, const char *rule)
@@ -34,6 +45,10 @@ Subject subject_open(Arena *arena, Bench *bench, const Example *example, const c
         if (syntax->span.source != example->syntax->span.source)
             solder_planner_enable(subject.planner, syntax->name.text, false);
     }
+    subject.is_hand_written = subject.checked && is_hand_written(subject.checked);
+    subject.is_scrutinized =
+        bench->effort == EFFORT_THOROUGH ||
+        (bench->effort == EFFORT_USUAL && subject.is_hand_written && bench->has_user_kernels);
     return subject;
 }
 
@@ -50,16 +65,11 @@ const TestGraph *subject_graph(const Subject *subject, Arena *arena, const Varia
 
 SizeList sizes_of_leaves(const Subject *subject, const Variation *variation)
 {
-    Variation before = *variation;
-    memset(before.sizes, 0, sizeof before.sizes);
-    before.type = NULL;
-    before.reuser = before.reused;
-    const TestGraph *graph = subject_graph(subject, subject->arena, &before);
-    graph = graph ? graph : subject->example->graph;
+    const TestGraph *graph = subject->example->graph;
     SizeList sizes = {0};
     for (int axis = TEST_RANK - 1; axis >= 0; axis--)
         for (size_t i = 0; i < graph->leaves.count && sizes.count < MOST_SIZES; i++) {
-            const int64_t size = graph->tensors.at[graph->leaves.at[i]]->ne[axis];
+            const int64_t size = grown_leaf(variation, graph, i).ne[axis];
             bool is_new = size > 1;
             for (size_t k = 0; k < sizes.count; k++)
                 is_new &= sizes.at[k] != size;
@@ -121,6 +131,24 @@ static void describe_leaves(Arena *arena, const TestGraph *graph, Trial *trial)
     trial->leaf_ids = ids;
 }
 
+static bool binds(const solder_command *command, size_t tensor)
+{
+    for (size_t i = 0; i < command->bindings.count; i++)
+        if ((size_t)solder_command_binding(command, i)->tensor == tensor)
+            return true;
+    return false;
+}
+
+/* Tensors may overlap only for the kernel that allows it, and not for a smaller match's leftovers.
+ */
+static bool fires(const Subject *subject, const Trial *trial)
+{
+    const solder_command *command = first_command(subject, trial->plan);
+    const Edit *address = find_edit(&trial->variation, EDIT_ADDRESS);
+    return command &&
+           (!address || (binds(command, address->target) && binds(command, address->part)));
+}
+
 static bool plan_graph(const Subject *subject, const TestGraph *graph, Trial *trial)
 {
     const Bench *bench = subject->bench;
@@ -130,10 +158,10 @@ static bool plan_graph(const Subject *subject, const TestGraph *graph, Trial *tr
         return false;
     const solder_plan_options options = {
         .size = sizeof options,
-        .placed = graph->placed || trial->variation.reuser != trial->variation.reused,
+        .placed = graph->placed || find_edit(&trial->variation, EDIT_ADDRESS),
         .provider = kernel_set_provider_for(bench->kernels, trial->graph)};
     solder_planner_plan(subject->planner, trial->graph, &options, &trial->plan, NULL);
-    return first_command(subject, trial->plan) && ggml_shares_meaning(bench->ggml, trial->graph) &&
+    return fires(subject, trial) && ggml_shares_meaning(bench->ggml, trial->graph) &&
            solder_plan_assign_memory(trial->plan, NULL) == SOLDER_OK;
 }
 
@@ -159,7 +187,24 @@ Trial plan_trial(const Subject *subject, const Variation *variation)
     return trial;
 }
 
+int64_t bytes_if_fires(const Subject *subject, const Variation *variation)
+{
+    const Trial trial = plan_trial(subject, variation);
+    destroy_trial(&trial);
+    return trial.plan ? trial.bytes + 1 : 0;
+}
+
 /* ---- Runs ---- */
+
+static ExecData data_of(const Trial *trial)
+{
+    const Edit *edit = find_edit(&trial->variation, EDIT_DATA);
+    if (!edit)
+        return (ExecData){DATA_ORDINARY, 0, SOLDER_NONE, trial->leaves};
+    const solder_id only =
+        edit->data.leaf == EVERY ? SOLDER_NONE : trial->leaf_ids[edit->data.leaf];
+    return (ExecData){edit->data.kind, edit->data.amount, only, trial->leaves};
+}
 
 const ExecReport *run_trials(const Subject *subject, const Trial *trials, size_t count)
 {
@@ -168,18 +213,16 @@ const ExecReport *run_trials(const Subject *subject, const Trial *trials, size_t
     ExecReport *reports = arena_alloc(subject->arena, count, sizeof *reports);
     for (size_t i = 0; i < count; i++) {
         const Variation *variation = &trials[i].variation;
-        const solder_id only =
-            variation->data_leaf ? trials[i].leaf_ids[variation->data_leaf - 1] : SOLDER_NONE;
         requests[i] = (ExecRequest){
             .plan = trials[i].plan,
             .provider = kernels->provider,
             .threads = THREADS,
             .seed = subject->bench->seed,
             .is_trial = true,
-            .threaded = variation->threaded,
-            .data = {variation->data, variation->amount, only, trials[i].leaves},
+            .threaded = find_edit(variation, EDIT_THREADS) != NULL,
+            .data = data_of(&trials[i]),
             .statics = kernels->statics,
-            .most_work = !variation->name                            ? 0
+            .most_work = variation->count == 0                       ? 0
                          : subject->bench->effort == EFFORT_THOROUGH ? THOROUGH_WORK
                                                                      : USUAL_WORK,
             .most_seconds = (subject->bench->device == CPU_DEVICE ? CPU_SECONDS : OTHER_SECONDS) +

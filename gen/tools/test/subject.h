@@ -19,6 +19,7 @@ typedef struct {
     Effort effort;
     uint64_t seed;
     const Device *device;
+    bool has_user_kernels;
     Tried tried;
 } Bench;
 
@@ -29,6 +30,8 @@ typedef struct {
     const char *rule;
     const Rule *checked;
     solder_planner *planner; /* has the rules of the test's own file */
+    bool is_hand_written;
+    bool is_scrutinized; /* it gets the trials that are too many for every run of the library */
 } Subject;
 
 Subject subject_open(Arena *arena, Bench *bench, const Example *example, const char *rule);
@@ -55,6 +58,9 @@ const TestGraph *subject_graph(const Subject *subject, Arena *arena, const Varia
 Trial plan_trial(const Subject *subject, const Variation *variation);
 void destroy_trial(const Trial *trial);
 void destroy_trials(TrialList *trials);
+
+/* One more than the bytes of the variation's graph if it has a plan, and otherwise 0. */
+int64_t bytes_if_fires(const Subject *subject, const Variation *variation);
 
 /* The first command of the subject's rule, or NULL. */
 const solder_command *first_command(const Subject *subject, const solder_plan *plan);

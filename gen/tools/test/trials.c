@@ -1,13 +1,7 @@
 #include "gen/tools/test/trials.h"
 
+#include "gen/examples/extent.h"
 #include "gen/tools/test/catalog.h"
-#include "runtime/graph/plan.h"
-#include "runtime/testing/reuse.h"
-
-#include <inttypes.h>
-
-/* Enough work for any kernel to split. */
-enum { LARGE_BYTES = 1 << 20, GROWTH = 3 };
 
 typedef struct {
     const Subject *subject;
@@ -37,27 +31,10 @@ static void try_each(TrialBuilder *b, VariationList variations, Keeping keeping)
         try_one(b, &variations.at[i], keeping);
 }
 
-/* The bytes of the variation's graph if the rule fires there, and otherwise 0. */
-static int64_t bytes_if_fires(const TrialBuilder *b, const Variation *variation)
-{
-    const Trial trial = plan_trial(b->subject, variation);
-    destroy_trial(&trial);
-    return trial.plan ? trial.bytes + 1 : 0;
-}
-
 static bool is_first_for(const TrialBuilder *b, const solder_plan *plan, const char *purpose,
                          bool by_op)
 {
     return note_purpose(b->tried, plan, b->subject->rule, purpose, by_op);
-}
-
-static bool is_hand_written(const Rule *rule)
-{
-    for (size_t i = 0; i < rule->variants.count; i++)
-        for (size_t k = 0; k < rule->variants.at[i]->commands.count; k++)
-            if (!rule->variants.at[i]->commands.at[k]->generated)
-                return true;
-    return false;
 }
 
 /* ---- Data and attributes ---- */
@@ -81,24 +58,43 @@ static void try_data_in_uneven_rows(TrialBuilder *b, const Variation *base)
 {
     enum { UNEVEN = 38 };
     const TestGraph *graph = b->subject->example->graph;
-    if (graph->leaves.count == 0 || !is_hand_written(b->subject->checked))
+    if (graph->leaves.count == 0 || !b->subject->is_hand_written)
         return;
     const int64_t width = graph->tensors.at[graph->leaves.at[0]]->ne[0];
-    Variation uneven = vary(b->arena, base, "%d for %" PRId64, UNEVEN, width);
-    set_varied_size(&uneven, width, UNEVEN);
+    const Variation uneven = vary_size(b->arena, base, width, UNEVEN);
     if (width > 1 && try_one(b, &uneven, KEEP_ALWAYS))
         try_data(b, "uneven data");
 }
 
-static bool sets_too(const Variation *variation, const AttributeChange *setting)
+static const Edit *last_edit(const Variation *variation)
 {
-    for (size_t i = 0; i < variation->setting_count; i++) {
-        const AttributeChange *own = &variation->settings[i];
-        if (own->op == setting->op && own->attribute == setting->attribute &&
-            (own->step == setting->step || own->step == EVERY || setting->step == EVERY))
+    return variation->at[variation->count - 1];
+}
+
+static bool sets_float(const Edit *edit)
+{
+    return edit->kind == EDIT_ATTRIBUTE && edit->attribute.op->attributes.at[edit->part].is_float;
+}
+
+static bool sets_too(const Variation *variation, const Edit *setting)
+{
+    for (size_t i = 0; i < variation->count; i++) {
+        const Edit *own = variation->at[i];
+        if (own->kind == EDIT_ATTRIBUTE && own->attribute.op == setting->attribute.op &&
+            own->part == setting->part &&
+            (own->target == setting->target || own->target == EVERY || setting->target == EVERY))
             return true;
     }
     return false;
+}
+
+/* A mode that needs longer leaves may also need other integers, such as a rope's sections. */
+static void try_integers(TrialBuilder *b, const Variation *mode)
+{
+    const VariationList variations = vary_attributes(b->subject, mode);
+    for (size_t i = 0; i < variations.count; i++)
+        if (!sets_float(last_edit(&variations.at[i])) && variations.at[i].count > mode->count)
+            try_one(b, &variations.at[i], KEEP_ALWAYS);
 }
 
 /* One attribute may matter only once another has changed, so the floats also change all at once.
@@ -106,140 +102,86 @@ static bool sets_too(const Variation *variation, const AttributeChange *setting)
 static void try_attributes(TrialBuilder *b, const Variation *base)
 {
     const VariationList variations = vary_attributes(b->subject, base);
-    Variation all = vary(b->arena, base, "all attributes changed");
-    const size_t before = b->trials.count;
-    for (size_t i = 0; i < variations.count; i++) {
-        const Variation *one = &variations.at[i];
-        const AttributeChange *setting = &one->settings[one->setting_count - 1];
-        if (try_one(b, one, KEEP_IF_NEW) &&
-            setting->op->attributes.at[setting->attribute].is_float && !sets_too(&all, setting) &&
-            all.setting_count < MOST_SETTINGS) {
-            all.settings[all.setting_count++] = *setting;
-            all.setting_count -= bytes_if_fires(b, &all) == 0;
-        }
+    Variation all = *base;
+    for (const Variation *one = variations.at; one < variations.at + variations.count; one++) {
+        const Edit *edit = last_edit(one);
+        if ((edit->kind == EDIT_LENGTH && !b->subject->is_scrutinized) ||
+            !try_one(b, one, KEEP_IF_NEW))
+            continue;
+        if (edit->kind == EDIT_LENGTH)
+            try_integers(b, one);
+        const Variation more = with_edit(b->arena, &all, edit);
+        if (sets_float(edit) && !sets_too(&all, edit) && bytes_if_fires(b->subject, &more))
+            all = more;
     }
-    if (b->trials.count > before && all.setting_count > 1)
+    if (all.count > base->count + 1)
         try_one(b, &all, KEEP_ALWAYS);
+}
+
+/* ---- Types and steps ---- */
+
+/* A kernel has loops of its own for blocks, and for each type of indices. */
+static void try_types(TrialBuilder *b, const Variation *base)
+{
+    enum { ODD_BLOCKS = 7 };
+    const TestGraph *graph = b->subject->example->graph;
+    const VariationList variations = vary_types(b->subject, base, 0);
+    for (const Variation *one = variations.at; one < variations.at + variations.count; one++) {
+        const Edit *edit = last_edit(one);
+        if (!try_one(b, one, KEEP_IF_NEW) || !b->subject->is_scrutinized || edit->target == EVERY)
+            continue;
+        const TestTensor *leaf = graph->tensors.at[graph->leaves.at[edit->target]];
+        const int64_t block = edit->type.to->block_elements;
+        const Variation odd = vary_size(b->arena, one, leaf->ne[0], ODD_BLOCKS * block);
+        if (block > 1)
+            try_one(b, &odd, KEEP_ALWAYS);
+        if (holds_integers(leaf) && !bench_stays_small(b->subject->bench))
+            try_each(b, vary_to_long(b->subject, one), KEEP_ALWAYS);
+    }
 }
 
 static void try_steps(TrialBuilder *b, const Variation *base)
 {
-    const VariationList variations = vary_steps(b->subject, base);
-    for (size_t i = 0; i < variations.count; i++) {
-        const solder_plan *plan = try_one(b, &variations.at[i], KEEP_IF_NEW);
-        if (plan)
-            try_data(b, "data");
-        if (plan && is_first_for(b, plan, "attributes", true))
-            try_attributes(b, &variations.at[i]);
-    }
-}
-
-/* ---- Memory ---- */
-
-static void try_reuses(TrialBuilder *b, const Variation *base, const solder_plan *plan)
-{
-    const solder_command *command = first_command(b->subject, plan);
-    size_t count;
-    const solder_id *covers = solder_plan_group_covers(plan, command->group, &count);
-    for (size_t i = 0; i < command->bindings.count && !plan->placed; i++) {
-        const solder_binding *out = solder_command_binding(command, i);
-        for (size_t j = 0; out->tensor != SOLDER_NONE && j < command->bindings.count; j++) {
-            const solder_binding *in = solder_command_binding(command, j);
-            if (in->tensor == SOLDER_NONE ||
-                !names_include(out->parameter->reuses, in->parameter->name) ||
-                !solder_input_is_spent(plan->graph, covers, count, in->tensor))
-                continue;
-            Variation one = vary(b->arena, base, "%s in the place of %s", out->parameter->name,
-                                 in->parameter->name);
-            one.reuser = out->tensor;
-            one.reused = in->tensor;
-            try_one(b, &one, KEEP_ALWAYS);
+    const Subject *subject = b->subject;
+    const size_t added = subject->example->graph->leaves.count;
+    const VariationList variations = vary_steps(subject, base);
+    for (const Variation *one = variations.at; one < variations.at + variations.count; one++) {
+        const solder_plan *plan = try_one(b, one, KEEP_IF_NEW);
+        if (!plan)
+            continue;
+        try_data(b, "data");
+        if (is_first_for(b, plan, "attributes", true))
+            try_attributes(b, one);
+        if (subject->is_scrutinized) {
+            try_each(b, vary_layouts(subject, one, added), KEEP_IF_NEW);
+            try_each(b, vary_types(subject, one, added), KEEP_IF_NEW);
         }
     }
-}
-
-/* The sizes are as odd as the rule allows, so that the last vector of each leaf is not whole. */
-static void try_ends_of_memory(TrialBuilder *b, const Variation *base)
-{
-    const SizeList sizes = sizes_of_leaves(b->subject, base);
-    Variation odd = vary(b->arena, base, "odd sizes, and every leaf at the end of its memory");
-    odd.leaf = EVERY;
-    odd.layout = AT_THE_END;
-    for (size_t i = 0; i < sizes.count; i++) {
-        set_varied_size(&odd, sizes.at[i], sizes.at[i] | 1);
-        if (!bytes_if_fires(b, &odd))
-            set_varied_size(&odd, sizes.at[i], sizes.at[i]);
-    }
-    try_one(b, &odd, KEEP_ALWAYS);
 }
 
 /* ---- Sizes ---- */
 
-/* The sizes grow in turn, for as long as the rule fires. */
-static Variation grown(const TrialBuilder *b, Variation large, SizeList sizes, int64_t most_bytes)
+static void try_ends_of_memory(TrialBuilder *b, const Variation *base)
 {
-    int64_t bytes = bytes_if_fires(b, &large);
-    for (bool grew = true; grew;) {
-        grew = false;
-        for (size_t i = 0; i < sizes.count; i++) {
-            Variation larger = large;
-            set_varied_size(&larger, sizes.at[i], GROWTH * varied_size(&large, sizes.at[i]));
-            const int64_t more = bytes_if_fires(b, &larger);
-            if (more > bytes && more <= most_bytes) {
-                large = larger;
-                bytes = more;
-                grew = true;
-            }
-        }
-    }
-    return large;
+    const Variation last = vary(b->arena, base, (Edit){EDIT_LAYOUT, EVERY, .layout = AT_THE_END},
+                                "every leaf at the end of its memory");
+    const Variation odd = with_odd_sizes(b->subject, &last);
+    try_one(b, &odd, KEEP_ALWAYS);
 }
 
-/* A kernel may split along one axis only, so each size also grows alone. */
+/* A hand-written kernel may split along one axis only. */
 static void try_large(TrialBuilder *b, const Variation *base)
 {
-    const SizeList sizes = sizes_of_leaves(b->subject, base);
-    for (size_t i = 0; i < sizes.count && is_hand_written(b->subject->checked); i++) {
-        const Variation one = grown(b, vary(b->arena, base, "much more for %" PRId64, sizes.at[i]),
-                                    (SizeList){&sizes.at[i], 1}, LARGE_BYTES / 2);
-        try_one(b, &one, KEEP_ALWAYS);
-    }
-    Variation large = grown(b, vary(b->arena, base, "larger sizes"), sizes, LARGE_BYTES);
-    const solder_plan *plan = try_one(b, &large, KEEP_ALWAYS);
+    const VariationList large = vary_to_large(b->subject, base, b->subject->is_hand_written);
+    const solder_plan *plan = NULL;
+    for (size_t i = 0; i < large.count; i++)
+        plan = try_one(b, &large.at[i], KEEP_ALWAYS);
     if (!plan)
         return;
-    try_reuses(b, &large, plan);
-    large = vary(b->arena, &large, "real threads");
-    large.threaded = true;
-    try_one(b, &large, KEEP_ALWAYS);
-}
-
-/* A GPU's grid has 65,535 places along two of its axes. The other sizes make room, but a row
- * keeps two elements, since a norm of one says little. */
-static void try_long_axes(TrialBuilder *b, const Variation *base)
-{
-    static const int64_t SMALL[] = {1, 2, 4, 32}, LONG[] = {65537, 65536 + 256};
-    const SizeList sizes = sizes_of_leaves(b->subject, base);
-    Variation small = *base;
-    for (size_t i = 0; i < sizes.count; i++)
-        for (size_t k = i + 1 == sizes.count;
-             k < sizeof SMALL / sizeof *SMALL && SMALL[k] < sizes.at[i]; k++) {
-            set_varied_size(&small, sizes.at[i], SMALL[k]);
-            if (bytes_if_fires(b, &small))
-                break;
-            set_varied_size(&small, sizes.at[i], sizes.at[i]);
-        }
-    for (size_t i = 0; i < sizes.count; i++)
-        for (size_t k = 0; k < sizeof LONG / sizeof *LONG; k++) {
-            Variation one =
-                vary(b->arena, &small, "%" PRId64 " for %" PRId64, LONG[k], sizes.at[i]);
-            set_varied_size(&one, sizes.at[i], LONG[k]);
-            one.data = DATA_LAST_INDICES;
-            if (bytes_if_fires(b, &one)) {
-                try_one(b, &one, KEEP_IF_NEW);
-                break;
-            }
-        }
+    const Variation *all = &large.at[large.count - 1];
+    try_each(b, vary_addresses(b->subject, all, plan), KEEP_ALWAYS);
+    const Variation threaded = vary(b->arena, all, (Edit){.kind = EDIT_THREADS}, "real threads");
+    try_one(b, &threaded, KEEP_ALWAYS);
 }
 
 static Variation with_most_axes(TrialBuilder *b, const Variation *base)
@@ -258,23 +200,27 @@ static void derive_trials(TrialBuilder *b, const Variation *written, const solde
     try_data(b, "data");
     try_attributes(b, written);
     is_first_for(b, plan, "attributes", true);
-    try_reuses(b, written, plan);
+    try_each(b, vary_addresses(subject, written, plan), KEEP_ALWAYS);
     try_each(b, vary_sizes(subject, written), KEEP_ALWAYS);
+    if (is_first_for(b, plan, "slices", true))
+        try_each(b, vary_slices(subject, written), KEEP_ALWAYS);
     try_data_in_uneven_rows(b, written);
-    try_each(b, vary_layouts(subject, written), KEEP_IF_NEW);
-    try_each(b, vary_types(subject, written), KEEP_IF_NEW);
+    try_each(b, vary_layouts(subject, written, 0), KEEP_IF_NEW);
+    try_types(b, written);
     try_steps(b, written);
 
     const Variation deep = with_most_axes(b, written);
-    if (deep.name)
-        try_each(b, vary_layouts(subject, &deep), KEEP_IF_NEW);
+    if (deep.count > 0)
+        try_each(b, vary_layouts(subject, &deep, 0), KEEP_IF_NEW);
     if (!is_first_for(b, plan, "memory", true))
         return;
     try_ends_of_memory(b, written);
     if (bench_stays_small(subject->bench))
         return;
+    if (subject->is_scrutinized)
+        try_each(b, vary_to_limits(subject, written), KEEP_ALWAYS);
     try_large(b, written);
-    try_long_axes(b, &deep);
+    try_each(b, vary_to_long(subject, &deep), KEEP_IF_NEW);
 }
 
 /* A hand-written kernel may have a path for each of its tests, so each gets every trial. */
@@ -283,7 +229,7 @@ TrialList make_trials(const Subject *subject)
     Tried own = {.arena = subject->arena};
     const Effort effort = subject->bench->effort;
     TrialBuilder b = {subject, subject->arena,
-                      .tried = effort == EFFORT_THOROUGH || is_hand_written(subject->checked)
+                      .tried = effort == EFFORT_THOROUGH || subject->is_hand_written
                                    ? &own
                                    : &subject->bench->tried};
     const Variation written = {0};

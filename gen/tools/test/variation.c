@@ -2,6 +2,7 @@
 
 #include "gen/examples/extent.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <solder/memory.h>
 #include <stdarg.h>
@@ -9,33 +10,84 @@
 
 enum { BATCH = 2, GAP_BLOCKS = 3 };
 
-Variation vary(Arena *arena, const Variation *base, const char *format, ...)
+/* ---- Lists of edits ---- */
+
+bool edits_are_alternatives(const Edit *a, const Edit *b)
+{
+    return a->kind == b->kind && a->target == b->target && a->part == b->part &&
+           (a->kind != EDIT_ATTRIBUTE || a->attribute.op == b->attribute.op);
+}
+
+Variation with_edit(Arena *arena, const Variation *base, const Edit *edit)
+{
+    Variation variation = {0};
+    for (size_t i = 0; i < base->count; i++)
+        if (!edits_are_alternatives(base->at[i], edit))
+            APPEND(arena, &variation, base->at[i]);
+    APPEND(arena, &variation, edit);
+    return variation;
+}
+
+static Variation with_new_edit(Arena *arena, const Variation *base, Edit edit)
+{
+    Edit *kept = NEW(arena, Edit);
+    *kept = edit;
+    return with_edit(arena, base, kept);
+}
+
+Variation vary(Arena *arena, const Variation *base, Edit edit, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    const char *words = arena_vformat(arena, format, arguments);
+    edit.words = arena_vformat(arena, format, arguments);
     va_end(arguments);
-    Variation variation = *base;
-    variation.name = base->name ? arena_format(arena, "%s, and %s", base->name, words) : words;
-    return variation;
+    return with_new_edit(arena, base, edit);
+}
+
+const Edit *find_edit(const Variation *variation, EditKind kind)
+{
+    for (size_t i = variation->count; i-- > 0;)
+        if (variation->at[i]->kind == kind)
+            return variation->at[i];
+    return NULL;
+}
+
+static const Edit *find_size(const Variation *variation, int64_t from)
+{
+    for (size_t i = 0; i < variation->count; i++)
+        if (variation->at[i]->kind == EDIT_SIZE && variation->at[i]->target == (size_t)from)
+            return variation->at[i];
+    return NULL;
 }
 
 int64_t varied_size(const Variation *variation, int64_t from)
 {
-    for (size_t i = 0; i < MOST_SIZES && variation->sizes[i].from > 0; i++)
-        if (variation->sizes[i].from == from)
-            return variation->sizes[i].to;
-    return from;
+    const Edit *edit = find_size(variation, from);
+    return edit ? edit->amount : from;
 }
 
-void set_varied_size(Variation *variation, int64_t from, int64_t to)
+Variation vary_size(Arena *arena, const Variation *base, int64_t from, int64_t to)
 {
-    for (size_t i = 0; i < MOST_SIZES; i++)
-        if (variation->sizes[i].from == from || variation->sizes[i].from == 0) {
-            variation->sizes[i].from = from;
-            variation->sizes[i].to = to;
-            return;
-        }
+    return vary(arena, base, (Edit){EDIT_SIZE, (size_t)from, .amount = to},
+                "%" PRId64 " for %" PRId64, to, from);
+}
+
+Variation adjust_size(Arena *arena, const Variation *base, int64_t from, int64_t to)
+{
+    const Edit *old = find_size(base, from);
+    return old && old->words && to != from
+               ? vary_size(arena, base, from, to)
+               : with_new_edit(arena, base, (Edit){EDIT_SIZE, (size_t)from, .amount = to});
+}
+
+const char *describe_variation(Arena *arena, const Variation *variation)
+{
+    const char *text = NULL;
+    for (size_t i = 0; i < variation->count; i++)
+        if (variation->at[i]->words)
+            text = arena_format(arena, "%s%s%s", text ? text : "with ", text ? ", and " : "",
+                                variation->at[i]->words);
+    return text ? text : "as written";
 }
 
 typedef struct {
@@ -76,63 +128,128 @@ static void lay_out(TestTensor *leaf, LeafLayout layout)
     }
 }
 
-static void grow(const Variation *variation, TestTensor *leaf)
+static void grow(const Edit *edit, TestTensor *leaf)
 {
-    const int batch = variation->batch_axis;
-    if (leaf->role != ROLE_INPUT)
+    if (leaf->role != ROLE_INPUT && !(leaf->role == ROLE_STATE && edit->growth.with_states))
         return;
-    if (batch > 0 && leaf->ne[batch] == 1 && leaf->ne[batch - 1] > 1)
-        leaf->ne[batch] = BATCH;
-    if ((int)tensor_rank(leaf) == variation->grown_rank && !holds_integers(leaf))
+    if (edit->kind == EDIT_BATCH && leaf->ne[edit->part] == 1 && leaf->ne[edit->part - 1] > 1)
+        leaf->ne[edit->part] = BATCH;
+    if (edit->kind == EDIT_AXES && tensor_rank(leaf) == edit->part && !holds_integers(leaf))
         for (int axis = 0; axis < TEST_RANK; axis++)
-            leaf->ne[axis] = variation->grown[axis] ? variation->grown[axis] : leaf->ne[axis];
+            leaf->ne[axis] = edit->growth.ne[axis] ? edit->growth.ne[axis] : leaf->ne[axis];
 }
 
+/* `written` is the type that the leaf had before any edit. */
+static void edit_leaf(const Edit *edit, size_t number, const TensorType *written, TestTensor *leaf)
+{
+    const bool chosen = edit->target == number;
+    if (edit->kind == EDIT_BATCH || edit->kind == EDIT_AXES)
+        grow(edit, leaf);
+    else if (edit->kind == EDIT_EXTENT && chosen)
+        leaf->ne[edit->part] = edit->amount;
+    else if (edit->kind == EDIT_LENGTH && chosen)
+        leaf->ne[0] *= edit->amount;
+    else if (edit->kind == EDIT_TYPE && (chosen || written == edit->type.of_type))
+        leaf->type = edit->type.to;
+    else if (edit->kind == EDIT_LAYOUT && (chosen || edit->target == EVERY))
+        lay_out(leaf, edit->layout);
+}
+
+static void edit_in_order(const Variation *variation, EditKind first, EditKind last, size_t number,
+                          TestTensor *leaf)
+{
+    const TensorType *written = leaf->type;
+    for (EditKind kind = first; kind <= last; kind++)
+        for (size_t i = 0; i < variation->count; i++)
+            if (variation->at[i]->kind == kind)
+                edit_leaf(variation->at[i], number, written, leaf);
+}
+
+TestTensor grown_leaf(const Variation *variation, const TestGraph *written, size_t number)
+{
+    TestTensor leaf = *written->tensors.at[written->leaves.at[number]];
+    edit_in_order(variation, EDIT_BATCH, EDIT_EXTENT, number, &leaf);
+    return leaf;
+}
+
+/* An added leaf has its sizes from a step, so they have changed already. */
 static void adjust_leaf(const void *context, size_t number, TestTensor *leaf)
 {
     const Variation *variation = ((const Adjustment *)context)->variation;
-    const bool chosen = variation->leaf == EVERY || variation->leaf == number + 1;
-    grow(variation, leaf);
-    for (int axis = 0; axis < TEST_RANK; axis++) {
-        const int64_t extent = chosen ? variation->extent[axis] : 0;
-        leaf->ne[axis] = varied_size(variation, extent ? extent : leaf->ne[axis]);
-    }
-    if (variation->type && (chosen || leaf->type == variation->of_type))
-        leaf->type = variation->type;
-    if (chosen && variation->layout != LAID_AS_WRITTEN)
-        lay_out(leaf, variation->layout);
+    edit_in_order(variation, EDIT_BATCH, EDIT_EXTENT, number, leaf);
+    for (int axis = 0; axis < TEST_RANK && number != ADDED_LEAF; axis++)
+        leaf->ne[axis] = varied_size(variation, leaf->ne[axis]);
+    edit_in_order(variation, EDIT_LENGTH, EDIT_LAYOUT, number, leaf);
 }
 
 /* ---- Steps ---- */
 
+static void add_change(StepChange *all, const StepChange *one)
+{
+    all->op = one->op ? one->op : all->op;
+    all->dropped |= one->dropped;
+    all->left_out = one->left_out ? one->left_out : all->left_out;
+    for (size_t i = 0; i < MOST_ADDED_OPERANDS; i++)
+        all->put_in[i] = one->put_in[i] ? one->put_in[i] : all->put_in[i];
+    all->in_place |= one->in_place;
+    all->type = one->type ? one->type : all->type;
+    all->followers = one->followers.op ? one->followers : all->followers;
+}
+
 static StepChange adjust_step(const void *context, size_t number)
 {
     const Adjustment *a = context;
-    const Variation *variation = a->variation;
     const Op *op = a->written->tensors.at[a->written->steps.at[number]]->op;
-    const bool chosen =
-        variation->step == number + 1 || (variation->step == EVERY && !op_is_view(op));
-    StepChange change = chosen ? variation->change : (StepChange){0};
+    StepChange change = {0};
+    for (size_t i = 0; i < a->variation->count; i++) {
+        const Edit *edit = a->variation->at[i];
+        if (edit->kind == EDIT_STEP &&
+            (edit->target == number || (edit->target == EVERY && !op_is_view(op))))
+            add_change(&change, &edit->step);
+    }
     op = change.op ? change.op : op;
     double *values = arena_alloc(a->arena, op->attributes.count, sizeof *values);
     for (size_t i = 0; i < op->attributes.count; i++)
         values[i] = NAN;
-    for (size_t i = 0; i < variation->setting_count; i++) {
-        const AttributeChange *setting = &variation->settings[i];
-        if (setting->op == op && (setting->step == EVERY || setting->step == number + 1))
-            values[setting->attribute] = setting->value;
+    for (size_t i = 0; i < a->variation->count; i++) {
+        const Edit *edit = a->variation->at[i];
+        if (edit->kind == EDIT_ATTRIBUTE && edit->attribute.op == op &&
+            (edit->target == number || edit->target == EVERY))
+            values[edit->part] = edit->attribute.value;
     }
     change.attributes = values;
     return change;
 }
 
-static bool share_address(const TestGraph *graph, int32_t reuser, int32_t reused)
+static void adjust_slice(const void *context, size_t number, SliceWindow *w)
 {
-    TestTensor *result = graph->tensors.at[reuser];
-    const TestTensor *operand = graph->tensors.at[reused];
-    result->address = operand->address;
-    return result->base == reuser && operand->base == reused &&
-           byte_span(result) == byte_span(operand);
+    const Variation *variation = ((const Adjustment *)context)->variation;
+    const SliceWindow ways[SLICE_WAY_COUNT] = {
+        [SLICE_LATER] = {w->from + 1, w->count, w->whole},
+        [SLICE_LAST] = {w->whole - w->count, w->count, w->whole},
+        [SLICE_LONGER] = {w->from, w->count + 1, w->whole},
+        [SLICE_OF_ONE] = {w->from, 1, w->whole},
+        [SLICE_TO_THE_END] = {w->from, w->whole > w->from ? w->whole - w->from : 1, w->whole}};
+    for (size_t i = 0; i < variation->count; i++)
+        if (variation->at[i]->kind == EDIT_SLICE && variation->at[i]->target == number)
+            *w = ways[variation->at[i]->slice];
+}
+
+/* ---- The whole graph ---- */
+
+/* Both go past all others, which they must not overlap. */
+static bool place_together(const TestGraph *graph, const Edit *edit)
+{
+    if (edit->target >= graph->tensors.count || edit->part >= graph->tensors.count)
+        return false;
+    TestTensor *result = graph->tensors.at[edit->target], *operand = graph->tensors.at[edit->part];
+    int64_t end = 0;
+    for (size_t i = 0; i < graph->tensors.count; i++)
+        if (graph->tensors.at[i]->address + byte_span(graph->tensors.at[i]) > end)
+            end = graph->tensors.at[i]->address + byte_span(graph->tensors.at[i]);
+    operand->address = (end / SOLDER_ARENA_ALIGNMENT + 2) * SOLDER_ARENA_ALIGNMENT;
+    result->address = operand->address + edit->amount;
+    return (size_t)result->base == edit->target && (size_t)operand->base == edit->part;
 }
 
 const TestGraph *apply_variation(Arena *arena, const OpTable *table, const Item *test,
@@ -140,12 +257,10 @@ const TestGraph *apply_variation(Arena *arena, const OpTable *table, const Item 
 {
     Diagnostics unheard = {.arena = arena};
     const Adjustment adjustment = {arena, written, variation};
-    const TestGraph *graph = build_test_graph(
-        &unheard, table, test, &(GraphChanges){adjust_leaf, adjust_step, &adjustment});
-    if (graph && variation->reuser != variation->reused &&
-        !share_address(graph, variation->reuser, variation->reused))
-        return NULL;
-    return graph;
+    const GraphChanges changes = {adjust_leaf, adjust_step, adjust_slice, &adjustment};
+    const TestGraph *graph = build_test_graph(&unheard, table, test, &changes);
+    const Edit *address = find_edit(variation, EDIT_ADDRESS);
+    return graph && (!address || place_together(graph, address)) ? graph : NULL;
 }
 
 /* ---- For the runtime ---- */

@@ -5,9 +5,7 @@
 #include "gen/examples/graph.h"
 #include "gen/tools/exec/plugin/exec.h"
 
-enum { MOST_SIZES = 12, MOST_SETTINGS = 24 };
-
-/* Leaves and steps are counted from 1, in the order of the test. */
+/* Leaves, steps and slices are counted from 0, in the order of the test. */
 #define EVERY SIZE_MAX
 
 typedef enum {
@@ -23,51 +21,89 @@ typedef enum {
     LAYOUT_COUNT
 } LeafLayout;
 
+typedef enum {
+    SLICE_LATER,
+    SLICE_LAST,
+    SLICE_LONGER,
+    SLICE_OF_ONE,
+    SLICE_TO_THE_END,
+    SLICE_WAY_COUNT
+} SliceWay;
+
+/* A leaf is edited in this order. */
+typedef enum {
+    EDIT_BATCH,     /* an input that has 1 along the axis `part`, and more before it, gets 2 */
+    EDIT_AXES,      /* an input of floats that has `part` axes gets those of `ne` that are not 0 */
+    EDIT_EXTENT,    /* the leaf `target` gets `amount` along the axis `part` */
+    EDIT_SIZE,      /* every size of `target` in a written leaf becomes `amount` */
+    EDIT_LENGTH,    /* the rows of the leaf `target` get `amount` times as long */
+    EDIT_TYPE,      /* of the leaf `target`, or of EVERY leaf that has the type `of_type` */
+    EDIT_LAYOUT,    /* of the leaf `target`, or of EVERY leaf */
+    EDIT_STEP,      /* of the step `target`, or of EVERY step that computes */
+    EDIT_ATTRIBUTE, /* the attribute `part` of the step `target`, or of EVERY step of `op` */
+    EDIT_SLICE,     /* of the slice `target` */
+    EDIT_ADDRESS,   /* the tensor `target` lies `amount` bytes after the tensor `part` */
+    EDIT_DATA,      /* of the leaf `leaf`, or of EVERY leaf that it suits */
+    EDIT_THREADS    /* blocks run on real threads */
+} EditKind;
+
+/* Two edits with the same kind, target and part are alternatives. */
 typedef struct {
-    size_t step; /* or EVERY, for each step of `op` */
-    const Op *op;
-    size_t attribute;
-    double value;
-} AttributeChange;
+    EditKind kind;
+    size_t target, part;
+    union {
+        int64_t amount;
+        struct {
+            int64_t ne[TEST_RANK];
+            bool with_states; /* they are edited like inputs */
+        } growth;
+        struct {
+            const TensorType *to, *of_type;
+        } type;
+        LeafLayout layout;
+        StepChange step;
+        struct {
+            const Op *op;
+            double value;
+        } attribute;
+        SliceWay slice;
+        struct {
+            ExecDataKind kind;
+            double amount;
+            size_t leaf;
+        } data;
+    };
+    const char *words; /* "gaps between the rows of x"; NULL if it is not worth a mention */
+} Edit;
 
-/* All zeros is the test as it is written. The changes to leaves happen in this order. */
-typedef struct {
-    const char *name; /* "5 for 64, and gaps between the rows of x"; NULL for as written */
-
-    int batch_axis;           /* every input that has 1 there, and more before it, gets 2 */
-    int grown_rank;           /* every input of floats that has this many axes gets */
-    int64_t grown[TEST_RANK]; /* these sizes, where they are not 0 */
-
-    size_t leaf;               /* or EVERY; these five are for it alone */
-    int64_t extent[TEST_RANK]; /* where it is not 0 */
-    const TensorType *type;    /* or NULL */
-    const TensorType *of_type; /* or else `type` is for every leaf of this type */
-    LeafLayout layout;
-
-    struct {
-        int64_t from, to;
-    } sizes[MOST_SIZES]; /* in every leaf, all at once */
-
-    size_t step; /* or EVERY that computes */
-    StepChange change;
-    AttributeChange settings[MOST_SETTINGS];
-    size_t setting_count;
-
-    int32_t reuser, reused; /* tensors that have one address, unless they are the same */
-
-    ExecDataKind data;
-    double amount;
-    size_t data_leaf; /* or 0 for all that it suits */
-    bool threaded;
-} Variation;
+/* With no edits it is the test as written. Variations share edits, and never change. */
+typedef LIST(const Edit *) Variation;
 typedef LIST(Variation) VariationList;
 
-/* A copy whose name also says this. */
-Variation vary(Arena *arena, const Variation *base, const char *format, ...) PRINTF_LIKE(3, 4);
+bool edits_are_alternatives(const Edit *a, const Edit *b);
 
-/* What a size of the leaves becomes, and a change of that. Past MOST_SIZES nothing changes. */
+/* A copy that ends with this edit, in place of any alternative. */
+Variation with_edit(Arena *arena, const Variation *base, const Edit *edit);
+
+/* The same for a new edit, which gets these words. */
+Variation vary(Arena *arena, const Variation *base, Edit edit, const char *format, ...)
+    PRINTF_LIKE(4, 5);
+
+/* The same for an EDIT_SIZE. The second has words only if the edit that it replaces has. */
+Variation vary_size(Arena *arena, const Variation *base, int64_t from, int64_t to);
+Variation adjust_size(Arena *arena, const Variation *base, int64_t from, int64_t to);
+
+/* The last of its kind, or NULL. */
+const Edit *find_edit(const Variation *variation, EditKind kind);
+
+/* What a size of the leaves becomes. */
 int64_t varied_size(const Variation *variation, int64_t from);
-void set_varied_size(Variation *variation, int64_t from, int64_t to);
+
+/* A leaf with the sizes that EDIT_SIZE sees. */
+TestTensor grown_leaf(const Variation *variation, const TestGraph *written, size_t number);
+
+/* "with 5 for 64, and gaps between the rows of x", or "as written". */
+const char *describe_variation(Arena *arena, const Variation *variation);
 
 /* `written` is the test's own graph. Returns NULL if the steps do not fit together. */
 const TestGraph *apply_variation(Arena *arena, const OpTable *table, const Item *test,

@@ -215,6 +215,23 @@ static bool leave_infinities_open(const Reference *r, Pool *pool, solder_id id)
     return numbers != NULL;
 }
 
+/* The copy is contiguous, since some of ggml's ops take that for granted, and read on. */
+static bool copy_operand(Reference *r, Pool *pool, const struct ggml_tensor *node, int operand,
+                         Arithmetic arithmetic, struct ggml_tensor *copy)
+{
+    const bool is_perturbed = arithmetic == AS_PERTURBED && values_are_floats(copy);
+    if (!is_perturbed && ggml_is_contiguous(copy))
+        return true;
+    char *data = solder_pool_alloc(pool, 1, ggml_row_size(copy->type, ggml_nelements(copy)) + 1);
+    const double *numbers = is_perturbed ? read_operand(r, pool, node, operand, arithmetic) : NULL;
+    if (!data || (is_perturbed && !numbers))
+        return false;
+    values_pack(copy, data);
+    if (numbers)
+        values_write(copy, data, numbers);
+    return true;
+}
+
 static bool compute_in_ggml(Reference *r, Pool *pool, solder_id id, Arithmetic arithmetic)
 {
     const struct ggml_tensor *node = &r->model->tensors[id];
@@ -223,18 +240,13 @@ static bool compute_in_ggml(Reference *r, Pool *pool, solder_id id, Arithmetic a
     for (int i = 0; i < GGML_MAX_SRC; i++) {
         if (!node->src[i])
             continue;
-        const solder_id source = model_id(r->model, node->src[i]);
         operands[i] = *node->src[i];
-        operands[i].data = reference_data(r, source);
+        operands[i].data = reference_data(r, model_id(r->model, node->src[i]));
         result.src[i] = &operands[i];
         const bool is_target = i > 0 && operands[i].data == result.data;
-        if (arithmetic != AS_PERTURBED || is_target || !values_are_floats(&operands[i]))
-            continue;
-        const double *numbers = read_operand(r, pool, node, i, arithmetic);
-        operands[i].data = solder_pool_zeroed(pool, 1, (size_t)r->model->facts[source].bytes + 1);
-        if (!numbers || !operands[i].data)
+        if (arithmetic != AS_GGML && !is_target &&
+            !copy_operand(r, pool, node, i, arithmetic, &operands[i]))
             return false;
-        values_write(&operands[i], operands[i].data, numbers);
     }
     if (arithmetic == AS_PERTURBED && node_is(node, "ROPE ROPE_BACK"))
         perturb_angles(r, &result);

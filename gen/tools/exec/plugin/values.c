@@ -164,6 +164,18 @@ bool values_any_finite(const struct ggml_tensor *layout, const char *data)
     return false;
 }
 
+void values_pack(struct ggml_tensor *tensor, char *data)
+{
+    for (Stretch stretch = {.layout = tensor}; next_stretch(&stretch);)
+        memcpy(data + ggml_row_size(tensor->type, stretch.first),
+               (const char *)tensor->data + stretch.offset, stretch.bytes);
+    tensor->data = data;
+    tensor->nb[0] = ggml_type_size(tensor->type);
+    tensor->nb[1] = ggml_row_size(tensor->type, tensor->ne[0]);
+    for (int axis = 2; axis < GGML_MAX_DIMS; axis++)
+        tensor->nb[axis] = tensor->nb[axis - 1] * (size_t)tensor->ne[axis - 1];
+}
+
 void values_copy(const struct ggml_tensor *layout, char *to, const char *from)
 {
     for (Stretch stretch = {.layout = layout}; next_stretch(&stretch);)

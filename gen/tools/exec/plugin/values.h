@@ -64,6 +64,9 @@ void values_mark(const struct ggml_tensor *layout, char *data);
 /* Leaves the bytes between the elements alone. */
 void values_copy(const struct ggml_tensor *layout, char *to, const char *from);
 
+/* Copies the tensor's elements to `data` in order, and makes it a contiguous tensor there. */
+void values_pack(struct ggml_tensor *tensor, char *data);
+
 /* The bytes from the tensor's start to a row, counting rows across all the outer axes. */
 size_t values_row_offset(const struct ggml_tensor *layout, int64_t row);
 

@@ -54,7 +54,7 @@ static const Mistake OF_A_NORM[] = {
     {"no bias", "with add after mul", "where ggml has"},
     {"no tiles", "with w of size 32 along axis 0", "where ggml has"},
     {"packed planes", "gaps between the planes of x", "where ggml has"},
-    {"three axes", "with inputs of 4 axes", "where ggml has"},
+    {"three axes", "with x of size 2 along axis 3", "where ggml has"},
     {"short counter", "65537 for ", "where ggml has"},
     {"one pass", "with a mean of 1000", "double precision gives"},
     {"quotient", "with values near 1e5", "nan at [0, 0, 0, 0]"},
@@ -103,6 +103,53 @@ TEST_EACH(a_careless_choice_fails_the_trial_that_is_meant_for_it, COUNT_OF(OF_A_
     expect_lesson(ROUTING, "choice", OF_A_CHOICE[_i]);
 }
 
+#define LAYER "tests/gen/tools/exec/kernels/layer"
+
+static const struct {
+    const char *rule, *mistake, *trial, *together_with;
+} OF_A_LAYER[] = {
+    {"attend", "no sinks", "with sinks in soft_max,", ""},
+    {"attend", "worker for block", "as written", ""},
+    {"attend", "no slope for f16", "max_bias = ", "mask as f16"},
+    {"attend", "f16 is packed", "gaps between the rows of mask", "mask as f16"},
+    {"attend", "heads are a power of 2", "max_bias = ", "input f32[2, 1, 3]"},
+    {"attend", "mask has no spare rows", "mask of size 3 along axis 1", ""},
+    {"turn", "no freq", "with freq in rope,", ""},
+    {"turn", "one position", "mode = mrope in rope", "section1 = 1 in rope"},
+    {"turn", "neox turns whole rows", "n_dims = ", "mode = "},
+    {"turn", "neox rereads", "with mode = neox in rope, and y in the place of x,", ""},
+    {"total", "seven terms", "with 6 more of add after add,", ""},
+    {"vectors", "vectors of 8", "with 4 for 64,", ""},
+    {"vectors", "holds 4095", "with 4096 for 64,", ""},
+    {"cast", "two bytes are f16", "with cpy to bf16,", ""},
+    {"part", "no offset", "with slice 1 one later,", ""},
+    {"part", "takes 4", "with slice 1 one longer,", ""},
+    {"shift", "only forwards", "with y 16 bytes into x,", "place t2 = "},
+    {"shift", "only backwards", "with y 16 bytes before x,", "place t0 = "},
+    {"sums", "one more part", "as written", "at byte 4 of parts"},
+    {"project", "square weights", "along axis 1", ""},
+    {"project", "tiles matrices", "of size 2 along axis 2", ""},
+    {"project", "blocks in pairs", "as q8_0", "32 for 64"},
+    {"store", "short i32 index", "as i32", "65537 for 10"},
+    {"store", "one list of rows", "inputs and states of 4 axes", ""},
+};
+
+TEST_EACH(a_plain_test_finds_a_mistake_in_any_path_that_its_rule_allows, COUNT_OF(OF_A_LAYER))
+{
+    setenv("MISTAKE", OF_A_LAYER[_i].mistake, 1);
+    const Outcome outcome = SOLDER_WITH((Setup){0}, "test", LAYER ".solder", "--kernels",
+                                        LAYER ".c", "--filter", OF_A_LAYER[_i].rule);
+    ck_assert_msg(outcome.status == 1, "%s passes: %s", OF_A_LAYER[_i].mistake, outcome.err);
+    assert_contains(outcome.out, OF_A_LAYER[_i].trial);
+    assert_contains(outcome.out, OF_A_LAYER[_i].together_with);
+}
+
+TEST(the_same_kernels_pass_without_their_mistakes)
+{
+    unsetenv("MISTAKE");
+    output_of(SOLDER_WITH((Setup){0}, "test", LAYER ".solder", "--kernels", LAYER ".c"));
+}
+
 TEST(careful_kernels_pass_however_they_break_ties)
 {
     output_of(test_with(RULES, "norm", ""));
@@ -142,4 +189,29 @@ TEST(what_overflows_in_ggml_says_nothing)
                          "test \"t\" { x = range(input f32[8, 4], low = 30, high = 47)\n"
                          "  output mul(rms_norm(exp(x)), input f32[8, 4]) expect r fires }\n"},
         "test", "-"));
+}
+
+/* ggml's get_rows reads a row as if it had no gaps. */
+TEST(a_stride_that_ggml_ignores_fails_no_right_kernel)
+{
+    output_of(SOLDER_WITH(
+        (Setup){.input =
+                    "use ggml\n"
+                    "rule r { y = neg(get_rows(x, i)) generate(in x: strided, in i: i32, out y) }\n"
+                    "test \"t\" { x = view(input f32[64], ne = [3, 2], nb = [8, 48])\n"
+                    "  output neg(get_rows(x, input i32[2])) expect r fires }\n"},
+        "test", "-", "--written-only"));
+}
+
+/* Rows of the result would land on rows of the mask that later planes have yet to read. */
+TEST(a_generated_kernel_keeps_off_a_padded_mask_of_its_results_size)
+{
+    output_of(SOLDER_WITH(
+        (Setup){.input =
+                    "use ggml\n"
+                    "rule r { y = neg(soft_max(x, m)) generate(in x, in m: broadcast, out y) }\n"
+                    "test \"t\" { x = input f32[2, 2, 6] m = input f32[2, 4, 3]\n"
+                    "  y = neg(soft_max(x, m)) output y place m = 0, y = 0\n"
+                    "  expect r refused overlap }\n"},
+        "test", "-", "--written-only"));
 }

@@ -143,7 +143,7 @@ static bool run_block(Audit *a, size_t block)
     const size_t before = (size_t)(a->temporary - all.data);
     const char *name = a->call.command->kernel_name;
     memory_poison(a->temporary, (int64_t)bytes);
-    a->call.worker = block % a->call.workers;
+    a->call.worker = block / 2 % a->call.workers; /* so that it cannot stand for the block */
     a->call.temporary = a->temporary;
     const int code = solder_kernel_enqueue(a->kernel, &a->call, block, a->blocks, NULL);
     if (code != 0)
