@@ -15,7 +15,7 @@ static const char RESERVED[] =
     " queuefamilycoherent readonly resource sample shadercallcoherent shared smooth "
     "subgroupcoherent"
     " subroutine superp uint uniform varying workgroupcoherent writeonly VULKAN"
-    " abs ceil exp exp2 floor log log2 max min sqrt trunc barrier equal groupMemoryBarrier"
+    " abs ceil exp floor log max min sqrt trunc barrier equal groupMemoryBarrier"
     " args starts length run_vectors run_strided run_any bitfieldExtract intBitsToFloat "
     "floatBitsToInt ";
 

@@ -4,6 +4,7 @@
  *     SOLDER_NARROW_STORAGE   storageBuffer8BitAccess and storageBuffer16BitAccess
  *     SOLDER_SUBGROUPS        subgroup shuffles, in full subgroups of a known size
  *     SOLDER_INTEGER_DOT      shaderIntegerDotProduct
+ *     SOLDER_SPECIAL_VALUES   shaderSignedZeroInfNanPreserveFloat32
  */
 #extension GL_EXT_control_flow_attributes : require
 #extension GL_EXT_spirv_intrinsics : require
@@ -13,6 +14,11 @@
 #endif
 #ifdef SOLDER_SUBGROUPS
 #extension GL_KHR_shader_subgroup_shuffle : require
+#endif
+
+/* Without SignedZeroInfNanPreserve, a compiler may take it that no mask holds -inf. */
+#ifdef SOLDER_SPECIAL_VALUES
+spirv_execution_mode(capabilities = [4466], 4461, 32);
 #endif
 
 #define INFINITY uintBitsToFloat(0x7f800000u)
@@ -95,6 +101,18 @@ float solder_round(float a)
     return solder_with_sign(abs(a) - whole >= 0.5 ? whole + 1.0 : whole, a);
 }
 
+/* These are exact at powers of 2, by which a formula may count, as ALiBi does its heads. */
+float solder_exp2(float a)
+{
+    return a == floor(a) && abs(a) < 127.0 ? intBitsToFloat(int(a) + 127 << 23) : exp2(a);
+}
+
+float solder_log2(float a)
+{
+    const int bits = floatBitsToInt(a), exponent = (bits >> 23) - 127;
+    return (bits & 0x7fffff) == 0 && abs(exponent) < 127 ? float(exponent) : log2(a);
+}
+
 float solder_expm1(float a)
 {
     if (abs(a) < 0.25)
@@ -160,6 +178,8 @@ float solder_cos(float a)
 }
 
 SOLDER_IN_EACH_LANE(solder_round)
+SOLDER_IN_EACH_LANE(solder_exp2)
+SOLDER_IN_EACH_LANE(solder_log2)
 SOLDER_IN_EACH_LANE(solder_expm1)
 SOLDER_IN_EACH_LANE(solder_tanh)
 SOLDER_IN_EACH_LANE(solder_erf)

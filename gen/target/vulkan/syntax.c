@@ -28,9 +28,8 @@ static const char *type_name(LoopType type)
 static const char *function_name(Arena *arena, Operator op, LoopType type)
 {
     const bool is_exact_enough = op == OPERATOR_ABS || op == OPERATOR_CEIL || op == OPERATOR_EXP ||
-                                 op == OPERATOR_EXP2 || op == OPERATOR_FLOOR ||
-                                 op == OPERATOR_LOG || op == OPERATOR_LOG2 || op == OPERATOR_SQRT ||
-                                 op == OPERATOR_TRUNC;
+                                 op == OPERATOR_FLOOR || op == OPERATOR_LOG ||
+                                 op == OPERATOR_SQRT || op == OPERATOR_TRUNC;
     return arena_format(arena, type.scalar != LOOP_F32 || is_exact_enough ? "%s" : "solder_%s",
                         operator_info(op)->spelling);
 }

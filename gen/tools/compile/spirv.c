@@ -30,6 +30,8 @@ static bool choose_command(Diagnostics *diagnostics, uint32_t features, WordList
         APPEND(arena, words, "-DSOLDER_SUBGROUPS");
     if (features & SOLDER_VULKAN_INTEGER_DOT)
         APPEND(arena, words, "-DSOLDER_INTEGER_DOT");
+    if (features & SOLDER_VULKAN_SPECIAL_VALUES)
+        APPEND(arena, words, "-DSOLDER_SPECIAL_VALUES");
     return true;
 }
 

@@ -11,6 +11,7 @@ enum { USUAL_MULTIPROCESSORS = 32, CPU_MULTIPROCESSORS = 4 };
 typedef struct {
     VkPhysicalDeviceProperties2 all;
     VkPhysicalDeviceVulkan11Properties of_11;
+    VkPhysicalDeviceVulkan12Properties of_12;
     VkPhysicalDeviceVulkan13Properties of_13; /* all zeros before that version */
 } Properties;
 
@@ -51,6 +52,7 @@ static uint32_t offered_features(const Features *f, const Properties *p)
     return (has_subgroups ? SOLDER_VULKAN_SUBGROUPS : 0U) |
            (is_narrow ? SOLDER_VULKAN_NARROW_STORAGE : 0U) |
            (f->of_13.shaderIntegerDotProduct ? SOLDER_VULKAN_INTEGER_DOT : 0U) |
+           (p->of_12.shaderSignedZeroInfNanPreserveFloat32 ? SOLDER_VULKAN_SPECIAL_VALUES : 0U) |
            (f->all.features.shaderStorageBufferArrayDynamicIndexing ? SOLDER_VULKAN_BUFFER_ARRAYS
                                                                     : 0U);
 }
@@ -121,7 +123,8 @@ solder_status solder_vulkan_describe(solder_vulkan_device *device, uint32_t api_
                                      uint32_t without, solder_error *error)
 {
     Properties p = {{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &p.of_11},
-                    {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES},
+                    {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES, .pNext = &p.of_12},
+                    {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES},
                     {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES}};
     vkGetPhysicalDeviceProperties(device->physical, &p.all.properties);
     memcpy(device->name, p.all.properties.deviceName, sizeof device->name);
@@ -132,7 +135,7 @@ solder_status solder_vulkan_describe(solder_vulkan_device *device, uint32_t api_
                            VK_API_VERSION_MINOR(version));
     Features features;
     chain_features(&features, version >= VK_API_VERSION_1_3);
-    p.of_11.pNext = version >= VK_API_VERSION_1_3 ? &p.of_13 : NULL;
+    p.of_12.pNext = version >= VK_API_VERSION_1_3 ? &p.of_13 : NULL;
     vkGetPhysicalDeviceFeatures2(device->physical, &features.all);
     vkGetPhysicalDeviceProperties2(device->physical, &p.all);
 

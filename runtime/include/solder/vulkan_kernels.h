@@ -16,10 +16,12 @@ enum {
     SOLDER_VULKAN_SUBGROUPS = 2,      /* shuffles, subgroupSizeControl and computeFullSubgroups */
     SOLDER_VULKAN_INTEGER_DOT = 4,    /* shaderIntegerDotProduct */
     SOLDER_VULKAN_BUFFER_ARRAYS = 8,  /* shaderStorageBufferArrayDynamicIndexing; it has no macro */
-    SOLDER_VULKAN_ALL_FEATURES = 15,
+    SOLDER_VULKAN_SPECIAL_VALUES = 16, /* shaderSignedZeroInfNanPreserveFloat32 */
+    SOLDER_VULKAN_ALL_FEATURES = 31,
 
     /* Those of NAME.fast.spv. NAME.spv needs none. */
-    SOLDER_VULKAN_FAST = SOLDER_VULKAN_NARROW_STORAGE | SOLDER_VULKAN_SUBGROUPS
+    SOLDER_VULKAN_FAST =
+        SOLDER_VULKAN_NARROW_STORAGE | SOLDER_VULKAN_SUBGROUPS | SOLDER_VULKAN_SPECIAL_VALUES
 };
 
 /* It holds no pointer, so it may be copied anywhere. Fields may be added at the end. */

@@ -107,7 +107,8 @@ TEST(a_host_brings_its_device_queue_buffer_and_command_buffer_and_keeps_them)
     const Engine e = start_engine();
     Fixture f = {0};
     assert_ok(&f, solder_vulkan_open(&e.options, &f.device, &f.error));
-    ck_assert_uint_eq(solder_vulkan_limits_of(f.device)->features, SOLDER_VULKAN_BUFFER_ARRAYS);
+    ck_assert_uint_eq(solder_vulkan_limits_of(f.device)->features,
+                      SOLDER_VULKAN_BUFFER_ARRAYS | SOLDER_VULKAN_SPECIAL_VALUES);
     f.leaves = solder_vulkan_import(f.device, e.buffer, LEAF_BYTES, &f.error);
     VkDeviceSize offset;
     ck_assert(solder_vulkan_buffer(f.device, f.leaves + 8, &offset) == e.buffer && offset == 8);
