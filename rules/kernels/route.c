@@ -40,7 +40,7 @@ static void mask_groups(const Routing *args, float *scores, int64_t experts)
 {
     const int64_t size = experts / args->groups;
     float *totals = scores + experts;
-    int32_t *ranked = (void *)(totals + args->groups), two[2];
+    int32_t *ranked = (void *)(totals + args->groups), two[2] = {0};
     for (int64_t group = 0; group < args->groups; group++) {
         choose_best(scores + group * size, size, two, 2);
         totals[group] = scores[group * size + two[0]] + scores[group * size + two[1]];
@@ -78,7 +78,7 @@ static void route_token(const Routing *args, int64_t token, float *temporary)
         shares.values[i] = sqrtf(softplus(shares.values[i]));
 
     const Piece scores = {temporary + experts, shares.shape, shares.first, experts};
-    loops()->affine(scores.values, shares.values, 1, 0, experts);
+    loops()->affine(temporary + experts, temporary, 1, 0, experts);
     piece_apply(scores, PIECE_ADD, args->bias);
     if (args->masks)
         mask_groups(args, scores.values, experts);

@@ -52,7 +52,8 @@ static void scan_directive(Scanner *s)
     s->at = skip_past(s->at, '\n');
 }
 
-/* Macros, such as VECTOR(), and the compiler's own words look like functions. */
+/* Macros, such as VECTOR(), and the compiler's own words look like functions. The name of a
+ * function, or of its type, has a small letter first or second. */
 static bool can_name_function(const char *word)
 {
     return islower((unsigned char)word[isupper((unsigned char)word[0]) ? 1 : 0]);

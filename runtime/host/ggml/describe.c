@@ -281,14 +281,8 @@ solder_status solder_describe(Describer *describer, struct ggml_cgraph *graph,
         solder_graph_create(describer->dialect, name, describer->abi.release, allocator);
     Pool pool = solder_pool(allocator);
     Spaces spaces;
-    Description d = {describer,
-                     graph,
-                     index,
-                     made,
-                     &spaces,
-                     NULL,
-                     solder_dialect_op(describer->dialect, SOLDER_OP_LEAF)->name,
-                     error};
+    const char *leaf_name = solder_dialect_op(describer->dialect, SOLDER_OP_LEAF)->name;
+    Description d = {describer, graph, index, made, &spaces, NULL, leaf_name, error};
     if (made)
         made->sizeless = !sized;
     if (made && sized)

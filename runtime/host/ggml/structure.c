@@ -21,7 +21,7 @@ static const char *links_of(const struct ggml_tensor *tensor)
     return (const char *)tensor + offsetof(struct ggml_tensor, src);
 }
 
-/* `plain` has a place for each op, and remembers those that have none. */
+/* Whether a param says what op it is. `plain` remembers the ops for which none does. */
 static inline bool has_kinds(const struct ggml_tensor *tensor, bool plain[UINT8_MAX + 1])
 {
     if ((unsigned)tensor->op <= UINT8_MAX && plain[tensor->op])

@@ -87,10 +87,11 @@ static inline solder_id index_operand(Indexer *indexer, struct ggml_tensor *tens
 /* Few nodes have more than two. */
 static inline int32_t count_operands(const struct ggml_tensor *node, int32_t slots)
 {
-    _Static_assert(GGML_MAX_SRC == 10, "struct ggml_tensor has another number of operands");
-    uintptr_t s[GGML_MAX_SRC];
+    enum { USUAL_SLOTS = 10 };
+    _Static_assert(GGML_MAX_SRC >= USUAL_SLOTS, "struct ggml_tensor has fewer operands");
+    uintptr_t s[USUAL_SLOTS];
     memcpy(s, node->src, sizeof s);
-    if (slots >= 2 && !(s[2] | s[3] | s[4] | s[5] | s[6] | s[7] | s[8] | s[9]))
+    if (slots == USUAL_SLOTS && !(s[2] | s[3] | s[4] | s[5] | s[6] | s[7] | s[8] | s[9]))
         return s[1] ? 2 : s[0] != 0;
     while (slots > 0 && !node->src[slots - 1])
         slots--;

@@ -156,8 +156,7 @@ static void perturb_angles(Reference *r, struct ggml_tensor *rope)
     }
 }
 
-/* A sort may put a NaN anywhere, and a group that does not store the sort shows only what follows.
- */
+/* A sort may put a NaN anywhere. If the sort is not stored, that shows only in what follows. */
 static void rank_nans(const Reference *r, double *keys, int64_t count)
 {
     for (int64_t i = 0; i < count; i++)
