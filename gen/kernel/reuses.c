@@ -30,10 +30,16 @@ static bool is_read_elsewhere(const ComposedKernel *kernel, const KernelIr *stag
     return false;
 }
 
-/* Then it may have as many elements as a result, and yet another shape. */
-static bool is_cropped(const Port *port)
+/* Whether a port may both pass over some elements and repeat others. Its array can then be as large
+ * as a result, and yet be read in another order. */
+static bool skips_and_repeats(const Port *port)
 {
-    return port && (port->crops || is_cropped(port->outer));
+    bool skips = false, repeats = false;
+    for (; port; port = port->outer) {
+        skips |= port->crops || port->kind == ADDRESS_HALF;
+        repeats |= port->kind == ADDRESS_AXES;
+    }
+    return skips && repeats;
 }
 
 /* Each element is read only where it is overwritten, and not in a later pass. */
@@ -42,7 +48,7 @@ static bool is_free_after(const PlacedKernel *stage, size_t pass, const Port *ta
 {
     for (size_t i = 0; i < stage->ir->ports.count; i++) {
         const Port *port = stage->ir->ports.at[i];
-        if ((is_on(port, input) && (!may_overwrite(target, port) || is_cropped(port))) ||
+        if ((is_on(port, input) && (!may_overwrite(target, port) || skips_and_repeats(port))) ||
             (port->ids && is_on(port->ids, input)))
             return false;
     }

@@ -203,15 +203,22 @@ TEST(a_stride_that_ggml_ignores_fails_no_right_kernel)
         "test", "-", "--written-only"));
 }
 
-/* Rows of the result would land on rows of the mask that later planes have yet to read. */
-TEST(a_generated_kernel_keeps_off_a_padded_mask_of_its_results_size)
+/* In each graph m has the bytes of y, and later rows of y need early rows of m. */
+static const struct {
+    const char *pattern, *leaves;
+} OUT_OF_ORDER[] = {
+    {"neg(soft_max(x, m))", "x = input f32[2, 2, 6] m = input f32[2, 4, 3]"},
+    {"swiglu(add(x, m))", "x = input f32[8, 2] m = input f32[8]"},
+};
+
+TEST_EACH(a_generated_kernel_keeps_off_an_input_that_only_has_its_results_size,
+          COUNT_OF(OUT_OF_ORDER))
 {
+    const char *pattern = OUT_OF_ORDER[_i].pattern;
     output_of(SOLDER_WITH(
-        (Setup){.input =
-                    "use ggml\n"
-                    "rule r { y = neg(soft_max(x, m)) generate(in x, in m: broadcast, out y) }\n"
-                    "test \"t\" { x = input f32[2, 2, 6] m = input f32[2, 4, 3]\n"
-                    "  y = neg(soft_max(x, m)) output y place m = 0, y = 0\n"
-                    "  expect r refused overlap }\n"},
+        (Setup){.input = TEXT("use ggml\nrule r { y = %s generate(in x, in m: broadcast, out y) }\n"
+                              "test \"t\" { %s y = %s output y place m = 0, y = 0\n"
+                              "  expect r refused overlap }\n",
+                              pattern, OUT_OF_ORDER[_i].leaves, pattern)},
         "test", "-", "--written-only"));
 }
