@@ -26,7 +26,7 @@ TEST_EACH(kernels_agree_with_ggml_general_and_specialized_with_the_optional_feat
     setenv("SOLDER_PORTABLE", _i / 2 ? "1" : "", true);
     expect_agreement(SOLDER("test", SAMPLE, "-v", "--written-only", "--device", "vulkan",
                             _i % 2 ? "--specialize" : NULL),
-                     3);
+                     4);
 }
 END_TEST
 
@@ -67,6 +67,8 @@ TEST(what_is_missing_is_named)
     assert_fails(SOLDER("gen", SAMPLE, "--target", "vulkan", "-o", scratch_path("out")), 1,
                  "install glslang-tools, or name it in GLSLANG");
     ck_assert_int_ne(access(scratch_path("out"), F_OK), 0);
+    use_lavapipe();
+    assert_fails(SOLDER("test", SAMPLE, "--device", "vulkan"), 1, "install glslang-tools");
 }
 END_TEST
 

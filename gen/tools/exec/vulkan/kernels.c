@@ -1,6 +1,8 @@
 #include "gen/tools/exec/vulkan/kernels.h"
 
+#include "gen/target/vulkan/syntax.h"
 #include "gen/target/vulkan/table.h"
+#include "gen/tools/compile/spirv.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -41,6 +43,15 @@ static const solder_vulkan_limits *ask_for_limits(Diagnostics *diagnostics)
     return limits;
 }
 
+/* Shaders are compiled as they are needed, where a missing compiler would pass for a wrong kernel.
+ */
+static bool can_compile(Diagnostics *diagnostics, const solder_vulkan_limits *limits)
+{
+    static const char EMPTY[] = "#version 450\n#extension GL_GOOGLE_include_directive : require\n"
+                                "#include \"" GLSL_LIBRARY_NAME "\"\nvoid main() {}\n";
+    return compile_spirv(diagnostics, EMPTY, limits->features).data != NULL;
+}
+
 static bool add_general(KernelSet *set, const ShaderTable *table,
                         const solder_vulkan_limits *limits)
 {
@@ -68,7 +79,8 @@ bool add_vulkan_kernels(Diagnostics *diagnostics, const KernelSources *sources, 
         return false;
     }
     const solder_vulkan_limits *limits = ask_for_limits(diagnostics);
-    const Generated *rules = limits ? kernel_set_rules(diagnostics, set) : NULL;
+    const Generated *rules =
+        limits && can_compile(diagnostics, limits) ? kernel_set_rules(diagnostics, set) : NULL;
     if (!rules)
         return false;
     const KernelList *kernels = &rules->kernel_irs;

@@ -7,6 +7,7 @@
 
 #include <solder/vulkan.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     const GpuHost *host;
@@ -22,12 +23,17 @@ static const char *setting(const char *name)
     return value && *value ? value : NULL;
 }
 
+static bool is_on(const char *name)
+{
+    return setting(name) && strcmp(setting(name), "0") != 0;
+}
+
 static solder_status open_device(solder_error *error)
 {
     const solder_vulkan_options options = {
         sizeof options,
-        setting("SOLDER_PORTABLE") ? SOLDER_VULKAN_FAST | SOLDER_VULKAN_INTEGER_DOT : 0,
-        setting("SOLDER_VULKAN_DEVICE"), .validate = setting("SOLDER_VULKAN_VALIDATE") != NULL};
+        is_on("SOLDER_PORTABLE") ? SOLDER_VULKAN_FAST | SOLDER_VULKAN_INTEGER_DOT : 0,
+        setting("SOLDER_VULKAN_DEVICE"), .validate = is_on("SOLDER_VULKAN_VALIDATE")};
     return device ? SOLDER_OK : solder_vulkan_open(&options, &device, error);
 }
 
