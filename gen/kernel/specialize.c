@@ -3,6 +3,7 @@
 #include "gen/text/digest.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const char NO_MEMORY[] = "there is no device memory for its temporaries";
 
@@ -20,7 +21,7 @@ typedef struct {
 bool portable_path_is_asked_for(void)
 {
     const char *value = getenv("SOLDER_PORTABLE");
-    return value && *value;
+    return value && *value && strcmp(value, "0") != 0;
 }
 
 const StagedKernel *find_kernel(const KernelList *kernels, const solder_command *command)
