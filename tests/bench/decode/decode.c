@@ -1,12 +1,14 @@
-/* An ordinary user of libllama, with all layers on the GPU. It prints "TEST VALUE" for each test:
+/* An ordinary user of libllama, with all layers on the GPU. It prints "TEST VALUE" for each test on
+ * its command line, or if there is none, for each line of its input:
  *
- *     decode MODEL TEST...
+ *     decode MODEL [TEST]...
  *
  *     tg128, d4096    tokens a second as llama-bench takes them, from an empty cache or that deep
  *     pp512           the same for a prompt
  *     s2, s4, s8      the same for so many sequences at once
- *     start           the monotonic clock after three tokens, less the seconds that the model took
- * to load memory, growth  MiB in use on the GPU after 512 tokens; and how many more after 10,000
+ *     start           the monotonic clock after three tokens, less the time to load the model
+ *     memory          MiB in use on the GPU after 512 tokens
+ *     growth          how many more after 10,000
  *     logits          a digest of those of 600 tokens
  *     perplexity      of the file DECODE_TEXT, up to 4,096 tokens, taken one at a time
  *     bytes           of the weights that one token reads
@@ -89,9 +91,15 @@ static void generate(Session *s, int tokens)
         feed(s, 1);
 }
 
+/* A recurrent state cannot be cut back, so it is built again. */
 static void restart(Session *s, int depth)
 {
-    llama_memory_clear(llama_get_memory(s->context), false);
+    llama_memory_t cache = llama_get_memory(s->context);
+    if (depth > 0 && s->position > depth && llama_memory_seq_rm(cache, 0, depth, -1)) {
+        s->position = depth;
+        return;
+    }
+    llama_memory_clear(cache, false);
     s->position = 0;
     while (s->position < depth)
         feed(s, depth - s->position < PROMPT ? depth - s->position : PROMPT);
@@ -230,6 +238,12 @@ static double run_test(const char *path, const char *test)
     exit(2);
 }
 
+static void print_test(const char *path, const char *test)
+{
+    printf("%s %.4f\n", test, run_test(path, test));
+    fflush(stdout);
+}
+
 static void log_errors(enum ggml_log_level level, const char *text, void *unused)
 {
     (void)unused;
@@ -239,8 +253,8 @@ static void log_errors(enum ggml_log_level level, const char *text, void *unused
 
 int main(int argc, char **argv)
 {
-    if (argc < 3) {
-        fputs("usage: decode MODEL TEST...\n", stderr);
+    if (argc < 2) {
+        fputs("usage: decode MODEL [TEST]...\n", stderr);
         return 2;
     }
     llama_log_set(log_errors, NULL);
@@ -252,10 +266,10 @@ int main(int argc, char **argv)
     loading_time = ggml_time_us() - start;
     if (!model)
         return EXIT_FAILURE;
-    for (int i = 2; i < argc; i++) {
-        printf("%s %.4f\n", argv[i], run_test(argv[1], argv[i]));
-        fflush(stdout);
-    }
+    for (int i = 2; i < argc; i++)
+        print_test(argv[1], argv[i]);
+    for (char test[32]; argc == 2 && scanf("%31s", test) == 1;)
+        print_test(argv[1], test);
     llama_model_free(model);
     return EXIT_SUCCESS;
 }

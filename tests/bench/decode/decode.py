@@ -1,15 +1,17 @@
 """Times stock llama.cpp on a GPU with and without Solder, in turns, on random weights."""
 
 import argparse
+import contextlib
 import functools
 import itertools
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
+from statistics import geometric_mean, median
 
 MAIN = [
     f"{name}.Q4_K_M"
@@ -23,82 +25,101 @@ OTHERS = [
     "mamba2-130m.Q4_K_M",
 ]
 SPEEDS = {"decode": "tg128", "deep": "d4096", "prefill": "pp512", "4": "s4", "8": "s8"}
-ROWS = [*SPEEDS, "split", "start", "memory", "growth", "identical", "check"]
+ROWS = [*SPEEDS, "start", "split", "memory", "growth", "identical", "check"]
 PRODUCTS_ONLY = ["--no-early", "--rules", str(Path(__file__).with_name("product.solder"))]
 
 
+class Program:
+    """The decode program, with its model loaded. `side` is the options of `solder run`, or None."""
+
+    def __init__(self, bench: "Bench", side: list[str] | None) -> None:
+        self.options = options = bench.options
+        solder = [options.solder, "run", *options.flags.split(), *(side or []), "--"]
+        self.command = [*([] if side is None else solder), options.decode, str(bench.model)]
+        self.report = tempfile.TemporaryFile("w+")  # noqa: SIM115  # finish() closes it
+        self.began = time.monotonic()
+        self.process = subprocess.Popen(
+            ["timeout", str(options.timeout), *self.command],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self.report,
+            text=True,
+            env={**os.environ, "SOLDER_CACHE": bench.cache, "DECODE_TEXT": options.text},
+        )
+
+    def ask(self, test: str) -> float:
+        assert self.process.stdin and self.process.stdout
+        with contextlib.suppress(BrokenPipeError):
+            print(test, file=self.process.stdin, flush=True)
+        if not (answer := self.process.stdout.readline().split()):
+            raise RuntimeError(f"{test} got no answer:\n{self.finish()}")
+        return float(answer[1]) - (self.began if test == "start" else 0)
+
+    def finish(self) -> str:
+        """Returns what it wrote to its standard error."""
+        self.process.communicate()
+        with self.report:
+            self.report.seek(0)
+            report = self.report.read()
+        if self.process.returncode != 0:
+            raise RuntimeError(
+                f"{' '.join(self.command)} gave {self.process.returncode}:\n{report[-3000:]}"
+            )
+        for line in report.splitlines():
+            if self.options.verbose or "warning" in line:
+                print("   ", line)
+        return report
+
+
 class Bench:
-    """Runs one model. A side is the options of `solder run`, or None for stock."""
+    """Measures one model."""
 
     def __init__(self, options: argparse.Namespace, model: Path, cache: str) -> None:
         self.options, self.model, self.cache = options, model, cache
         self.report = ""
-        self.stock: list[dict[str, float]] = []
-        self.ours: list[dict[str, float]] = []
+        self.stock: dict[str, list[float]] = defaultdict(list)
+        self.ours: dict[str, list[float]] = defaultdict(list)
 
     def run(self, side: list[str] | None, *tests: str) -> dict[str, float]:
-        command = [self.options.decode, str(self.model), *tests]
-        if side is not None:
-            command = [
-                self.options.solder,
-                "run",
-                *self.options.flags.split(),
-                *side,
-                "--",
-                *command,
-            ]
-        start = time.monotonic()
-        done = subprocess.run(
-            command,
-            capture_output=True,
-            text=True,
-            env={**os.environ, "SOLDER_CACHE": self.cache, "DECODE_TEXT": self.options.text},
-            timeout=self.options.timeout,
-            check=False,
-        )
-        self.report = done.stderr
-        if done.returncode != 0:
-            raise RuntimeError(
-                f"{' '.join(command)} gave {done.returncode}:\n{done.stderr[-3000:]}"
-            )
-        for line in done.stderr.splitlines():
-            if self.options.verbose or "warning" in line:
-                print("   ", line)
-        values = {line.split()[0]: float(line.split()[1]) for line in done.stdout.splitlines()}
-        if "start" in values:
-            values["start"] -= start
+        program = Program(self, side)
+        values = {test: program.ask(test) for test in tests}
+        self.report = program.finish()
         return values
 
     def show(self, row: str, text: str) -> None:
         print(f"{self.model.stem:22} {row:10} {text}", flush=True)
 
-    def take_turns(self, tests: list[str], once: list[str]) -> None:
-        """Each side goes first in every other round. Solder's first run finds the cache cold."""
-        for number in range(self.options.rounds):
-            wanted = ["start", *(once if number == 0 else []), *tests, "bytes"]
-            for is_stock in (number % 2 == 0, number % 2 == 1):
-                if is_stock:
-                    self.stock.append(self.run(None, *wanted))
-                else:
-                    self.ours.append(self.run([], *wanted))
+    def load(self) -> None:
+        """Both sides stay loaded, so that little time passes between their turns."""
+        self.sides = [(Program(self, None), self.stock), (Program(self, []), self.ours)]
+        for program, values in self.sides:
+            values["bytes"].append(program.ask("bytes"))
+            program.ask("start")
+
+    def take_turns(self, test: str, rounds: int) -> None:
+        """Each side goes first in every other round."""
+        for _ in range(rounds):
+            for program, values in self.sides:
+                values[test].append(program.ask(test))
+            self.sides.reverse()
 
     def speed(self, row: str) -> float:
         test = SPEEDS[row]
-        each = sorted(b[test] / a[test] for a, b in zip(self.stock, self.ours, strict=True))
-        ratio = statistics.median(each)
-        before, after = median(self.stock, test), median(self.ours, test)
+        each = sorted(b / a for a, b in zip(self.stock[test], self.ours[test], strict=True))
+        ratio = median(each)
+        before, after = median(self.stock[test]), median(self.ours[test])
         text = f"{before:8.0f} {after:8.0f} {ratio:6.2f}  {each[0]:.2f} to {each[-1]:.2f}"
         if row in ("decode", "deep"):
-            limit = self.options.bandwidth * 1e9 / self.stock[0]["bytes"]
+            limit = self.options.bandwidth * 1e9 / self.stock["bytes"][0]
             text += f"  {before / limit:4.0%} and {after / limit:4.0%} of the limit"
         self.show(row if not row.isdigit() else f"{row} at once", text)
         return ratio
 
     def start(self) -> None:
-        stock = min(run["start"] for run in self.stock)
-        cold, *warm = (run["start"] - stock for run in self.ours)
-        warm = warm or [self.run([], "start")["start"] - stock]
-        self.show("start", f"{cold:+.2f} s cold, {min(warm):+.2f} s warm")
+        with tempfile.TemporaryDirectory() as empty:
+            fresh = Bench(self.options, self.model, empty)
+            stock, cold, warm = (fresh.run(side, "start")["start"] for side in (None, [], []))
+        self.show("start", f"{cold - stock:+.2f} s cold, {warm - stock:+.2f} s warm")
 
     @functools.cached_property
     def without_early_launch(self) -> dict[str, float]:
@@ -106,10 +127,10 @@ class Bench:
 
     def split(self) -> None:
         speeds = [
-            median(self.stock, "tg128"),
+            median(self.stock["tg128"]),
             self.run(PRODUCTS_ONLY, "start", "tg128")["tg128"],
             self.without_early_launch["tg128"],
-            median(self.ours, "tg128"),
+            median(self.ours["tg128"]),
         ]
         product, fusion, early = (b / a for a, b in itertools.pairwise(speeds))
         self.show(
@@ -117,7 +138,8 @@ class Bench:
         )
 
     def memory(self) -> None:
-        self.show("memory", f"{self.ours[0]['memory'] - self.stock[0]['memory']:+.0f} MiB")
+        more = self.run([], "memory")["memory"] - self.run(None, "memory")["memory"]
+        self.show("memory", f"{more:+.0f} MiB")
 
     def growth(self) -> None:
         self.show("growth", f"{self.run([], 'growth')['growth']:+.0f} MiB over 10,000 tokens")
@@ -138,17 +160,17 @@ class Bench:
 
     def measure(self, rows: list[str]) -> dict[str, float]:
         speeds = [row for row in SPEEDS if row in rows or (row == "decode" and "split" in rows)]
-        if speeds or "start" in rows or "memory" in rows:
-            self.take_turns([SPEEDS[row] for row in speeds], ["memory"] if "memory" in rows else [])
+        if speeds:
+            self.load()
+            for row in speeds:
+                self.take_turns(SPEEDS[row], self.options.rounds)
+            for program, _ in self.sides:
+                program.finish()
         ratios = {row: self.speed(row) for row in speeds}
         for row in rows:
             if row not in SPEEDS:
                 getattr(self, row)()
         return ratios
-
-
-def median(runs: list[dict[str, float]], test: str) -> float:
-    return statistics.median(run[test] for run in runs)
 
 
 def parse_options() -> argparse.Namespace:
@@ -169,7 +191,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--bandwidth", type=float, default=3000, help="GB a second; an H100's")
     parser.add_argument("--flags", default="", help="for solder run, as in --flags=--show")
-    parser.add_argument("--timeout", type=float, default=300, help="seconds for each process")
+    parser.add_argument("--timeout", type=float, default=900, help="seconds for each process")
     parser.add_argument("--verbose", action="store_true", help="print what Solder reports")
     options = parser.parse_args()
     known = {name.rsplit(".", 1)[0]: name for name in OTHERS + MAIN}
@@ -216,7 +238,7 @@ def main() -> int:
     for row, label in (("deep", "4,096 tokens deep: geometric mean"), ("decode", "decode: ratio")):
         main_ratios = [ratios[name][row] for name in MAIN if row in ratios.get(name, {})]
         if main_ratios:
-            print(f"{label} {statistics.geometric_mean(main_ratios):.2f}")
+            print(f"{label} {geometric_mean(main_ratios):.2f}")
     return status
 
 
