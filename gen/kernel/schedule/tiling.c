@@ -13,7 +13,6 @@ enum {
     COPIED_ROWS = 2, /* that a team takes from each chunk */
     LOADED_ROWS = 4,
     LEAST_SLOTS = 3,
-    HAS_COPIER = 1,
     MOST_HELD = 16,
     ALIGNMENT = 16
 };
@@ -101,7 +100,7 @@ static void cut_chunks(Tiling *t, int ring_bytes)
     t->chunks = t->slot_bytes = 0;
     for (MatrixTiling *m = t->matrices; m < t->matrices + t->count; m++) {
         const int row_bytes = (int)m->product.stride[0];
-        m->teams = t->workers / m->team;
+        m->teams = t->threads / m->team;
         int each = t->copies ? COPIED_ROWS : LOADED_ROWS;
         while (t->copies && each > 1 && m->most_rows * row_bytes > ring_bytes &&
                LEAST_SLOTS * each * m->teams * row_bytes > ring_bytes)
@@ -118,15 +117,6 @@ static void cut_chunks(Tiling *t, int ring_bytes)
     t->slots = (int)solder_least(solder_least(t->chunks, COPY_SLOTS), fitting > 2 ? fitting : 2);
 }
 
-/* All wait for the thread that refills the ring, so its subgroup had better do nothing else. */
-static bool can_spare_subgroup(const Tiling *t)
-{
-    bool can = HAS_COPIER && t->copies && t->slots < t->chunks;
-    for (int i = 0; i < t->count; i++)
-        can &= t->matrices[i].team <= t->threads - SOLDER_GPU_SUBGROUP;
-    return can;
-}
-
 /* Returns whether a workgroup's share fits it. */
 static bool place_rows(const GpuDevice *device, Tiling *t)
 {
@@ -140,12 +130,7 @@ static bool place_rows(const GpuDevice *device, Tiling *t)
     }
     const int ring_bytes =
         (t->threads == SMALL_GROUP ? SMALL_BUDGET : LARGE_BUDGET) - t->shared_bytes;
-    t->workers = t->threads;
     cut_chunks(t, ring_bytes);
-    if (can_spare_subgroup(t)) {
-        t->workers -= SOLDER_GPU_SUBGROUP;
-        cut_chunks(t, ring_bytes);
-    }
     t->ring_offset = take_shared(t, t->slots * t->slot_bytes);
     return t->shared_bytes + 1024 <= device->shared_bytes;
 }

@@ -46,7 +46,6 @@ typedef struct {
     int resident_groups; /* so many should fit a multiprocessor */
     int granule;         /* a workgroup's first row is a multiple of this, and so is aligned */
     bool copies;         /* weights pass through a ring of slots in shared memory */
-    int workers;         /* the first so many threads multiply */
     int chunks, slots, slot_bytes;
     int bytes_offset, scales_offset; /* of the quantized input; 0 if there is none */
     int floats_offset;               /* likewise of the input as it is */
