@@ -17,6 +17,7 @@
 enum {
     COMPARED = 256,
     MOST_COLUMNS = 8,
+    MOST_BUFFERS = 16,
     COPIED_BYTES = 1 << 24,
     LONG_RUN = 50000 /* microseconds */
 };
@@ -31,6 +32,12 @@ typedef struct {
     double log_sum, worst; /* of the ratios */
 } Column;
 
+/* ggml cuts a chain's memory into buffers of at most 1 GiB. Each has a copy on Solder's device. */
+typedef struct {
+    ggml_backend_buffer_t buffer;
+    char *copy;
+} Twin;
+
 typedef struct {
     ggml_backend_t backend;
     solder_vulkan_device *device;
@@ -40,17 +47,25 @@ typedef struct {
     /* Of the current row. */
     Chain chain;
     solder_graph *graph;
-    char *twin; /* of the chain's buffer, on Solder's device */
+    Twin twins[MOST_BUFFERS];
 } Bench;
 
-static char *twin_of(const Bench *b, const struct ggml_tensor *tensor)
+static char *twin_of(Bench *b, const struct ggml_tensor *tensor)
 {
-    return b->twin + ((char *)tensor->data - (char *)ggml_backend_buffer_get_base(b->chain.buffer));
+    Twin *twin = b->twins;
+    while (twin->buffer && twin->buffer != tensor->buffer)
+        need(++twin < b->twins + MOST_BUFFERS, "ggml took too many buffers");
+    if (!twin->buffer)
+        *twin = (Twin){tensor->buffer,
+                       solder_vulkan_allocate(
+                           b->device, ggml_backend_buffer_get_size(tensor->buffer), &error)};
+    need(twin->copy, error.message);
+    return twin->copy + ((char *)tensor->data - (char *)ggml_backend_buffer_get_base(twin->buffer));
 }
 
 static void *locate(void *context, solder_id id)
 {
-    const Bench *b = context;
+    Bench *b = context;
     solder_tensor_info info = {.size = sizeof info};
     solder_graph_get(b->graph, id, &info);
     return twin_of(b, info.host);
@@ -59,9 +74,7 @@ static void *locate(void *context, solder_id id)
 static void copy_leaves(Bench *b)
 {
     char *room = malloc(COPIED_BYTES);
-    b->twin =
-        solder_vulkan_allocate(b->device, ggml_backend_buffer_get_size(b->chain.buffer), &error);
-    need(room && b->twin, room ? error.message : "out of memory");
+    need(room, "out of memory");
     for (struct ggml_tensor *t = ggml_get_first_tensor(b->chain.context); t;
          t = ggml_get_next_tensor(b->chain.context, t))
         for (size_t at = 0; t->op == GGML_OP_NONE && at < ggml_nbytes(t); at += COPIED_BYTES) {
@@ -107,7 +120,7 @@ static float time_stock(const Bench *b)
     return (float)(ggml_time_us() - start) / (float)b->replays;
 }
 
-static void check_agreement(const Bench *b, const Column *column)
+static void check_agreement(Bench *b, const Column *column)
 {
     float theirs[COMPARED], ours[COMPARED] = {0}, error_sum = 0, sum = 0;
     char *result = twin_of(b, b->chain.first_result);
@@ -155,7 +168,10 @@ static void print_row(Bench *b, const char *name, const char *type, Chain chain)
     puts("");
     fflush(stdout);
     b->row_count++;
-    solder_vulkan_free(b->device, b->twin);
+    for (Twin *twin = b->twins; twin < b->twins + MOST_BUFFERS && twin->buffer; twin++) {
+        solder_vulkan_free(b->device, twin->copy);
+        *twin = (Twin){0};
+    }
     solder_graph_destroy(b->graph);
     solder_ggml_destroy(fusion);
     destroy_chain(&b->chain);
