@@ -80,21 +80,19 @@ static inline solder_format solder_format_of(const solder_type *types, int64_t t
     return SOLDER_ABSENT;
 }
 
-/* One element of a parameter. */
+/* One element of a parameter. It is built in place, since a copy would wait for the stores. */
 SOLDER_SHARED solder_array solder_bound_array(const solder_call *call, const solder_type *types,
                                               size_t parameter, int64_t element)
 {
-    solder_array array = {NULL, NULL, {0, 0, 0, 0}, SOLDER_ABSENT};
     size_t count = 0;
     const size_t first = solder_command_find(call->command, parameter, &count);
     if ((size_t)element >= count)
-        return array;
+        return (solder_array){NULL, NULL, {0, 0, 0, 0}, SOLDER_ABSENT};
     const solder_window *window = &call->windows[first + (size_t)element];
-    array.data = (char *)window->data;
-    array.nb = window->nb;
-    array.format = solder_format_of(types, window->type);
-    memcpy(array.ne, window->ne, sizeof array.ne);
-    return array;
+    return (solder_array){(char *)window->data,
+                          window->nb,
+                          {window->ne[0], window->ne[1], window->ne[2], window->ne[3]},
+                          solder_format_of(types, window->type)};
 }
 
 /* A shape that four scalars give. */

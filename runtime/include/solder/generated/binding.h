@@ -134,8 +134,15 @@ SOLDER_SHARED solder_type solder_take_blocks(const solder_call *call, size_t par
     return type;
 }
 
+/* Most ports have the frame of the one before. */
+typedef struct solder_last_frame {
+    int number;
+    solder_array array;
+} solder_last_frame;
+
 static inline void solder_open_instance(const solder_bound_kernel *kernel,
-                                        const solder_port_info *info, int term)
+                                        const solder_port_info *info, int term,
+                                        solder_last_frame *last)
 {
     solder_port *port = &kernel->ports[info->first + term];
     const solder_port *outer = solder_instance(kernel, info->outer, term);
@@ -154,22 +161,24 @@ static inline void solder_open_instance(const solder_bound_kernel *kernel,
     if (info->only_if >= 0 &&
         !kernel->scalars[info->only_if].integer == !(info->flags & SOLDER_UNLESS))
         array.ne[0] = 0;
-    const solder_array frame =
-        info->frame < 0 ? array : solder_array_of(kernel->info, kernel->call, info->frame, 0);
+    if (info->frame >= 0 && info->frame != last->number) {
+        last->number = info->frame;
+        last->array = solder_array_of(kernel->info, kernel->call, info->frame, 0);
+    }
+    const solder_array *frame = info->frame < 0 ? &array : &last->array;
 
     if (info->kind == SOLDER_DENSE_PORT)
         solder_open_dense(port, &array, outer);
     else if (info->kind == SOLDER_AXES_PORT)
-        solder_open(port, &array, outer, &frame, info->axes);
+        solder_open(port, &array, outer, frame, info->axes);
     else if (info->kind == SOLDER_SLICE_PORT)
         solder_open_slice(port, &array, outer, info->axis, term);
     else if (info->kind == SOLDER_COORDINATE_PORT)
-        solder_open_coordinate(port, outer, &frame, info->axis);
+        solder_open_coordinate(port, outer, frame, info->axis);
     else if (info->kind == SOLDER_WINDOW_PORT)
-        solder_open_window(port, &array, outer, &frame, kernel->call->command,
-                           (size_t)info->scalar);
+        solder_open_window(port, &array, outer, frame, kernel->call->command, (size_t)info->scalar);
     else
-        solder_open_half(port, &array, outer, &frame,
+        solder_open_half(port, &array, outer, frame,
                          !kernel->scalars[info->scalar].integer == (info->kind == SOLDER_UP_PORT));
     if (info->ids >= 0)
         solder_pick(port, &array, info->axis, solder_instance(kernel, info->ids, term));
@@ -183,10 +192,11 @@ SOLDER_SHARED void solder_bind_kernel(solder_bound_kernel *kernel)
     for (int i = 0; i < info->scalar_count; i++)
         kernel->scalars[i] = solder_scalar_of(info, kernel->call, i);
     kernel->granule = 1;
+    solder_last_frame last = {-1, {NULL, NULL, {0, 0, 0, 0}, SOLDER_ABSENT}};
     for (const solder_port_info *port = info->ports; port < info->ports + info->port_count;
          port++) {
         for (int term = 0; term < solder_instance_count(port, kernel->scalars); term++)
-            solder_open_instance(kernel, port, term);
+            solder_open_instance(kernel, port, term, &last);
         if (port->flags & SOLDER_WRITTEN && kernel->ports[port->first].format == SOLDER_BLOCKS)
             kernel->granule = SOLDER_ENCODED_BLOCK;
     }

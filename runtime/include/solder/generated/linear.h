@@ -115,17 +115,16 @@ SOLDER_SHARED bool solder_pass_through(const solder_port *port, const int64_t *s
 static inline bool solder_linearize(const solder_port *port, const int64_t *size, bool by_row,
                                     solder_linear *linear)
 {
-    int64_t stride = 1;
-    memset(linear, 0, sizeof *linear);
-    for (int i = by_row ? 1 : 0; i < 4; stride *= size[i++])
-        linear->stride[i] = size[i] > 1 ? stride : 0;
-    if (port->rank == 1 && !port->outer && port->size[0] >= stride) { /* the usual case, quickly */
-        linear->start = port->start;
-        for (int i = 0; i < 4; i++)
-            linear->stride[i] *= port->stride[0];
-        return true;
-    }
-    return solder_pass_through(port, size, linear);
+    const int64_t columns = by_row ? 1 : size[0];
+    const bool is_run = /* the usual case */
+        port->rank == 1 && !port->outer && port->size[0] >= columns * size[1] * size[2] * size[3];
+    const int64_t step = is_run ? port->stride[0] : 1;
+    linear->start = is_run ? port->start : 0;
+    linear->stride[0] = columns > 1 ? step : 0;
+    linear->stride[1] = size[1] > 1 ? step * columns : 0;
+    linear->stride[2] = size[2] > 1 ? step * columns * size[1] : 0;
+    linear->stride[3] = size[3] > 1 ? step * columns * size[1] * size[2] : 0;
+    return is_run || solder_pass_through(port, size, linear);
 }
 
 #endif
