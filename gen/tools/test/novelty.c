@@ -3,7 +3,7 @@
 #include "gen/text/digest.h"
 #include "runtime/graph/plan.h"
 
-enum { RANK = 4, LONG_AXIS = 65535, VECTOR_BYTES = 16 };
+enum { RANK = 4, LONG_AXIS = 65535, VECTOR_BYTES = 16, MOST_TILED = 4 };
 
 static uint64_t *find_slot(const Tried *tried, uint64_t digest)
 {
@@ -85,6 +85,20 @@ static bool note_binding(Tried *tried, Digest key, const solder_command *command
     return is_new;
 }
 
+/* A bit for each operand and axis along which the node may repeat it in tiles. The bindings' sizes
+ * do not show that where another binding is longer anyway. */
+static int64_t tiles_of(const solder_graph *graph, const solder_tensor *node)
+{
+    int64_t bits = 0;
+    for (int i = 0; i < node->src_count && i < MOST_TILED; i++)
+        for (int axis = 0; axis < RANK && node->src[i] != SOLDER_NONE; axis++) {
+            const int64_t size = graph->tensors.at[node->src[i]].ne[axis];
+            if (size > 1 && size < node->ne[axis] && node->ne[axis] % size == 0)
+                bits |= 1 << (RANK * i + axis);
+        }
+    return bits;
+}
+
 static bool note_nodes(Tried *tried, Digest key, const solder_command *command)
 {
     size_t count;
@@ -95,6 +109,8 @@ static bool note_nodes(Tried *tried, Digest key, const solder_command *command)
         const solder_tensor *node = &command->plan->graph->tensors.at[covers[i]];
         const int64_t parts[] = {node->op, node->reads, node->base == covers[i]};
         digest_add(&form, parts, sizeof parts);
+        is_new |= note(tried, key, "tiles",
+                       (int64_t)i << 32 | node->op << 16 | tiles_of(command->plan->graph, node));
         for (unsigned slot = 0; slot < SOLDER_MAX_PARAMS && node->param_mask >> slot; slot++)
             is_new |=
                 note(tried, key, "param",

@@ -132,6 +132,7 @@ static const struct {
     {"project", "blocks in pairs", "as q8_0", "32 for 64"},
     {"store", "short i32 index", "as i32", "65537 for 10"},
     {"store", "one list of rows", "inputs and states of 4 axes", ""},
+    {"weigh", "one bias or all", "of size 2 along axis 0", ""},
 };
 
 TEST_EACH(a_plain_test_finds_a_mistake_in_any_path_that_its_rule_allows, COUNT_OF(OF_A_LAYER))

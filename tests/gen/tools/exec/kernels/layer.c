@@ -268,10 +268,33 @@ static int store(const solder_call *call, size_t block, size_t blocks)
     return 0;
 }
 
-const solder_cpu_kernel solder_kernels[] = {
-    {"attend", split_attend, attend, NULL}, {.name = "turn", .run = turn},
-    {.name = "total", .run = total},        {.name = "vectors", .run = vectors},
-    {.name = "cast", .run = cast},          {.name = "part", .run = part},
-    {.name = "shift", .run = shift},        {.name = "sum_parts", .run = sum_parts},
-    {.name = "sum_all", .run = sum_all},    {.name = "project", .run = project},
-    {.name = "store", .run = store},        {0}};
+/* ---- A bias for each head ---- */
+
+static int weigh(const solder_call *call, size_t block, size_t blocks)
+{
+    (void)block, (void)blocks;
+    const fusion_weigh_windows a = fusion_weigh_data(call);
+    const int64_t width = a.y->ne[0], biases = a.bias->ne[0];
+    const int is_whole = makes("one bias or all") && biases > 1;
+    for (int64_t head = 0; head < a.y->ne[1]; head++) {
+        const float weight = ((const float *)a.t->data)[head] +
+                             ((const float *)a.bias->data)[is_whole ? head : head % biases];
+        for (int64_t i = head * width; i < (head + 1) * width; i++)
+            ((float *)a.y->data)[i] = ((const float *)a.x->data)[i] * weight;
+    }
+    return 0;
+}
+
+const solder_cpu_kernel solder_kernels[] = {{"attend", split_attend, attend, NULL},
+                                            {.name = "turn", .run = turn},
+                                            {.name = "total", .run = total},
+                                            {.name = "vectors", .run = vectors},
+                                            {.name = "cast", .run = cast},
+                                            {.name = "part", .run = part},
+                                            {.name = "shift", .run = shift},
+                                            {.name = "sum_parts", .run = sum_parts},
+                                            {.name = "sum_all", .run = sum_all},
+                                            {.name = "project", .run = project},
+                                            {.name = "store", .run = store},
+                                            {.name = "weigh", .run = weigh},
+                                            {0}};
