@@ -9,8 +9,9 @@ static const char IMPOSTOR[] = BUILD_DIR "/tests/gen/tools/preload/impostor.so";
 /* For `sh -c`. `settings` are for the environment. */
 static const char *on_gpu(const char *settings, const char *model, const char *scenario)
 {
-    return TEXT("LD_PRELOAD=%s:$LD_PRELOAD:%s %s exec %s %s %s %s", PRETEND, IMPOSTOR, settings,
-                LOGITS, model, scenario, scratch_path("got"));
+    return TEXT("ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 "
+                "LD_PRELOAD=%s:$LD_PRELOAD:%s %s exec %s %s %s %s",
+                PRETEND, IMPOSTOR, settings, LOGITS, model, scenario, scratch_path("got"));
 }
 
 #define RUN_AS_IS(script, ...) SOLDER("run", __VA_ARGS__, "--", "sh", "-c", script)
