@@ -16,6 +16,8 @@ TEST_SUPPORT    := $(BUILD)/tests/libsupport.a
 $(TEST_SUPPORT): $(call objects,$(wildcard tests/support/*.c))
 $(BUILD)/obj/tests/%.o: INCLUDES += -DBUILD_DIR='"$(BUILD)"'
 
+export LSAN_OPTIONS := suppressions="$(CURDIR)/tests/support/known_leaks.txt":print_suppressions=0
+
 define suite
 SUITES += $(subst /,-,$(1))
 $(BUILD)/tests/$(1)/run: $(call objects,$(wildcard tests/$(1)/*.c)) $(TEST_SUPPORT) $(2)

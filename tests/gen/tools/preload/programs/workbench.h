@@ -21,15 +21,6 @@ typedef struct {
     struct ggml_cgraph *graph;
 } Workbench;
 
-#ifdef __SANITIZE_ADDRESS__
-/* LLVM's OpenMP runtime leaks a block when it runs more threads, with or without Solder. */
-const char *__lsan_default_suppressions(void);
-const char *__lsan_default_suppressions(void)
-{
-    return "leak:___kmp_allocate";
-}
-#endif
-
 static inline uint32_t draw(Workbench *w, uint32_t bound)
 {
     w->random = w->random * 6364136223846793005U + 1442695040888963407U;
