@@ -32,7 +32,7 @@ $(PYTHON_TOOLS)/ready: tests/llama/requirements.txt
 .PHONY: python-ggml
 python-ggml: $(PYTHON_TOOLS)/has-llama-cpp
 $(PYTHON_TOOLS)/has-llama-cpp: | $(PYTHON_TOOLS)/ready
-	CMAKE_ARGS='-DLLAVA_BUILD=OFF "-DCMAKE_PROJECT_llama_cpp_INCLUDE=$(CURDIR)/tests/llama/quick_build.cmake"' \
+	CMAKE_ARGS='-DLLAVA_BUILD=OFF "-DCMAKE_PROJECT_llama_cpp_INCLUDE=$(CURDIR)/tests/llama/package_build.cmake"' \
 	    $(@D)/bin/pip install --quiet llama-cpp-python==0.3.38
 	@touch $@
 
