@@ -86,13 +86,16 @@ SOLDER_SHARED solder_array solder_bound_array(const solder_call *call, const sol
 {
     size_t count = 0;
     const size_t first = solder_command_find(call->command, parameter, &count);
-    if ((size_t)element >= count)
-        return (solder_array){NULL, NULL, {0, 0, 0, 0}, SOLDER_ABSENT};
+    if ((size_t)element >= count) {
+        const solder_array absent = {NULL, NULL, {0, 0, 0, 0}, SOLDER_ABSENT};
+        return absent;
+    }
     const solder_window *window = &call->windows[first + (size_t)element];
-    return (solder_array){(char *)window->data,
-                          window->nb,
-                          {window->ne[0], window->ne[1], window->ne[2], window->ne[3]},
-                          solder_format_of(types, window->type)};
+    const solder_array bound = {(char *)window->data,
+                                window->nb,
+                                {window->ne[0], window->ne[1], window->ne[2], window->ne[3]},
+                                solder_format_of(types, window->type)};
+    return bound;
 }
 
 /* A shape that four scalars give. */

@@ -118,7 +118,8 @@ class Bench:
     def start(self) -> None:
         with tempfile.TemporaryDirectory() as empty:
             fresh = Bench(self.options, self.model, empty)
-            stock, cold, warm = (fresh.run(side, "start")["start"] for side in (None, [], []))
+            stock = fresh.run(None, "start")["start"]
+            cold, warm = (fresh.run([], "start")["start"] for _ in range(2))
         self.show("start", f"{cold - stock:+.2f} s cold, {warm - stock:+.2f} s warm")
 
     @functools.cached_property
