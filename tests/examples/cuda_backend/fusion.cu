@@ -28,6 +28,12 @@ bool fuse_extern_has_even_rows(void *, const ggml_tensor *tensor)
     return ggml_is_contiguous_1(tensor);
 }
 
+bool fuse_extern_has_aligned_pairs(void *, const ggml_tensor *tensor)
+{
+    const size_t pair = 2 * ggml_element_size(tensor);
+    return tensor->view_offs % pair == 0 && tensor->nb[1] % pair == 0;
+}
+
 solder_ggml *ggml_cuda_fusion_new(bool enabled)
 {
     solder_ggml_options options = {};
@@ -96,7 +102,10 @@ static void launch_lane(Context &context, const Arguments &a, const ggml_tensor 
     ggml_cuda_mm_fusion_args_host extras{};
     extras.x_bias = a.b;
     extras.x_scale = a.s;
-    launch_mat_vec(context, a.product, ids, a.y, extras);
+    // The launcher looks for the precision in the result's params, where a sum has none.
+    ggml_tensor y = *a.y;
+    y.op_params[0] = a.product->op_params[0];
+    launch_mat_vec(context, a.product, ids, &y, extras);
 }
 
 template <typename Arguments>

@@ -39,6 +39,12 @@ TEST(the_example_does_the_same_with_a_backends_own_files_which_export_only_the_p
 }
 END_TEST
 
+TEST(the_rules_for_ggmls_cuda_backend_pass_their_tests)
+{
+    assert_contains(SOLDER("test", "tests/examples/cuda_backend/cuda.solder").out, ", 0 failed");
+}
+END_TEST
+
 /* The second has scratch, and so more of the runtime. */
 TEST_EACH(a_backends_files_have_none_of_ggmls_warnings, 2)
 {
