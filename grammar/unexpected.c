@@ -130,5 +130,9 @@ void report_unexpected(const Parser *p, const Automaton *automaton)
     suggest_keyword(p, automaton);
     if (p->token->kind == TOKEN_ASSIGN && automaton_move(automaton, TOKEN_EQ) != NO_MOVE)
         report_note(p->diagnostics, NOWHERE, "to compare, write '=='");
+    if ((p->token->kind == TOKEN_INT || p->token->kind == TOKEN_FLOAT) &&
+        p->token[-1].kind == TOKEN_COMMA && is_expected(automaton, TOKEN_CONTEXT))
+        report_note(p->diagnostics, NOWHERE,
+                    "an attribute is given by its name, as in 'scale(x, factor = 0.5)'");
     note_open_bracket(p);
 }

@@ -129,17 +129,29 @@ static bool keeps_type(const Value *step)
     return keeps;
 }
 
-/* A step has the type of its first operand, so it may have 16 bits wherever that may. */
+static bool is_cast(const Value *step)
+{
+    bool casts = step->kind == VALUE_NODE && step->ops.count > 0;
+    for (size_t i = 0; i < step->ops.count; i++)
+        casts &= step->ops.at[i]->in_order && step->ops.at[i]->into &&
+                 step->ops.at[i]->into->destination;
+    return casts;
+}
+
+/* A step has the type of its first operand, so it may have 16 bits wherever that may. A cast may
+ * have them if any binding may. */
 static void pass_on_types(Checker *c, const Command *command, const bool *computed)
 {
     const ValueList *values = &c->rule->values;
     bool *narrow = arena_alloc(c->arena, values->count, sizeof *narrow);
     bool *bound = arena_alloc(c->arena, values->count, sizeof *bound);
+    bool has_halves = false;
     for (size_t i = 0; i < command->bindings.count; i++) {
         const Binding *binding = &command->bindings.at[i];
         if (binding->value && !binding->encoding) {
             narrow[binding->value->index] |= allows_halves(binding);
             bound[binding->value->index] = true;
+            has_halves |= allows_halves(binding);
         }
     }
     for (size_t i = 0; i < values->count; i++) {
@@ -148,7 +160,8 @@ static void pass_on_types(Checker *c, const Command *command, const bool *comput
             continue;
         for (size_t k = 0; k < value->operands.count && value_passes_through(value); k++)
             narrow[i] |= value->operands.at[k].value && narrow[value->operands.at[k].value->index];
-        if (keeps_type(value) && narrow[value->operands.at[0].value->index]) {
+        if (keeps_type(value) ? narrow[value->operands.at[0].value->index]
+                              : has_halves && is_cast(value)) {
             narrow[i] = true;
             mention(c, value, "type");
         }

@@ -11,6 +11,8 @@ static void report_unknown_op(Checker *c, Name name)
         if (c->unit->visible.at[i]->kind == ITEM_PATTERN)
             spelling_consider(&spelling, c->unit->visible.at[i]->name.text);
     report_spelling(c->diagnostics, &spelling);
+    if (!spelling.best)
+        report_note(c->diagnostics, NOWHERE, "`solder ops` lists the ops of the table");
 }
 
 static bool check_fusable(Checker *c, Name name, const Op *op, const Value *step)

@@ -46,6 +46,17 @@ static void report_unknown_name(Checker *c, const Scope *scope, Name name, const
     report_spelling(c->diagnostics, &spelling);
 }
 
+static void report_stray_constant(Checker *c, Name name, const Enum *enumeration)
+{
+    const char *known = "";
+    for (size_t i = 0; i < enumeration->constants.count; i++)
+        known = arena_format(c->arena, "%s%s%s", known, i > 0 ? ", " : "",
+                             enumeration->constants.at[i].name.text);
+    report_error(c->diagnostics, name.span, "'%s' is not a constant of the enum %s", name.text,
+                 enumeration->name.text);
+    report_note(c->diagnostics, NOWHERE, "it has %s", known);
+}
+
 static const Term *name_in_rule(const Typer *t, Name name, const Term *like)
 {
     const Lookup *lookup = t->context;
@@ -66,6 +77,10 @@ static const Term *name_in_rule(const Typer *t, Name name, const Term *like)
     }
     term = find_literal(t, name);
     term = term ? term : find_constant(c, name);
+    if (term && like && like->enumeration && (term->sort == SORT_TYPE || term->sort == SORT_OP)) {
+        report_stray_constant(c, name, table_find_enum(c->table, like->enumeration));
+        return NULL;
+    }
     if (!term)
         report_unknown_name(c, lookup->scope, name, like);
     return term;

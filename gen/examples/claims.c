@@ -46,6 +46,22 @@ static const char *type_list(const Claims *c, const bool *taken)
     return all ? "NULL" : arena_format(arena, "%sSOLDER_TYPE_UNKNOWN}", list);
 }
 
+/* Whether a generated kernel stores it in some of its types only at some sizes. */
+static bool type_depends_on_sizes(const Rule *rule, const Binding *binding)
+{
+    for (size_t i = 0; i < rule->variants.count && binding->out; i++)
+        for (size_t k = 0; k < rule->variants.at[i]->commands.count; k++) {
+            const Command *command = rule->variants.at[i]->commands.at[k];
+            for (size_t n = 0; n < command->assumptions.count; n++) {
+                const Assumption *assumption = &command->assumptions.at[n];
+                if (assumption->value == binding->value && !strcmp(assumption->field, "type") &&
+                    term_contains(assumption->term, TERM_NE))
+                    return true;
+            }
+        }
+    return false;
+}
+
 /* Joins all the bindings that share the name of `first`, if it is the first of them. */
 static void emit_binding(const Claims *c, size_t first)
 {
@@ -53,7 +69,7 @@ static void emit_binding(const Claims *c, size_t first)
     const Binding *model = c->bindings.at[first];
     bool *taken = arena_alloc(c->writer->arena, c->table->types.count, sizeof *taken);
     Layout layout = model->layout;
-    bool firm = true;
+    bool firm = !type_depends_on_sizes(c->rule, model);
     for (size_t i = 0; i < c->bindings.count; i++) {
         const Binding *binding = c->bindings.at[i];
         if (strcmp(binding->name, model->name) != 0)

@@ -94,7 +94,7 @@ static void mark_needs(const Composer *c, const Value *value, bool *needs)
 
 static const Value *find_parted(const Composer *c, const Value *value)
 {
-    bool *needs = arena_alloc(c->arena, c->rule->values.count, sizeof *needs);
+    bool *needs = new_marks(c);
     mark_needs(c, value, needs);
     for (size_t i = c->rule->values.count; i-- > 0;)
         if (needs[i] && step_has_parts(c->rule->values.at[i]) &&
@@ -124,17 +124,32 @@ static bool reuses(const Binding *out, const Binding *input)
     return false;
 }
 
+/* Whether another result needs a step at or beneath a value. A step that each reaches through a
+ * view of its own does not count: each computes its part of it anyway. */
+static bool shares_step(const Composer *c, const Value *value, const Result *other, bool *seen)
+{
+    if (!value || seen[value->index] || find_input(c, value))
+        return false;
+    seen[value->index] = true;
+    if (other->needs[value->index] ? value_is_covered(value) : view_rearranges(value))
+        return other->needs[value->index];
+    for (size_t i = 0; i < value->operands.count; i++)
+        if (shares_step(c, step_operand(value, i), other, seen))
+            return true;
+    return false;
+}
+
 /* A step is computed once, and an input is not overwritten by one stage while another reads it. */
 static bool belong_together(const Composer *c, const Result *a, const Result *b)
 {
     if (needs_product(c, a) != needs_product(c, b) ||
         ((is_joined(a) || is_joined(b)) && a->parted != b->parted))
         return false;
+    if (shares_step(c, a->out->value, b, new_marks(c)) ||
+        shares_step(c, b->out->value, a, new_marks(c)))
+        return true;
     for (size_t i = 0; i < c->rule->values.count; i++) {
-        const Value *value = c->rule->values.at[i];
-        const Binding *input = find_input(c, value);
-        if (a->needs[i] && b->needs[i] && !input && value_is_covered(value))
-            return true;
+        const Binding *input = find_input(c, c->rule->values.at[i]);
         if ((a->needs[i] && reuses(b->out, input)) || (b->needs[i] && reuses(a->out, input)))
             return true;
     }
@@ -143,8 +158,7 @@ static bool belong_together(const Composer *c, const Result *a, const Result *b)
 
 static void add_result(const Composer *c, ResultList *results, const Binding *out)
 {
-    Result result = {out, arena_alloc(c->arena, c->rule->values.count, sizeof(bool)),
-                     find_parted(c, out->value), results->count};
+    Result result = {out, new_marks(c), find_parted(c, out->value), results->count};
     mark_needs(c, out->value, result.needs);
     APPEND(c->arena, results, result);
     const Result *last = &results->at[results->count - 1];

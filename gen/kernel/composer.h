@@ -55,6 +55,7 @@ void compose_stage(Composer *c, const BindingList *outs, const PartList *parts);
 const Binding *find_input(const Composer *c, const Value *value);
 int find_temporary(const Composer *c, const Binding *binding); /* its slot, or -1 */
 const Value *step_operand(const Value *step, size_t operand);  /* NULL if it is left out */
+bool *new_marks(const Composer *c);                            /* by value, all false */
 bool op_yields_rows(const Op *op); /* one element for each row of operand 0 */
 
 /* Whether the operand, where the formula names it, may have another shape than the result. */

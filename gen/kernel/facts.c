@@ -86,7 +86,7 @@ static bool any_beneath(const Composer *c, const Value *value, bool *seen,
     return false;
 }
 
-static bool *new_marks(const Composer *c)
+bool *new_marks(const Composer *c)
 {
     return arena_alloc(c->arena, c->rule->values.count, sizeof(bool));
 }

@@ -228,12 +228,40 @@ static bool joins_rows(const Composer *c, const Value *step)
     return false;
 }
 
+static bool may_have_one_column(const Op *op)
+{
+    return op->ne->kind != TERM_LIST || op->ne->operands.count == 0 ||
+           !term_contains(op->ne->operands.at[0], TERM_NE);
+}
+
+/* Whether the table says that it has one element for each row, so that no guard need ask. */
+static bool is_sure_to_yield_rows(const Op *op)
+{
+    return op_keeps_sizes(op, 1) && op->ne->operands.at[0]->kind == TERM_CONSTANT &&
+           op->ne->operands.at[0]->integer == 1;
+}
+
+/* Whether it reads an element of the first operand other than to reduce it. */
+static bool reads_single_elements(const Term *term)
+{
+    if (term->kind == TERM_SUM || term->kind == TERM_MEAN || term->kind == TERM_ROW_MAX)
+        return false;
+    bool found = term->kind == TERM_IN_ROW || (term->kind == TERM_ELEMENT && term->index == 0);
+    for (size_t i = 0; i < term->operands.count && !found; i++)
+        found = reads_single_elements(term->operands.at[i]);
+    return found;
+}
+
 static const char *why_not_reducible(const Application *a)
 {
     const Port *map = a->context.map;
     const bool yields_rows = op_yields_rows(a->op);
     if (op_groups(a->op))
         return yields_rows ? "it reduces groups, so it must keep its operand's shape" : NULL;
+    if (yields_rows && reads_single_elements(a->op->formula))
+        return "it reads both rows and single elements, so it must keep its operand's shape";
+    if (yields_rows && !may_have_one_column(a->op))
+        return "it reduces rows, so it must keep its operand's shape or give one element a row";
     for (const Port *port = map; port; port = port->outer) {
         if (map_is_of_groups(port))
             return "it reduces rows in a kernel that reduces groups";
@@ -388,5 +416,7 @@ Node *apply_formula(const Application *a)
     const char *obstacle = formula_reduces(a->op->formula) ? why_not_reducible(a) : NULL;
     if (obstacle)
         return cannot_compose(a->c, a->step, "%s", obstacle);
+    if (op_yields_rows(a->op) && !is_sure_to_yield_rows(a->op))
+        assume_one_per_row(a->c, a->step, step_operand(a->step, 0));
     return node_as_real(&a->c->builder, translate(a, a->op->formula));
 }

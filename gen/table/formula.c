@@ -28,15 +28,21 @@ const Term *find_table_entry(Arena *arena, const OpTable *table, Sort sort, Name
                                   .integer = type ? type - table->types.at : op - table->ops.at});
 }
 
+static const Term *find_enum_constant(Arena *arena, const OpTable *table, Name name)
+{
+    const Enum *enumeration = table_find_enum_of(table, name.text);
+    if (!enumeration)
+        return NULL;
+    return new_constant(arena, name.span, SORT_INT,
+                        enum_find_constant(enumeration, name.text)->value);
+}
+
 const Term *find_shape_constant(const Typer *t, const OpTable *table, Name name)
 {
     Arena *arena = t->diagnostics->arena;
     const Term *type = find_table_entry(arena, table, SORT_TYPE, name);
-    const Enum *enumeration = table_find_enum_of(table, name.text);
-    if (type || !enumeration)
-        return type ? type : find_literal(t, name);
-    return new_constant(arena, name.span, SORT_INT,
-                        enum_find_constant(enumeration, name.text)->value);
+    const Term *constant = type ? type : find_enum_constant(arena, table, name);
+    return constant ? constant : find_literal(t, name);
 }
 
 static const Term *find_constant(const Typer *t, Name name)
@@ -51,7 +57,8 @@ static const Term *find_constant(const Typer *t, Name name)
         if (!strcmp(name.text, coordinates[axis]))
             return new_term(arena, (Term){TERM_COORDINATE, SORT_INT, name.span, .text = name.text,
                                           .integer = axis});
-    return find_literal(t, name);
+    const Term *literal = find_literal(t, name);
+    return literal ? literal : find_enum_constant(arena, scope->table, name);
 }
 
 static void report_unknown_name(const Lookup *lookup, Name name)

@@ -252,6 +252,9 @@ static void read_formula(const OpScope *scope, Op *op)
     const Expr *formula = setting_value(diagnostics, settings, "formula");
     const Expr *split = setting_value(diagnostics, settings, "split");
     op->formula = check_formula(scope, formula);
+    /* To a kernel, any `ne` beside a reduction means one element for each row. */
+    if (op->formula && formula_reduces(op->formula) && op_keeps_sizes(op, 0))
+        op->ne = NULL;
     op->row = check_formula(scope, setting_value(diagnostics, settings, "row"));
     op->in_order = setting_flag(diagnostics, settings, "in_order");
     op->split = split && split->kind == EXPR_NAME ? op_find_attribute(op, split->name.text) : NULL;

@@ -52,6 +52,26 @@ const Term *find_reduction(const Term *term, const Term *unlike)
     return found;
 }
 
+static bool is_size_of_first_operand(const Term *size, size_t axis)
+{
+    if (size->kind == TERM_INDEX) {
+        const Term *list = size->operands.at[0], *place = size->operands.at[1];
+        if (list->kind != TERM_LIST || place->kind != TERM_CONSTANT ||
+            (uint64_t)place->integer >= list->operands.count)
+            return false;
+        size = list->operands.at[place->integer];
+    }
+    return size->kind == TERM_NE && size->index == 0 && size->integer == (int64_t)axis;
+}
+
+bool op_keeps_sizes(const Op *op, size_t first_axis)
+{
+    bool keeps = op->ne && op->ne->kind == TERM_LIST && op->ne->operands.count == RANK;
+    for (size_t axis = first_axis; keeps && axis < RANK; axis++)
+        keeps = is_size_of_first_operand(op->ne->operands.at[axis], axis);
+    return keeps;
+}
+
 bool op_is_product(const Op *op)
 {
     return op->formula && op->formula->kind == TERM_DOT;

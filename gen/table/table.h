@@ -106,6 +106,9 @@ bool op_is_view(const Op *op);
 /* "soft_max(x, mask?, sinks?)" */
 const char *op_signature(Arena *arena, const Op *op);
 
+/* Whether its `ne` says in so many words that it has its first operand's sizes, from an axis on. */
+bool op_keeps_sizes(const Op *op, size_t first_axis);
+
 /* Whether its formula is dot(...). */
 bool op_is_product(const Op *op);
 

@@ -11,6 +11,7 @@ static const char *const FAULTS[][2] = {
     {"rule r { when a or (b) {} }", "1:17: error: in an expression, 'or' is written '||'"},
     {"rule r { where (a and b) }", "'and' is written '&&'"},
     {"rule r { where not has(x) }", "1:16: error: in an expression, 'not' is written '!'"},
+    {"rule r { y = scale(x, 0.5) }", "an attribute is given by its name"},
     {"rule r { y = a or 3 }", "expected an op or an operand"},
     {"rule r { where a = 1 }", "to compare, write '=='"},
     {"rule r { generate(a, y) }", "1:19: error: 'a' needs 'in' or 'out' before it"},

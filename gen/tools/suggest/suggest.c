@@ -191,7 +191,8 @@ static const char *draft_nodes(const Trial *trial, NodeSet nodes, Motif *motif, 
         *rule = draft_rule(&draft);
         if (generate_items(&faults, trial, *rule))
             return NULL;
-        obstacle = faults.all.at[0].message;
+        obstacle =
+            arena_format(arena, "their pattern would not compile: %s", faults.all.at[0].message);
     }
     return obstacle;
 }

@@ -16,6 +16,8 @@ typedef struct {
 
 static const Fault patterns[] = {
     {STEPS("y = rms_nrom(x)"), "unknown op 'rms_nrom'", "did you mean 'rms_norm'?"},
+    {STEPS("y = matmul(x, x)"), "unknown op 'matmul'", "`solder ops` lists the ops"},
+    {STEPS("y = mul_mat(x, x, prec = f32)"), "'f32' is not a constant of the enum", "prec_f32"},
     {STEPS("y = add(x)"), "add takes 2 operands, not 1", "the op table has add(a, b)"},
     {STEPS("y = soft_max(x, x, x, x)"), "takes 1 to 3 operands, not 4", "(x, mask?, sinks?)"},
     {STEPS("y = map_custom1(x)"), "map_custom1 is a custom op", NULL},

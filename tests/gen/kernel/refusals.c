@@ -62,6 +62,25 @@ TEST_EACH(a_kernel_that_cannot_be_written_says_why, COUNT_OF(faults))
 }
 END_TEST
 
+static const struct {
+    const char *op, *error;
+} misshapen_ops[] = {
+    {"ne = _ formula = in_row(x, i0 - 1)", "reads both rows and single elements"},
+    {"ne = [1, x.ne[1]] formula = in_row(x, 0)", "reads both rows and single elements"},
+    {"ne = [1, x.ne[1]] formula = x / sum(x)", "reads both rows and single elements"},
+    {"ne = [x.ne[0] / 2] formula = sum(x)", "keep its operand's shape or give one element a row"},
+};
+
+TEST_EACH(an_op_along_rows_keeps_their_shape_or_gives_one_element_for_each, COUNT_OF(misshapen_ops))
+{
+    Diagnostics *diagnostics = new_diagnostics();
+    const char *text =
+        TEXT(" op own(x) { %s }%s", misshapen_ops[_i].op, rule_of("y = own(x)", "in x, out y"));
+    ck_assert_ptr_null(generate_rules(diagnostics, text, (GenerateOptions){0}));
+    assert_contains(printed(diagnostics), misshapen_ops[_i].error);
+}
+END_TEST
+
 static const char *kernel_of(const char *steps, const char *bindings)
 {
     return generated_from(rule_of(steps, bindings), (GenerateOptions){0})->kernels.text;

@@ -6,7 +6,7 @@ GGML_SUITES += rules-blocks
 
 RULE_TEST     = SOLDER_CACHE='$(abspath $(BUILD))/tests/cache' OMP_WAIT_POLICY=passive KMP_BLOCKTIME=0 \
                 GGML_PREFIX='$(if $(HAVE_GGML),$(TEST_GGML_ROOT))' $(SOLDER) test
-KERNEL_RULES := $(patsubst %,tests/gen/kernel/%.solder,products shapes quantized)
+KERNEL_RULES := $(patsubst %,tests/gen/kernel/%.solder,products shapes quantized extended)
 
 .PHONY: test-rules-blocks
 test-rules-blocks: $(SOLDER)
