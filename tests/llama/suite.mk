@@ -23,7 +23,7 @@ build/models/%.gguf: | $(RANDOM_MODEL)
 	@mkdir -p $(@D)
 	$(RANDOM_MODEL) $(basename $*) $(subst .,,$(suffix $*)) $@
 
-$(PYTHON_TOOLS)/ready: tests/llama/requirements.txt
+$(PYTHON_TOOLS)/ready: tests/llama/requirements.txt | $(AFTER_SETUP)
 	python3 -m venv $(@D)
 	$(@D)/bin/pip install --quiet --requirement $<
 	@touch $@

@@ -59,7 +59,7 @@ TEST_EACH(the_rules_save_what_they_claim_and_their_tests_pass, 2)
     assert_contains(summary, TEXT("-> %ld commands", nodes - saved));
     assert_contains(output_of(SOLDER("check", file)), "6 rules, nothing found");
     output_of(SOLDER("fmt", "--check", file));
-    const Outcome tests = SOLDER("test", file, "--require-coverage");
+    const Outcome tests = SOLDER("test", file, placed ? "--written-only" : "--require-coverage");
     ck_assert_msg(tests.status == 0, "%.1500s", tests.out);
 }
 END_TEST

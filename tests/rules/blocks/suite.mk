@@ -1,5 +1,6 @@
 # The test blocks of the rule library and of the kernel compiler's own rules, and the cases derived
-# from them. The interpreter runs the GPU kernels of each written test.
+# from them. The interpreter runs the GPU kernels of each written test. A sanitized build
+# leaves the trials to gen/tools/exec and property/kernels, which are shorter.
 
 SUITES      += rules-blocks
 GGML_SUITES += rules-blocks
@@ -10,8 +11,10 @@ KERNEL_RULES := $(patsubst %,tests/gen/kernel/%.solder,products shapes quantized
 
 .PHONY: test-rules-blocks
 test-rules-blocks: $(SOLDER)
+ifdef VARIANT
+	$(RULE_TEST) rules --written-only
+else
 	$(RULE_TEST) rules --require-coverage
-ifndef VARIANT
 	for file in $(KERNEL_RULES); do $(RULE_TEST) $$file || exit; done
 	for file in rules $(KERNEL_RULES); do for flag in '' --specialize; do \
 	    $(RULE_TEST) $$file --device interpreter --written-only $$flag || exit; done; done

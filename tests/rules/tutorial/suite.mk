@@ -1,5 +1,7 @@
 # It follows the page with the programs that `make setup` installs. Some prefixes have none.
-ifneq ($(wildcard $(GGML_PREFIX)/bin/llama-bench),)
+# That is done once, not under each sanitizer.
+ifdef VARIANT
+else ifneq ($(wildcard $(GGML_PREFIX)/bin/llama-bench),)
 $(eval $(call suite,rules/tutorial,$(LIBGRAMMAR)))
 test-rules-tutorial: $(SOLDER) $(RANDOM_MODEL)
 else
