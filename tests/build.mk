@@ -3,12 +3,14 @@
 #     $(eval $(call suite,FOLDER,OBJECTS AND ARCHIVES,LIBRARIES))
 #
 # `make test-runtime-plan` runs tests/runtime/plan alone, and VARIANT=asan does so sanitized. A
-# suite that adds its name to THREADED_SUITES also runs under ThreadSanitizer. One that needs
-# ggml calls ggml_suite instead, which adds its flags, or skips the suite where there is none.
+# suite that adds its name to THREADED_SUITES also runs under ThreadSanitizer, and one in
+# PLAIN_SUITES is not repeated under a sanitizer. One that needs ggml calls ggml_suite instead,
+# which adds its flags, or skips the suite where there is none.
 # `make ggml-suites TEST_GGML=PREFIX` runs those in GGML_SUITES on another ggml.
 
 SUITES          :=
 THREADED_SUITES :=
+PLAIN_SUITES    :=
 GGML_SUITES     :=
 SKIPPED_SUITES  :=
 TEST_SUPPORT    := $(BUILD)/tests/libsupport.a
@@ -45,7 +47,7 @@ endef
 include $(sort $(shell find tests -name suite.mk))
 
 .PHONY: test suites threaded-suites ggml-suites test-python-ggml
-suites: $(SUITES:%=test-%)
+suites: $(addprefix test-,$(filter-out $(if $(VARIANT),$(PLAIN_SUITES)),$(SUITES)))
 threaded-suites: $(THREADED_SUITES:%=test-%)
 ggml-suites: $(addprefix test-,$(sort $(GGML_SUITES)))
 

@@ -69,7 +69,7 @@ ifdef HAVE_GGML
 test-compat-ggml: $(call released_programs,ggml) $(COMPAT)/old-headers/ggml_options $(SHARED) $(SOLDER)
 endif
 
-ifeq ($(HAVE_CUDA)$(VARIANT),yes)
+ifdef HAVE_CUDA
 $(eval $(call suite,compat/cuda,$(LIBGRAMMAR)))
 test-compat-cuda: $(CUDA_HOSTS) $(SHARED)
 endif

@@ -29,7 +29,7 @@ NOT_TIDIED += $(wildcard tests/cuda/*.c)
 test-cuda:
 	$(error $(NO_CUDA))
 else
-SUITES += $(if $(VARIANT),,cuda-builds)
+SUITES += cuda-builds
 test-cuda: $(SOLDER) $(BUILD)/tests/cuda/run
 	SOLDER_CACHE='$(abspath $(BUILD))/tests/cache' tests/cuda/check.sh $^ $(GPT2_GRAPHS)
 endif

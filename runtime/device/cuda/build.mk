@@ -1,9 +1,10 @@
 # libsolder-cuda, where there is a toolkit: the one that holds $(NVCC). Without one, HAVE_CUDA is
-# empty and all that needs it is left out.
+# empty and all that needs it is left out. A sanitized build also goes without, since the sanitizers
+# cannot look into a GPU's code.
 
 NVCC      ?= nvcc
 CUDA_ROOT := $(patsubst %/bin/nvcc,%,$(realpath $(shell command -v $(NVCC))))
-HAVE_CUDA := $(if $(wildcard $(CUDA_ROOT)/include/cublas_v2.h),yes)
+HAVE_CUDA := $(if $(VARIANT),,$(if $(wildcard $(CUDA_ROOT)/include/cublas_v2.h),yes))
 NO_CUDA   := there is no CUDA toolkit with cuBLAS; put nvcc on PATH, or set NVCC
 
 # Code for Hopper, and PTX from which the driver makes it for earlier and later GPUs.

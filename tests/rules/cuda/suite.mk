@@ -19,7 +19,6 @@ $(EMULATOR): $(EMULATED_KERNELS) $(EMULATOR_OBJECTS)
 	@mkdir -p $(@D)
 	$(CXX) -shared -o $@ $^
 
-ifndef VARIANT
+PLAIN_SUITES += rules-cuda
 $(eval $(call ggml_suite,rules/cuda,$(LIBGRAMMAR),))
 test-rules-cuda: $(SOLDER) $(EMULATOR)
-endif

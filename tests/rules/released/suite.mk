@@ -2,6 +2,7 @@ $(BUILD)/tests/rules/released/router: $(call objects,tests/rules/released/progra
 	@mkdir -p $(@D)
 	$(LINK) $(GGML_LIBS)
 
+PLAIN_SUITES += rules-released
 $(eval $(call ggml_suite,rules/released,$(LIBGRAMMAR)))
 
 ifdef HAVE_GGML

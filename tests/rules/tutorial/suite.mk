@@ -1,7 +1,6 @@
 # It follows the page with the programs that `make setup` installs. Some prefixes have none.
-# That is done once, not under each sanitizer.
-ifdef VARIANT
-else ifneq ($(wildcard $(GGML_PREFIX)/bin/llama-bench),)
+PLAIN_SUITES += rules-tutorial
+ifneq ($(wildcard $(GGML_PREFIX)/bin/llama-bench),)
 $(eval $(call suite,rules/tutorial,$(LIBGRAMMAR)))
 test-rules-tutorial: $(SOLDER) $(RANDOM_MODEL)
 else
