@@ -1,5 +1,5 @@
 # make setup demo    turn the rule library into C, plan a real model with it, verify the plan
-# make setup test    run every suite, plain and under the sanitizers
+# make setup test    run every suite, and most again under the sanitizers
 # make install       into PREFIX (/usr/local); see .package/README.md
 # make bench         run every benchmark that this machine can
 # make lint          clang-format, clang-tidy and the other linters; `make format` mends the first

@@ -17,8 +17,8 @@ $(RULES_C) $(BUILD)/rules/fusion.h $(BUILD)/rules/fusion_kernels.c: $(BUILD)/rul
 $(BUILD)/obj/rules/traced.o: private override CFLAGS += -O0 -g0
 $(BUILD)/obj/rules/traced.o: private SANITIZE =
 
-# Optimizing sanitized matchers takes gcc a minute.
-$(BUILD)/obj/rules/fusion.o: private SANITIZE += $(if $(VARIANT),-O0)
+# Optimizing sanitized matchers or kernels takes gcc a minute.
+$(BUILD)/obj/rules/fusion.o $(BUILD)/obj/rules/fusion_kernels.o: private SANITIZE += $(if $(VARIANT),-O0)
 
 $(RULE_LIBRARY): $(call objects,$(RULES_C))
 

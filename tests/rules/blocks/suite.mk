@@ -1,6 +1,6 @@
 # The test blocks of the rule library and of the kernel compiler's own rules, and the cases derived
 # from them. The interpreter runs the GPU kernels of each written test. A sanitized build
-# leaves the trials to gen/tools/exec and property/kernels, which are shorter.
+# runs the trials of one small file only.
 
 SUITES      += rules-blocks
 GGML_SUITES += rules-blocks
@@ -13,6 +13,7 @@ KERNEL_RULES := $(patsubst %,tests/gen/kernel/%.solder,products shapes quantized
 test-rules-blocks: $(SOLDER)
 ifdef VARIANT
 	$(RULE_TEST) rules --written-only
+	$(RULE_TEST) tests/gen/kernel/extended.solder
 else
 	$(RULE_TEST) rules --require-coverage
 	for file in $(KERNEL_RULES); do $(RULE_TEST) $$file || exit; done

@@ -1,3 +1,4 @@
+PLAIN_SUITES += gen-tools-exec
 $(eval $(call ggml_suite,gen/tools/exec,$(LIBGRAMMAR),))
 
 test-gen-tools-exec: $(SOLDER)
