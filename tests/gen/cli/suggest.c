@@ -60,7 +60,7 @@ TEST_EACH(the_rules_save_what_they_claim_and_their_tests_pass, 2)
     assert_contains(output_of(SOLDER("check", file)), "6 rules, nothing found");
     output_of(SOLDER("fmt", "--check", file));
 #ifndef __SANITIZE_ADDRESS__ /* under which the trials take minutes */
-    const Outcome tests = SOLDER("test", file, placed ? "--written-only" : "--require-coverage");
+    const Outcome tests = SOLDER("test", file, "--require-coverage");
     ck_assert_msg(tests.status == 0, "%.1500s", tests.out);
 #endif
 }
