@@ -1,6 +1,7 @@
 /* What the names in a rule's expressions mean. */
 #include "gen/check/checker.h"
 #include "gen/table/formula.h"
+#include "gen/table/settings.h"
 
 typedef struct {
     Checker *c;
@@ -48,13 +49,12 @@ static void report_unknown_name(Checker *c, const Scope *scope, Name name, const
 
 static void report_stray_constant(Checker *c, Name name, const Enum *enumeration)
 {
-    const char *known = "";
+    const char **names = arena_alloc(c->arena, enumeration->constants.count + 1, sizeof *names);
     for (size_t i = 0; i < enumeration->constants.count; i++)
-        known = arena_format(c->arena, "%s%s%s", known, i > 0 ? ", " : "",
-                             enumeration->constants.at[i].name.text);
-    report_error(c->diagnostics, name.span, "'%s' is not a constant of the enum %s", name.text,
-                 enumeration->name.text);
-    report_note(c->diagnostics, NOWHERE, "it has %s", known);
+        names[i] = enumeration->constants.at[i].name.text;
+    report_stranger(c->diagnostics, name,
+                    arena_format(c->arena, "a constant of the enum %s", enumeration->name.text),
+                    names);
 }
 
 static const Term *name_in_rule(const Typer *t, Name name, const Term *like)

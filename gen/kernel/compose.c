@@ -131,8 +131,11 @@ static bool shares_step(const Composer *c, const Value *value, const Result *oth
     if (!value || seen[value->index] || find_input(c, value))
         return false;
     seen[value->index] = true;
-    if (other->needs[value->index] ? value_is_covered(value) : view_rearranges(value))
-        return other->needs[value->index];
+    const bool is_shared = other->needs[value->index];
+    if (is_shared && value_is_covered(value))
+        return true;
+    if (!is_shared && view_rearranges(value))
+        return false;
     for (size_t i = 0; i < value->operands.count; i++)
         if (shares_step(c, step_operand(value, i), other, seen))
             return true;
