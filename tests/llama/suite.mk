@@ -29,11 +29,13 @@ $(PYTHON_TOOLS)/ready: tests/llama/requirements.txt | $(AFTER_SETUP)
 	@touch $@
 
 # It takes minutes to compile, so `make setup` leaves it out. Its multimodal library is not needed.
+# pip's cache knows nothing of CMAKE_ARGS or the CPU: it would hand over a wheel that was built
+# otherwise, and hand this one to the user's other environments.
 .PHONY: python-ggml
 python-ggml: $(PYTHON_TOOLS)/has-llama-cpp
 $(PYTHON_TOOLS)/has-llama-cpp: | $(PYTHON_TOOLS)/ready
 	CMAKE_ARGS='-DLLAVA_BUILD=OFF "-DCMAKE_PROJECT_llama_cpp_INCLUDE=$(CURDIR)/tests/llama/package_build.cmake"' \
-	    $(@D)/bin/pip install --quiet llama-cpp-python==0.3.38
+	    $(@D)/bin/pip install --quiet --no-cache-dir --no-binary llama-cpp-python llama-cpp-python==0.3.38
 	@touch $@
 
 build/smollm2-135m.gguf: tests/llama/convert.py $(PYTHON_TOOLS)/ready

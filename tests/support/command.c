@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -32,7 +33,8 @@ Running start_command(Setup setup, const char *const *arguments)
     APPEND(test_arena(), &words, NULL);
 
     const char *input = scratch_file(TEXT(".runs/%u.in", ++runs), setup.input ? setup.input : "");
-    Running running = {.out_file = scratch_file(TEXT(".runs/%u.out", runs), ""),
+    Running running = {.program = words.at[0],
+                       .out_file = scratch_file(TEXT(".runs/%u.out", runs), ""),
                        .err_file = scratch_file(TEXT(".runs/%u.err", runs), "")};
     running.process = fork();
     if (running.process == 0) {
@@ -54,7 +56,9 @@ Outcome finish_command(Running running)
     ck_assert_int_eq(waitpid(running.process, &status, 0), running.process);
     const Outcome outcome = {WEXITSTATUS(status), file_text(running.out_file),
                              file_text(running.err_file)};
-    ck_assert_msg(WIFEXITED(status) && outcome.status != SANITIZER_STATUS, "it crashed:\n%.1500s",
+    ck_assert_msg(WIFEXITED(status) && outcome.status != SANITIZER_STATUS,
+                  "%s crashed (%s):\n%.1500s", running.program,
+                  WIFEXITED(status) ? "a sanitizer's report" : strsignal(WTERMSIG(status)),
                   outcome.err);
     return outcome;
 }

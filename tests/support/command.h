@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     pid_t process;
-    const char *out_file, *err_file;
+    const char *program, *out_file, *err_file;
 } Running;
 
 typedef struct {
