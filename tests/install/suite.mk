@@ -1,6 +1,5 @@
-# Solder is built and installed twice more, and then used as a stranger would. That is done once,
-# not under each sanitizer.
-ifeq ($(VARIANT),)
+# Solder is built and installed twice more, and then used as a stranger would.
+PLAIN_SUITES += install install-ggml
 
 INSTALLED := $(BUILD)/tests/install/from
 PREPARE    = GGML_ROOT='$(if $(HAVE_GGML),$(GGML_ROOT))' tests/install/prepare.sh
@@ -22,6 +21,4 @@ SKIPPED_SUITES += install-ggml
 else
 $(eval $(call suite,install/ggml,$(LIBGRAMMAR)))
 test-install-ggml: installations $(addprefix $(BUILD)/tests/llama/,random_model logits)
-endif
-
 endif

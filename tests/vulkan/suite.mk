@@ -27,12 +27,11 @@ $(eval $(call suite,vulkan/host,$(call objects,$(FORK).c $(FORK)_vulkan.c) $(LIB
                                 -Xlinker --wrap=vkQueueSubmit $(VULKAN_LIBS) $$(JANSSON_LIBS) -lm))
 
 # Nearly all of its time is the driver's, which no sanitizer looks into.
-ifeq ($(VARIANT),)
+PLAIN_SUITES += vulkan-command
 $(BUILD)/obj/tests/property/kernels/%.o: INCLUDES += -DLAVAPIPE='"$(LAVAPIPE)"'
 $(eval $(call ggml_suite,vulkan/command,$(LIBGRAMMAR),))
 GGML_SUITES := $(filter-out vulkan-command,$(GGML_SUITES))
 test-vulkan-command: $(SOLDER)
-endif
 else
 NOT_TIDIED += $(wildcard tests/vulkan/*/*.c)
 NO_VULKAN_TESTS := these packages are missing: $(VULKAN_LACKS); run make setup
