@@ -106,6 +106,7 @@ typedef struct {
     const Scratch *scratch; /* this */
     const TensorType *encoding;
     LIST(const TensorType *) types; /* empty for `any` */
+    bool says_any; /* and `types` has those of them that a generated kernel can take */
     Layout layout;
     unsigned broadcast; /* a mask of axes */
     TextList reuses, overlaps;

@@ -121,7 +121,11 @@ static Datum read_fact(const void *context, const Term *fact)
     if (fact->kind == TERM_SINCE)
         return integer_datum(graph->release >= fact->integer);
     if (fact->kind != TERM_ATTRIBUTE)
-        return read_tensor(eval->scope->table, test_operand(graph, eval->node, fact->index), fact);
+        return read_tensor(eval->scope->table,
+                           fact->index == eval->node->op->operands.count
+                               ? eval->node
+                               : test_operand(graph, eval->node, fact->index),
+                           fact);
     const double value = eval->node->attributes[fact->index];
     return fact->sort == SORT_INT ? integer_datum((int64_t)value) : real_datum(value);
 }

@@ -30,6 +30,7 @@ typedef struct {
     LIST(int32_t) leaves; /* as the test writes them, and then any that a change adds */
     LIST(int32_t) steps;  /* as the test writes them; NO_TENSOR for one that is dropped */
     size_t slice_count;
+    size_t misfits; /* what the op table says of its steps, and a test may ignore, that is not so */
     uint32_t release; /* as test_release() chooses it */
     bool states_release;
     bool placed;
@@ -52,6 +53,7 @@ typedef struct {
     bool in_place;                        /* on its first operand */
     const TensorType *type;               /* of its result */
     const double *attributes;             /* by attribute; NaN for as written */
+    int64_t columns; /* of its result, in place of those that the test states */
     struct {
         const Op *op;
         int count;

@@ -13,6 +13,7 @@ typedef struct {
     TestGraph *graph;
     TestTensor *node;
     const SettingList *settings;
+    int64_t columns; /* in place of the stated ones, or 0 */
 } Step;
 
 void set_sizes(TestTensor *tensor, const Datum *list)
@@ -201,6 +202,7 @@ static bool shape_sizes(const Step *step)
     const Datum ne = given ? evaluate(step->names, given, SORT_LIST)
                            : evaluate_for_step(step->names, step->node, usual);
     set_sizes(node, &ne);
+    node->ne[0] = given && step->columns > 0 ? step->columns : node->ne[0];
     return ne.known;
 }
 
@@ -246,6 +248,34 @@ static bool shape_result(const Step *step, bool in_place)
     else
         pack_strides(node, 0);
     return true;
+}
+
+static size_t count_unmet(const Scope *scope, const TestTensor *node, const TermList *conditions)
+{
+    size_t unmet = 0;
+    for (size_t i = 0; i < conditions->count; i++) {
+        const Datum holds = evaluate_for_step(scope, node, conditions->at[i]);
+        unmet += !holds.known || !holds.integer;
+    }
+    return unmet;
+}
+
+static void count_misfits(const Step *step)
+{
+    const TestTensor *node = step->node;
+    const Op *op = node->op;
+    Diagnostics unheard = {.arena = step->diagnostics->arena};
+    const Scope scope = {&unheard, step->names->table, .graph = step->graph};
+    step->graph->misfits += count_unmet(&scope, node, &op->asserts);
+    if (op_is_view(op) || !stated(step, "ne"))
+        return;
+    step->graph->misfits += count_unmet(&scope, node, &op->needs);
+    if (op->ne && op->ne->kind == TERM_UNKNOWN)
+        return;
+    TestTensor usual = *node;
+    const Step unstated = {&unheard, &scope, step->graph, &usual, .settings = &(SettingList){0}};
+    step->graph->misfits +=
+        !shape_sizes(&unstated) || memcmp(usual.ne, node->ne, sizeof usual.ne) != 0;
 }
 
 /* Axis i of the operand becomes axis axes[i]. */
@@ -308,11 +338,15 @@ bool shape_node(const Scope *names, TestGraph *graph, TestTensor *node, const Se
         .graph = graph,
         .node = node,
         .settings = settings,
+        .columns = node->ne[0],
     };
     const bool is_view = op_is_view(node->op);
     if (is_view && in_place)
         return report_misfit(&step, "no 'inplace', since a view writes nothing", NOWHERE);
-    return check_settings(&step) && bind_attributes(&step) &&
-           (is_view ? shape_view(&step) : shape_result(&step, in_place)) &&
-           check_window(step.diagnostics, graph, node) && check_pairing(&step);
+    const bool is_shaped = check_settings(&step) && bind_attributes(&step) &&
+                           (is_view ? shape_view(&step) : shape_result(&step, in_place)) &&
+                           check_window(step.diagnostics, graph, node) && check_pairing(&step);
+    if (is_shaped)
+        count_misfits(&step);
+    return is_shaped;
 }

@@ -4,9 +4,9 @@
 
 #include "gen/examples/evaluate.h"
 
-/* `node` has its op, span and operands, and is next to join `graph`. A type that it has, and any
- * attributes that are not NaN, come before `settings`. `names` holds the test's names, for
- * `settings`. Both return false after reporting a fault. */
+/* `node` has its op, span and operands, and is next to join `graph`. A type that it has, an `ne[0]`
+ * above 0, and any attributes that are not NaN, come before `settings`. `names` holds the test's
+ * names, for `settings`. Both return false after reporting a fault. */
 bool shape_node(const Scope *names, TestGraph *graph, TestTensor *node, const SettingList *settings,
                 bool in_place);
 

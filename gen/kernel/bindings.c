@@ -85,6 +85,7 @@ static bool can_hold(const Binding *binding, const TensorType *type)
 /* The domain guard then declines the rest of the table's types, and names those that it takes. */
 static void spell_out_any(Composer *c, Binding *binding)
 {
+    binding->says_any = true;
     for (size_t i = 0; i < c->table->types.count; i++)
         if (can_hold(binding, &c->table->types.at[i]))
             APPEND(c->arena, &binding->types, &c->table->types.at[i]);

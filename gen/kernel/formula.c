@@ -264,7 +264,7 @@ static const char *why_not_reducible(const Application *a)
         return "it reduces rows, so it must keep its operand's shape or give one element a row";
     for (const Port *port = map; port; port = port->outer) {
         if (map_is_of_groups(port))
-            return "it reduces rows in a kernel that reduces groups";
+            return "it works along rows, in a kernel that reduces groups";
         if (port->strides && joins_rows(a->c, port->strides->step))
             return "it needs whole rows, whose two parts are computed apart";
     }

@@ -75,7 +75,7 @@ static Node *compose_op(Composer *c, const Value *step, const Op *op, Context co
         !(context.map && context.map->strides && context.map->strides->step == step))
         return cannot_compose(c, step,
                               "it sets the order of the kernel's work, so it cannot be repeated, "
-                              "gathered or sliced, nor be combined with another such step");
+                              "gathered, halved or viewed, nor be combined with another such step");
     if (op_joins(op))
         return compose_side(c, step, context);
     return apply_formula(&(Application){c, step, op, context, {NULL}});

@@ -128,6 +128,9 @@ static int find_operand(const Typer *t, const Expr *expr)
 {
     const Op *op = scope_of(t)->op;
     const Operand *operand = expr->kind == EXPR_NAME ? op_find_operand(op, expr->name.text) : NULL;
+    if (!operand && scope_of(t)->has_result && expr->kind == EXPR_NAME &&
+        !strcmp(expr->name.text, "result"))
+        return (int)op->operands.count;
     if (!operand)
         report_error(t->diagnostics, expr->span, "expected an operand of %s", op->name.text);
     return operand ? (int)(operand - op->operands.at) : -1;
@@ -382,11 +385,12 @@ static const Term *call_in_op(const Typer *t, const Expr *call)
         return callee->formula ? write_out(t, call, callee->formula) : NULL;
     const Term *term = check_function(
         t, call, t->typing == TYPING_SHAPE ? shape_builtins : formula_builtins, find_operand);
-    const Operand *operands = scope_of(t)->op->operands.at;
-    if (!term || term->kind != TERM_HAS || operands[term->index].optional)
+    const Op *op = scope_of(t)->op;
+    if (!term || term->kind != TERM_HAS ||
+        (term->index < op->operands.count && op->operands.at[term->index].optional))
         return term;
     report_error(t->diagnostics, call->span, "'%s' is not optional",
-                 operands[term->index].name.text);
+                 call->operands.at[0]->name.text);
     return NULL;
 }
 
@@ -466,4 +470,6 @@ void warn_of_expressions(Diagnostics *diagnostics, const Op *op)
         warn_of_shape(diagnostics, op, op->needs.at[i]);
     for (size_t i = 0; i < op->release_needs.count; i++)
         warn_of_shape(diagnostics, op, op->release_needs.at[i]);
+    for (size_t i = 0; i < op->asserts.count; i++)
+        warn_of_shape(diagnostics, op, op->asserts.at[i]);
 }

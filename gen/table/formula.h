@@ -12,6 +12,7 @@ typedef struct {
     const Op *op;
     SettingList definitions; /* each may use those before it */
     bool *used;              /* by definition */
+    bool has_result;         /* `result` names the op's own tensor */
 } OpScope;
 
 /* Both return NULL for NULL, and after reporting a fault. */

@@ -245,6 +245,24 @@ static void read_shapes(const OpScope *scope, Op *op)
     }
 }
 
+/* A definition in a table of version 0.1 may have that name. */
+static bool is_asserts_setting(const Setting *setting)
+{
+    return !strcmp(setting->name.text, "asserts") && setting->value &&
+           setting->value->kind == EXPR_LIST;
+}
+
+static void read_asserts(OpScope scope, Op *op)
+{
+    const Setting *setting = find_setting(&op->syntax->settings, "asserts");
+    if (!setting || !is_asserts_setting(setting))
+        return;
+    scope.has_result = true;
+    for (size_t i = 0; i < setting->value->operands.count; i++)
+        APPEND(scope.diagnostics->arena, &op->asserts,
+               check_shape(&scope, setting->value->operands.at[i], SORT_BOOL));
+}
+
 static void read_formula(const OpScope *scope, Op *op)
 {
     Diagnostics *diagnostics = scope->diagnostics;
@@ -283,6 +301,12 @@ static bool is_about_releases(const Setting *setting)
 {
     return is_since_or_until(setting) || is_changed_setting(setting) ||
            is_release_test(setting->value);
+}
+
+static bool is_definition(const Setting *setting)
+{
+    return !is_one_of(setting->name.text, op_settings) && !is_asserts_setting(setting) &&
+           !is_about_releases(setting);
 }
 
 /* `NAME = since("…")` dates the operand of that name, or else defines a trait. */
@@ -326,7 +350,7 @@ static void collect_definitions(OpScope *scope)
     check_setting_names(diagnostics, settings, NULL);
     for (size_t i = 0; i < settings->count; i++) {
         const Setting setting = settings->at[i];
-        if (is_one_of(setting.name.text, op_settings) || is_about_releases(&setting))
+        if (!is_definition(&setting))
             continue;
         check_new_name(diagnostics, scope->op, setting.name);
         if (setting.value)
@@ -360,6 +384,7 @@ static Op check_op(Diagnostics *diagnostics, const OpTable *table, const Item *i
     read_storage(diagnostics, &op);
     read_commutation(diagnostics, &op);
     read_shapes(&scope, &op);
+    read_asserts(scope, &op);
     read_formula(&scope, &op);
     warn_of_expressions(diagnostics, &op);
 
@@ -384,9 +409,7 @@ static SettingList merged_settings(Arena *arena, const SettingList *old, const S
     SettingList merged = {0};
     for (size_t i = 0; i < old->count; i++) {
         const Setting *setting = &old->at[i];
-        const bool is_definition =
-            !is_one_of(setting->name.text, op_settings) && !is_about_releases(setting);
-        if (is_definition || !find_setting(new, setting->name.text))
+        if (is_definition(setting) || !find_setting(new, setting->name.text))
             APPEND(arena, &merged, *setting);
     }
     for (size_t i = 0; i < new->count; i++)

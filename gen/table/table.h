@@ -81,6 +81,7 @@ typedef struct {
     const Term *ne, *type, *axes; /* `ne = _` is a TERM_UNKNOWN */
     TermList needs;
     TermList release_needs; /* those that read a trait */
+    TermList asserts;       /* they read the result as the operand after the last */
 
     /* How a kernel computes it. Definitions and calls of other ops are written out. */
     const Term *formula;    /* one element of the result, or NULL */

@@ -75,11 +75,14 @@ static Site type_site(Domain *d, const Binding *binding)
     const char *names = "";
     for (size_t i = 0; i < binding->types.count; i++)
         names = TEXT(d, "%s%s%s", names, i ? "|" : "", binding->types.at[i]->name.text);
-    return (Site){.span = binding->span,
-                  .claim = TEXT(d, "%s is %s", binding->value->name, names),
-                  .advice = "list the types that the kernel takes, as in ': f16|f32' or ': any'",
-                  .value = binding->value,
-                  .field = "type"};
+    return (Site){
+        .span = binding->span,
+        .claim = TEXT(d, "%s is %s", binding->value->name, names),
+        .advice = binding->says_any
+                      ? "in 'generate', 'any' means the types whose elements the op table describes"
+                      : "list the types that the kernel takes, as in ': f16|f32' or ': any'",
+        .value = binding->value,
+        .field = "type"};
 }
 
 /* NULL if it takes any. */

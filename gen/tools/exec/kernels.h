@@ -40,7 +40,7 @@ typedef struct {
     LibraryVersions versions;
     LIST(JudgedRule) judged;
     void *written_module, *user_module; /* dlopen() handles of what was compiled, or NULL */
-    ExecBytes statics;                  /* those of the user's variables that start as zeros */
+    ExecBytes statics;                  /* the variables of the user's file */
 } KernelSet;
 
 /* Adds a device's providers and their kernels' names to a set, with the user's first. Returns false

@@ -3,6 +3,7 @@
 #include "gen/tools/plan/phrases.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 const char *join_words(Arena *arena, const char *const *words, size_t count)
 {
@@ -50,6 +51,11 @@ static const char *describe_error(Arena *arena, const ExecFinding *finding)
                             " and double precision gives %.7g; on average the elements are further "
                             "off than rounding explains",
                             finding->precise);
+    case FAULT_ROUNDING:
+        return arena_format(
+            arena,
+            "; %" PRId64 " elements differ, all %s zero, so they are not rounded to the nearest",
+            finding->wrong, fabs(finding->got) < fabs(finding->expected) ? "towards" : "away from");
     case FAULT_INDEX:
         return "; that index is out of range, or its row has it twice";
     case FAULT_RANK:

@@ -146,6 +146,13 @@ static int64_t whole_size(const TestGraph *graph, const Leaf *leaf, size_t axis)
     return whole;
 }
 
+static Variation with_extent(Arena *arena, const Variation *base, const Leaf *leaf, size_t axis,
+                             int64_t size)
+{
+    return vary(arena, base, (Edit){EDIT_EXTENT, leaf->number, axis, .amount = size},
+                "%s of size %" PRId64 " along axis %zu", leaf->name, size, axis);
+}
+
 static void add_extents(Arena *arena, const Variation *base, const TestGraph *graph,
                         const Leaf *leaf, VariationList *list)
 {
@@ -157,10 +164,7 @@ static void add_extents(Arena *arena, const Variation *base, const TestGraph *gr
         const int64_t extents[] = {1, whole % factor == 0 ? whole / factor : 1, whole, own + 1};
         for (size_t i = 0; i < sizeof extents / sizeof *extents; i++)
             if (extents[i] != own && (i == 0 || extents[i] > extents[i - 1] || extents[i] > own))
-                APPEND(arena, list,
-                       vary(arena, base,
-                            (Edit){EDIT_EXTENT, leaf->number, axis, .amount = extents[i]},
-                            "%s of size %" PRId64 " along axis %zu", leaf->name, extents[i], axis));
+                APPEND(arena, list, with_extent(arena, base, leaf, axis, extents[i]));
     }
 }
 
@@ -181,6 +185,33 @@ VariationList vary_layouts(const Subject *subject, const Variation *base, size_t
     APPEND(
         arena, &list,
         vary(arena, &gaps, (Edit){EDIT_STEP, EVERY, .step.in_place = true}, "every step in place"));
+    return list;
+}
+
+/* `one` gives a leaf an axis, and does not fit. */
+static void add_partners(const Subject *subject, const Variation *one, const Leaf *leaf,
+                         const Leaf *end, VariationList *list)
+{
+    for (const int64_t size = one->at[one->count - 1]->amount; leaf < end; leaf++)
+        for (size_t axis = 1; axis < TEST_RANK; axis++) {
+            const Variation both = with_extent(subject->arena, one, leaf, axis, size);
+            if (leaf->tensor->ne[axis] == 1 && steps_fit(subject, &both))
+                APPEND(subject->arena, list, both);
+        }
+}
+
+VariationList vary_paired_axes(const Subject *subject, const Variation *base)
+{
+    const LeafList leaves = leaves_of(subject, subject->example->graph, 0);
+    const SizeList sizes = sizes_of_leaves(subject, base);
+    VariationList list = {0};
+    for (const Leaf *leaf = leaves.at, *end = leaf + leaves.count; leaf < end; leaf++)
+        for (size_t axis = 1; axis < TEST_RANK; axis++) {
+            const Variation one =
+                with_extent(subject->arena, base, leaf, axis, unused_size(&sizes, 1));
+            if (leaf->tensor->ne[axis] == 1 && !steps_fit(subject, &one))
+                add_partners(subject, &one, leaf + 1, end, &list);
+        }
     return list;
 }
 
@@ -238,13 +269,21 @@ static const struct {
     {"outliers", DATA_OUTLIERS, 300, ALL_LEAVES, EACH_LEAF},
     {"a mean of 1000", DATA_SHIFTED, 1000, ALL_LEAVES, EACH_LEAF},
     {"a mean of -1000", DATA_SHIFTED, -1000, ALL_LEAVES, EACH_LEAF},
+    {"a mean of -1e6", DATA_SHIFTED, -1e6, ALL_LEAVES, EACH_LEAF},
     {"ties", DATA_TIES, 0, ALL_LEAVES, EACH_LEAF},
     {"rows of zeros", DATA_ZERO_ROWS, 0, ALL_LEAVES, EACH_LEAF},
     {"much of each row at -inf", DATA_MASKED, 0, EACH_LEAF, 0},
+    {"rows that are wholly masked", DATA_MASKED_ROWS, 0, ALL_LEAVES, 0},
     {"NaN", DATA_SPRINKLED, NAN, EACH_LEAF, 0},
     {"inf", DATA_SPRINKLED, INFINITY, 0, EACH_LEAF},
     {"the last indices and far positions", DATA_LAST_INDICES, 0, ALL_LEAVES, 0},
 };
+
+Variation with_last_indices(Arena *arena, const Variation *base)
+{
+    return vary(arena, base, (Edit){EDIT_DATA, .data = {DATA_LAST_INDICES, .leaf = EVERY}},
+                "the last indices");
+}
 
 VariationList vary_data(const Subject *subject, const Variation *base)
 {

@@ -1,13 +1,35 @@
 /* Axes of one size change together, so that most steps still fit. */
 #include "gen/tools/test/catalog.h"
 
+#include "gen/examples/extent.h"
+
 #include <string.h>
 
-enum { LARGE_BYTES = 1 << 20, GROWTH = 3, COARSEST_GRAIN = 256 };
+enum { LARGE_BYTES = 1 << 20, RAGGED_BYTES = 1 << 17, GROWTH = 3, COARSEST_GRAIN = 256 };
+
+Variation resize(const Subject *subject, const Variation *base, int64_t from, int64_t to,
+                 bool quietly)
+{
+    const Variation alone = (quietly ? adjust_size : vary_size)(subject->arena, base, from, to);
+    const SizeList sizes = sizes_of_leaves(subject, base);
+    const int64_t now = varied_size(base, from);
+    for (size_t i = 0; i < sizes.count; i++) {
+        const int64_t multiple = varied_size(base, sizes.at[i]);
+        if (sizes.at[i] == from || sizes.at[i] % from != 0 || multiple % now != 0)
+            continue;
+        if (steps_fit(subject, &alone))
+            break;
+        const Variation both =
+            adjust_size(subject->arena, &alone, sizes.at[i], multiple / now * to);
+        if (steps_fit(subject, &both))
+            return both;
+    }
+    return alone;
+}
 
 static bool fires_with(const Subject *subject, const Variation *base, int64_t from, int64_t to)
 {
-    const Variation one = adjust_size(subject->arena, base, from, to);
+    const Variation one = resize(subject, base, from, to, true);
     return to > 0 && bytes_if_fires(subject, &one) > 0;
 }
 
@@ -34,7 +56,7 @@ static void add_awkward_sizes(const Subject *subject, const Variation *base, int
         for (size_t k = 0; k < i; k++)
             is_new &= others[k] != others[i];
         if (is_new)
-            APPEND(subject->arena, list, vary_size(subject->arena, base, size, others[i]));
+            APPEND(subject->arena, list, resize(subject, base, size, others[i], false));
     }
 }
 
@@ -70,7 +92,7 @@ static int64_t find_limit(const Subject *subject, const Variation *base, int64_t
     const char *kernel = kernel_for(subject, base);
     int64_t good = size / grain, bad = beyond / grain;
     for (int64_t next = bad; next != good; next = good + (bad - good) / 2) {
-        const Variation one = adjust_size(subject->arena, base, size, next * grain);
+        const Variation one = resize(subject, base, size, next * grain, true);
         const bool is_same = strcmp(kernel_for(subject, &one), kernel) == 0;
         if (is_same && next == bad)
             return size;
@@ -90,7 +112,7 @@ VariationList vary_to_limits(const Subject *subject, const Variation *base)
                                   find_limit(subject, base, size, size + FARTHEST, grain)};
         for (size_t k = 0; k < 2; k++)
             if (limits[k] != size)
-                APPEND(subject->arena, &list, vary_size(subject->arena, base, size, limits[k]));
+                APPEND(subject->arena, &list, resize(subject, base, size, limits[k], false));
     }
     return list;
 }
@@ -103,7 +125,7 @@ Variation with_odd_sizes(const Subject *subject, const Variation *base)
         const int64_t size = sizes.at[i], grain = find_grain(subject, &odd, size),
                       other = (size / grain | 1) * grain;
         if (other != size && fires_with(subject, &odd, size, other))
-            odd = vary_size(subject->arena, &odd, size, other);
+            odd = resize(subject, &odd, size, other, false);
     }
     return odd;
 }
@@ -117,10 +139,10 @@ static Variation grown(const Subject *subject, Variation large, SizeList sizes, 
     for (bool grew = true; grew;) {
         grew = false;
         for (size_t i = 0; i < sizes.count; i++) {
-            const Variation larger = vary_size(subject->arena, &large, sizes.at[i],
-                                               GROWTH * varied_size(&large, sizes.at[i]));
+            const Variation larger = resize(subject, &large, sizes.at[i],
+                                            GROWTH * varied_size(&large, sizes.at[i]), false);
             const int64_t more = bytes_if_fires(subject, &larger);
-            if (more > bytes && more <= most_bytes) {
+            if (more > 0 && more != bytes && more <= most_bytes) {
                 large = larger;
                 bytes = more;
                 grew = true;
@@ -141,19 +163,54 @@ VariationList vary_to_large(const Subject *subject, const Variation *base, bool 
     return list;
 }
 
-/* A row keeps two elements, since a norm of one says little. */
-static Variation with_small_sizes(const Subject *subject, const Variation *base, SizeList sizes)
+Variation with_ragged_sizes(const Subject *subject, const Variation *base)
+{
+    return grown(subject, with_odd_sizes(subject, base), sizes_of_leaves(subject, base),
+                 RAGGED_BYTES);
+}
+
+static bool is_row_size(const Subject *subject, int64_t size)
+{
+    const TestGraph *graph = subject->example->graph;
+    for (size_t i = 0; i < graph->leaves.count; i++) {
+        const TestTensor *leaf = graph->tensors.at[graph->leaves.at[i]];
+        if (leaf->ne[0] == size && !holds_integers(leaf))
+            return true;
+    }
+    return false;
+}
+
+/* A row keeps two elements, since a norm of one says little. With `keeps_two`, every size does. */
+static Variation with_small_sizes(const Subject *subject, const Variation *base, SizeList sizes,
+                                  bool keeps_two)
 {
     static const int64_t SMALL[] = {1, 2, 4, 32};
     Variation small = *base;
     for (size_t i = 0; i < sizes.count; i++)
-        for (size_t k = i + 1 == sizes.count;
+        for (size_t k = keeps_two || is_row_size(subject, sizes.at[i]);
              k < sizeof SMALL / sizeof *SMALL && SMALL[k] < sizes.at[i]; k++)
             if (fires_with(subject, &small, sizes.at[i], SMALL[k])) {
-                small = adjust_size(subject->arena, &small, sizes.at[i], SMALL[k]);
+                small = resize(subject, &small, sizes.at[i], SMALL[k], true);
                 break;
             }
     return small;
+}
+
+VariationList vary_to_common(const Subject *subject, const Variation *base)
+{
+    enum { WIDE = 128 }; /* from which on the other sizes make room */
+    static const int64_t COMMON[] = {2,  3,  4,   5,   6,   8,   9,    16,   17,   32,   33,  64,
+                                     80, 96, 128, 256, 512, 768, 1024, 1025, 2048, 4096, 8192};
+    const SizeList sizes = sizes_of_leaves(subject, base);
+    const Variation small = with_small_sizes(subject, base, sizes, true);
+    VariationList list = {0};
+    for (size_t i = sizes.count; i-- > 0;)
+        for (size_t k = 0; k < sizeof COMMON / sizeof *COMMON; k++)
+            if (COMMON[k] != sizes.at[i])
+                APPEND(subject->arena, &list,
+                       resize(subject, COMMON[k] < WIDE ? base : &small, sizes.at[i], COMMON[k],
+                              false));
+    return list;
 }
 
 /* A GPU's grid has 65,535 places along two of its axes. The other sizes make room. */
@@ -162,15 +219,13 @@ VariationList vary_to_long(const Subject *subject, const Variation *base)
     static const int64_t LONG[] = {65537, 65536 + COARSEST_GRAIN};
     Arena *arena = subject->arena;
     const SizeList sizes = sizes_of_leaves(subject, base);
-    const Variation small = with_small_sizes(subject, base, sizes);
-    const Variation last =
-        vary(arena, &small, (Edit){EDIT_DATA, .data = {DATA_LAST_INDICES, .leaf = EVERY}},
-             "the last indices");
+    const Variation small = with_small_sizes(subject, base, sizes, false);
+    const Variation last = with_last_indices(arena, &small);
     VariationList list = {0};
     for (size_t i = 0; i < sizes.count; i++)
         for (size_t k = 0; k < sizeof LONG / sizeof *LONG; k++)
             if (fires_with(subject, &last, sizes.at[i], LONG[k])) {
-                APPEND(arena, &list, vary_size(arena, &last, sizes.at[i], LONG[k]));
+                APPEND(arena, &list, resize(subject, &last, sizes.at[i], LONG[k], false));
                 break;
             }
     return list;

@@ -4,6 +4,7 @@
 #include "gen/examples/extent.h"
 #include "gen/examples/print.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 enum { MOST_STEPS = 64, MOST_SLICES = 16 };
@@ -56,7 +57,7 @@ typedef struct {
 } StepVariations;
 
 /* The parts of an EDIT_STEP. Each operand is one too. */
-enum { PART_OP = MOST_ADDED_OPERANDS, PART_TYPE, PART_FOLLOWERS };
+enum { PART_OP = MOST_ADDED_OPERANDS, PART_TYPE, PART_COLUMNS, PART_FOLLOWERS };
 
 static void add_change(StepVariations *v, size_t part, StepChange change, const char *words)
 {
@@ -163,6 +164,20 @@ static void vary_cast(StepVariations *v)
                        arena_format(v->arena, "%s to %s", v->name, table->types.at[i].name.text));
 }
 
+/* A size that only the test gives, such as the k of a top k. The op's `asserts` say which fit. */
+static void vary_columns(StepVariations *v)
+{
+    const Op *op = v->node->op;
+    const TestTensor *first = test_operand(v->subject->example->graph, v->node, 0);
+    if (!first || !op->ne || op->ne->kind != TERM_UNKNOWN || op->asserts.count == 0)
+        return;
+    const int64_t own = v->node->ne[0], others[] = {1, own + 1, 3 * own, first->ne[0]};
+    for (size_t i = 0; i < sizeof others / sizeof *others; i++)
+        if (others[i] != own)
+            add_change(v, PART_COLUMNS, (StepChange){.columns = others[i]},
+                       arena_format(v->arena, "rows of %" PRId64 " from %s", others[i], v->name));
+}
+
 /* Returns false if it is dropped. */
 static bool turn_to_step(StepVariations *v, const TestGraph *graph, size_t number)
 {
@@ -182,6 +197,16 @@ VariationList vary_steps(const Subject *subject, const Variation *base)
         vary_operands(&v);
         vary_cast(&v);
     }
+    return v.list;
+}
+
+VariationList vary_stated_sizes(const Subject *subject, const Variation *base)
+{
+    const TestGraph *graph = subject->example->graph;
+    StepVariations v = {subject, subject->arena, .base = base};
+    for (size_t number = 0; number < count_steps(graph) && turn_to_step(&v, graph, number);
+         number++)
+        vary_columns(&v);
     return v.list;
 }
 

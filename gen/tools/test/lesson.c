@@ -76,7 +76,7 @@ static bool shrink_sizes(Shrinker *s)
         const int64_t now = varied_size(&s->trial.variation, sizes.at[i]);
         for (size_t k = 0; k < sizeof STEPS / sizeof *STEPS && STEPS[k] < now; k++) {
             const Variation smaller =
-                adjust_size(s->subject->arena, &s->trial.variation, sizes.at[i], STEPS[k]);
+                resize(s->subject, &s->trial.variation, sizes.at[i], STEPS[k], true);
             if (still_fails(s, &smaller))
                 break;
         }

@@ -63,6 +63,14 @@ const TestGraph *subject_graph(const Subject *subject, Arena *arena, const Varia
                            subject->example->graph, variation);
 }
 
+bool steps_fit(const Subject *subject, const Variation *variation)
+{
+    Arena passing = {.exhausted = subject->arena->exhausted};
+    const bool fit = subject_graph(subject, &passing, variation) != NULL;
+    arena_release(&passing);
+    return fit;
+}
+
 SizeList sizes_of_leaves(const Subject *subject, const Variation *variation)
 {
     const TestGraph *graph = subject->example->graph;

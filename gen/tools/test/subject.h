@@ -53,6 +53,9 @@ bool bench_stays_small(const Bench *bench);
 /* The variation's graph, in `arena`; or NULL if it has none. */
 const TestGraph *subject_graph(const Subject *subject, Arena *arena, const Variation *variation);
 
+/* Whether it has one. */
+bool steps_fit(const Subject *subject, const Variation *variation);
+
 /* Its plan is NULL unless the rule fires, on a graph that this ggml reads as it is meant and that
  * is not far larger than the test's. */
 Trial plan_trial(const Subject *subject, const Variation *variation);

@@ -40,17 +40,21 @@ static bool is_first_for(const TrialBuilder *b, const solder_plan *plan, const c
 /* ---- Data and attributes ---- */
 
 /* They share the plan of the last trial. */
-static void try_data(TrialBuilder *b, const char *purpose)
+static void try_all_data(TrialBuilder *b)
 {
     Trial trial = b->trials.at[b->trials.count - 1];
-    if (!is_first_for(b, trial.plan, purpose, true))
-        return;
     const VariationList variations = vary_data(b->subject, &trial.variation);
     trial.graph = NULL;
     for (size_t i = 0; i < variations.count; i++) {
         trial.variation = variations.at[i];
         APPEND(b->arena, &b->trials, trial);
     }
+}
+
+static void try_data(TrialBuilder *b, const char *purpose)
+{
+    if (is_first_for(b, b->trials.at[b->trials.count - 1].plan, purpose, true))
+        try_all_data(b);
 }
 
 /* A hand-written loop computes whole vectors and the rest of a row with different code. */
@@ -88,13 +92,26 @@ static bool sets_too(const Variation *variation, const Edit *setting)
     return false;
 }
 
-/* A mode that needs longer leaves may also need other integers, such as a rope's sections. */
+/* A mode that needs longer leaves may also need other integers, such as a rope's sections. And an
+ * integer may matter only beside other floats, as YaRN's context does. */
 static void try_integers(TrialBuilder *b, const Variation *mode)
 {
     const VariationList variations = vary_attributes(b->subject, mode);
     for (size_t i = 0; i < variations.count; i++)
         if (!sets_float(last_edit(&variations.at[i])) && variations.at[i].count > mode->count)
             try_one(b, &variations.at[i], KEEP_ALWAYS);
+}
+
+/* An epsilon shows only on some data, and the axis of a concat decides which sizes may differ. */
+static void follow_attribute(TrialBuilder *b, const Variation *one)
+{
+    const Edit *edit = last_edit(one);
+    if (edit->kind == EDIT_LENGTH)
+        try_integers(b, one);
+    else if (sets_float(edit))
+        try_all_data(b);
+    else
+        try_each(b, vary_layouts(b->subject, one, 0), KEEP_IF_NEW);
 }
 
 /* One attribute may matter only once another has changed, so the floats also change all at once.
@@ -108,14 +125,15 @@ static void try_attributes(TrialBuilder *b, const Variation *base)
         if ((edit->kind == EDIT_LENGTH && !b->subject->is_scrutinized) ||
             !try_one(b, one, KEEP_IF_NEW))
             continue;
-        if (edit->kind == EDIT_LENGTH)
-            try_integers(b, one);
+        if (b->subject->is_scrutinized)
+            follow_attribute(b, one);
         const Variation more = with_edit(b->arena, &all, edit);
         if (sets_float(edit) && !sets_too(&all, edit) && bytes_if_fires(b->subject, &more))
             all = more;
     }
-    if (all.count > base->count + 1)
-        try_one(b, &all, KEEP_ALWAYS);
+    const Variation far = with_last_indices(b->arena, &all);
+    if (all.count > base->count + 1 && try_one(b, &all, KEEP_ALWAYS) && b->subject->is_scrutinized)
+        try_integers(b, &far);
 }
 
 /* ---- Types and steps ---- */
@@ -202,8 +220,10 @@ static void derive_trials(TrialBuilder *b, const Variation *written, const solde
     is_first_for(b, plan, "attributes", true);
     try_each(b, vary_addresses(subject, written, plan), KEEP_ALWAYS);
     try_each(b, vary_sizes(subject, written), KEEP_ALWAYS);
-    if (is_first_for(b, plan, "slices", true))
+    if (is_first_for(b, plan, "slices", true)) {
         try_each(b, vary_slices(subject, written), KEEP_ALWAYS);
+        try_each(b, vary_stated_sizes(subject, written), KEEP_ALWAYS);
+    }
     try_data_in_uneven_rows(b, written);
     try_each(b, vary_layouts(subject, written, 0), KEEP_IF_NEW);
     try_types(b, written);
@@ -212,13 +232,19 @@ static void derive_trials(TrialBuilder *b, const Variation *written, const solde
     const Variation deep = with_most_axes(b, written);
     if (deep.count > 0)
         try_each(b, vary_layouts(subject, &deep, 0), KEEP_IF_NEW);
+    if (subject->is_scrutinized)
+        try_each(b, vary_paired_axes(subject, written), KEEP_ALWAYS);
     if (!is_first_for(b, plan, "memory", true))
         return;
     try_ends_of_memory(b, written);
     if (bench_stays_small(subject->bench))
         return;
-    if (subject->is_scrutinized)
+    if (subject->is_scrutinized) {
         try_each(b, vary_to_limits(subject, written), KEEP_ALWAYS);
+        try_each(b, vary_to_common(subject, written), KEEP_ALWAYS);
+    }
+    const Variation ragged = with_ragged_sizes(subject, written);
+    try_one(b, &ragged, KEEP_ALWAYS);
     try_large(b, written);
     try_each(b, vary_to_long(subject, &deep), KEEP_IF_NEW);
 }

@@ -192,6 +192,7 @@ static void add_change(StepChange *all, const StepChange *one)
     for (size_t i = 0; i < MOST_ADDED_OPERANDS; i++)
         all->put_in[i] = one->put_in[i] ? one->put_in[i] : all->put_in[i];
     all->in_place |= one->in_place;
+    all->columns = one->columns ? one->columns : all->columns;
     all->type = one->type ? one->type : all->type;
     all->followers = one->followers.op ? one->followers : all->followers;
 }
@@ -260,7 +261,10 @@ const TestGraph *apply_variation(Arena *arena, const OpTable *table, const Item 
     const GraphChanges changes = {adjust_leaf, adjust_step, adjust_slice, &adjustment};
     const TestGraph *graph = build_test_graph(&unheard, table, test, &changes);
     const Edit *address = find_edit(variation, EDIT_ADDRESS);
-    return graph && (!address || place_together(graph, address)) ? graph : NULL;
+    return graph && graph->misfits <= written->misfits &&
+                   (!address || place_together(graph, address))
+               ? graph
+               : NULL;
 }
 
 /* ---- For the runtime ---- */

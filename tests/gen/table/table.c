@@ -70,6 +70,13 @@ TEST(an_extension_replaces_a_formula_but_not_for_the_ops_that_call_it)
     ck_assert(!f->attributes.at[0].in_formula);
 }
 
+TEST(a_definition_may_still_be_named_asserts)
+{
+    const OpTable *table = table_of(PREAMBLE "op f(x) { asserts = x * 2 formula = asserts }");
+    ck_assert_msg(table, "%s", messages_of(&diagnostics));
+    ck_assert_str_eq(spell(table_find_op(table, "f")->formula), "(* x 2)");
+}
+
 TEST(the_words_for_releases_stay_free_as_names)
 {
     const OpTable *table = table_of(PREAMBLE "enum when { since = 1 until = 2 }\n"
@@ -94,6 +101,8 @@ static const struct {
     {"op f(x, x) { }", "'x' is defined twice"},
     {"op f(x: writen) { }", "did you mean 'written'?"},
     {"op f(x: destination) { }", "add into = x"},
+    {"op f(x) { needs = [result.ne[0] > 1] }", "expected an operand of f"},
+    {"op f(x) { asserts = [has(result)] }", "'result' is not optional"},
     {"op f(x) { partial }", "must say where"},
     {"op f(x) { commutes }", "needs two operands"},
     {"op f(x, y) { comutes }", "did you mean 'commutes'?"},

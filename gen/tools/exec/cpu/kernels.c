@@ -11,11 +11,11 @@
 
 #define USER_TABLE "solder_kernels"
 
-/* The linker marks where a module's zeroed variables lie. */
+/* The linker marks where a module's variables end, and the start-up file's come first. */
 static const GeneratedFile STATICS = {
-    "solder_statics.c", "extern char __bss_start[] __attribute__((visibility(\"hidden\")));\n"
+    "solder_statics.c", "extern char __dso_handle[] __attribute__((visibility(\"hidden\")));\n"
                         "extern char _end[] __attribute__((visibility(\"hidden\")));\n"
-                        "char *const solder_statics[] = {__bss_start, _end};\n"};
+                        "char *const solder_statics[] = {__dso_handle, _end};\n"};
 
 static void add_names(Arena *arena, WordList *names, const solder_cpu_kernel *rows)
 {

@@ -16,6 +16,7 @@ typedef enum {
     DATA_TIES,        /* rounded to halves */
     DATA_ZERO_ROWS,   /* every other row is zeros */
     DATA_MASKED,      /* minus infinity for part of each row */
+    DATA_MASKED_ROWS, /* minus infinity for every other row of an attention's mask */
     DATA_SPRINKLED,   /* `amount` for one element in every other row */
     DATA_LAST_INDICES /* indices start with the last and the first, and positions go far */
 } ExecDataKind;
@@ -75,6 +76,7 @@ typedef enum {
     FAULT_DISTANCE, /* from ggml, by `error`. The rest are a trial's */
     FAULT_VALUE,    /* more than `allowed` from `precise` */
     FAULT_AVERAGE,  /* no element is, but they are too far off on average */
+    FAULT_ROUNDING, /* or they are rounded towards zero, or away from it */
     FAULT_INDEX,    /* a rank is out of range, or repeats another */
     FAULT_RANK      /* a rank passes over a better key */
 } ExecFault;

@@ -114,6 +114,13 @@ static Rounding rounding_of_operand(const Reference *r, const struct ggml_tensor
     return rounding_of(values_are_integers(node) ? source : node);
 }
 
+/* A block that cannot be quantized may come out as NaN, as zeros, or as anything. */
+static double lost_element(Reference *r, double peak)
+{
+    const double anything = fmin(peak, SINGLE.largest) * random_between(&r->random, -1, 1);
+    return (double[]){NAN, 0, anything}[r->runs % 3];
+}
+
 static void perturb_block(Reference *r, Rounding rounding, double *numbers, int64_t count)
 {
     double peak = 0;
@@ -125,7 +132,7 @@ static void perturb_block(Reference *r, Rounding rounding, double *numbers, int6
     for (int64_t i = 0; i < count; i++) {
         const double size = fabs(numbers[i]);
         if (is_lost)
-            numbers[i] = r->runs % 2 ? NAN : 0;
+            numbers[i] = lost_element(r, peak);
         else if (isinf(size) ? !r->has_infinities : size > rounding.largest)
             numbers[i] = NAN;
         else if (isfinite(size) && size + peak > 0)
@@ -199,6 +206,29 @@ static bool compute_precisely(Reference *r, Pool *pool, solder_id id, Arithmetic
     return true;
 }
 
+/* ggml's attention shows a NaN or an infinity, or hides it, by the number of tokens and by the
+ * mask. */
+static bool leave_attention_open(const Reference *r, Pool *pool, solder_id id)
+{
+    const struct ggml_tensor *node = &r->model->tensors[id];
+    enum { MASK = 3 };
+    bool is_open = false;
+    for (int operand = 0; operand < GGML_MAX_SRC; operand++) {
+        const struct ggml_tensor *source = node->src[operand];
+        if (!source)
+            continue;
+        const double *numbers =
+            read_all(pool, source, reference_data(r, model_id(r->model, source)));
+        if (!numbers)
+            return false;
+        for (int64_t i = 0, count = ggml_nelements(source); i < count; i++)
+            is_open |= operand == MASK ? isnan(numbers[i]) != 0 : !isfinite(numbers[i]);
+    }
+    if (is_open)
+        memory_poison(reference_data(r, id), r->model->facts[id].bytes);
+    return true;
+}
+
 /* A copy passes an infinity on. Any other op may do with one what its arrangement decides. */
 static bool leave_infinities_open(const Reference *r, Pool *pool, solder_id id)
 {
@@ -249,8 +279,11 @@ static bool compute_in_ggml(Reference *r, Pool *pool, solder_id id, Arithmetic a
     }
     if (arithmetic == AS_PERTURBED && node_is(node, "ROPE ROPE_BACK"))
         perturb_angles(r, &result);
-    return engine_run_node(r->engine, &result, 1) &&
-           (arithmetic != AS_PERTURBED || leave_infinities_open(r, pool, id));
+    if (!engine_run_node(r->engine, &result, 1))
+        return false;
+    return arithmetic != AS_PERTURBED ||
+           (leave_infinities_open(r, pool, id) &&
+            (!node_is(node, "FLASH_ATTN_EXT") || leave_attention_open(r, pool, id)));
 }
 
 bool reference_compute(Reference *r, solder_id node, Arithmetic arithmetic)

@@ -9,8 +9,9 @@ bool telling_suits(ExecDataKind kind, NeedKind need)
     if (need == NEED_POSITIVE || need == NEED_NEGATIVE)
         return kind == DATA_SCALED || kind == DATA_OUTLIERS;
     if (need == NEED_MASK)
-        return kind == DATA_MASKED;
-    return need == NEED_ANYTHING && kind != DATA_ORDINARY && kind != DATA_LAST_INDICES;
+        return kind == DATA_MASKED || kind == DATA_MASKED_ROWS;
+    return need == NEED_ANYTHING && kind != DATA_ORDINARY && kind != DATA_MASKED_ROWS &&
+           kind != DATA_LAST_INDICES;
 }
 
 /* Rows take turns: only `chosen` is left, or the second half, or a random half, or the first. */
@@ -61,6 +62,9 @@ void make_telling(const ExecData *data, float *values, int64_t count, int64_t co
             break;
         case DATA_MASKED:
             values[i] = is_masked(row, column, columns, chosen, random) ? -INFINITY : values[i];
+            break;
+        case DATA_MASKED_ROWS:
+            values[i] = row % 2 == 0 ? -INFINITY : values[i];
             break;
         default:
             values[i] = row % 2 == 0 && column == chosen ? amount : values[i];

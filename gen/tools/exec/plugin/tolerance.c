@@ -35,6 +35,18 @@ double tolerance_of(const Model *model, const solder_plan *plan, size_t group, s
     return tolerance;
 }
 
+bool only_casts_round(const Model *model, const solder_plan *plan, size_t group, solder_id written)
+{
+    size_t count;
+    const solder_id *covers = solder_plan_group_covers(plan, group, &count);
+    const Element element = values_element(&model->tensors[written]);
+    bool only = element == ELEMENT_F16 || element == ELEMENT_BF16;
+    for (size_t i = 0; i < count; i++)
+        only &= node_is(&model->tensors[covers[i]], "CPY") ||
+                of_node(&model->tensors[covers[i]]) == TOLERANCE_SINGLE;
+    return only;
+}
+
 /* Rounding to 8 bits errs evenly within a step of 1/127 of the peak, and bf16 errs less. An
  * activation passes on the absolute error, so inputs above 1 do not make it count for less. */
 static double rounding_noise(const struct ggml_tensor *input)

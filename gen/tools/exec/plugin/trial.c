@@ -36,6 +36,7 @@ typedef struct {
     const Judge *judge;
     size_t command;
     bool holds_nan; /* the data has NaN, so one in a result is not just something undefined */
+    bool is_ordinary;
     Pool pool;
     Watch *watches; /* the command's results, and then their keys */
     size_t results, count;
@@ -73,6 +74,37 @@ static bool all_near_ggml(const Hearing *h, const Watch *w)
                 return false;
     }
     return true;
+}
+
+/* A cast that truncates is never more than one step off, but so for half of the elements, and
+ * always the same way. Only the rows that differ count, since a cache has many that nothing writes.
+ */
+static ExecFinding judge_rounding(const Hearing *h, const Watch *w)
+{
+    enum { SHORTEST_ROW = 16, FEWEST = 24 };
+    const Judge *judge = h->judge;
+    const int64_t width = w->layout->ne[0];
+    if (!h->is_ordinary || width < SHORTEST_ROW ||
+        !only_casts_round(judge->model, judge->plan, judge->plan->commands.at[h->command].group,
+                          w->tensor))
+        return NO_FINDING;
+    ExecFinding finding = {w->tensor, (int32_t)h->command, .error = INFINITY,
+                           .fault = FAULT_ROUNDING};
+    int64_t rows = 0, smaller = 0;
+    for (int64_t i = 0, counted_end = 0; i < w->count; i++) {
+        if (w->got[i] == w->ggml[i] || !isfinite(w->ggml[i]))
+            continue;
+        rows += i >= counted_end;
+        counted_end = i - i % width + width;
+        smaller += fabs(w->got[i]) < fabs(w->ggml[i]);
+        if (finding.wrong++ == 0)
+            finding.element = i;
+    }
+    if (finding.wrong < FEWEST || 3 * finding.wrong < rows * width || smaller % finding.wrong != 0)
+        return NO_FINDING;
+    finding.got = w->got[finding.element];
+    finding.expected = w->ggml[finding.element];
+    return finding;
 }
 
 /* ---- The watches ---- */
@@ -309,6 +341,8 @@ static bool hear(Hearing *h, Engine *engine, ExecFinding *finding)
     bool is_near = true;
     for (size_t i = 0; i < h->results; i++)
         is_near &= all_near_ggml(h, &h->watches[i]);
+    for (size_t i = 0; is_near && i < h->results; i++)
+        finding_keep_worse(finding, judge_rounding(h, &h->watches[i]));
     if (is_near)
         return true;
 
@@ -331,7 +365,7 @@ bool judge_trial(const Judge *judge, Engine *engine, const ExecData *data, ExecF
     *finding = NO_FINDING;
     for (size_t i = 0; done && i < judge->plan->commands.count && !finding_is_fault(finding); i++) {
         Hearing h = {judge, i, data->kind == DATA_SPRINKLED && isnan(data->amount),
-                     .pool = solder_pool(NULL)};
+                     data->kind == DATA_ORDINARY, .pool = solder_pool(NULL)};
         done = hear(&h, engine, finding);
         solder_pool_release(&h.pool);
     }

@@ -49,6 +49,7 @@ static void expect_lesson(const char *rules, const char *kernels, Mistake wanted
 
 static const Mistake OF_A_NORM[] = {
     {"constant eps", "with eps = 0.3 in norm", "where ggml has"},
+    {"least eps", "eps = 1e-12 in norm", "where ggml has"},
     {"positive factor", "with factor = -1.5 in scale", "where ggml has"},
     {"one op", "with rms_norm for norm", "where ggml has"},
     {"no bias", "with add after mul", "where ggml has"},
@@ -67,6 +68,7 @@ static const Mistake OF_A_NORM[] = {
     {"no temporary", "as written", "Segmentation fault"},
     {"stale temporary", "as written", "nan at [0, 0, 0, 0]"},
     {"static row", "as written", "blocks write a static variable"},
+    {"initialized row", "as written", "blocks write a static variable"},
     {"shares a cell", "as written", "a race: two blocks write different values"},
     {"reads a neighbor", "as written", "a race: a block's result depends"},
 };
@@ -105,9 +107,24 @@ TEST_EACH(a_careless_choice_fails_the_trial_that_is_meant_for_it, COUNT_OF(OF_A_
 
 #define LAYER "tests/gen/tools/exec/kernels/layer"
 
-static const struct {
+#define SHAPES "tests/gen/tools/exec/kernels/shapes"
+
+typedef struct {
     const char *rule, *mistake, *trial, *together_with;
-} OF_A_LAYER[] = {
+} PathMistake;
+
+static void expect_found(const char *files, PathMistake wanted)
+{
+    setenv("MISTAKE", wanted.mistake, 1);
+    const Outcome outcome = SOLDER_WITH((Setup){0}, "test", TEXT("%s.solder", files), "--kernels",
+                                        TEXT("%s.c", files), "--filter", wanted.rule);
+    ck_assert_msg(outcome.status == 1, "%s passes: %s", wanted.mistake, outcome.err);
+    assert_contains(outcome.out, wanted.trial);
+    assert_contains(outcome.out, wanted.together_with);
+}
+
+static const PathMistake OF_A_LAYER[] = {
+    {"attend", "low enough", "with a mean of -1e6,", ""},
     {"attend", "no sinks", "with sinks in soft_max,", ""},
     {"attend", "worker for block", "as written", ""},
     {"attend", "no slope for f16", "max_bias = ", "mask as f16"},
@@ -121,6 +138,9 @@ static const struct {
     {"total", "seven terms", "with 6 more of add after add,", ""},
     {"vectors", "vectors of 8", "with 4 for 64,", ""},
     {"vectors", "holds 4095", "with 4096 for 64,", ""},
+    {"vectors", "a path for 1024", "with 1024 for 64,", ""},
+    {"cast", "truncates", "cpy to bf16",
+     "all towards zero, so they are not rounded to the nearest"},
     {"cast", "two bytes are f16", "with cpy to bf16,", ""},
     {"part", "no offset", "with slice 1 one later,", ""},
     {"part", "takes 4", "with slice 1 one longer,", ""},
@@ -137,18 +157,31 @@ static const struct {
 
 TEST_EACH(a_plain_test_finds_a_mistake_in_any_path_that_its_rule_allows, COUNT_OF(OF_A_LAYER))
 {
-    setenv("MISTAKE", OF_A_LAYER[_i].mistake, 1);
-    const Outcome outcome = SOLDER_WITH((Setup){0}, "test", LAYER ".solder", "--kernels",
-                                        LAYER ".c", "--filter", OF_A_LAYER[_i].rule);
-    ck_assert_msg(outcome.status == 1, "%s passes: %s", OF_A_LAYER[_i].mistake, outcome.err);
-    assert_contains(outcome.out, OF_A_LAYER[_i].trial);
-    assert_contains(outcome.out, OF_A_LAYER[_i].together_with);
+    expect_found(LAYER, OF_A_LAYER[_i]);
+}
+
+static const PathMistake OF_SHAPES[] = {
+    {"gather", "one table", "of size 3 along axis 2", "of size 3 along axis 1"},
+    {"gather", "tables along one axis", "of size 3 along axis 3", "of size 3 along axis 2"},
+    {"join", "three axes", "with dim = 3 in concat,", ""},
+    {"join", "equal planes", "dim = 2 in concat", "of size 2 along axis 2"},
+    {"best", "at most 8", "rows of 12 from top_k", ""},
+    {"convolve", "8 taps", "9 for 4", ""},
+    {"keep", "heads of 64", " for 64", ""},
+    {"keep", "short index", "65537 for 10", ""},
+    {"attention", "something is seen", "with rows that are wholly masked,", ""},
+};
+
+TEST_EACH(sizes_that_must_agree_vary_together, COUNT_OF(OF_SHAPES))
+{
+    expect_found(SHAPES, OF_SHAPES[_i]);
 }
 
 TEST(the_same_kernels_pass_without_their_mistakes)
 {
     unsetenv("MISTAKE");
     output_of(SOLDER_WITH((Setup){0}, "test", LAYER ".solder", "--kernels", LAYER ".c"));
+    output_of(SOLDER_WITH((Setup){0}, "test", SHAPES ".solder", "--kernels", SHAPES ".c"));
 }
 
 TEST(careful_kernels_pass_however_they_break_ties)
@@ -190,6 +223,20 @@ TEST(what_overflows_in_ggml_says_nothing)
                          "test \"t\" { x = range(input f32[8, 4], low = 30, high = 47)\n"
                          "  output mul(rms_norm(exp(x)), input f32[8, 4]) expect r fires }\n"},
         "test", "-"));
+}
+
+/* ggml rounds a NaN to some byte, a GPU kernel to another, and the cache hides that there was one.
+ */
+TEST(a_nan_that_is_quantized_twice_says_nothing)
+{
+    output_of(SOLDER_WITH(
+        (Setup){.input = "use ggml\n"
+                         "rule r { y = set_rows(sqr(mul_mat(w, x)), i, c)\n"
+                         "  generate(in w: q8_0, in x, in i: i64, out y: q4_0) }\n"
+                         "test \"t\" { x = input f32[64, 3, 2] w = weight q8_0[64, 32]\n"
+                         "  y = set_rows(sqr(mul_mat(w, x)), input i64[3], state q4_0[32, 6, 2])\n"
+                         "  expect r fires }\n"},
+        "test", "-", "--device", "interpreter", "--specialize"));
 }
 
 /* ggml's get_rows reads a row as if it had no gaps. */

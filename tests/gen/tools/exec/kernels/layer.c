@@ -43,6 +43,7 @@ static int attend(const solder_call *call, size_t block, size_t blocks)
     const int64_t *ne = a.y->ne;
     const float *sinks = a.sinks && !makes("no sinks") ? a.sinks->data : NULL;
     const int64_t first = (int64_t)(makes("worker for block") ? call->worker : block);
+    const float lowest = makes("low enough") ? -1e4F : -INFINITY;
     solder_window mask = a.mask ? *a.mask : *a.x;
     const int64_t plane = mask.nb[1] * ne[1], tight[] = {0, mask.nb[1], plane, plane * mask.ne[2]};
     mask.nb = makes("mask has no spare rows") ? tight : mask.nb;
@@ -52,7 +53,7 @@ static int attend(const solder_call *call, size_t block, size_t blocks)
         const int64_t head = row / ne[1] % ne[2];
         const float *x = (const float *)row_of(a.x, a.y, row), slope = slope_of(&a, head);
         const char *seen = row_of(&mask, a.y, row);
-        float *y = (float *)row_of(a.y, a.y, row), peak = sinks ? sinks[head] : -INFINITY;
+        float *y = (float *)row_of(a.y, a.y, row), peak = sinks ? sinks[head] : lowest;
         for (int64_t i = 0; i < ne[0]; i++) {
             y[i] = x[i] * a.scale + (a.mask ? slope * element(&mask, seen, i) : 0);
             peak = fmaxf(peak, y[i]);
@@ -127,7 +128,9 @@ static int vectors(const solder_call *call, size_t block, size_t blocks)
     (void)block, (void)blocks;
     const fusion_vectors_windows a = fusion_vectors_data(call);
     const int64_t width = a.y->ne[0], summed = makes("vectors of 8") ? width / 8 * 8 : width;
-    const int64_t held = makes("holds 4095") && width > 4095 ? 4095 : width;
+    const int is_short =
+        (makes("holds 4095") && width > 4095) || (makes("a path for 1024") && width == 1024);
+    const int64_t held = width - is_short;
     for (int64_t row = 0; row < rows_of(a.y); row++) {
         const float *x = (const float *)row_of(a.x, a.y, row);
         const float *z = (const float *)row_of(a.z, a.y, row);
@@ -144,11 +147,14 @@ static int cast(const solder_call *call, size_t block, size_t blocks)
 {
     (void)block, (void)blocks;
     const fusion_cast_windows a = fusion_cast_data(call);
-    const int has_bf16 = !makes("two bytes are f16");
+    const int has_bf16 = !makes("two bytes are f16"), truncates = makes("truncates");
     const float *x = a.x->data;
     for (int64_t i = 0; i < a.y->ne[0] * rows_of(a.y); i++)
         if (a.y->type == FUSION_TYPE_F32)
             ((float *)a.y->data)[i] = -x[i];
+        else if (a.y->type == FUSION_TYPE_BF16 && truncates)
+            ((uint16_t *)a.y->data)[i] =
+                (uint16_t)((((const uint32_t *)a.x->data)[i] >> 16) ^ 0x8000);
         else if (a.y->type == FUSION_TYPE_BF16 && has_bf16)
             ((ggml_bf16_t *)a.y->data)[i] = ggml_fp32_to_bf16(-x[i]);
         else

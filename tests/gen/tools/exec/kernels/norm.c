@@ -46,7 +46,8 @@ static void normalize(const fusion_k_windows *args, float *row, int64_t width)
     }
     const float variance =
         makes("one pass") ? fabsf(plain / (float)width - mean * mean) : squares / (float)width;
-    const float factor = 1 / sqrtf(variance + (makes("constant eps") ? 1e-6F : args->eps));
+    const float eps = makes("least eps") ? fmaxf(args->eps, 1e-6F) : args->eps;
+    const float factor = 1 / sqrtf(variance + (makes("constant eps") ? 1e-6F : eps));
     for (int64_t i = 0; i < width; i++)
         row[i] *= factor;
 }
@@ -86,11 +87,12 @@ static void trespass(const fusion_k_windows *args, char *x, float *y, size_t blo
 
 static int run(const solder_call *call, size_t block, size_t blocks)
 {
-    static float shared[STATIC_ROW];
+    static float shared[STATIC_ROW], initialized[STATIC_ROW] = {1};
     const fusion_k_windows args = fusion_k_data(call);
     const int64_t width = args.y->ne[0], rows = rows_of(args.y);
     const int adds = makes("stale temporary"), wraps = makes("short counter");
     float *row = makes("static row") && width <= STATIC_ROW ? shared : call->temporary;
+    row = makes("initialized row") && width <= STATIC_ROW ? initialized : row;
     row -= makes("early temporary");
     for (int64_t number = (int64_t)block; number < rows; number += (int64_t)blocks) {
         char *x = row_of(args.x, args.y->ne, wraps ? (uint16_t)number : number);
