@@ -224,8 +224,8 @@ static bool leave_attention_open(const Reference *r, Pool *pool, solder_id id)
         for (int64_t i = 0, count = ggml_nelements(source); i < count; i++)
             is_open |= operand == MASK ? isnan(numbers[i]) != 0 : !isfinite(numbers[i]);
     }
-    if (is_open)
-        memory_poison(reference_data(r, id), r->model->facts[id].bytes);
+    if (is_open) /* NaN and zeros in turn */
+        memset(reference_data(r, id), r->runs % 2 ? 0xff : 0, (size_t)r->model->facts[id].bytes);
     return true;
 }
 
