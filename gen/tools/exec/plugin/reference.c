@@ -151,16 +151,29 @@ static void perturb(Reference *r, Rounding rounding, const struct ggml_tensor *l
                           width - first < WIDEST_BLOCK ? width - first : WIDEST_BLOCK);
 }
 
-/* ggml multiplies each pair's angle out of the one before, so the error grows along a row. */
-static void perturb_angles(Reference *r, struct ggml_tensor *rope)
+/* ggml multiplies each pair's angle out of the one before, so the error grows along a row. It is
+ * put into `factors`, which becomes the rope's divisor for each pair. */
+static bool perturb_angles(Reference *r, Pool *pool, struct ggml_tensor *rope,
+                           struct ggml_tensor *factors)
 {
-    enum { DIMS = 1, BASE = 5, SCALE = 6 };
-    const float errors[] = {[BASE] = (float)rope->op_params[DIMS] / 2 + 16, [SCALE] = 2};
-    for (int slot = BASE; slot <= SCALE; slot++) {
-        const float value = (float)node_param(rope, slot) *
-                            (1 + errors[slot] * FLT_EPSILON * random_between(&r->random, -1, 1));
-        memcpy(&rope->op_params[slot], &value, sizeof value);
-    }
+    enum { DIMS = 1, FACTORS = 2 };
+    const struct ggml_tensor *own = rope->src[FACTORS];
+    const int64_t count = rope->ne[0], given = own ? ggml_nelements(own) : 0;
+    const float growth = 1 + 32 / fmaxf((float)rope->op_params[DIMS], 2);
+    float *values = solder_pool_alloc(pool, (size_t)count + 1, sizeof *values);
+    if (!values)
+        return false;
+    for (int64_t pair = 0; pair < count; pair++)
+        values[pair] =
+            (pair < given ? ((const float *)own->data)[pair] : 1) *
+            (1 + (2 + growth * (float)pair) * FLT_EPSILON * random_between(&r->random, -1, 1));
+    const size_t bytes = (size_t)count * sizeof *values;
+    *factors = (struct ggml_tensor){.type = GGML_TYPE_F32,
+                                    .ne = {count, 1, 1, 1},
+                                    .nb = {sizeof *values, bytes, bytes, bytes},
+                                    .data = values};
+    rope->src[FACTORS] = factors;
+    return true;
 }
 
 /* A sort may put a NaN anywhere. If the sort is not stored, that shows only in what follows. */
@@ -264,7 +277,7 @@ static bool copy_operand(Reference *r, Pool *pool, const struct ggml_tensor *nod
 static bool compute_in_ggml(Reference *r, Pool *pool, solder_id id, Arithmetic arithmetic)
 {
     const struct ggml_tensor *node = &r->model->tensors[id];
-    struct ggml_tensor result = *node, operands[GGML_MAX_SRC];
+    struct ggml_tensor result = *node, operands[GGML_MAX_SRC], factors;
     result.data = reference_data(r, id);
     for (int i = 0; i < GGML_MAX_SRC; i++) {
         if (!node->src[i])
@@ -277,8 +290,9 @@ static bool compute_in_ggml(Reference *r, Pool *pool, solder_id id, Arithmetic a
             !copy_operand(r, pool, node, i, arithmetic, &operands[i]))
             return false;
     }
-    if (arithmetic == AS_PERTURBED && node_is(node, "ROPE ROPE_BACK"))
-        perturb_angles(r, &result);
+    if (arithmetic == AS_PERTURBED && node_is(node, "ROPE ROPE_BACK") &&
+        !perturb_angles(r, pool, &result, &factors))
+        return false;
     if (!engine_run_node(r->engine, &result, 1))
         return false;
     return arithmetic != AS_PERTURBED ||

@@ -239,6 +239,21 @@ TEST(a_nan_that_is_quantized_twice_says_nothing)
         "test", "-", "--device", "interpreter", "--specialize"));
 }
 
+/* Where YaRN keeps most of an angle, one rounding of it is more than any change of the scale. */
+TEST(an_angle_at_a_far_position_may_be_one_rounding_off)
+{
+    output_of(SOLDER_WITH(
+        (Setup){
+            .input =
+                "use ggml\n"
+                "rule r { y = neg(rope(x, pos)) generate(in x, in pos: i32, out y) }\n"
+                "test \"t\" { x = input f32[32, 2]\n"
+                "  output neg(rope(x, input i32[1], n_dims = 24, mode = neox, n_ctx_orig = 512,\n"
+                "                  freq_scale = 0.15, ext_factor = 0.6))\n"
+                "  expect r fires }\n"},
+        "test", "-"));
+}
+
 /* ggml's get_rows reads a row as if it had no gaps. */
 TEST(a_stride_that_ggml_ignores_fails_no_right_kernel)
 {
