@@ -115,6 +115,10 @@ static bool bare_argument(const Parser *p, const Token *first, const Token *word
     } else if (token_is_word(p->token->kind)) {
         report_error(p->diagnostics, word->span, "a binding starts with 'in' or 'out', not '%s'",
                      text);
+    } else if (p->token->kind == TOKEN_DOT && token_is_word(p->token[1].kind)) {
+        const char *field = text_of(p, p->token + 1);
+        report_error(p->diagnostics, span_join(word->span, p->token[1].span),
+                     "this scalar needs a name, as in %s = %s.%s", field, text, field);
     } else {
         report_error(p->diagnostics, word->span, "'%s' needs 'in' or 'out' before it", text);
         report_note(p->diagnostics, NOWHERE,
@@ -140,8 +144,14 @@ static bool stray_word(const Parser *p, const Token *word)
         report_note(p->diagnostics, NOWHERE, "a comma or an operator may be missing before it");
     } else if (p->token->kind == TOKEN_LPAREN) {
         report_error(p->diagnostics, word->span, "this step needs a name, as in y = %s(...)", text);
+    } else if (token_is_word(p->token->kind) && !token_starts_line(p->token)) {
+        report_error(p->diagnostics, word->span, "no statement starts with '%s'", text);
+        report_note(p->diagnostics, NOWHERE,
+                    "a step is written 'y = op(x)', and a condition starts with 'where'");
+    } else {
+        return false;
     }
-    return spelling.best || !starts || p->token->kind == TOKEN_LPAREN;
+    return true;
 }
 
 bool report_common_mistake(const Parser *p, const Automaton *automaton, const Token *first)

@@ -98,7 +98,7 @@ static bool stores_nothing(const Command *command)
     for (size_t i = 0; i < command->bindings.count; i++)
         if (command->bindings.at[i].out)
             return false;
-    return command->generated;
+    return true;
 }
 
 /* A step may be dead, which only `solder check` finds, if the rule has no other fault for that. */
@@ -128,7 +128,8 @@ bool report_unstored_result(Checker *c, const Variant *variant)
 {
     const Command *idle = NULL;
     for (size_t i = 0; i < variant->commands.count; i++)
-        idle = stores_nothing(variant->commands.at[i]) ? variant->commands.at[i] : idle;
+        if (variant->commands.at[i]->generated && stores_nothing(variant->commands.at[i]))
+            idle = variant->commands.at[i];
     for (size_t i = c->rule->values.count; i-- > 0;) {
         const Value *step = c->rule->values.at[i];
         if (value_is_covered(step) && !is_computed(variant, step) &&
@@ -140,6 +141,11 @@ bool report_unstored_result(Checker *c, const Variant *variant)
     }
     if (idle) {
         report_error(c->diagnostics, idle->span, "this kernel stores nothing");
+        report_note(c->diagnostics, NOWHERE, "bind a result with 'out'");
+    } else if (variant->commands.count == 1 && stores_nothing(variant->commands.at[0])) {
+        report_warning(
+            c->diagnostics, variant->commands.at[0]->span,
+            "this kernel stores nothing, so the rule fires only where nothing reads its results");
         report_note(c->diagnostics, NOWHERE, "bind a result with 'out'");
     }
     return idle != NULL;

@@ -36,7 +36,7 @@ static void check_scalar(Checker *c, Call *call, const Argument *argument)
         return;
     }
     const Term *term = check_term(c, c->scope, expr, NULL);
-    c->misbound |= !term;
+    c->misbound |= !term || term->sort == SORT_TENSOR;
     if (!term || term->kind != TERM_LIST)
         add_scalar(c, call, name.span, name.text, term);
     for (size_t i = 0; term && term->kind == TERM_LIST && i < term->operands.count; i++) {
@@ -47,7 +47,11 @@ static void check_scalar(Checker *c, Call *call, const Argument *argument)
     }
     if (term && term->sort == SORT_TENSOR) {
         report_error(c->diagnostics, expr->span, "a scalar cannot be a tensor");
-        report_note(c->diagnostics, NOWHERE, "bind it: in %s", term->value->name);
+        if (value_is_covered(term->value))
+            report_note(c->diagnostics, NOWHERE,
+                        "to pass the step's params and shape, write %s.node", term->value->name);
+        else
+            report_note(c->diagnostics, NOWHERE, "bind it: in %s", term->value->name);
     }
 }
 

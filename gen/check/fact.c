@@ -140,6 +140,9 @@ static void report_no_field(Checker *c, const Value *value, const StepList *step
         spelling_consider(&spelling, names.at[i]);
     for (size_t i = 0; i < sizeof plain_fields / sizeof *plain_fields; i++)
         spelling_consider(&spelling, plain_fields[i]);
+    for (size_t i = 0; i < steps->count; i++)
+        if (steps->at[i]->ops.at[0]->commutes)
+            spelling_consider(&spelling, "commutes");
     report_spelling(c->diagnostics, &spelling);
     const char *known = NULL;
     for (size_t i = 0; i < names.count; i++) {

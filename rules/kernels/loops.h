@@ -38,7 +38,7 @@ const Loops *loops_of_width(int lanes);
 
 static inline float softplus(float x)
 {
-    return x > 20 ? x : logf(1 + expf(x));
+    return x > 20 ? x : log1pf(expf(x));
 }
 
 /* In double precision, for a few values. */

@@ -132,7 +132,8 @@ static const char *spell_heading(const Trial *trial, Growth growth, int64_t left
         arena,
         "%s%s%s// Searched: joining whole neighboring commands, up to %d nodes, where that "
         "recurs.\n"
-        "// Not searched: what occurs once, splitting a group, and rules with several commands.\n",
+        "// Not searched: a join that occurs once, splitting a group, and rules with several "
+        "commands.\n",
         result, more,
         growth == GROWTH_STOPPED
             ? "// The search was cut short. Add these rules, and run it again.\n"

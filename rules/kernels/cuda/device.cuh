@@ -83,7 +83,7 @@ ON_DEVICE float silu(float x)
 
 ON_DEVICE float softplus(float x)
 {
-    return x > 20 ? x : logf(1 + expf(x));
+    return x > 20 ? x : log1pf(expf(x));
 }
 
 /* ggml's block of q8_1. The first two are f16. */

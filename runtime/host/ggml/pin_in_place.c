@@ -1,6 +1,7 @@
 /* Keeping tensors alive where no node may be added: they are put in the spare operand slots of the
- * nodes that follow their group, from the last slot down. The group's own last node will not do,
- * since the allocator may put a node in place of any tensor that only it still names. */
+ * nodes that follow their group, from the last slot down. The allocator may put a node in place of
+ * a tensor that it alone names, once. So where a group ends the graph, its own last node names each
+ * twice. */
 #include "runtime/graph/graph.h"
 #include "runtime/host/ggml/fusion.h"
 
@@ -31,5 +32,9 @@ void solder_ggml_pin_in_place(solder_ggml *fusion, struct ggml_cgraph *graph)
             node->src[--slot] = keeps[pinned++].tensor;
         while (due < fusion->keeps.count && keeps[due].until == node)
             due++;
+        const size_t free_end =
+            i + 1 == ggml_graph_n_nodes(graph) ? (size_t)solder_slots_before_pins(node) : 0;
+        for (size_t slot = free_end; pinned < due && slot > first + 1; slot -= 2)
+            node->src[slot - 1] = node->src[slot - 2] = keeps[pinned++].tensor;
     }
 }

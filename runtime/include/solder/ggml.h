@@ -113,7 +113,8 @@ struct ggml_cgraph *solder_ggml_pin(const solder_ggml *fusion, struct ggml_cgrap
 
 /* Does the same for the last reordered graph itself, which may be a slice in graph_optimize: later
  * nodes name those tensors in their last `src` slots, past any operand of their op. `fusion` sees
- * through that, and the host must not take them for operands either. */
+ * through that, and the host must not take them for operands either. The graph's last node has room
+ * for about three of its own group's, so a larger group there may be refused. */
 void solder_ggml_pin_in_place(solder_ggml *fusion, struct ggml_cgraph *graph);
 
 /* ---- After allocation ---- */

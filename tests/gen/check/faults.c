@@ -136,6 +136,7 @@ static const Fault kernels[] = {
     {RULE("sum = neg(x) emit k(in x, out smu)"), "no step or operand is named 'smu'",
      "did you mean 'sum'?"},
     {NEG("emit k(in x, out y, x = 1)"), "two parameters named 'x'", NULL},
+    {NEG("emit k(in x, out y, n = y)"), "a scalar cannot be a tensor", "write y.node"},
     {NEG("emit k(in x, out y, n = x)"), "a scalar cannot be a tensor", "bind it: in x"},
     {NEG("emit k(in x: brodcast, out y)"), "unknown qualifier or type 'brodcast'",
      "did you mean 'broadcast'?"},

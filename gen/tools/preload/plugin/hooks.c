@@ -15,6 +15,7 @@
 typedef void Function(void);
 
 static Interceptor module;
+static SharedState *state; /* once the module has been looked for */
 
 /* ---- Finding ggml ---- */
 
@@ -39,17 +40,25 @@ static bool is_ours(const void *symbol)
     return dladdr(&module, &ours) && dladdr(symbol, &other) && ours.dli_fbase == other.dli_fbase;
 }
 
-/* Python loads llama.cpp, and llama.cpp may load its CPU backend, outside the global scope. */
-static void *find_in_any_object(const char *name)
+/* As the loaded object of that name sees it. */
+static void *find_in_object(const char *path, const char *name)
 {
-    for (size_t i = 0;; i++) {
-        ObjectSearch search = {.skip = i};
+    void *object = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+    void *symbol = object ? dlsym(object, name) : NULL;
+    if (object)
+        dlclose(object);
+    return symbol;
+}
+
+/* Python loads llama.cpp, and llama.cpp may load its CPU backend, outside the global scope. Starts
+ * with object number `*next`, and leaves that at the one after. */
+static void *find_in_any_object(const char *name, size_t *next)
+{
+    for (;;) {
+        ObjectSearch search = {.skip = (*next)++};
         if (!dl_iterate_phdr(pick_object, &search))
             return NULL;
-        void *object = dlopen(search.path, RTLD_LAZY | RTLD_NOLOAD);
-        void *symbol = object ? dlsym(object, name) : NULL;
-        if (object)
-            dlclose(object);
+        void *symbol = find_in_object(search.path, name);
         if (symbol && !is_ours(symbol))
             return symbol;
     }
@@ -59,13 +68,55 @@ static void *find_in_any_object(const char *name)
 static Function *find_in_ggml(const char *name)
 {
     void *symbol = dlsym(RTLD_NEXT, name);
-    symbol = symbol ? symbol : find_in_any_object(name);
+    symbol = symbol ? symbol : find_in_any_object(name, &(size_t){0});
     Dl_info home;
     if (symbol && dladdr(symbol, &home))
         dlopen(home.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
     Function *function;
     memcpy(&function, &symbol, sizeof function);
     return function;
+}
+
+/* ---- A second ggml ---- */
+
+static int count_loads(struct dl_phdr_info *info, size_t size, void *count)
+{
+    (void)size;
+    *(unsigned long long *)count = info->dlpi_adds;
+    return 1;
+}
+
+/* Of the library that holds this function. */
+static const char *version_beside(const void *function, Dl_info *home)
+{
+    void *symbol = dladdr(function, home) ? find_in_object(home->dli_fname, "ggml_version") : NULL;
+    __typeof__(ggml_version) *version;
+    memcpy(&version, &symbol, sizeof version);
+    return version ? version() : "from before 0.9";
+}
+
+/* Each hook passes all calls on to one ggml, and a later one binds to that too, since it is global.
+ */
+static void look_for_second_release(void)
+{
+    static _Atomic unsigned long long loads_seen;
+    static atomic_bool found;
+    unsigned long long loads = 0;
+    dl_iterate_phdr(count_loads, &loads);
+    if (!state || found || atomic_exchange(&loads_seen, loads) == loads)
+        return;
+    Dl_info homes[2] = {0};
+    const char *first = NULL;
+    size_t next = 0;
+    for (void *function; (function = find_in_any_object("ggml_init", &next));) {
+        const char *version = version_beside(function, &homes[first != NULL]);
+        first = first ? first : version;
+        if (strcmp(first, version) != 0 && !atomic_exchange(&found, true))
+            print_fault(state,
+                        "the program has loaded ggml %.32s (%s) and ggml %.32s (%s), which Solder "
+                        "cannot keep apart; run it without Solder",
+                        first, homes[0].dli_fname, version, homes[1].dli_fname);
+    }
 }
 
 /* ---- Loading the module ---- */
@@ -104,6 +155,7 @@ static void load_module(void)
     if (!shared)
         return;
     shared->reached = true;
+    state = shared;
     find_in_ggml("ggml_backend_sched_new");
     find_in_ggml("ggml_graph_compute");
     void *handle = dlopen(shared->module, RTLD_NOW | RTLD_LOCAL);
@@ -142,6 +194,7 @@ ggml_backend_sched_t ggml_backend_sched_new(ggml_backend_t *backends,
                                             size_t graph_size, bool parallel, bool op_offload)
 {
     ENTER(ggml_backend_sched_new);
+    look_for_second_release();
     const size_t size = module.size_scheduler ? module.size_scheduler(graph_size) : graph_size;
     ggml_backend_sched_t sched = real(backends, bufts, n_backends, size, parallel, op_offload);
     if (module.scheduler_made)
@@ -205,20 +258,26 @@ static enum ggml_status tell(struct ggml_cgraph *graph, enum ggml_status status)
     return status;
 }
 
+/* ggml's first call ends in its second, unless its calls to itself pass the hooks by. */
+static _Thread_local ggml_backend_sched_t announced;
+
 enum ggml_status ggml_backend_sched_graph_compute(ggml_backend_sched_t sched,
                                                   struct ggml_cgraph *graph)
 {
     ENTER(ggml_backend_sched_graph_compute);
     if (module.scheduler_starts)
         module.scheduler_starts(sched, graph);
-    return tell(graph, real(sched, graph));
+    announced = sched;
+    const enum ggml_status status = real(sched, graph);
+    announced = NULL;
+    return tell(graph, status);
 }
 
 enum ggml_status ggml_backend_sched_graph_compute_async(ggml_backend_sched_t sched,
                                                         struct ggml_cgraph *graph)
 {
     ENTER(ggml_backend_sched_graph_compute_async);
-    if (module.scheduler_starts)
+    if (module.scheduler_starts && announced != sched)
         module.scheduler_starts(sched, graph);
     return tell(graph, real(sched, graph));
 }
@@ -257,6 +316,7 @@ enum ggml_status ggml_graph_compute_with_ctx(struct ggml_context *ctx, struct gg
 enum ggml_status ggml_graph_compute(struct ggml_cgraph *cgraph, struct ggml_cplan *cplan)
 {
     ENTER(ggml_graph_compute);
+    look_for_second_release();
     return tell(cgraph, module.compute_on_cpu ? module.compute_on_cpu(cgraph, cplan, real)
                                               : real(cgraph, cplan));
 }

@@ -14,6 +14,21 @@ void solder_arrangement_drop(Arrangement *arrangement)
     *arrangement = (Arrangement){0};
 }
 
+bool solder_is_placed_by_hand(const struct ggml_tensor *node)
+{
+    return node->buffer && !node->view_src &&
+           ggml_backend_buffer_get_usage(node->buffer) != GGML_BACKEND_BUFFER_USAGE_COMPUTE;
+}
+
+static bool is_all_by_hand(struct ggml_cgraph *graph)
+{
+    for (int i = 0; i < ggml_graph_n_nodes(graph); i++)
+        if (!ggml_graph_node(graph, i)->view_src &&
+            !solder_is_placed_by_hand(ggml_graph_node(graph, i)))
+            return false;
+    return true;
+}
+
 static bool counts_hold(const GgmlAbi *abi, struct ggml_cgraph *graph, const TensorIndex *index)
 {
     for (int32_t node = 0; node < index->node_count; node++) {
@@ -40,12 +55,18 @@ static bool may_leave_host(const Arranger *arranger, const struct ggml_tensor *n
     return false;
 }
 
-static bool has_work(solder_ggml *fusion, struct ggml_cgraph *stretch)
+/* NULL if none computes. */
+static struct ggml_tensor *last_at_work(solder_ggml *fusion, struct ggml_cgraph *stretch)
 {
-    for (int i = 0; i < ggml_graph_n_nodes(stretch); i++)
+    for (int i = ggml_graph_n_nodes(stretch); i-- > 0;)
         if (!solder_is_idle(fusion, ggml_graph_node(stretch, i)))
-            return true;
-    return false;
+            return ggml_graph_node(stretch, i);
+    return NULL;
+}
+
+static void add_to_layout(Arrangement *arrangement, uint64_t fact)
+{
+    arrangement->layout = (arrangement->layout ^ fact) * 0x9e3779b97f4a7c15U + 1;
 }
 
 static void add_keeps(Arrangement *arrangement, solder_ggml *fusion, struct ggml_cgraph *stretch,
@@ -58,39 +79,63 @@ static void add_keeps(Arrangement *arrangement, solder_ggml *fusion, struct ggml
         return;
     memcpy(keeps->at + keeps->count, listed, count * sizeof *listed);
     keeps->count += (uint32_t)count;
-    const uint64_t facts[] = {end, count, solder_topology_serial(fusion)};
-    for (size_t i = 0; i < sizeof facts / sizeof *facts; i++)
-        arrangement->layout = (arrangement->layout ^ facts[i]) * 0x9e3779b97f4a7c15U + 1;
+    add_to_layout(arrangement, end);
+    add_to_layout(arrangement, count);
+    add_to_layout(arrangement, solder_topology_serial(fusion));
+}
+
+/* Pins change where results go, and one may then land on an input that ggml alone would have
+ * spared, which the program sets once and computes with twice. So the inputs outlast the CPU's last
+ * node. Beside a device, a leaf without the flag may lie there. */
+static void keep_inputs(Arrangement *arrangement, const Arranger *arranger,
+                        const TensorIndex *index, struct ggml_tensor *until, Keeps *keeps)
+{
+    const bool is_alone =
+        !arranger->scheduler || ggml_backend_sched_get_n_backends(arranger->scheduler) == 1;
+    for (uint32_t id = 0; id < index->entries.count; id++) {
+        struct ggml_tensor *leaf = index->entries.at[id].tensor;
+        if (leaf->op == GGML_OP_NONE && !leaf->data && !leaf->buffer && !leaf->view_src &&
+            (is_alone || leaf->flags & arranger->abi->input_flag) &&
+            PUSH(&arrangement->pool, keeps, (solder_ggml_keep){leaf, until}))
+            add_to_layout(arrangement, id);
+    }
 }
 
 /* No group reaches past a slice, so each stretch of the CPU's nodes is taken by itself. */
-static void list_keeps(Arrangement *arrangement, const Arranger *arranger, Keeps *keeps)
+static void list_keeps(Arrangement *arrangement, const Arranger *arranger, const TensorIndex *index,
+                       Keeps *keeps)
 {
     const size_t count = (size_t)arrangement->node_count;
     const size_t bytes = ggml_graph_overhead_custom(count, false);
     struct ggml_context *context = ggml_init((struct ggml_init_params){bytes, NULL, true});
     struct ggml_cgraph *stretch = ggml_new_graph_custom(context, count, false);
+    struct ggml_tensor *last = NULL;
     for (size_t i = 0; i <= count; i++) {
         if (i < count && !may_leave_host(arranger, arrangement->nodes[i])) {
             ggml_graph_add_node(stretch, arrangement->nodes[i]);
         } else if (ggml_graph_n_nodes(stretch) > 0) {
-            if (has_work(arranger->fusion, stretch))
+            struct ggml_tensor *own_last = last_at_work(arranger->fusion, stretch);
+            if (own_last)
                 add_keeps(arrangement, arranger->fusion, stretch, i, keeps);
+            last = own_last ? own_last : last;
             ggml_graph_clear(stretch);
         }
     }
     ggml_free(context);
+    if (keeps->count > 0)
+        keep_inputs(arrangement, arranger, index, last, keeps);
 }
 
 static void survey(Arrangement *arrangement, const Arranger *arranger, struct ggml_cgraph *graph,
                    Keeps *keeps)
 {
     TensorIndex index;
+    arrangement->is_by_hand = is_all_by_hand(graph);
     arrangement->counts_hold =
         solder_index_tensors(&index, &arrangement->pool, graph, false, NULL) == SOLDER_OK &&
         counts_hold(arranger->abi, graph, &index);
     if (arranger->fusion && arrangement->counts_hold && index.entries.count <= arranger->capacity)
-        list_keeps(arrangement, arranger, keeps);
+        list_keeps(arrangement, arranger, &index, keeps);
     if ((size_t)solder_count_pins(keeps->at, keeps->count) >= arranger->capacity / 2)
         arrangement->layout = keeps->count = 0;
 }

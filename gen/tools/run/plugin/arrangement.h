@@ -16,6 +16,7 @@ typedef struct {
     uint64_t layout; /* a digest of where its pins are; 0 if it has none */
     bool has_spare_pin;
     bool counts_hold; /* no node has more readers than ggml counted when the graph was built */
+    bool is_by_hand;  /* the program has placed every result itself */
     Pool pool;
 
     /* The program's nodes as they were, and the array that held them, which may be gone. */
@@ -30,6 +31,9 @@ typedef struct {
     ggml_backend_sched_t scheduler; /* NULL if there is only the CPU */
     size_t capacity;                /* the tensors that a graph may have, and twice its pins */
 } Arranger;
+
+/* Whether a node's result lies in a buffer that is not an allocator's. */
+bool solder_is_placed_by_hand(const struct ggml_tensor *node);
 
 /* Replaces the arrangement with one of `graph`, which must not be a slice. */
 void solder_arrangement_renew(Arrangement *arrangement, const Arranger *arranger,

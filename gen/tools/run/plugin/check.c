@@ -193,16 +193,23 @@ static bool save_results(GroupCheck *c)
     return true;
 }
 
-/* It leaves the program's memory as it was. */
+static bool fail_for_memory(const GroupCheck *c)
+{
+    print_fault(c->checker->shared, "--check has no memory for ggml's own results");
+    return false;
+}
+
+/* It leaves the program's memory as it was. If ggml fails or is aborted, the program hears of that.
+ */
 static bool run_reference(GroupCheck *c)
 {
     if (!list_moves(c) || !save_what_is_overwritten(c))
-        return false;
+        return fail_for_memory(c);
     bool ran = true;
     solder_moves_apply(&c->moves);
     for (size_t i = 0; ran && i < c->cover_count; i++)
         ran = c->run->run_node(c->run->context, host_of(c, c->covers[i]));
-    ran = ran && save_results(c);
+    ran = ran && (save_results(c) || fail_for_memory(c));
     solder_moves_undo(&c->moves);
     for (const Saved *saved = c->former.at; saved < c->former.at + c->former.count; saved++)
         transfer(c->checker, saved->window.data, saved->bytes, ggml_nbytes(&saved->window), true);
@@ -263,8 +270,6 @@ static bool check_group(Checker *checker, const CheckedRun *run, Range commands)
     c.covers = solder_plan_group_covers(run->plan, run->plan->commands.at[commands.first].group,
                                         &c.cover_count);
     bool ran = run_reference(&c);
-    if (!ran)
-        print_fault(checker->shared, "--check cannot run ggml's own nodes, or has no memory");
     for (uint32_t i = 0; ran && i < commands.count; i++)
         ran = run->run_command(run->context, commands.first + i);
     for (uint32_t i = 0; ran && i < c.expected.count; i++)

@@ -137,9 +137,15 @@ static enum ggml_status compute_on_cpu(struct ggml_cgraph *graph, struct ggml_cp
     loaded.shared->check.batches += ggml_graph_size(graph) > 0;
     loaded.shared->uncounted += !context && !wants_reference;
     loaded.shared->watched += context && context->watched;
-    Launch *launch =
-        context && !context->watched ? launch_of(context, graph, (size_t)cplan->n_threads) : NULL;
-    return launch ? solder_launch_run(launch, graph, cplan, compute) : compute(graph, cplan);
+    Launch *launch = context && !context->watched && !context->is_running
+                         ? launch_of(context, graph, (size_t)cplan->n_threads)
+                         : NULL;
+    if (!launch)
+        return compute(graph, cplan);
+    context->is_running = true;
+    const enum ggml_status status = solder_launch_run(launch, graph, cplan, compute);
+    context->is_running = false;
+    return status;
 }
 
 static enum ggml_status compute_on_backend(ggml_backend_t backend, struct ggml_cgraph *graph,

@@ -30,11 +30,17 @@ static bool has_repacked_operand(void *host, const struct ggml_tensor *node)
     return !solder_has_plain_operands(node);
 }
 
+/* A program that takes a few results out of the scheduler's hands means to read those. */
+static bool is_singled_out(const SchedContext *context, const struct ggml_tensor *node)
+{
+    return context->scheduler && !context->arrangement.is_by_hand && solder_is_placed_by_hand(node);
+}
+
 /* It depends on sizes, so it is asked only after allocation. */
 static bool is_left_to_ggml(void *host, const struct ggml_tensor *node)
 {
     const SchedContext *context = host;
-    return !solder_has_plain_operands(node) ||
+    return !solder_has_plain_operands(node) || is_singled_out(context, node) ||
            (!context->loaded->shared->force && solder_is_faster_in_ggml(node));
 }
 

@@ -11,6 +11,7 @@ typedef struct SchedContext {
     const LoadedRules *loaded;
     solder_ggml *placed; /* plans what reaches the CPU */
     uint64_t new_graphs; /* that have come since a plan last served its second run */
+    bool is_running; /* a plan of `placed`, in which a custom op may compute graphs of its own */
 
     ggml_backend_sched_t scheduler; /* NULL for a thread's context, which has none of the rest */
     solder_ggml *unplaced;          /* plans the arrangement */

@@ -254,6 +254,17 @@ TEST(an_angle_at_a_far_position_may_be_one_rounding_off)
         "test", "-"));
 }
 
+/* ggml 1.0 keeps them, and the error of an older one excuses anything. */
+TEST(softplus_keeps_its_digits_far_below_zero)
+{
+    output_of(SOLDER_WITH(
+        (Setup){.input = "use ggml\n"
+                         "rule r { y = log(softplus(x)) generate(in x, out y) }\n"
+                         "test \"t\" { x = range(input f32[64, 4], low = -30, high = -2)\n"
+                         "  output log(softplus(x)) expect r fires }\n"},
+        "test", "-", "--written-only"));
+}
+
 /* ggml's get_rows reads a row as if it had no gaps. */
 TEST(a_stride_that_ggml_ignores_fails_no_right_kernel)
 {

@@ -83,6 +83,51 @@ TEST(a_leaf_among_the_nodes_is_no_sign_of_a_cut)
 }
 END_TEST
 
+TEST(an_input_that_ggml_spares_is_spared)
+{
+    assert_contains(run_feature("twice").err, " fired ");
+}
+END_TEST
+
+TEST(a_result_in_the_programs_own_buffer_is_written)
+{
+    assert_contains(run_feature("placed").err, "no rule fired");
+}
+END_TEST
+
+TEST(graphs_inside_a_custom_op_leave_the_outer_plan_alone)
+{
+    assert_contains(run_feature("nested").err, "norm_scale  fired 1\n");
+}
+END_TEST
+
+TEST(the_check_counts_each_run_of_a_scheduler_once)
+{
+    assert_contains(report_of(SOLDER("run", "--check", "--tokens", "1", "--", FEATURES, "twice",
+                                     scratch_path("fused"))),
+                    " in 1 batch, ");
+}
+END_TEST
+
+TEST(an_abort_is_no_fault_of_the_check)
+{
+    assert_contains(
+        report_of(SOLDER("run", "--check", "--", FEATURES, "aborted", scratch_path("fused"))),
+        "checked 1 group in 2 batches");
+}
+END_TEST
+
+TEST(a_second_release_in_the_process_is_an_error_that_names_it)
+{
+    const Outcome outcome =
+        SOLDER("run", "--", "env", "SECOND=" BUILD_DIR "/tests/gen/tools/preload/second_ggml.so",
+               FEATURES, "second", scratch_path("fused"));
+    ck_assert_int_eq(outcome.status, 1);
+    ck_assert_uint_eq(occurrences(outcome.err, " and ggml 0.10.99 ("), 1);
+    assert_contains(outcome.err, "second_ggml.so), which Solder cannot keep apart");
+}
+END_TEST
+
 TEST(random_graphs_agree_however_they_were_allocated)
 {
     const char *stock = scratch_path("stock"), *fused = scratch_path("fused");

@@ -7,7 +7,7 @@ $(BUILD)/tidy/tests/gen/tools/preload/%.ok: TIDY_FLAGS += -D_GNU_SOURCE
 $(WRAPPED_PROGRAMS): $(WRAPPED)/%: $(call objects,tests/gen/tools/preload/programs/%.c)
 	@mkdir -p $(@D)
 	$(LINK) $(GGML_LIBS) -ldl
-$(WRAPPED)/plain.so: $(call objects,tests/gen/tools/preload/programs/plain.c)
+$(WRAPPED)/plain.so $(WRAPPED)/second_ggml.so: $(WRAPPED)/%.so: $(call objects,tests/gen/tools/preload/programs/%.c)
 	@mkdir -p $(@D)
 	$(LINK) -shared $(GGML_LIBS)
 $(WRAPPED)/loader: $(call objects,tests/gen/tools/preload/programs/loader.c)
@@ -27,5 +27,5 @@ $(eval $(call ggml_suite,gen/tools/preload, \
     $$(JANSSON_LIBS) -ldl))
 
 ifdef HAVE_GGML
-test-gen-tools-preload: $(SOLDER) $(WRAPPED_PROGRAMS) $(addprefix $(WRAPPED)/,plain.so loader impostor.so)
+test-gen-tools-preload: $(SOLDER) $(WRAPPED_PROGRAMS) $(addprefix $(WRAPPED)/,plain.so loader impostor.so second_ggml.so)
 endif

@@ -111,6 +111,25 @@ TEST_EACH(pins_keep_the_allocator_from_breaking_a_group, 2)
 }
 END_TEST
 
+TEST_EACH(pins_in_place_also_protect_a_group_that_ends_the_graph, 2)
+{
+    Host host;
+    host_open(&host, NO_USE_COUNTS);
+    Model model = model_new();
+    add_block(&model);
+    expand(&model, model.scaled);
+    ck_assert_int_eq(solder_ggml_reorder(host.fusion, model.graph), SOLDER_OK);
+    if (_i)
+        solder_ggml_pin_in_place(host.fusion, model.graph);
+    ggml_gallocr_t allocator = ggml_gallocr_new(ggml_backend_cpu_buffer_type());
+    ck_assert(ggml_gallocr_alloc_graph(allocator, model.graph));
+    ck_assert_str_eq(planned_kernels(&host, model.graph), _i ? "add_rms_mul" : "add rms_norm mul");
+    ggml_gallocr_free(allocator);
+    model_free(&model);
+    host_close(&host);
+}
+END_TEST
+
 TEST(pins_in_place_are_no_operands_and_no_uses)
 {
     Host host;

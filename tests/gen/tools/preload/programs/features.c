@@ -7,9 +7,15 @@
  *     experts  gated experts, of which one is skipped if this ggml allows it
  *     yarn     a stretched rope
  *     leaf     a graph with a leaf among its nodes, as ggml's test-backend-ops makes them
- *     growing  a hundred small graphs, each of a size of its own */
+ *     growing  a hundred small graphs, each of a size of its own
+ *     twice    a scheduler's graph whose input is set once, and which is computed twice
+ *     placed   a scheduler's graph with an intermediate in the program's own buffer
+ *     nested   a custom op that computes more graphs than Solder keeps plans for
+ *     aborted  a graph that is aborted, and then computed
+ *     second   a graph after the library that $SECOND names was loaded */
 #include "tests/gen/tools/preload/programs/workbench.h"
 
+#include <dlfcn.h>
 #include <string.h>
 
 static void compute_scaled_norm(Workbench *w, Tensor *x, Tensor *extra_node)
@@ -78,6 +84,72 @@ static void grow(Workbench *w)
         compute_scaled_norm(w, new_leaf(w, rows), NULL);
 }
 
+static ggml_backend_sched_t new_scheduler(Workbench *w)
+{
+    return ggml_backend_sched_new(&w->cpu, NULL, 1, MOST_NODES, false, false);
+}
+
+static void compute_twice(Workbench *w)
+{
+    struct ggml_context *c = w->context;
+    Tensor *x = ggml_new_tensor_1d(c, GGML_TYPE_F32, WIDTH), *bias = new_leaf(w, 1);
+    ggml_set_input(x);
+    Tensor *norm = ggml_rms_norm(c, ggml_mul_mat(c, new_leaf(w, WIDTH), x), 1e-5F);
+    Tensor *y = add_output(w, ggml_add(c, ggml_add(c, norm, bias), bias));
+    ggml_backend_sched_t scheduler = new_scheduler(w);
+    ggml_backend_sched_alloc_graph(scheduler, w->graph);
+    memcpy(x->data, bias->data, ggml_nbytes(x));
+    for (int turn = 0; turn < 2; turn++) {
+        expect_success(ggml_backend_sched_graph_compute(scheduler, w->graph));
+        write_result(w, y);
+    }
+    ggml_backend_sched_free(scheduler);
+}
+
+static void place_by_hand(Workbench *w)
+{
+    Tensor *own = new_leaf(w, 2), *sum = ggml_add(w->context, new_leaf(w, 2), new_leaf(w, 1));
+    ggml_backend_tensor_alloc(own->buffer, sum, own->data);
+    add_output(w, ggml_tanh(w->context, sum));
+    ggml_backend_sched_t scheduler = new_scheduler(w);
+    expect_success(ggml_backend_sched_graph_compute(scheduler, w->graph));
+    write_result(w, own);
+    ggml_backend_sched_free(scheduler);
+}
+
+static void compute_many(Tensor *result, const Tensor *x, int thread, int threads, void *unused)
+{
+    (void)thread, (void)threads, (void)unused;
+    for (int64_t size = 1; size <= 600; size++) {
+        struct ggml_context *c = ggml_init((struct ggml_init_params){1 << 16, NULL, false});
+        struct ggml_cgraph *graph = ggml_new_graph_custom(c, 4, false);
+        Tensor *ones = ggml_set_f32(ggml_new_tensor_1d(c, GGML_TYPE_F32, size), 1);
+        ggml_build_forward_expand(graph, ggml_sqr(c, ggml_relu(c, ones)));
+        expect_success(ggml_graph_compute_with_ctx(c, graph, 1));
+        ggml_free(c);
+    }
+    memcpy(result->data, x->data, ggml_nbytes(x));
+}
+
+static bool abort_once(void *calls)
+{
+    return (*(int *)calls)++ == 0;
+}
+
+static void abort_and_compute(Workbench *w)
+{
+    int calls = 0;
+    Tensor *y =
+        add_output(w, ggml_tanh(w->context, ggml_add(w->context, new_leaf(w, 1), new_leaf(w, 1))));
+    ggml_backend_sched_t scheduler = new_scheduler(w);
+    ggml_backend_cpu_set_abort_callback(w->cpu, abort_once, &calls);
+    if (ggml_backend_sched_graph_compute(scheduler, w->graph) != GGML_STATUS_ABORTED)
+        exit(4);
+    expect_success(ggml_backend_sched_graph_compute(scheduler, w->graph));
+    write_result(w, y);
+    ggml_backend_sched_free(scheduler);
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 3)
@@ -91,6 +163,17 @@ int main(int argc, char **argv)
         compute_scaled_norm(&w, stretched_rope(&w), NULL);
     else if (strcmp(argv[1], "growing") == 0)
         grow(&w);
+    else if (strcmp(argv[1], "twice") == 0)
+        compute_twice(&w);
+    else if (strcmp(argv[1], "placed") == 0)
+        place_by_hand(&w);
+    else if (strcmp(argv[1], "nested") == 0)
+        compute_scaled_norm(&w, ggml_map_custom1(w.context, new_leaf(&w, 2), compute_many, 1, NULL),
+                            NULL);
+    else if (strcmp(argv[1], "aborted") == 0)
+        abort_and_compute(&w);
+    else if (strcmp(argv[1], "second") == 0 && !dlopen(getenv("SECOND"), RTLD_NOW))
+        return 2;
     else
         compute_scaled_norm(&w, new_leaf(&w, 2), new_leaf(&w, 1));
     return close_workbench(&w);
