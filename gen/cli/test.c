@@ -83,7 +83,8 @@ static int run(Cli *cli)
                                    effort,
                                    seed.value,
                                    isatty(STDERR_FILENO) ? stderr : NULL,
-                                   wants_color(stderr)};
+                                   wants_color(stderr),
+                                   require_coverage};
     flush_diagnostics(cli);
     if (!compare_examples(cli->diagnostics, &comparison, &words))
         return STATUS_FAULTS;

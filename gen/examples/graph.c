@@ -299,7 +299,7 @@ static int32_t build_changed(Builder *b, const Pattern *call, TestTensor *node, 
         node->src.at[change.left_out - 1] = NO_TENSOR;
     node->attributes = change.attributes;
     node->type = change.type;
-    node->ne[0] = change.columns;
+    memcpy(node->ne, change.ne, sizeof node->ne);
     const bool dropped = change.dropped && node->src.count > 0;
     if (!dropped)
         put_in_operands(b, call, node, change.put_in);

@@ -53,7 +53,7 @@ typedef struct {
     bool in_place;                        /* on its first operand */
     const TensorType *type;               /* of its result */
     const double *attributes;             /* by attribute; NaN for as written */
-    int64_t columns; /* of its result, in place of those that the test states */
+    int64_t ne[TEST_RANK]; /* of its result, in place of those that the test states; or 0 */
     struct {
         const Op *op;
         int count;

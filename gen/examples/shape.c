@@ -13,7 +13,7 @@ typedef struct {
     TestGraph *graph;
     TestTensor *node;
     const SettingList *settings;
-    int64_t columns; /* in place of the stated ones, or 0 */
+    int64_t ne[TEST_RANK]; /* in place of the stated ones, or 0 */
 } Step;
 
 void set_sizes(TestTensor *tensor, const Datum *list)
@@ -202,7 +202,8 @@ static bool shape_sizes(const Step *step)
     const Datum ne = given ? evaluate(step->names, given, SORT_LIST)
                            : evaluate_for_step(step->names, step->node, usual);
     set_sizes(node, &ne);
-    node->ne[0] = given && step->columns > 0 ? step->columns : node->ne[0];
+    for (size_t axis = 0; given && axis < TEST_RANK; axis++)
+        node->ne[axis] = step->ne[axis] > 0 ? step->ne[axis] : node->ne[axis];
     return ne.known;
 }
 
@@ -266,7 +267,8 @@ static void count_misfits(const Step *step)
     const Op *op = node->op;
     Diagnostics unheard = {.arena = step->diagnostics->arena};
     const Scope scope = {&unheard, step->names->table, .graph = step->graph};
-    step->graph->misfits += count_unmet(&scope, node, &op->asserts);
+    step->graph->misfits +=
+        count_unmet(&scope, node, &op->asserts) + count_unmet(&scope, node, &op->release_needs);
     if (op_is_view(op) || !stated(step, "ne"))
         return;
     step->graph->misfits += count_unmet(&scope, node, &op->needs);
@@ -338,8 +340,8 @@ bool shape_node(const Scope *names, TestGraph *graph, TestTensor *node, const Se
         .graph = graph,
         .node = node,
         .settings = settings,
-        .columns = node->ne[0],
     };
+    memcpy(step.ne, node->ne, sizeof step.ne);
     const bool is_view = op_is_view(node->op);
     if (is_view && in_place)
         return report_misfit(&step, "no 'inplace', since a view writes nothing", NOWHERE);

@@ -4,7 +4,7 @@
 
 #include "gen/examples/evaluate.h"
 
-/* `node` has its op, span and operands, and is next to join `graph`. A type that it has, an `ne[0]`
+/* `node` has its op, span and operands, and is next to join `graph`. A type that it has, any sizes
  * above 0, and any attributes that are not NaN, come before `settings`. `names` holds the test's
  * names, for `settings`. Both return false after reporting a fault. */
 bool shape_node(const Scope *names, TestGraph *graph, TestTensor *node, const SettingList *settings,

@@ -7,8 +7,9 @@
 
 /* ---- catalog_sizes.c ---- */
 
-/* As vary_size(), or with `quietly` as adjust_size(). If the steps then do not fit, a size that is
- * a multiple of this one changes with it, as a cache's row does with the heads that it holds. */
+/* As vary_size(), or with `quietly` as adjust_size(). If the steps then do not fit, the sizes that
+ * they state change too, or a size that is a multiple of this one, as a cache's row is of a head.
+ */
 Variation resize(const Subject *subject, const Variation *base, int64_t from, int64_t to,
                  bool quietly);
 
@@ -25,6 +26,9 @@ VariationList vary_to_limits(const Subject *subject, const Variation *base);
 
 /* As odd as the rule allows, so that the last vector of each leaf is not whole. */
 Variation with_odd_sizes(const Subject *subject, const Variation *base);
+
+/* With each small prime size four times as large, so that a leaf can be a tile of it. */
+Variation with_even_sizes(const Subject *subject, const Variation *base);
 
 /* Enough work for any kernel to split. With `each_alone`, one size at a time comes first. The last
  * has all sizes large. */
@@ -64,7 +68,7 @@ VariationList vary_data(const Subject *subject, const Variation *base);
  * followed by steps that the rule allows; and each cast to each type. */
 VariationList vary_steps(const Subject *subject, const Variation *base);
 
-/* Each result whose size the op table leaves to the test, with rows of other lengths. */
+/* Each result whose size the op table leaves to the test, at other sizes. */
 VariationList vary_stated_sizes(const Subject *subject, const Variation *base);
 
 /* Each slice at other places, and of other lengths. */

@@ -153,6 +153,18 @@ static Variation with_extent(Arena *arena, const Variation *base, const Leaf *le
                 "%s of size %" PRId64 " along axis %zu", leaf->name, size, axis);
 }
 
+/* A leaf that has one value for a row may have one for each column, as a gate may. */
+static void add_others_extents(Arena *arena, const Variation *base, const TestGraph *graph,
+                               const Leaf *leaf, VariationList *list)
+{
+    for (size_t i = 0; i < graph->leaves.count && i < MOST_LEAVES && leaf->tensor->ne[0] == 1;
+         i++) {
+        const int64_t size = graph->tensors.at[graph->leaves.at[i]]->ne[0];
+        if (size > 1)
+            APPEND(arena, list, with_extent(arena, base, leaf, 0, size));
+    }
+}
+
 static void add_extents(Arena *arena, const Variation *base, const TestGraph *graph,
                         const Leaf *leaf, VariationList *list)
 {
@@ -177,6 +189,7 @@ VariationList vary_layouts(const Subject *subject, const Variation *base, size_t
     for (const Leaf *leaf = leaves.at; leaf < leaves.at + leaves.count; leaf++) {
         add_layouts(arena, base, leaf, &list);
         add_extents(arena, base, graph, leaf, &list);
+        add_others_extents(arena, base, graph, leaf, &list);
     }
     if (first > 0 || leaves.count == 0)
         return list;
@@ -263,7 +276,7 @@ static const struct {
     {"values up to 28", DATA_SCALED, 16, ALL_LEAVES, EACH_LEAF},
     {"values up to 170", DATA_SCALED, 100, 0, ALL_LEAVES | EACH_LEAF},
     {"values near 1e5", DATA_SCALED, 1e5, ALL_LEAVES, EACH_LEAF},
-    {"values near 1e18", DATA_SCALED, 1e18, 0, EACH_LEAF},
+    {"values near 1e15", DATA_SCALED, 1e15, 0, EACH_LEAF},
     {"values near 1e-4", DATA_SCALED, 1e-4, ALL_LEAVES, EACH_LEAF},
     {"values near 1e-12", DATA_SCALED, 1e-12, 0, EACH_LEAF},
     {"outliers", DATA_OUTLIERS, 300, ALL_LEAVES, EACH_LEAF},

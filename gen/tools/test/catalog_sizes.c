@@ -7,22 +7,31 @@
 
 enum { LARGE_BYTES = 1 << 20, RAGGED_BYTES = 1 << 17, GROWTH = 3, COARSEST_GRAIN = 256 };
 
+/* Returns whether they fit, if need be with the sizes that they state changed too. */
+static bool make_steps_fit(const Subject *subject, Variation *variation)
+{
+    if (steps_fit(subject, variation))
+        return true;
+    *variation = with_stated_sizes_varied(subject->arena, variation);
+    return steps_fit(subject, variation);
+}
+
 Variation resize(const Subject *subject, const Variation *base, int64_t from, int64_t to,
                  bool quietly)
 {
     const Variation alone = (quietly ? adjust_size : vary_size)(subject->arena, base, from, to);
+    Variation fitted = alone;
+    if (make_steps_fit(subject, &fitted))
+        return fitted;
     const SizeList sizes = sizes_of_leaves(subject, base);
     const int64_t now = varied_size(base, from);
     for (size_t i = 0; i < sizes.count; i++) {
         const int64_t multiple = varied_size(base, sizes.at[i]);
         if (sizes.at[i] == from || sizes.at[i] % from != 0 || multiple % now != 0)
             continue;
-        if (steps_fit(subject, &alone))
-            break;
-        const Variation both =
-            adjust_size(subject->arena, &alone, sizes.at[i], multiple / now * to);
-        if (steps_fit(subject, &both))
-            return both;
+        fitted = adjust_size(subject->arena, &alone, sizes.at[i], multiple / now * to);
+        if (make_steps_fit(subject, &fitted))
+            return fitted;
     }
     return alone;
 }
@@ -128,6 +137,18 @@ Variation with_odd_sizes(const Subject *subject, const Variation *base)
             odd = resize(subject, &odd, size, other, false);
     }
     return odd;
+}
+
+Variation with_even_sizes(const Subject *subject, const Variation *base)
+{
+    const SizeList sizes = sizes_of_leaves(subject, base);
+    Variation even = *base;
+    for (size_t i = 0; i < sizes.count; i++) {
+        const int64_t size = sizes.at[i];
+        if ((size <= 3 || size == 5 || size == 7) && fires_with(subject, &even, size, 4 * size))
+            even = resize(subject, &even, size, 4 * size, false);
+    }
+    return even;
 }
 
 /* ---- Large sizes ---- */

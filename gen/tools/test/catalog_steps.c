@@ -56,8 +56,8 @@ typedef struct {
     const char *name;
 } StepVariations;
 
-/* The parts of an EDIT_STEP. Each operand is one too. */
-enum { PART_OP = MOST_ADDED_OPERANDS, PART_TYPE, PART_COLUMNS, PART_FOLLOWERS };
+/* The parts of an EDIT_STEP. Each operand is one too, and so is each axis of a size. */
+enum { PART_OP = MOST_ADDED_OPERANDS, PART_TYPE, PART_FOLLOWERS, PART_SIZE };
 
 static void add_change(StepVariations *v, size_t part, StepChange change, const char *words)
 {
@@ -165,17 +165,21 @@ static void vary_cast(StepVariations *v)
 }
 
 /* A size that only the test gives, such as the k of a top k. The op's `asserts` say which fit. */
-static void vary_columns(StepVariations *v)
+static void vary_stated_size(StepVariations *v, size_t axis)
 {
     const Op *op = v->node->op;
     const TestTensor *first = test_operand(v->subject->example->graph, v->node, 0);
     if (!first || !op->ne || op->ne->kind != TERM_UNKNOWN || op->asserts.count == 0)
         return;
-    const int64_t own = v->node->ne[0], others[] = {1, own + 1, 3 * own, first->ne[0]};
-    for (size_t i = 0; i < sizeof others / sizeof *others; i++)
+    const int64_t own = v->node->ne[axis], others[] = {1, 4 * own, own + 1, first->ne[axis]};
+    for (size_t i = 0; i < sizeof others / sizeof *others; i++) {
+        StepChange change = {0};
+        change.ne[axis] = others[i];
         if (others[i] != own)
-            add_change(v, PART_COLUMNS, (StepChange){.columns = others[i]},
-                       arena_format(v->arena, "rows of %" PRId64 " from %s", others[i], v->name));
+            add_change(v, PART_SIZE + axis, change,
+                       arena_format(v->arena, "%s of size %" PRId64 " along axis %zu", v->name,
+                                    others[i], axis));
+    }
 }
 
 /* Returns false if it is dropped. */
@@ -206,7 +210,8 @@ VariationList vary_stated_sizes(const Subject *subject, const Variation *base)
     StepVariations v = {subject, subject->arena, .base = base};
     for (size_t number = 0; number < count_steps(graph) && turn_to_step(&v, graph, number);
          number++)
-        vary_columns(&v);
+        for (size_t axis = 0; axis < TEST_RANK; axis++)
+            vary_stated_size(&v, axis);
     return v.list;
 }
 

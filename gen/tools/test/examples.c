@@ -59,6 +59,18 @@ static const char *find_lesson(const Subject *subject, const TrialList *trials,
     return NULL;
 }
 
+static void excuse(const Comparison *c, size_t example, const Expectation *expectation,
+                   const char *cause)
+{
+    const char *text = arena_format(c->arena, "%s: %s was not compared: %s",
+                                    place_of(c->arena, expectation), expectation->rule, cause);
+    if (c->run->requires_coverage)
+        add_result(c, example, arena_format(c->arena, "%s agrees with ggml", expectation->rule),
+                   text);
+    else
+        add_note(c->arena, c->words, text);
+}
+
 static void sum_up(const Comparison *c, size_t example, const Expectation *expectation,
                    const Subject *subject, const TrialList *trials)
 {
@@ -80,9 +92,8 @@ static void sum_up(const Comparison *c, size_t example, const Expectation *expec
                                 plural(compared)),
                    "");
     else
-        add_note(c->arena, c->words,
-                 arena_format(c->arena, "%s: %s was not compared: %s", place, rule,
-                              describe_fault(subject->arena, trials->at[0].plan, &reports[0])));
+        excuse(c, example, expectation,
+               describe_fault(subject->arena, trials->at[0].plan, &reports[0]));
 }
 
 static void compare_rule(Comparison *c, size_t example, const Expectation *expectation)

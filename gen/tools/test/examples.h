@@ -18,8 +18,9 @@ typedef struct {
     bool specialized;
     Effort effort;
     uint64_t seed;
-    FILE *terminal; /* for progress; or NULL */
-    bool color;     /* of diagnostics */
+    FILE *terminal;         /* for progress; or NULL */
+    bool color;             /* of diagnostics */
+    bool requires_coverage; /* so a kernel that ggml cannot judge is a failure */
 } ExampleRun;
 
 /* Adds the results to `words`, as the test program's --compared, so that they are

@@ -179,12 +179,45 @@ static void try_steps(TrialBuilder *b, const Variation *base)
 
 /* ---- Sizes ---- */
 
+/* An operand of a repeat can only grow along an axis once the result has. */
+static void try_stated_sizes(TrialBuilder *b, const Variation *base)
+{
+    const VariationList variations = vary_stated_sizes(b->subject, base);
+    for (const Variation *one = variations.at; one < variations.at + variations.count; one++)
+        if (try_one(b, one, KEEP_ALWAYS) && b->subject->is_scrutinized)
+            try_each(b, vary_layouts(b->subject, one, 0), KEEP_IF_NEW);
+}
+
+/* What needs an axis, or a size with a factor, that the test lacks. `deep` has the most axes. */
+static void try_other_shapes(TrialBuilder *b, const Variation *written, const Variation *deep)
+{
+    const Variation even = with_even_sizes(b->subject, written);
+    try_each(b, vary_paired_axes(b->subject, written), KEEP_ALWAYS);
+    try_each(b, vary_attributes(b->subject, deep), KEEP_IF_NEW);
+    if (even.count > 0)
+        try_each(b, vary_layouts(b->subject, &even, 0), KEEP_ALWAYS);
+}
+
 static void try_ends_of_memory(TrialBuilder *b, const Variation *base)
 {
     const Variation last = vary(b->arena, base, (Edit){EDIT_LAYOUT, EVERY, .layout = AT_THE_END},
                                 "every leaf at the end of its memory");
     const Variation odd = with_odd_sizes(b->subject, &last);
     try_one(b, &odd, KEEP_ALWAYS);
+}
+
+static void try_on_threads(TrialBuilder *b, const Variation *base)
+{
+    const Variation threaded = vary(b->arena, base, (Edit){.kind = EDIT_THREADS}, "real threads");
+    try_one(b, &threaded, KEEP_ALWAYS);
+}
+
+/* For a product it stands in for the largest trial, which ggml would take too long over. */
+static void try_ragged(TrialBuilder *b, const Variation *base)
+{
+    const Variation ragged = with_ragged_sizes(b->subject, base);
+    if (try_one(b, &ragged, KEEP_ALWAYS) && b->subject->is_hand_written)
+        try_on_threads(b, &ragged);
 }
 
 /* A hand-written kernel may split along one axis only. */
@@ -198,8 +231,7 @@ static void try_large(TrialBuilder *b, const Variation *base)
         return;
     const Variation *all = &large.at[large.count - 1];
     try_each(b, vary_addresses(b->subject, all, plan), KEEP_ALWAYS);
-    const Variation threaded = vary(b->arena, all, (Edit){.kind = EDIT_THREADS}, "real threads");
-    try_one(b, &threaded, KEEP_ALWAYS);
+    try_on_threads(b, all);
 }
 
 static Variation with_most_axes(TrialBuilder *b, const Variation *base)
@@ -222,7 +254,7 @@ static void derive_trials(TrialBuilder *b, const Variation *written, const solde
     try_each(b, vary_sizes(subject, written), KEEP_ALWAYS);
     if (is_first_for(b, plan, "slices", true)) {
         try_each(b, vary_slices(subject, written), KEEP_ALWAYS);
-        try_each(b, vary_stated_sizes(subject, written), KEEP_ALWAYS);
+        try_stated_sizes(b, written);
     }
     try_data_in_uneven_rows(b, written);
     try_each(b, vary_layouts(subject, written, 0), KEEP_IF_NEW);
@@ -233,7 +265,7 @@ static void derive_trials(TrialBuilder *b, const Variation *written, const solde
     if (deep.count > 0)
         try_each(b, vary_layouts(subject, &deep, 0), KEEP_IF_NEW);
     if (subject->is_scrutinized)
-        try_each(b, vary_paired_axes(subject, written), KEEP_ALWAYS);
+        try_other_shapes(b, written, &deep);
     if (!is_first_for(b, plan, "memory", true))
         return;
     try_ends_of_memory(b, written);
@@ -243,8 +275,7 @@ static void derive_trials(TrialBuilder *b, const Variation *written, const solde
         try_each(b, vary_to_limits(subject, written), KEEP_ALWAYS);
         try_each(b, vary_to_common(subject, written), KEEP_ALWAYS);
     }
-    const Variation ragged = with_ragged_sizes(subject, written);
-    try_one(b, &ragged, KEEP_ALWAYS);
+    try_ragged(b, written);
     try_large(b, written);
     try_each(b, vary_to_long(subject, &deep), KEEP_IF_NEW);
 }

@@ -80,6 +80,12 @@ Variation adjust_size(Arena *arena, const Variation *base, int64_t from, int64_t
                : with_new_edit(arena, base, (Edit){EDIT_SIZE, (size_t)from, .amount = to});
 }
 
+Variation with_stated_sizes_varied(Arena *arena, const Variation *base)
+{
+    return find_edit(base, EDIT_STATED) ? *base
+                                        : with_new_edit(arena, base, (Edit){.kind = EDIT_STATED});
+}
+
 const char *describe_variation(Arena *arena, const Variation *variation)
 {
     const char *text = NULL;
@@ -192,7 +198,8 @@ static void add_change(StepChange *all, const StepChange *one)
     for (size_t i = 0; i < MOST_ADDED_OPERANDS; i++)
         all->put_in[i] = one->put_in[i] ? one->put_in[i] : all->put_in[i];
     all->in_place |= one->in_place;
-    all->columns = one->columns ? one->columns : all->columns;
+    for (size_t axis = 0; axis < TEST_RANK; axis++)
+        all->ne[axis] = one->ne[axis] ? one->ne[axis] : all->ne[axis];
     all->type = one->type ? one->type : all->type;
     all->followers = one->followers.op ? one->followers : all->followers;
 }
@@ -200,8 +207,12 @@ static void add_change(StepChange *all, const StepChange *one)
 static StepChange adjust_step(const void *context, size_t number)
 {
     const Adjustment *a = context;
-    const Op *op = a->written->tensors.at[a->written->steps.at[number]]->op;
+    const TestTensor *written = a->written->tensors.at[a->written->steps.at[number]];
+    const Op *op = written->op;
     StepChange change = {0};
+    for (size_t axis = 0; axis < TEST_RANK && find_edit(a->variation, EDIT_STATED); axis++)
+        if (varied_size(a->variation, written->ne[axis]) != written->ne[axis])
+            change.ne[axis] = varied_size(a->variation, written->ne[axis]);
     for (size_t i = 0; i < a->variation->count; i++) {
         const Edit *edit = a->variation->at[i];
         if (edit->kind == EDIT_STEP &&

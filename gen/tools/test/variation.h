@@ -40,6 +40,7 @@ typedef enum {
     EDIT_TYPE,      /* of the leaf `target`, or of EVERY leaf that has the type `of_type` */
     EDIT_LAYOUT,    /* of the leaf `target`, or of EVERY leaf */
     EDIT_STEP,      /* of the step `target`, or of EVERY step that computes */
+    EDIT_STATED,    /* the sizes that steps state change as those of the leaves do */
     EDIT_ATTRIBUTE, /* the attribute `part` of the step `target`, or of EVERY step of `op` */
     EDIT_SLICE,     /* of the slice `target` */
     EDIT_ADDRESS,   /* the tensor `target` lies `amount` bytes after the tensor `part` */
@@ -92,6 +93,9 @@ Variation vary(Arena *arena, const Variation *base, Edit edit, const char *forma
 /* The same for an EDIT_SIZE. The second has words only if the edit that it replaces has. */
 Variation vary_size(Arena *arena, const Variation *base, int64_t from, int64_t to);
 Variation adjust_size(Arena *arena, const Variation *base, int64_t from, int64_t to);
+
+/* The same for an EDIT_STATED, which has no words. */
+Variation with_stated_sizes_varied(Arena *arena, const Variation *base);
 
 /* The last of its kind, or NULL. */
 const Edit *find_edit(const Variation *variation, EditKind kind);

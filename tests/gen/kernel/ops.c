@@ -76,6 +76,16 @@ TEST_EACH(a_unary_op_is_right_in_each_type_and_far_from_zero, COUNT_OF(unary))
 }
 END_TEST
 
+TEST(softplus_keeps_its_digits_far_below_zero)
+{
+    Tensor *x = input("f32", SHAPE(60, 1, 1, 1));
+    for (int64_t i = 0; i < 60; i++)
+        set_element(x, i, -0.5 * (double)i);
+    output(OP("log", OP("softplus", x)));
+    expect_agreement("log_softplus");
+}
+END_TEST
+
 TEST(every_width_has_its_tail)
 {
     for (int64_t width = 1; width <= 50; width++) {

@@ -81,6 +81,9 @@ static bool is_large_product(const struct ggml_tensor *node)
 /* Of the ops that take far more than they read. */
 static double work_of(const struct ggml_tensor *node)
 {
+    if (node_is(node, "CONV_2D CONV_2D_DW CONV_TRANSPOSE_2D")) /* each channel has its own filter */
+        return (double)ggml_nelements(node) * (double)ggml_nelements(node->src[0]) /
+               (double)node->ne[2];
     const int64_t each = node_is_matmul(node)              ? node->src[0]->ne[0]
                          : node_is(node, "FLASH_ATTN_EXT") ? node->src[1]->ne[1]
                          : node_is(node, "SSM_CONV")       ? node->src[1]->ne[0]

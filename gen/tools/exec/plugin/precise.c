@@ -6,6 +6,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 /* Up to `size` either way. */
 static double noise(const PreciseCall *call, double size)
@@ -141,6 +142,10 @@ static void combine(const PreciseCall *call)
         for (int64_t column = 0; column < node->ne[0]; column++, i++) {
             const double a = call->operands[0][i], b = second[column % node->src[1]->ne[0]];
             call->result[i] = divides ? a / b : multiplies ? a * b : a + sign * b;
+            /* An infinity takes its sign from a factor that may have been rounded past zero. */
+            if (call->random && multiplies && !isinf(a) != !isinf(b) &&
+                node->src[isinf(a) ? 1 : 0]->op != GGML_OP_NONE)
+                call->result[i] = NAN;
         }
     }
 }
@@ -236,21 +241,53 @@ static void soft_max_rows(const PreciseCall *call)
     }
 }
 
+static double peak_of(const double *values, int64_t count)
+{
+    double peak = 0;
+    for (int64_t i = 0; i < count; i++)
+        peak = fabs(values[i]) > peak ? fabs(values[i]) : peak;
+    return peak;
+}
+
+/* A GPU's product takes the offset of a block's integers off once, times the sum of the input as it
+ * was before rounding. What rounding added to that sum then counts for every weight's offset. */
+static void add_offset_errors(const PreciseCall *call, const double *matrix, const double *input,
+                              double *y)
+{
+    enum { BLOCK = 32, STEPS = 127 };
+    const int64_t *w = call->node->src[0]->ne;
+    for (int64_t first = 0; first < w[0]; first += BLOCK) {
+        const double peak = peak_of(input + first, BLOCK);
+        double added = 0;
+        for (int64_t i = first; i < first + BLOCK && peak > 0; i++)
+            added += rint(input[i] / peak * STEPS) * peak / STEPS - input[i];
+        for (int64_t i = 0; i < w[1]; i++)
+            y[i] += noise(call, added * peak_of(matrix + i * w[0] + first, BLOCK));
+    }
+}
+
+static bool has_offset(const struct ggml_tensor *weights)
+{
+    const char *type = ggml_type_name(weights->type);
+    return !strcmp(type, "q4_0") || !strcmp(type, "q4_1") || !strcmp(type, "q5_0") ||
+           !strcmp(type, "q5_1");
+}
+
 static void multiply(const PreciseCall *call)
 {
     const struct ggml_tensor *node = call->node;
     const int64_t *ne = node->ne, *w = node->src[0]->ne, *x = node->src[1]->ne;
     for (int64_t row = 0, rows = ggml_nrows(node); row < rows; row++) {
-        const int64_t plane = row / ne[1];
-        const int64_t matrix =
+        const int64_t plane = row / ne[1], input = (plane * x[1] + row % ne[1] % x[1]) * x[0];
+        const int64_t number =
             node->src[2] ? (int64_t)call->operands[2][row]
                          : plane / ne[2] / (ne[3] / w[3]) * w[2] + plane % ne[2] / (ne[2] / w[2]);
-        const double *input = call->operands[1] + (plane * x[1] + row % ne[1] % x[1]) * x[0];
+        const double *matrix = number < 0 ? NULL : call->operands[0] + number * w[1] * w[0];
+        double *y = call->result + row * ne[0];
         for (int64_t i = 0; i < ne[0]; i++)
-            call->result[row * ne[0] + i] =
-                matrix < 0
-                    ? 0
-                    : sum_of(call, call->operands[0] + (matrix * w[1] + i) * w[0], input, w[0]);
+            y[i] = matrix ? sum_of(call, matrix + i * w[0], call->operands[1] + input, w[0]) : 0;
+        if (matrix && call->random && has_offset(node->src[0]))
+            add_offset_errors(call, matrix, call->exact_input + input, y);
     }
 }
 

@@ -14,6 +14,7 @@ typedef struct {
     /* NULL for the true result. Otherwise the op errs at random, as one in f32 may within itself.
      */
     uint64_t *random;
+    const double *exact_input; /* of a product that errs so: its second operand as it is */
 } PreciseCall;
 
 typedef void PreciseOp(const PreciseCall *call);

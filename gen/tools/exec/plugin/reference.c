@@ -210,7 +210,9 @@ static bool compute_precisely(Reference *r, Pool *pool, solder_id id, Arithmetic
         if (node->src[i] && !call.operands[i])
             return false;
     }
-    if (!call.result)
+    const bool wants_input = call.random && node_is_matmul(node);
+    call.exact_input = wants_input ? read_operand(r, pool, node, 1, AS_PRECISE) : NULL;
+    if (!call.result || (wants_input && !call.exact_input))
         return false;
     find_precise_op(node)(&call);
     if (call.random)
@@ -219,27 +221,46 @@ static bool compute_precisely(Reference *r, Pool *pool, solder_id id, Arithmetic
     return true;
 }
 
-/* ggml's attention shows a NaN or an infinity, or hides it, by the number of tokens and by the
- * mask. */
-static bool leave_attention_open(const Reference *r, Pool *pool, solder_id id)
+static bool is_nan(double value)
 {
-    const struct ggml_tensor *node = &r->model->tensors[id];
+    return isnan(value);
+}
+
+static bool is_not_finite(double value)
+{
+    return !isfinite(value);
+}
+
+static bool nears_overflow(double value)
+{
+    return isfinite(value) && fabs(value) > 1e34;
+}
+
+/* Sets `*found` if any element is so. Returns false if memory runs out. */
+static bool look_for(const Reference *r, Pool *pool, const struct ggml_tensor *tensor,
+                     bool (*is_so)(double), bool *found)
+{
+    const double *numbers = read_all(pool, tensor, reference_data(r, model_id(r->model, tensor)));
+    for (int64_t i = 0, count = ggml_nelements(tensor); numbers && i < count; i++)
+        *found |= is_so(numbers[i]);
+    return numbers != NULL;
+}
+
+/* ggml's attention and pooling hide or spread a NaN, by their sizes and by where it is. A
+ * recurrence that comes near overflow may have passed it inside, where nothing shows. */
+static bool leave_whole_result_open(const Reference *r, Pool *pool, solder_id id)
+{
     enum { MASK = 3 };
-    bool is_open = false;
-    for (int operand = 0; operand < GGML_MAX_SRC; operand++) {
-        const struct ggml_tensor *source = node->src[operand];
-        if (!source)
-            continue;
-        const double *numbers =
-            read_all(pool, source, reference_data(r, model_id(r->model, source)));
-        if (!numbers)
-            return false;
-        for (int64_t i = 0, count = ggml_nelements(source); i < count; i++)
-            is_open |= operand == MASK ? isnan(numbers[i]) != 0 : !isfinite(numbers[i]);
-    }
+    const struct ggml_tensor *node = &r->model->tensors[id];
+    bool is_open = false, done = true;
+    for (int i = 0; i < GGML_MAX_SRC && node_is(node, "FLASH_ATTN_EXT POOL_1D POOL_2D"); i++)
+        done &= !node->src[i] ||
+                look_for(r, pool, node->src[i], i == MASK ? is_nan : is_not_finite, &is_open);
+    if (node_is(node, "RWKV_WKV6 RWKV_WKV7 GATED_LINEAR_ATTN GATED_DELTA_NET SSM_SCAN"))
+        done &= look_for(r, pool, node, nears_overflow, &is_open);
     if (is_open) /* NaN and zeros in turn */
         memset(reference_data(r, id), r->runs % 2 ? 0xff : 0, (size_t)r->model->facts[id].bytes);
-    return true;
+    return done;
 }
 
 /* A copy passes an infinity on. Any other op may do with one what its arrangement decides. */
@@ -296,8 +317,7 @@ static bool compute_in_ggml(Reference *r, Pool *pool, solder_id id, Arithmetic a
     if (!engine_run_node(r->engine, &result, 1))
         return false;
     return arithmetic != AS_PERTURBED ||
-           (leave_infinities_open(r, pool, id) &&
-            (!node_is(node, "FLASH_ATTN_EXT") || leave_attention_open(r, pool, id)));
+           (leave_whole_result_open(r, pool, id) && leave_infinities_open(r, pool, id));
 }
 
 bool reference_compute(Reference *r, solder_id node, Arithmetic arithmetic)

@@ -40,7 +40,7 @@ bool only_casts_round(const Model *model, const solder_plan *plan, size_t group,
     size_t count;
     const solder_id *covers = solder_plan_group_covers(plan, group, &count);
     const Element element = values_element(&model->tensors[written]);
-    bool only = element == ELEMENT_F16 || element == ELEMENT_BF16;
+    bool only = element == ELEMENT_F16 || element == ELEMENT_BF16 || element == ELEMENT_ENCODED;
     for (size_t i = 0; i < count; i++)
         only &= node_is(&model->tensors[covers[i]], "CPY") ||
                 of_node(&model->tensors[covers[i]]) == TOLERANCE_SINGLE;

@@ -17,7 +17,7 @@ double tolerance_of_drift(const Model *model);
 /* For a tensor that a group writes. */
 double tolerance_of(const Model *model, const solder_plan *plan, size_t group, solder_id written);
 
-/* Whether it is f16 or bf16, and the group computes in f32 but for its casts. */
+/* Whether it is f16, bf16 or quantized, and the group computes in f32 but for its casts. */
 bool only_casts_round(const Model *model, const solder_plan *plan, size_t group, solder_id written);
 
 /* For the average error over `count` elements of it. Where products alone make a group coarse, that

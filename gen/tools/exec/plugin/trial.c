@@ -90,9 +90,11 @@ static ExecFinding judge_rounding(const Hearing *h, const Watch *w)
         return NO_FINDING;
     ExecFinding finding = {w->tensor, (int32_t)h->command, .error = INFINITY,
                            .fault = FAULT_ROUNDING};
+    /* A block's scale may be one step of f16 off, which is less than a step of its integers. */
+    const double slack = values_element(w->layout) == ELEMENT_ENCODED ? 0x1p-9 : 0;
     int64_t rows = 0, smaller = 0;
     for (int64_t i = 0, counted_end = 0; i < w->count; i++) {
-        if (w->got[i] == w->ggml[i] || !isfinite(w->ggml[i]))
+        if (!isfinite(w->ggml[i]) || fabs(w->got[i] - w->ggml[i]) <= slack * fabs(w->ggml[i]))
             continue;
         rows += i >= counted_end;
         counted_end = i - i % width + width;
@@ -341,9 +343,9 @@ static bool hear(Hearing *h, Engine *engine, ExecFinding *finding)
     bool is_near = true;
     for (size_t i = 0; i < h->results; i++)
         is_near &= all_near_ggml(h, &h->watches[i]);
-    for (size_t i = 0; is_near && i < h->results; i++)
+    for (size_t i = 0; i < h->results; i++)
         finding_keep_worse(finding, judge_rounding(h, &h->watches[i]));
-    if (is_near)
+    if (is_near || finding_is_fault(finding))
         return true;
 
     if (!prepare_watches(h) ||

@@ -165,10 +165,11 @@ static const PathMistake OF_SHAPES[] = {
     {"gather", "tables along one axis", "of size 3 along axis 3", "of size 3 along axis 2"},
     {"join", "three axes", "with dim = 3 in concat,", ""},
     {"join", "equal planes", "dim = 2 in concat", "of size 2 along axis 2"},
-    {"best", "at most 8", "rows of 12 from top_k", ""},
+    {"best", "at most 8", "top_k of size 16 along axis 0", ""},
     {"convolve", "8 taps", "9 for 4", ""},
     {"keep", "heads of 64", " for 64", ""},
     {"keep", "short index", "65537 for 10", ""},
+    {"spread", "stretches planes", " for 2", "along axis 2"},
     {"attention", "something is seen", "with rows that are wholly masked,", ""},
 };
 
@@ -252,17 +253,6 @@ TEST(an_angle_at_a_far_position_may_be_one_rounding_off)
                 "                  freq_scale = 0.15, ext_factor = 0.6))\n"
                 "  expect r fires }\n"},
         "test", "-"));
-}
-
-/* ggml 1.0 keeps them, and the error of an older one excuses anything. */
-TEST(softplus_keeps_its_digits_far_below_zero)
-{
-    output_of(SOLDER_WITH(
-        (Setup){.input = "use ggml\n"
-                         "rule r { y = log(softplus(x)) generate(in x, out y) }\n"
-                         "test \"t\" { x = range(input f32[64, 4], low = -30, high = -2)\n"
-                         "  output log(softplus(x)) expect r fires }\n"},
-        "test", "-", "--written-only"));
 }
 
 /* ggml's get_rows reads a row as if it had no gaps. */

@@ -140,8 +140,51 @@ static int attention(const solder_call *call, size_t block, size_t blocks)
     return 0;
 }
 
+static int spread(const solder_call *call, size_t block, size_t blocks)
+{
+    (void)block, (void)blocks;
+    const fusion_spread_windows a = fusion_spread_data(call);
+    const int64_t *ne = a.x->ne;
+    const int stretches = makes("stretches planes");
+    for (int64_t i = 0, at[4]; i < count_of(a.y); i++) {
+        locate(a.y, i, at);
+        const int64_t plane = stretches ? at[2] / (a.y->ne[2] / ne[2]) : at[2] % ne[2];
+        ((float *)a.y->data)[i] = ((const float *)a.z->data)[i] +
+                                  *place(a.x, at[0] % ne[0], at[1] % ne[1], plane, at[3] % ne[3]);
+    }
+    return 0;
+}
+
+/* As on a GPU, the offset of 8 is taken off once, times the sum of the input before rounding. */
+static float dot_of_block(const uint8_t *weights, const float *x)
+{
+    float peak = 0, sum = 0, dot = 0;
+    for (int i = 0; i < 32; i++) {
+        peak = fmaxf(peak, fabsf(x[i]));
+        sum += x[i];
+    }
+    for (int i = 0; i < 32 && peak > 0; i++)
+        dot += roundf(x[i] / peak * 127) * (float)(weights[2 + i % 16] >> i / 16 * 4 & 15);
+    return ggml_fp16_to_fp32(*(const ggml_fp16_t *)weights) * (dot * peak / 127 - 8 * sum);
+}
+
+static int nibbles(const solder_call *call, size_t block, size_t blocks)
+{
+    (void)block, (void)blocks;
+    const fusion_nibbles_windows a = fusion_nibbles_data(call);
+    const uint8_t *weights = a.w->data;
+    for (int64_t row = 0; row < a.y->ne[0]; row++) {
+        float sum = 0;
+        for (int64_t i = 0; i < a.x->ne[0]; i += 32, weights += 18)
+            sum += dot_of_block(weights, (const float *)a.x->data + i);
+        ((float *)a.y->data)[row] = -sum;
+    }
+    return 0;
+}
+
 const solder_cpu_kernel solder_kernels[] = {
     {.name = "gather", .run = gather},       {.name = "join", .run = join},
     {.name = "best", .run = best},           {.name = "convolve", .run = convolve},
     {.name = "patches", .run = patches},     {.name = "keep", .run = keep},
-    {.name = "attention", .run = attention}, {0}};
+    {.name = "attention", .run = attention}, {.name = "spread", .run = spread},
+    {.name = "nibbles", .run = nibbles},     {0}};
