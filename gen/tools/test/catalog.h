@@ -34,7 +34,7 @@ Variation with_even_sizes(const Subject *subject, const Variation *base);
  * has all sizes large. */
 VariationList vary_to_large(const Subject *subject, const Variation *base, bool each_alone);
 
-/* Every size odd, and past a tile of a product. It is small enough that ggml is never too slow. */
+/* As many sizes as the rule allows are odd and past a tile of a product, and no larger. */
 Variation with_ragged_sizes(const Subject *subject, const Variation *base);
 
 /* Each size past 65,535, with the last indices. */

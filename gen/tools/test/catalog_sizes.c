@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { LARGE_BYTES = 1 << 20, RAGGED_BYTES = 1 << 17, GROWTH = 3, COARSEST_GRAIN = 256 };
+enum { LARGE_BYTES = 1 << 20, RAGGED_BYTES = 1 << 19, GROWTH = 3, COARSEST_GRAIN = 256 };
 
 /* Returns whether they fit, if need be with the sizes that they state changed too. */
 static bool make_steps_fit(const Subject *subject, Variation *variation)
@@ -184,10 +184,23 @@ VariationList vary_to_large(const Subject *subject, const Variation *base, bool 
     return list;
 }
 
+/* Twice over, since a size may only be able to grow once another has. */
 Variation with_ragged_sizes(const Subject *subject, const Variation *base)
 {
-    return grown(subject, with_odd_sizes(subject, base), sizes_of_leaves(subject, base),
-                 RAGGED_BYTES);
+    enum { PAST_A_TILE = 37, APART = 4 };
+    const SizeList sizes = sizes_of_leaves(subject, base);
+    Variation ragged = with_odd_sizes(subject, base);
+    for (size_t turn = 0; turn < 2 * sizes.count; turn++) {
+        const size_t inner = turn % sizes.count;
+        const int64_t size = sizes.at[sizes.count - 1 - inner], now = varied_size(&ragged, size);
+        const int64_t wanted = PAST_A_TILE + APART * (int64_t)inner;
+        if (now >= wanted)
+            continue;
+        const Variation larger = resize(subject, &ragged, size, wanted, false);
+        const int64_t bytes = bytes_if_fires(subject, &larger);
+        ragged = bytes > 0 && bytes <= RAGGED_BYTES ? larger : ragged;
+    }
+    return ragged;
 }
 
 static bool is_row_size(const Subject *subject, int64_t size)

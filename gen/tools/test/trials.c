@@ -167,7 +167,8 @@ static void try_steps(TrialBuilder *b, const Variation *base)
         const solder_plan *plan = try_one(b, one, KEEP_IF_NEW);
         if (!plan)
             continue;
-        try_data(b, "data");
+        if (subject->is_scrutinized || is_first_for(b, plan, "data", true))
+            try_all_data(b);
         if (is_first_for(b, plan, "attributes", true))
             try_attributes(b, one);
         if (subject->is_scrutinized) {

@@ -125,6 +125,7 @@ static void expect_found(const char *files, PathMistake wanted)
 
 static const PathMistake OF_A_LAYER[] = {
     {"attend", "low enough", "with a mean of -1e6,", ""},
+    {"attend", "sinks are low", "with sinks in soft_max, and ", "nan at"},
     {"attend", "no sinks", "with sinks in soft_max,", ""},
     {"attend", "worker for block", "as written", ""},
     {"attend", "no slope for f16", "max_bias = ", "mask as f16"},
@@ -149,6 +150,7 @@ static const PathMistake OF_A_LAYER[] = {
     {"sums", "one more part", "as written", "at byte 4 of parts"},
     {"project", "square weights", "along axis 1", ""},
     {"project", "tiles matrices", "of size 2 along axis 2", ""},
+    {"project", "whole tiles", "weight f32[33, 33]", "input f32[33, 33]"},
     {"project", "blocks in pairs", "as q8_0", "32 for 64"},
     {"store", "short i32 index", "as i32", "65537 for 10"},
     {"store", "one list of rows", "inputs and states of 4 axes", ""},
@@ -166,7 +168,7 @@ static const PathMistake OF_SHAPES[] = {
     {"join", "three axes", "with dim = 3 in concat,", ""},
     {"join", "equal planes", "dim = 2 in concat", "of size 2 along axis 2"},
     {"best", "at most 8", "top_k of size 16 along axis 0", ""},
-    {"convolve", "8 taps", "9 for 4", ""},
+    {"convolve", "8 taps", "weight f32[9]", ""},
     {"keep", "heads of 64", " for 64", ""},
     {"keep", "short index", "65537 for 10", ""},
     {"spread", "stretches planes", " for 2", "along axis 2"},

@@ -43,6 +43,7 @@ static int attend(const solder_call *call, size_t block, size_t blocks)
     const int64_t *ne = a.y->ne;
     const float *sinks = a.sinks && !makes("no sinks") ? a.sinks->data : NULL;
     const int64_t first = (int64_t)(makes("worker for block") ? call->worker : block);
+    const int sink_peaks = !makes("sinks are low");
     const float lowest = makes("low enough") ? -1e4F : -INFINITY;
     solder_window mask = a.mask ? *a.mask : *a.x;
     const int64_t plane = mask.nb[1] * ne[1], tight[] = {0, mask.nb[1], plane, plane * mask.ne[2]};
@@ -53,7 +54,8 @@ static int attend(const solder_call *call, size_t block, size_t blocks)
         const int64_t head = row / ne[1] % ne[2];
         const float *x = (const float *)row_of(a.x, a.y, row), slope = slope_of(&a, head);
         const char *seen = row_of(&mask, a.y, row);
-        float *y = (float *)row_of(a.y, a.y, row), peak = sinks ? sinks[head] : lowest;
+        float *y = (float *)row_of(a.y, a.y, row),
+              peak = sinks && sink_peaks ? sinks[head] : lowest;
         for (int64_t i = 0; i < ne[0]; i++) {
             y[i] = x[i] * a.scale + (a.mask ? slope * element(&mask, seen, i) : 0);
             peak = fmaxf(peak, y[i]);
@@ -240,14 +242,18 @@ static int project(const solder_call *call, size_t block, size_t blocks)
     const fusion_project_windows a = fusion_project_data(call);
     const int64_t *ne = a.y->ne, *has = a.w->ne;
     const int64_t stride = makes("square weights") ? a.w->nb[1] / has[0] * has[1] : a.w->nb[1];
+    solder_window weights = *a.w;
+    const int64_t tiled[] = {has[0] / 32 * 32};
+    weights.ne = makes("whole tiles") && has[0] > 32 && ne[0] > 32 && ne[1] > 32 ? tiled : has;
     const int tiles = makes("tiles matrices"), in_pairs = makes("blocks in pairs");
     for (int64_t row = 0; row < rows_of(a.y); row++) {
         const int64_t i2 = row / ne[1] % ne[2], i3 = row / ne[1] / ne[2];
         const char *w = (const char *)a.w->data + i3 / (ne[3] / has[3]) * a.w->nb[3] +
                         (tiles ? i2 % has[2] : i2 / (ne[2] / has[2])) * a.w->nb[2];
         for (int64_t i = 0; i < ne[0]; i++) {
-            const float sum = dot(a.w, w + i * (a.w->type == FUSION_TYPE_F32 ? stride : a.w->nb[1]),
-                                  (const float *)row_of(a.x, a.y, row), in_pairs);
+            const float sum =
+                dot(&weights, w + i * (a.w->type == FUSION_TYPE_F32 ? stride : a.w->nb[1]),
+                    (const float *)row_of(a.x, a.y, row), in_pairs);
             ((float *)row_of(a.y, a.y, row))[i] = sum > 0 ? sum : 0;
         }
     }
