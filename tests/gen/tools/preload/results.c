@@ -3,6 +3,7 @@
 
 static const char EDITS[] = BUILD_DIR "/tests/gen/tools/preload/edits";
 static const char FEATURES[] = BUILD_DIR "/tests/gen/tools/preload/features";
+static const char SECOND_GGML[] = BUILD_DIR "/tests/gen/tools/preload/second_ggml.so";
 static const char SLICES[] = BUILD_DIR "/tests/gen/tools/preload/slices";
 
 static const char *const EDIT_NAMES[] = {
@@ -119,9 +120,8 @@ END_TEST
 
 TEST(a_second_release_in_the_process_is_an_error_that_names_it)
 {
-    const Outcome outcome =
-        SOLDER("run", "--", "env", "SECOND=" BUILD_DIR "/tests/gen/tools/preload/second_ggml.so",
-               FEATURES, "second", scratch_path("fused"));
+    const Outcome outcome = SOLDER("run", "--", "env", TEXT("SECOND=%s", SECOND_GGML), FEATURES,
+                                   "second", scratch_path("fused"));
     ck_assert_int_eq(outcome.status, 1);
     ck_assert_uint_eq(occurrences(outcome.err, " and ggml 0.10.99 ("), 1);
     assert_contains(outcome.err, "second_ggml.so), which Solder cannot keep apart");
