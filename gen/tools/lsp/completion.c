@@ -122,6 +122,26 @@ static void offer_pattern(Menu *menu)
     offer_keywords(menu, TOKEN_SLICE, TOKEN_SLICES);
 }
 
+static void offer_constants(Menu *menu, const Enum *enumeration)
+{
+    for (size_t i = 0; i < enumeration->constants.count; i++)
+        offer(menu, ICON_CONSTANT, enumeration->constants.at[i].name.text, enumeration->name.text);
+}
+
+/* Returns false if no attribute that has this name is of an enum. */
+static bool offer_values_of(Menu *menu, const char *name)
+{
+    bool found = false;
+    for (size_t i = 0; i < menu->table->ops.count; i++) {
+        const Attribute *attribute = op_find_attribute(&menu->table->ops.at[i], name);
+        if (attribute && attribute->enumeration) {
+            offer_constants(menu, attribute->enumeration);
+            found = true;
+        }
+    }
+    return found;
+}
+
 static void offer_expression(Menu *menu)
 {
     const Cursor *cursor = menu->cursor;
@@ -131,11 +151,12 @@ static void offer_expression(Menu *menu)
     offer_items(menu, ITEM_EXTERN, cursor->document->loaded.files.count);
     if (before != TOKEN_EQ && before != TOKEN_NE && before != TOKEN_ASSIGN)
         return;
+    if (token_is_word(kind_before(cursor, cursor->at, 2)) &&
+        offer_values_of(menu, token_text(cursor, cursor->at - 2)))
+        return;
     offer_types(menu);
     for (size_t i = 0; i < menu->table->enums.count; i++)
-        for (size_t k = 0; k < menu->table->enums.at[i]->constants.count; k++)
-            offer(menu, ICON_CONSTANT, menu->table->enums.at[i]->constants.at[k].name.text,
-                  menu->table->enums.at[i]->name.text);
+        offer_constants(menu, menu->table->enums.at[i]);
     if (kind_before(cursor, cursor->at, 2) == TOKEN_OP)
         offer_ops(menu);
 }
@@ -194,7 +215,12 @@ static void offer_in_brackets(Menu *menu, const Token *open)
                (statement != TOKEN_NAME && statement != TOKEN_OUTPUT)) {
         offer_expression(menu);
     } else {
-        offer_attributes(menu, ops_of_call(cursor, open));
+        const OpList ops = ops_of_call(cursor, open);
+        offer_attributes(menu, ops);
+        for (size_t i = 0; i < ops.count; i++)
+            if (ops.at[i]->commutes && cursor->first->kind != TOKEN_TEST)
+                offer(menu, ICON_FIELD, "commutes",
+                      "false keeps the operands in the order written");
         offer_pattern(menu);
     }
 }
