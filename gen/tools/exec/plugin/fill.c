@@ -153,6 +153,17 @@ static void draw_blocks(Filler *filler, enum ggml_type type, int64_t count)
     }
 }
 
+/* Even data gives all groups of a block nearly one scale, so a wrong one would not show. */
+static void vary_scales(Filler *filler, int64_t count)
+{
+    enum { GROUP = 32 };
+    float scale = 1;
+    for (int64_t i = 0; i < count; i++) {
+        scale = i % GROUP == 0 ? random_between(&filler->random, 0.1F, 1.6F) : scale;
+        filler->values[i] *= scale;
+    }
+}
+
 static void make_sample(Filler *filler, enum ggml_type type, Need need, int64_t count)
 {
     const struct ggml_tensor sample = {.type = type, .data = filler->encoded};
@@ -161,6 +172,8 @@ static void make_sample(Filler *filler, enum ggml_type type, Need need, int64_t 
         filler->values[i] = random_value(filler, need);
     if (filler->tells)
         make_telling(filler->data, filler->values, count, filler->leaf.columns, &filler->random);
+    if (filler->data->leaves && ggml_blck_size(type) > 1 && filler->leaf.low == filler->leaf.high)
+        vary_scales(filler, count);
 
     if (values_element(&sample) != ELEMENT_ENCODED)
         for (int64_t i = 0; i < count; i++)

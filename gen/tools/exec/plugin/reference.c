@@ -176,6 +176,15 @@ static bool perturb_angles(Reference *r, Pool *pool, struct ggml_tensor *rope,
     return true;
 }
 
+/* A scan takes the softplus of its time steps, and `1 + exp(step)` rounds where log1p would not. */
+static void perturb_time_steps(Reference *r, double *steps, int64_t count)
+{
+    for (int64_t i = 0; i < count; i++)
+        if (steps[i] < 0 && steps[i] > -30)
+            steps[i] =
+                log(fmax(exp(steps[i]) + FLT_EPSILON * random_between(&r->random, -1, 1), FLT_MIN));
+}
+
 /* A sort may put a NaN anywhere. If the sort is not stored, that shows only in what follows. */
 static void rank_nans(const Reference *r, double *keys, int64_t count)
 {
@@ -196,6 +205,8 @@ static double *read_operand(Reference *r, Pool *pool, const struct ggml_tensor *
     perturb(r, rounding_of_operand(r, node, operand), source, numbers);
     if (node_is(node, "ARGSORT TOP_K"))
         rank_nans(r, numbers, ggml_nelements(source));
+    if (operand == 2 && node_is(node, "SSM_SCAN"))
+        perturb_time_steps(r, numbers, ggml_nelements(source));
     return numbers;
 }
 

@@ -172,6 +172,7 @@ static const PathMistake OF_SHAPES[] = {
     {"keep", "heads of 64", " for 64", ""},
     {"keep", "short index", "65537 for 10", ""},
     {"spread", "stretches planes", " for 2", "along axis 2"},
+    {"unpack", "large minima", "as written", ""},
     {"attention", "something is seen", "with rows that are wholly masked,", ""},
 };
 
@@ -255,6 +256,13 @@ TEST(an_angle_at_a_far_position_may_be_one_rounding_off)
                 "                  freq_scale = 0.15, ext_factor = 0.6))\n"
                 "  expect r fires }\n"},
         "test", "-"));
+}
+
+/* The library's scan uses log1p, and ggml 0.12 rounds 1 + exp(dt) to a few digits here. */
+TEST(a_scan_may_be_more_exact_than_ggml_in_its_time_steps)
+{
+    output_of(SOLDER("test", "rules/recurrent.solder", "--filter",
+                     "a scan with its time step, skip", "--seed", "32"));
 }
 
 /* ggml's get_rows reads a row as if it had no gaps. */

@@ -155,6 +155,25 @@ static int spread(const solder_call *call, size_t block, size_t blocks)
     return 0;
 }
 
+/* The top two bits of a later group's minimum lie above an earlier group's. */
+static int unpack(const solder_call *call, size_t block, size_t blocks)
+{
+    (void)block, (void)blocks;
+    const fusion_unpack_windows a = fusion_unpack_data(call);
+    const int are_set = makes("large minima");
+    for (int64_t i = 0; i < count_of(a.y); i += 256) {
+        uint8_t bytes[144];
+        const int32_t row = ((const int32_t *)a.ids->data)[i / a.y->ne[0]];
+        memcpy(bytes,
+               (const char *)a.table->data + row * a.table->nb[1] + i % a.y->ne[0] / 256 * 144,
+               sizeof bytes);
+        for (int k = 8; k < 12 && are_set; k++)
+            bytes[k] |= 0x80;
+        ggml_get_type_traits(GGML_TYPE_Q4_K)->to_float(bytes, (float *)a.y->data + i, 256);
+    }
+    return 0;
+}
+
 /* As on a GPU, the offset of 8 is taken off once, times the sum of the input before rounding. */
 static float dot_of_block(const uint8_t *weights, const float *x)
 {
@@ -182,9 +201,14 @@ static int nibbles(const solder_call *call, size_t block, size_t blocks)
     return 0;
 }
 
-const solder_cpu_kernel solder_kernels[] = {
-    {.name = "gather", .run = gather},       {.name = "join", .run = join},
-    {.name = "best", .run = best},           {.name = "convolve", .run = convolve},
-    {.name = "patches", .run = patches},     {.name = "keep", .run = keep},
-    {.name = "attention", .run = attention}, {.name = "spread", .run = spread},
-    {.name = "nibbles", .run = nibbles},     {0}};
+const solder_cpu_kernel solder_kernels[] = {{.name = "gather", .run = gather},
+                                            {.name = "join", .run = join},
+                                            {.name = "best", .run = best},
+                                            {.name = "convolve", .run = convolve},
+                                            {.name = "patches", .run = patches},
+                                            {.name = "keep", .run = keep},
+                                            {.name = "attention", .run = attention},
+                                            {.name = "spread", .run = spread},
+                                            {.name = "nibbles", .run = nibbles},
+                                            {.name = "unpack", .run = unpack},
+                                            {0}};
