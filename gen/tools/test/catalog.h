@@ -28,7 +28,7 @@ VariationList vary_to_limits(const Subject *subject, const Variation *base);
 Variation with_odd_sizes(const Subject *subject, const Variation *base);
 
 /* With each small prime size four times as large, so that a leaf can be a tile of it. */
-Variation with_even_sizes(const Subject *subject, const Variation *base);
+Variation with_composite_sizes(const Subject *subject, const Variation *base);
 
 /* Enough work for any kernel to split. With `each_alone`, one size at a time comes first. The last
  * has all sizes large. */

@@ -139,16 +139,17 @@ Variation with_odd_sizes(const Subject *subject, const Variation *base)
     return odd;
 }
 
-Variation with_even_sizes(const Subject *subject, const Variation *base)
+Variation with_composite_sizes(const Subject *subject, const Variation *base)
 {
     const SizeList sizes = sizes_of_leaves(subject, base);
-    Variation even = *base;
+    Variation composite = *base;
     for (size_t i = 0; i < sizes.count; i++) {
         const int64_t size = sizes.at[i];
-        if ((size <= 3 || size == 5 || size == 7) && fires_with(subject, &even, size, 4 * size))
-            even = resize(subject, &even, size, 4 * size, false);
+        if ((size <= 3 || size == 5 || size == 7) &&
+            fires_with(subject, &composite, size, 4 * size))
+            composite = resize(subject, &composite, size, 4 * size, false);
     }
-    return even;
+    return composite;
 }
 
 /* ---- Large sizes ---- */

@@ -277,7 +277,7 @@ static Variation with_longer_leaf(const Subject *subject, const Variation *base)
             Edit *edit = NEW(arena, Edit);
             *edit = (Edit){EDIT_LENGTH, i, .amount = times};
             const Variation longer = with_edit(arena, base, edit);
-            if (subject_graph(subject, arena, &longer))
+            if (steps_fit(subject, &longer))
                 return longer;
         }
     return *base;
@@ -291,7 +291,7 @@ static void add_setting(StepVariations *v, size_t step, size_t index, double val
         v->arena, v->base, (Edit){EDIT_ATTRIBUTE, step, index, .attribute = {op, value}},
         "%s = %s in %s%s", attribute->name.text, print_attribute_value(v->arena, attribute, value),
         step == EVERY ? "every " : "", step == EVERY ? op->name.text : v->name);
-    if (attribute->enumeration && !subject_graph(v->subject, v->arena, &one))
+    if (attribute->enumeration && !steps_fit(v->subject, &one))
         one = with_longer_leaf(v->subject, &one);
     APPEND(v->arena, &v->list, one);
 }

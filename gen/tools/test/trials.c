@@ -192,11 +192,11 @@ static void try_stated_sizes(TrialBuilder *b, const Variation *base)
 /* What needs an axis, or a size with a factor, that the test lacks. `deep` has the most axes. */
 static void try_other_shapes(TrialBuilder *b, const Variation *written, const Variation *deep)
 {
-    const Variation even = with_even_sizes(b->subject, written);
+    const Variation composite = with_composite_sizes(b->subject, written);
     try_each(b, vary_paired_axes(b->subject, written), KEEP_ALWAYS);
     try_each(b, vary_attributes(b->subject, deep), KEEP_IF_NEW);
-    if (even.count > 0)
-        try_each(b, vary_layouts(b->subject, &even, 0), KEEP_ALWAYS);
+    if (composite.count > 0)
+        try_each(b, vary_layouts(b->subject, &composite, 0), KEEP_ALWAYS);
 }
 
 static void try_ends_of_memory(TrialBuilder *b, const Variation *base)
