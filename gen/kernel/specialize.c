@@ -274,8 +274,7 @@ static void launch_general_product(Specializer *s, const solder_product *product
 
 static void launch_matvec(Specializer *s, const Tiling *t)
 {
-    const uint32_t rows = (uint32_t)solder_product_result_rows(&t->matrices[0].product);
-    GpuLaunch launch = {{(uint32_t)t->groups, rows, 1},
+    GpuLaunch launch = {{(uint32_t)t->groups, (uint32_t)t->batches, 1},
                         {(uint32_t)t->threads, 1, 1},
                         (size_t)t->shared_bytes,
                         .tiling = t};

@@ -1,5 +1,5 @@
-/* The matrix-vector schedule. A workgroup owns a run of rows of each matrix, for one row of the
- * result. It computes the whole input for itself, and the stages after for its own rows. */
+/* The matrix-vector schedule. A workgroup owns a run of rows of each matrix, for one batch of rows
+ * of the result. It computes the whole input for itself, and the stages after for its own rows. */
 #include "gen/kernel/schedule/gpu_stage.h"
 #include "gen/kernel/schedule/product.h"
 #include "gen/kernel/schedule/slice.h"
@@ -19,7 +19,10 @@ typedef struct {
     OnChip on_chip;
     const LoopArgument *addresses, *call;
     ProductShape shape;
-    ResultRow row;
+    LoopExpr first_result,
+        repeated;        /* the batch's first row, and how many the one before has too */
+    ResultRow row;       /* that first one */
+    LoopExpr result_row; /* the one of the batch that this thread finishes */
     LoopExpr thread, group, found;
     Share shares[MAX_PRODUCTS];
     StageList inputs, results;
@@ -114,8 +117,10 @@ static void fetch_weights(Matvec *v)
 
 /* ---- Dot products ---- */
 
-static LoopExpr part_of_row(const Matvec *v, const MatrixTiling *m, LoopExpr row, LoopExpr part)
+static LoopExpr part_of_row(const Matvec *v, const MatrixTiling *m, LoopExpr in_batch, LoopExpr row,
+                            LoopExpr part)
 {
+    row = plus(times(in_batch, integer(v, m->most_rows)), row);
     return loop_load(SOLDER_F32, false, shared_at(v->f, m->parts_offset),
                      plus(times(row, integer(v, m->team / m->width)), part), NULL);
 }
@@ -128,26 +133,29 @@ static void multiply_chunk(const Matvec *v, int matrix, LoopExpr weights, LoopEx
     const LoopExpr team = over(v->thread, integer(v, m->team)),
                    member = modulo(v->thread, integer(v, m->team));
     const int count = (int)solder_divided_up(m->chunk_rows, m->teams);
-    LoopExpr *sums = arena_alloc(v->f->arena, (size_t)count, sizeof(LoopExpr));
+    const int batch = v->t->batch;
+    const LoopExpr counts = m->team == m->slice.count ? loop_truth(v->f, true)
+                                                      : below(member, integer(v, m->slice.count));
+    LoopExpr *sums = arena_alloc(v->f->arena, (size_t)count * (size_t)batch, sizeof(LoopExpr));
     for (int i = 0; i < count; i++) {
         const LoopExpr row =
             least(plus(team, integer(v, (int64_t)i * m->teams)), minus(rows, integer(v, 1)));
-        const LoopExpr sum = slice_dot(v->shares[matrix].slice, weights,
-                                       times(row, integer(v, m->product.stride[0])));
-        const LoopExpr counts = m->team == m->slice.count
-                                    ? loop_truth(v->f, true)
-                                    : below(member, integer(v, m->slice.count));
-        sums[i] = loop_let("slice_sum", loop_select(counts, sum, like(sum, 0)));
+        slice_dot(v->shares[matrix].slice, weights, times(row, integer(v, m->product.stride[0])),
+                  &sums[(ptrdiff_t)i * batch]);
+        for (int k = i * batch; k < (i + 1) * batch; k++)
+            sums[k] = loop_let("slice_sum", loop_select(counts, sums[k], like(sums[k], 0)));
     }
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count * batch; i++)
         sums[i] = loop_subgroup("part", OPERATOR_ADD, sums[i], integer(v, m->width));
     loop_if(both(equal(modulo(member, integer(v, m->width)), integer(v, 0)),
                  below(team, integer(v, m->teams))));
     for (int i = 0; i < count; i++) {
         const LoopExpr row = plus(team, integer(v, (int64_t)i * m->teams));
         loop_if(below(row, rows));
-        loop_store(part_of_row(v, m, plus(first_row, row), over(member, integer(v, m->width))),
-                   sums[i], NULL);
+        for (int k = 0; k < batch; k++)
+            loop_store(part_of_row(v, m, integer(v, k), plus(first_row, row),
+                                   over(member, integer(v, m->width))),
+                       sums[i * batch + k], NULL);
         loop_end(v->f);
     }
     loop_end(v->f);
@@ -202,7 +210,8 @@ static void multiply(Matvec *v, int matrix)
     Share *share = &v->shares[matrix];
     loop_paragraph(v->f, arena_format(v->f->arena, "%d rows of %d %s.", m->product.rows,
                                       m->product.columns, m->type->name.text));
-    for (int i = 0; i < matrix; i++)
+    /* There are no registers to keep a batch's slice while another type's is in use. */
+    for (int i = v->t->batch > 1 && matrix > 0 ? matrix - 1 : 0; i < matrix; i++)
         if (v->t->matrices[i].type == m->type)
             share->slice = v->shares[i].slice;
     if (!share->slice) {
@@ -224,7 +233,9 @@ static void multiply(Matvec *v, int matrix)
 static void store_input(void *context, const GpuTeam *team, GpuPiece piece, LoopExpr value)
 {
     const Matvec *v = context;
-    const LoopExpr row = modulo(team->row_number, integer(v, v->t->input_rows));
+    const LoopExpr rows = integer(v, v->t->input_rows);
+    const LoopExpr row = v->t->batch == 1 ? modulo(team->row_number, rows)
+                                          : minus(team->row_number, times(v->row.input, rows));
     share_input(v->t, loop_let("element", plus(times(row, team->end), piece.column)), piece.inside,
                 loop_let("input", value));
 }
@@ -237,12 +248,19 @@ static LoopExpr load_result(void *context, int slot, GpuPiece piece)
         if (m->slot != slot)
             continue;
         const LoopExpr row = minus(piece.column, v->shares[i].first);
-        LoopExpr sum = part_of_row(v, m, row, integer(v, 0));
+        LoopExpr sum = part_of_row(v, m, v->result_row, row, integer(v, 0));
         for (int part = 1; part < m->team / m->width; part++)
-            sum = plus(sum, part_of_row(v, m, row, integer(v, part)));
+            sum = plus(sum, part_of_row(v, m, v->result_row, row, integer(v, part)));
         return loop_select(both(piece.inside, v->found), sum, like(sum, 0));
     }
     return loop_real(v->f, 0);
+}
+
+/* Whether no earlier batch has this row of the current one. */
+static LoopExpr is_new(const Matvec *v, LoopExpr in_batch)
+{
+    return loop_is(v->repeated, 0) ? loop_truth(v->f, true)
+                                   : negation(below(in_batch, v->repeated));
 }
 
 static void enter_input(Matvec *v, const GpuStage *stage)
@@ -251,8 +269,11 @@ static void enter_input(Matvec *v, const GpuStage *stage)
     const int teams = t->threads / t->input_team, length = t->input.layout.grid->size[0];
     const LoopExpr size = integer(v, t->input_team), zero = integer(v, 0);
     const LoopExpr number = teams == 1 ? zero : over(v->thread, size);
-    for (int first = 0; first < t->input_rows; first += teams) {
+    const int rows = t->batch * t->input_rows;
+    for (int first = 0; first < rows; first += teams) {
         const LoopExpr row = plus(number, integer(v, first));
+        const LoopExpr is_first =
+            both(v->row.is_first, is_new(v, over(row, integer(v, t->input_rows))));
         GpuTeam team = {
             size,
             teams == 1 ? v->thread : loop_let("member", modulo(v->thread, size)),
@@ -260,29 +281,37 @@ static void enter_input(Matvec *v, const GpuStage *stage)
             {zero},
             loop_let("input_row", plus(times(v->row.input, integer(v, t->input_rows)), row)),
             integer(v, length),
-            first + teams <= t->input_rows
-                ? loop_truth(v->f, true)
-                : loop_let("live", below(row, integer(v, t->input_rows))),
-            loop_let("stores", both(equal(v->group, zero), v->row.is_first)),
+            first + teams <= rows ? loop_truth(v->f, true)
+                                  : loop_let("live", below(row, integer(v, rows))),
+            loop_let("stores", both(equal(v->group, zero), is_first)),
             length == 4 * t->input_team * t->input.layout.schedule.held};
         gpu_team_find_row(&stage->memory, &team);
         APPEND(v->f->arena, &v->inputs, gpu_stage_enter(stage, team));
     }
 }
 
+/* Each row of the batch has a team, for the workgroup's columns of that matrix's result. */
+static GpuTeam result_team(const Matvec *v, const Share *share)
+{
+    const Tiling *t = v->t;
+    const LoopExpr size = integer(v, t->result_team), always = loop_truth(v->f, true);
+    const LoopExpr exists = t->batch * t->result_team == t->threads
+                                ? always
+                                : below(v->result_row, integer(v, t->batch));
+    return (GpuTeam){size,
+                     t->batch == 1 ? v->thread : loop_let("member", modulo(v->thread, size)),
+                     times(v->result_row, size),
+                     {share->first},
+                     plus(v->first_result, v->result_row),
+                     plus(share->first, share->rows),
+                     loop_let("live", both(exists, is_new(v, v->result_row))),
+                     always,
+                     false};
+}
+
 static void enter_result(Matvec *v, const GpuStage *stage, const StageCall *call)
 {
-    const Share *share = &v->shares[matrix_of_stage(v->t, call) - v->t->matrices];
-    const LoopExpr always = loop_truth(v->f, true);
-    GpuTeam team = {integer(v, v->t->threads),
-                    v->thread,
-                    integer(v, 0),
-                    {share->first},
-                    loop_builtin(v->f, BUILTIN_GROUP_Y),
-                    plus(share->first, share->rows),
-                    always,
-                    always,
-                    false};
+    GpuTeam team = result_team(v, &v->shares[matrix_of_stage(v->t, call) - v->t->matrices]);
     gpu_team_find_row(&stage->memory, &team);
     APPEND(v->f->arena, &v->results, gpu_stage_enter(stage, team));
 }
@@ -290,14 +319,28 @@ static void enter_result(Matvec *v, const GpuStage *stage, const StageCall *call
 static void store_result(Matvec *v, int matrix)
 {
     const MatrixTiling *m = &v->t->matrices[matrix];
-    const Share *share = &v->shares[matrix];
-    const LoopExpr column = loop_for("column", plus(share->first, v->thread),
-                                     plus(share->first, share->rows), integer(v, v->t->threads), 0);
-    const LoopExpr place =
-        plus(times(loop_builtin(v->f, BUILTIN_GROUP_Y), integer(v, m->product.rows)), column);
+    const GpuTeam team = result_team(v, &v->shares[matrix]);
+    loop_if(team.live);
+    const LoopExpr column =
+        loop_for("column", plus(team.at[0], team.member), team.end, team.size, 0);
+    const LoopExpr place = plus(times(team.row_number, integer(v, m->product.rows)), column);
     loop_store(loop_load(SOLDER_F32, false, address(v, v->t->count + matrix), place, NULL),
                load_result(v, m->slot, (GpuPiece){column, loop_truth(v->f, true)}), NULL);
     loop_end(v->f);
+    loop_end(v->f);
+}
+
+/* The results' operands are loaded with the first of the input's. */
+static void compute_input(const Matvec *v)
+{
+    const size_t turns = (size_t)v->t->loaded_turns;
+    for (size_t i = 0; i < v->inputs.count; i++) {
+        for (size_t k = i; i % turns == 0 && k < i + turns && k < v->inputs.count; k++)
+            gpu_stage_load(v->inputs.at[k]);
+        for (size_t k = 0; i == 0 && k < v->results.count; k++)
+            gpu_stage_load(v->results.at[k]);
+        gpu_stage_compute(v->inputs.at[i]);
+    }
 }
 
 /* ---- The whole ---- */
@@ -307,6 +350,23 @@ static GpuStage *declare_stage(Matvec *v, const StageCall *call)
     GpuStage *stage = gpu_stage_declare(v->f, call->stage, call->layout.schedule, call);
     stage->on_chip = &v->on_chip;
     return stage;
+}
+
+static void find_batch(Matvec *v)
+{
+    const Tiling *t = v->t;
+    const int rows = solder_product_result_rows(&t->matrices[0].product);
+    const LoopExpr zero = integer(v, 0),
+                   number = t->batches == 1 ? zero : loop_builtin(v->f, BUILTIN_GROUP_Y);
+    const LoopExpr first = times(number, integer(v, t->batch));
+    v->repeated =
+        rows % t->batch == 0
+            ? zero
+            : loop_let("repeated", greatest(plus(first, integer(v, t->batch - rows)), zero));
+    v->first_result = loop_let("first_result", minus(first, v->repeated));
+    v->row = find_result_row(&v->shape, v->first_result);
+    v->result_row =
+        t->batch == 1 ? zero : loop_let("in_batch", over(v->thread, integer(v, t->result_team)));
 }
 
 /* All that may come before the wait. */
@@ -326,9 +386,7 @@ static void start(Matvec *v)
     v->thread = loop_let_first("thread", loop_builtin(v->f, BUILTIN_THREAD_X));
     v->group = loop_let_first("group", loop_builtin(v->f, BUILTIN_GROUP_X));
     v->shape = constant_product_shape(v->f, first, address(v, 2 * t->count));
-    v->row = find_result_row(&v->shape, solder_product_result_rows(first) == 1
-                                            ? integer(v, 0)
-                                            : loop_builtin(v->f, BUILTIN_GROUP_Y));
+    find_batch(v);
     for (int i = 0; i < t->count; i++) {
         Share *share = &v->shares[i];
         share->first = loop_let("first_row", row_boundary(v, &t->matrices[i], v->group));
@@ -359,12 +417,7 @@ LoopFunction *schedule_matvec(Arena *arena, const Tiling *t)
     if (!t->is_early)
         fetch_weights(&v);
     loop_paragraph(f, "The input.");
-    for (size_t i = 0; i < v.inputs.count; i++)
-        gpu_stage_load(v.inputs.at[i]);
-    for (size_t i = 0; i < v.results.count; i++)
-        gpu_stage_load(v.results.at[i]);
-    for (size_t i = 0; i < v.inputs.count; i++)
-        gpu_stage_compute(v.inputs.at[i]);
+    compute_input(&v);
     loop_barrier(f);
 
     for (int i = 0; i < t->count; i++)

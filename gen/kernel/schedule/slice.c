@@ -19,11 +19,17 @@ typedef struct {
     LoopExpr values[WORDS];
 } Fetched;
 
+/* The slice's part of one row of the input. */
+typedef struct {
+    LoopExpr runs[MOST_RUNS], scales[MOST_RUNS], sums[MOST_RUNS];
+} SliceInput;
+
 struct Slice {
     LoopFunction *f;
     const MatrixTiling *matrix;
     LoopExpr starts[MOST_RUNS]; /* each run's first element */
-    LoopExpr inputs[MOST_RUNS], scales[MOST_RUNS], sums[MOST_RUNS];
+    SliceInput inputs[LARGEST_BATCH];
+    int batch;
     LIST(PerSlice) numbers;
 
     /* Of the current row. */
@@ -146,26 +152,45 @@ static int runs_in_step(const MatrixTiling *m)
     return m->slice.run_stride == RUN && m->type->layout->group % QUANTIZED_GROUP == 0 ? 2 : 1;
 }
 
-static void load_quantized_input(Slice *s, const Tiling *t)
+static LoopExpr input_start(const Slice *s, int row, int run)
 {
+    return plus(s->starts[run], like(s->starts[run], (int64_t)row * s->matrix->product.columns));
+}
+
+static void load_quantized_input(Slice *s, const Tiling *t, int row)
+{
+    SliceInput *x = &s->inputs[row];
     const int step = runs_in_step(s->matrix);
     for (int run = 0; run < s->matrix->slice.runs; run++)
-        s->inputs[run] = loop_let("x", input_bytes(t, s->starts[run], true));
+        x->runs[run] = loop_let("x", input_bytes(t, input_start(s, row, run), true));
     for (int run = 0; run < s->matrix->slice.runs; run += step) {
         LoopExpr sum = like(s->starts[run], 0);
         for (int i = 0; i < step * WORDS; i++)
-            sum = dot_bytes(like(sum, EVERY_BYTE), loop_lane(s->inputs[run + i / WORDS], i % WORDS),
+            sum = dot_bytes(like(sum, EVERY_BYTE), loop_lane(x->runs[run + i / WORDS], i % WORDS),
                             sum);
-        s->scales[run] = loop_let("x_scale", input_scale(t, s->starts[run]));
-        s->sums[run] = loop_let("x_sum", times(s->scales[run], sum));
+        x->scales[run] = loop_let("x_scale", input_scale(t, input_start(s, row, run)));
+        x->sums[run] = loop_let("x_sum", times(x->scales[run], sum));
     }
+}
+
+static LoopExpr is_within_row(const Slice *s, int run)
+{
+    return below(s->starts[run], like(s->starts[run], s->matrix->product.columns));
+}
+
+static void load_float_input(Slice *s, const Tiling *t, int row)
+{
+    for (int run = 0; run < s->matrix->slice.runs; run++)
+        s->inputs[row].runs[run] = loop_let(
+            "x", loop_select(is_within_row(s, run), input_floats(t, input_start(s, row, run)),
+                             loop_real(s->f, 0)));
 }
 
 Slice *slice_start(const Tiling *t, const MatrixTiling *matrix, LoopExpr number)
 {
     const SliceShape *shape = &matrix->slice;
     Slice *s = NEW(number->function->arena, Slice);
-    *s = (Slice){.f = number->function, .matrix = matrix};
+    *s = (Slice){.f = number->function, .matrix = matrix, .batch = t->batch};
     const LoopExpr interleaved =
         like(number, matrix->type->layout ? shape->run_stride / RUN : shape->count);
     const LoopExpr first = loop_let_first(
@@ -176,15 +201,8 @@ Slice *slice_start(const Tiling *t, const MatrixTiling *matrix, LoopExpr number)
     for (int run = 0; run < shape->runs; run++)
         s->starts[run] =
             loop_let_first("start", plus(first, like(first, (int64_t)run * shape->run_stride)));
-    if (matrix->type->layout) {
-        load_quantized_input(s, t);
-        return s;
-    }
-    for (int run = 0; run < shape->runs; run++) {
-        const LoopExpr inside = below(s->starts[run], like(first, matrix->product.columns));
-        s->inputs[run] =
-            loop_let("x", loop_select(inside, input_floats(t, s->starts[run]), loop_real(s->f, 0)));
-    }
+    for (int row = 0; row < s->batch; row++)
+        (matrix->type->layout ? load_quantized_input : load_float_input)(s, t, row);
     return s;
 }
 
@@ -371,63 +389,73 @@ static LoopExpr look_up_values(const BlockLayout *layout, LoopExpr numbers)
         joined(halves, like(numbers, 0x3210)));
 }
 
-static LoopExpr add_run(Slice *s, LoopExpr sum)
+static void add_run(Slice *s, LoopExpr *dots)
 {
     const BlockLayout *layout = s->matrix->type->layout;
     for (int word = 0; word < WORDS; word++) {
-        LoopExpr quants = like(sum, 0);
+        LoopExpr quants = like(dots[0], 0);
         int up = 0;
         for (size_t i = 0; i < layout->fields.count; up += (int)layout->fields.at[i++]->integer)
             quants = joined(quants, field_word(s, i, word, up));
         quants = layout->has_values ? look_up_values(layout, quants) : quants;
-        sum = dot_bytes(quants, loop_lane(s->inputs[s->run], word), sum);
+        quants = s->batch > 1 ? loop_let("quants", quants) : quants;
+        for (int row = 0; row < s->batch; row++)
+            dots[row] = dot_bytes(quants, loop_lane(s->inputs[row].runs[s->run], word), dots[row]);
     }
-    return loop_let("dot", sum);
+    for (int row = 0; row < s->batch; row++)
+        dots[row] = loop_let("dot", dots[row]);
 }
 
 /* ---- A whole slice ---- */
 
-static LoopExpr dot_of_blocks(Slice *s)
+static void dot_of_blocks(Slice *s, LoopExpr *sums)
 {
     const BlockLayout *layout = s->matrix->type->layout;
     const int step = runs_in_step(s->matrix);
-    LoopExpr total = NULL;
     for (int first = 0; first < s->matrix->slice.runs; first += step) {
-        LoopExpr sum = loop_integer(s->f, LOOP_I32, 0);
+        LoopExpr dots[LARGEST_BATCH];
+        for (int row = 0; row < LARGEST_BATCH; row++)
+            dots[row] = loop_integer(s->f, LOOP_I32, 0);
         for (s->run = first; s->run < first + step; s->run++)
-            sum = add_run(s, sum);
+            add_run(s, dots);
         s->run = first;
         const BlockReader reader = reader_of(s, read_header);
         const LoopExpr scale = loop_let("scale", lower_block_term(&reader, layout->scale));
-        const LoopExpr scaled = times(scale, times(s->scales[first], sum));
-        total = total ? plus(total, scaled) : scaled;
-        if (layout->offset)
-            total = plus(total, times(loop_let("offset", lower_block_term(&reader, layout->offset)),
-                                      s->sums[first]));
-        total = loop_let("sum", total);
+        const LoopExpr offset =
+            layout->offset ? loop_let("offset", lower_block_term(&reader, layout->offset)) : NULL;
+        for (int row = 0; row < s->batch; row++) {
+            const SliceInput *x = &s->inputs[row];
+            const LoopExpr scaled = times(scale, times(x->scales[first], dots[row]));
+            const LoopExpr sum = first > 0 ? plus(sums[row], scaled) : scaled;
+            sums[row] = loop_let("sum", offset ? plus(sum, times(offset, x->sums[first])) : sum);
+        }
     }
-    return total;
 }
 
-static LoopExpr dot_of_floats(const Slice *s)
+static void dot_of_floats(const Slice *s, LoopExpr *sums)
 {
     const solder_format format = float_format_of(s->matrix->type);
-    LoopExpr total = NULL;
     for (int run = 0; run < s->matrix->slice.runs; run++) {
-        const LoopExpr inside = below(s->starts[run], like(s->offset, s->matrix->product.columns));
-        const LoopExpr weights =
+        const LoopExpr four =
             loop_load(format, true, plus(s->weights, s->offset), s->starts[run], NULL);
-        const LoopExpr products =
-            times(loop_select(inside, weights, loop_real(s->f, 0)), s->inputs[run]);
-        total = loop_let("sums", total ? plus(total, products) : products);
+        const LoopExpr weights =
+            loop_let("w", loop_select(is_within_row(s, run), four, loop_real(s->f, 0)));
+        for (int row = 0; row < s->batch; row++) {
+            const LoopExpr products = times(weights, s->inputs[row].runs[run]);
+            sums[row] = loop_let("sums", run > 0 ? plus(sums[row], products) : products);
+        }
     }
-    return loop_across_lanes(OPERATOR_ADD, total);
+    for (int row = 0; row < s->batch; row++)
+        sums[row] = loop_across_lanes(OPERATOR_ADD, sums[row]);
 }
 
-LoopExpr slice_dot(Slice *slice, LoopExpr weights, LoopExpr offset)
+void slice_dot(Slice *slice, LoopExpr weights, LoopExpr offset, LoopExpr *sums)
 {
     slice->weights = weights;
     slice->offset = loop_let("row", offset);
     slice->fetched.count = 0;
-    return slice->matrix->type->layout ? dot_of_blocks(slice) : dot_of_floats(slice);
+    if (slice->matrix->type->layout)
+        dot_of_blocks(slice, sums);
+    else
+        dot_of_floats(slice, sums);
 }

@@ -17,8 +17,8 @@ static inline LoopExpr shared_at(LoopFunction *f, int offset)
 /* Returns false if rows of this type and length cannot be sliced. */
 bool choose_slices(const TensorType *type, int columns, SliceShape *shape);
 
-/* Puts four elements of the input, from `element` on, where slices will find them. All threads of a
- * subgroup must reach it, with adjacent elements. */
+/* Puts four elements of the input, from `element` on, where slices will find them. A batch's rows
+ * lie end to end. All threads of a subgroup must reach it, with adjacent elements. */
 void share_input(const Tiling *tiling, LoopExpr element, LoopExpr inside, LoopExpr value);
 
 typedef struct Slice Slice;
@@ -26,7 +26,8 @@ typedef struct Slice Slice;
 /* Loads the input of a slice, whose `number` is defined at the top of the function. */
 Slice *slice_start(const Tiling *tiling, const MatrixTiling *matrix, LoopExpr number);
 
-/* The row starts `offset` bytes into `weights`, which is aligned to 16. */
-LoopExpr slice_dot(Slice *slice, LoopExpr weights, LoopExpr offset);
+/* Gives a sum for each row of the batch. The weights' row starts `offset` bytes into `weights`,
+ * which is aligned to 16. */
+void slice_dot(Slice *slice, LoopExpr weights, LoopExpr offset, LoopExpr *sums);
 
 #endif

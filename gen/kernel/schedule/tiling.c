@@ -10,7 +10,10 @@ enum {
     LARGE_SHARE = 48 << 10, /* a workgroup with more bytes of weights is a large one */
     SMALL_BUDGET = 74 << 10,
     LARGE_BUDGET = 112 << 10,
-    COPIED_ROWS = 2, /* that a team takes from each chunk */
+    WHOLE_BUDGET = 224 << 10,
+    BATCH_THREADS = 512,      /* of a multiprocessor, whose registers they fill */
+    RESERVED_BYTES = 2 << 10, /* of shared memory, for the stages' own */
+    COPIED_ROWS = 2,          /* that a team takes from each chunk */
     LOADED_ROWS = 4,
     LEAST_SLOTS = 3,
     MOST_HELD = 16,
@@ -43,13 +46,26 @@ static bool is_packed(const MatrixTiling *m)
            row_bytes <= 1 << 20;
 }
 
+static bool has_one_matrix(const solder_product *p)
+{
+    return p->matrices == 0 && p->size[1] == p->repeats[0] && p->size[2] == p->repeats[1];
+}
+
+static void choose_batches(Tiling *t, int largest)
+{
+    const int rows = solder_product_result_rows(&t->matrices[0].product);
+    for (MatrixTiling *m = t->matrices; m < t->matrices + t->count; m++)
+        largest = has_one_matrix(&m->product) ? largest : 1;
+    t->batches = divided_up(rows, largest);
+    t->batch = divided_up(rows, t->batches);
+}
+
 static bool choose_threads(const GpuDevice *device, Tiling *t)
 {
-    const int result_rows = solder_product_result_rows(&t->matrices[0].product);
     int64_t bytes = 0;
     t->granule = 1;
     t->copies = device->has_bulk_copy;
-    t->groups = device->multiprocessors > result_rows ? device->multiprocessors / result_rows : 1;
+    t->groups = device->multiprocessors > t->batches ? device->multiprocessors / t->batches : 1;
     for (MatrixTiling *m = t->matrices; m < t->matrices + t->count; m++) {
         if (!is_packed(m) || !choose_slices(m->type, m->product.columns, &m->slice))
             return false;
@@ -67,6 +83,11 @@ static bool choose_threads(const GpuDevice *device, Tiling *t)
         while (t->threads < m->team)
             t->threads *= 2;
     }
+    t->result_team = t->threads / (int)solder_team_size(t->batch);
+    if (t->batch > 1) {
+        t->resident_groups = BATCH_THREADS / t->threads;
+        return t->resident_groups > 0;
+    }
     t->groups *= is_large && !t->copies ? 2 : 1;
     t->resident_groups = t->threads == SMALL_GROUP ? 3 : t->threads == LARGE_GROUP ? 2 : 1;
     return t->threads <= SOLDER_GPU_MOST_THREADS;
@@ -81,7 +102,7 @@ static int take_shared(Tiling *t, int bytes)
 
 static void place_input(Tiling *t)
 {
-    const int columns = t->matrices[0].product.columns;
+    const int columns = t->batch * t->matrices[0].product.columns;
     t->shared_bytes = COPY_SLOT_BYTES;
     t->bytes_offset = t->floats_offset = 0;
     for (MatrixTiling *m = t->matrices; m < t->matrices + t->count; m++) {
@@ -123,16 +144,19 @@ static bool place_rows(const GpuDevice *device, Tiling *t)
     place_input(t);
     for (MatrixTiling *m = t->matrices; m < t->matrices + t->count; m++) {
         m->most_rows = divided_up(divided_up(m->product.rows, t->granule), t->groups) * t->granule;
-        if (m->most_rows > MOST_HELD / 2 * t->threads ||
+        if (m->most_rows > MOST_HELD / 2 * t->result_team ||
             m->most_rows * m->product.stride[0] > INT32_MAX / 2)
             return false;
-        m->parts_offset = take_shared(t, m->most_rows * (m->team / m->width) * (int)sizeof(float));
+        m->parts_offset =
+            take_shared(t, t->batch * m->most_rows * (m->team / m->width) * (int)sizeof(float));
     }
-    const int ring_bytes =
-        (t->threads == SMALL_GROUP ? SMALL_BUDGET : LARGE_BUDGET) - t->shared_bytes;
-    cut_chunks(t, ring_bytes);
+    const int budget = t->resident_groups == 3   ? SMALL_BUDGET
+                       : t->resident_groups == 2 ? LARGE_BUDGET
+                                                 : WHOLE_BUDGET;
+    cut_chunks(t,
+               (int)solder_least(budget, device->shared_bytes - RESERVED_BYTES) - t->shared_bytes);
     t->ring_offset = take_shared(t, t->slots * t->slot_bytes);
-    return t->shared_bytes + 1024 <= device->shared_bytes;
+    return t->shared_bytes + RESERVED_BYTES <= device->shared_bytes;
 }
 
 /* ---- The stages before and after ---- */
@@ -159,8 +183,8 @@ static bool fuse_input(Tiling *t)
                         : (int)solder_least(solder_team_size(length / 4), SOLDER_GPU_SUBGROUP);
     layout->schedule.lanes = 4;
     layout->schedule.held = divided_up(length / 4, t->input_team);
-    return layout->schedule.held * divided_up(t->input_rows, t->threads / t->input_team) <=
-           MOST_HELD;
+    t->loaded_turns = MOST_HELD / layout->schedule.held;
+    return divided_up(t->input_rows, t->threads / t->input_team) <= t->loaded_turns;
 }
 
 static MatrixTiling *matrix_of_port(const Tiling *t, const Port *port)
@@ -201,7 +225,7 @@ static void fuse_results(Arena *arena, Tiling *t, StageCallList *stages)
         if (is_local(t, call)) {
             call->layout.schedule.lanes = 1;
             call->layout.schedule.held =
-                divided_up(matrix_of_stage(t, call)->most_rows, t->threads);
+                divided_up(matrix_of_stage(t, call)->most_rows, t->result_team);
             APPEND(arena, &t->results, *call);
             continue;
         }
@@ -213,14 +237,23 @@ static void fuse_results(Arena *arena, Tiling *t, StageCallList *stages)
     *stages = later;
 }
 
-bool tile_matvec(Arena *arena, const GpuDevice *device, Tiling *tiling, StageCallList *stages)
+static bool fit_batches(const GpuDevice *device, Tiling *t, int largest)
 {
     enum { MOST_GROUPS = 1024 };
-    if (!choose_threads(device, tiling))
+    choose_batches(t, largest);
+    if (!choose_threads(device, t))
         return false;
-    while (tiling->groups <= MOST_GROUPS && !place_rows(device, tiling))
-        tiling->groups *= 2;
-    if (tiling->groups > MOST_GROUPS || !fuse_input(tiling))
+    while (t->groups <= MOST_GROUPS && !place_rows(device, t))
+        t->groups *= 2;
+    return t->groups <= MOST_GROUPS;
+}
+
+bool tile_matvec(Arena *arena, const GpuDevice *device, Tiling *tiling, StageCallList *stages)
+{
+    int largest = LARGEST_BATCH;
+    while (largest > 0 && !fit_batches(device, tiling, largest))
+        largest /= 2;
+    if (largest == 0 || !fuse_input(tiling))
         return false;
     fuse_results(arena, tiling, stages);
     return true;

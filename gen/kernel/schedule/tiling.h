@@ -4,6 +4,9 @@
 
 #include "gen/kernel/schedule/schedule.h"
 
+/* A thread has registers for its slice of so many rows of the input. */
+enum { LARGEST_BATCH = 4 };
+
 typedef struct {
     int multiprocessors;
     int shared_bytes; /* the most that a workgroup can have */
@@ -37,12 +40,18 @@ typedef struct {
     int count;
     bool is_early; /* the weights may be fetched before the wait */
 
+    /* A workgroup reads its weights once for `batch` adjacent rows of the result. The last batch
+     * may overlap the one before. */
+    int batch, batches;
+
     StageCall input;
     int input_team,
-        input_rows; /* the threads of a row of that stage, and its rows in one of the input */
+        input_rows;   /* the threads of a row of that stage, and its rows in one of the input */
+    int loaded_turns; /* the teams take those rows in turns, so many of which fit their registers */
     StageCallList results; /* the stages that are fused */
+    int result_team;       /* the threads of a row of those */
 
-    int threads, groups; /* the latter for each row of the result */
+    int threads, groups; /* the latter for each batch */
     int resident_groups; /* so many should fit a multiprocessor */
     int granule;         /* a workgroup's first row is a multiple of this, and so is aligned */
     bool copies;         /* weights pass through a ring of slots in shared memory */
