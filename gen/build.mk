@@ -17,7 +17,7 @@ CLI_OBJECTS  := $(call objects_under,gen/cli)
 $(LIBGEN): $(filter-out $(TOOL_OBJECTS) $(CLI_OBJECTS),$(call objects_under,gen)) \
            $(call objects,$(BUILD)/gen/glsl_library.c)
 $(LIBTOOLS): $(filter-out $(call objects,$(PLUGIN_SOURCES)),$(TOOL_OBJECTS)) \
-             $(call objects,$(BUILD)/gen/page_style.c runtime/testing/reuse.c)
+             $(call objects,$(BUILD)/gen/page_style.c $(BUILD)/gen/own_memory.c runtime/testing/reuse.c)
 
 # $(call text_as_c,NAME,FILE) prints the definition of a string that holds the file.
 text_as_c = echo 'const unsigned char $(1)[] = {'; od -An -v -tu1 $(2) | sed 's/[0-9][0-9]*/&,/g'; echo '0};'
@@ -25,6 +25,10 @@ text_as_c = echo 'const unsigned char $(1)[] = {'; od -An -v -tu1 $(2) | sed 's/
 $(BUILD)/gen/page_style.c: gen/tools/plan/pictures/page.css
 	@mkdir -p $(@D)
 	{ $(call text_as_c,PAGE_STYLE,$<); } >$@
+
+$(BUILD)/gen/own_memory.c: gen/tools/exec/cpu/plugin/own_memory.c
+	@mkdir -p $(@D)
+	{ $(call text_as_c,OWN_MEMORY,$<); } >$@
 
 $(BUILD)/gen/glsl_library.c: gen/target/vulkan/solder.glsl
 	@mkdir -p $(@D)

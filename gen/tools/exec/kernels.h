@@ -40,7 +40,7 @@ typedef struct {
     LibraryVersions versions;
     LIST(JudgedRule) judged;
     void *written_module, *user_module; /* dlopen() handles of what was compiled, or NULL */
-    ExecBytes statics;                  /* the variables of the user's file */
+    ExecOwnMemory *own_memory;          /* of the user's file, if there is one */
 } KernelSet;
 
 /* Adds a device's providers and their kernels' names to a set, with the user's first. Returns false

@@ -180,6 +180,25 @@ static void add_extents(Arena *arena, const Variation *base, const TestGraph *gr
     }
 }
 
+/* An op that goes by the order of the elements may be given a destination of another shape. Only
+ * gaps tell a kernel that follows that shape from one that does not. */
+static void add_other_shapes(Arena *arena, const Variation *base, const TestGraph *graph,
+                             const Leaf *leaf, VariationList *list)
+{
+    bool is_in_order = false;
+    for (size_t id = 0; id < graph->tensors.count; id++) {
+        const TestTensor *node = graph->tensors.at[id];
+        is_in_order |= node->op && node->op->in_order && node->base == leaf->id;
+    }
+    const int64_t *ne = leaf->tensor->ne;
+    if (!is_in_order || ne[0] == ne[1])
+        return;
+    const Variation half = with_extent(arena, base, leaf, 0, ne[1]),
+                    turned = with_extent(arena, &half, leaf, 1, ne[0]);
+    add_layouts(arena, &turned, leaf, list);
+    APPEND(arena, list, turned);
+}
+
 VariationList vary_layouts(const Subject *subject, const Variation *base, size_t first)
 {
     Arena *arena = subject->arena;
@@ -190,6 +209,7 @@ VariationList vary_layouts(const Subject *subject, const Variation *base, size_t
         add_layouts(arena, base, leaf, &list);
         add_extents(arena, base, graph, leaf, &list);
         add_others_extents(arena, base, graph, leaf, &list);
+        add_other_shapes(arena, base, graph, leaf, &list);
     }
     if (first > 0 || leaves.count == 0)
         return list;

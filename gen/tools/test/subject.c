@@ -229,7 +229,7 @@ const ExecReport *run_trials(const Subject *subject, const Trial *trials, size_t
             .is_trial = true,
             .threaded = find_edit(variation, EDIT_THREADS) != NULL,
             .data = data_of(&trials[i]),
-            .statics = kernels->statics,
+            .own_memory = kernels->own_memory,
             .most_work = variation->count == 0                       ? 0
                          : subject->bench->effort == EFFORT_THOROUGH ? THOROUGH_WORK
                                                                      : USUAL_WORK,

@@ -180,13 +180,27 @@ static void try_steps(TrialBuilder *b, const Variation *base)
 
 /* ---- Sizes ---- */
 
+/* A leaf that meets a step's result may have to grow with it. */
+static Variation with_leaf_to_match(const Subject *subject, const Variation *one)
+{
+    if (!steps_fit(subject, one) || bytes_if_fires(subject, one))
+        return *one;
+    const VariationList matched = vary_layouts(subject, one, 0);
+    for (size_t i = 0; i < matched.count; i++)
+        if (bytes_if_fires(subject, &matched.at[i]))
+            return matched.at[i];
+    return *one;
+}
+
 /* An operand of a repeat can only grow along an axis once the result has. */
 static void try_stated_sizes(TrialBuilder *b, const Variation *base)
 {
     const VariationList variations = vary_stated_sizes(b->subject, base);
-    for (const Variation *one = variations.at; one < variations.at + variations.count; one++)
-        if (try_one(b, one, KEEP_ALWAYS) && b->subject->is_scrutinized)
-            try_each(b, vary_layouts(b->subject, one, 0), KEEP_IF_NEW);
+    for (size_t i = 0; i < variations.count; i++) {
+        const Variation one = with_leaf_to_match(b->subject, &variations.at[i]);
+        if (try_one(b, &one, KEEP_ALWAYS) && b->subject->is_scrutinized)
+            try_each(b, vary_layouts(b->subject, &one, 0), KEEP_IF_NEW);
+    }
 }
 
 /* What needs an axis, or a size with a factor, that the test lacks. `deep` has the most axes. */

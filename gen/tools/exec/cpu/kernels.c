@@ -11,11 +11,11 @@
 
 #define USER_TABLE "solder_kernels"
 
-/* The linker marks where a module's variables end, and the start-up file's come first. */
-static const GeneratedFile STATICS = {
-    "solder_statics.c", "extern char __dso_handle[] __attribute__((visibility(\"hidden\")));\n"
-                        "extern char _end[] __attribute__((visibility(\"hidden\")));\n"
-                        "char *const solder_statics[] = {__dso_handle, _end};\n"};
+/* The text of plugin/own_memory.c, and the functions that it wraps. */
+extern const unsigned char OWN_MEMORY[];
+#define WRAPPED                                                                                  \
+    "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=posix_memalign," \
+    "--wrap=free"
 
 static void add_names(Arena *arena, WordList *names, const solder_cpu_kernel *rows)
 {
@@ -130,7 +130,9 @@ static bool add_user_rows(Diagnostics *diagnostics, const KernelSources *sources
         return false;
     CompileJob job = start_job(set->arena, rules);
     APPEND(set->arena, &job.files, path);
-    job_add_file(set->arena, &job, STATICS);
+    job_add_file(set->arena, &job,
+                 (GeneratedFile){"solder_own_memory.c", (const char *)OWN_MEMORY});
+    APPEND(set->arena, &job.libraries, WRAPPED);
     if (sources->ggml)
         APPEND(set->arena, &job.flags,
                arena_format(set->arena, "-isystem%s/include", sources->ggml));
@@ -140,9 +142,7 @@ static bool add_user_rows(Diagnostics *diagnostics, const KernelSources *sources
     if (!module)
         return false;
 
-    char *const *statics = dlsym(module, "solder_statics");
-    if (statics)
-        set->statics = (ExecBytes){statics[0], (size_t)(statics[1] - statics[0])};
+    *(void **)&set->own_memory = dlsym(module, "solder_copy_own_memory");
     const solder_cpu_kernel *rows = dlsym(module, USER_TABLE);
     if (!rows) {
         report_error(diagnostics, whole_file(set->arena, path), "there is no table of kernels");

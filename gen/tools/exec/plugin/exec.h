@@ -39,6 +39,10 @@ typedef struct {
     size_t bytes;
 } ExecBytes;
 
+/* Returns the size of the variables of a user's kernels and of the allocations that those lead to,
+ * and copies them if there is room. No kernel may be running. */
+typedef size_t ExecOwnMemory(char *copy, size_t room);
+
 typedef struct {
     const solder_plan *plan;         /* verified, and with its memory assigned */
     const solder_provider *provider; /* for its fused commands, and on a GPU for the others too */
@@ -51,9 +55,9 @@ typedef struct {
      * fused commands are run as cpu/audit.h says, unless it is `threaded`. */
     bool is_trial, threaded;
     ExecData data;
-    ExecBytes statics; /* the variables of the user's kernels */
-    double most_work;  /* multiplications in one node, past which it is refused; or 0 */
-    long most_seconds; /* of CPU time, past which exec_launch() ends it; or 0 */
+    ExecOwnMemory *own_memory; /* optional */
+    double most_work;          /* multiplications in one node, past which it is refused; or 0 */
+    long most_seconds;         /* of CPU time, past which exec_launch() ends it; or 0 */
 } ExecRequest;
 
 typedef enum {

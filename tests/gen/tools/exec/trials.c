@@ -69,6 +69,8 @@ static const Mistake OF_A_NORM[] = {
     {"stale temporary", "as written", "nan at [0, 0, 0, 0]"},
     {"static row", "as written", "blocks write a static variable"},
     {"initialized row", "as written", "blocks write a static variable"},
+    {"allocated row", "as written", "or memory that one points to"},
+    {"row behind a pointer", "as written", "or memory that one points to"},
     {"shares a cell", "as written", "a race: two blocks write different values"},
     {"reads a neighbor", "as written", "a race: a block's result depends"},
 };
@@ -171,7 +173,9 @@ static const PathMistake OF_SHAPES[] = {
     {"convolve", "8 taps", "weight f32[9]", ""},
     {"keep", "heads of 64", " for 64", ""},
     {"keep", "short index", "65537 for 10", ""},
-    {"spread", "stretches planes", " for 2", "along axis 2"},
+    {"spread", "stretches planes", "repeat of size 8 along axis 2", ""},
+    {"spread", "stretches volumes", "repeat of size 4 along axis 3", "of size 2 along axis 3"},
+    {"copy", "one shape", "of size 16 along axis 1", "gaps between the rows of target"},
     {"unpack", "large minima", "as written", ""},
     {"attention", "something is seen", "with rows that are wholly masked,", ""},
 };
@@ -193,6 +197,12 @@ TEST(careful_kernels_pass_however_they_break_ties)
     output_of(test_with(RULES, "norm", ""));
     output_of(test_with(ROUTING, "choice", ""));
     output_of(test_with(ROUTING, "choice", "last of equals"));
+}
+
+TEST(a_kernel_may_allocate_what_no_other_thread_can_reach)
+{
+    output_of(test_with(RULES, "norm", "a row for each thread"));
+    output_of(test_with(RULES, "norm", "a row for each block"));
 }
 
 TEST(a_failure_is_a_small_test_that_fails_again_and_that_a_careful_kernel_passes)

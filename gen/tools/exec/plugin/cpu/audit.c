@@ -22,7 +22,7 @@ typedef struct {
     const ReadyKernel *kernel;
     solder_call call;
     size_t blocks, groups;
-    ExecBytes statics;
+    ExecOwnMemory *own_memory;
     solder_error *error;
     Pool pool;
     Memory fenced; /* the temporary */
@@ -172,14 +172,16 @@ static bool merge_writes(const Audit *a)
     return true;
 }
 
-/* Statics that a first run has set up may stay, but no block may work in them. */
+/* What a first run has set up in the kernel's own memory may stay, but no block may work in it. */
 static bool run_groups_alone(Audit *a)
 {
-    char *statics = solder_pool_alloc(&a->pool, 1, a->statics.bytes + 1);
-    if (!statics)
+    const size_t bytes = a->own_memory ? a->own_memory(NULL, 0) : 0;
+    char *before = solder_pool_alloc(&a->pool, 2, bytes + 1);
+    if (!before)
         return solder_fail_memory(a->error) == SOLDER_OK;
-    if (a->statics.bytes > 0)
-        memcpy(statics, a->statics.data, a->statics.bytes);
+    char *after = before + bytes;
+    if (a->own_memory)
+        a->own_memory(before, bytes);
     restore(a);
     for (size_t group = 0; group < a->groups; group++) {
         for (size_t block = group; block < a->blocks; block += a->groups)
@@ -187,10 +189,11 @@ static bool run_groups_alone(Audit *a)
                 return false;
         if (!check_writes(a) || !merge_writes(a))
             return false;
-        if (a->statics.bytes > 0 && memcmp(statics, a->statics.data, a->statics.bytes) != 0)
+        if (a->own_memory &&
+            (a->own_memory(after, bytes) != bytes || memcmp(before, after, bytes) != 0))
             return solder_fail(a->error, SOLDER_FAILED,
                                "the kernel %s, in %zu blocks: a race: blocks write a static "
-                               "variable; use the call's temporary",
+                               "variable, or memory that one points to; use the call's temporary",
                                a->call.command->kernel_name, a->blocks) == SOLDER_OK;
     }
     return true;
@@ -229,14 +232,14 @@ static bool run_audit(Audit *a)
 }
 
 solder_status audit_kernel(const ReadyKernel *kernel, const solder_call *call,
-                           const CpuMemory *memory, ExecBytes statics, solder_error *error)
+                           const CpuMemory *memory, ExecOwnMemory *own_memory, solder_error *error)
 {
     const size_t blocks = kernel->prepared.blocks;
     Audit a = {kernel,
                *call,
                blocks,
                blocks < MOST_GROUPS ? blocks : MOST_GROUPS,
-               statics,
+               own_memory,
                error,
                .pool = solder_pool(NULL)};
     a.fenced.pool = &a.pool;

@@ -11,6 +11,6 @@
  * Fails, with the cause in `error`, if the kernel does or if it breaks a rule of <solder/kernel.h>.
  */
 solder_status audit_kernel(const ReadyKernel *kernel, const solder_call *call,
-                           const CpuMemory *memory, ExecBytes statics, solder_error *error);
+                           const CpuMemory *memory, ExecOwnMemory *own_memory, solder_error *error);
 
 #endif

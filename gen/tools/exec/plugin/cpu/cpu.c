@@ -97,7 +97,7 @@ static int run_block(const solder_provider *self, const solder_dispatch *dispatc
     crash_blame(node);
     int code = 0;
     if (step->kernel.provider && audits(cpu))
-        code = (int)audit_kernel(&step->kernel, &shown, &cpu->memory, cpu->job.request->statics,
+        code = (int)audit_kernel(&step->kernel, &shown, &cpu->memory, cpu->job.request->own_memory,
                                  &cpu->breach);
     else if (step->kernel.provider)
         code = solder_kernel_enqueue(&step->kernel, call, block, blocks, NULL);

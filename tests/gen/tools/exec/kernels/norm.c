@@ -85,15 +85,32 @@ static void trespass(const fusion_k_windows *args, char *x, float *y, size_t blo
         y[0] = nextafterf(y[0], 0);
 }
 
+/* The last two are no mistakes. */
+static float *find_room(const solder_call *call, int64_t width)
+{
+    static float shared[STATIC_ROW], initialized[STATIC_ROW] = {1}, *allocated, **indirect;
+    static _Thread_local float *of_thread;
+    if (width > STATIC_ROW)
+        return call->temporary;
+    if (makes("allocated row"))
+        return allocated = allocated ? allocated : malloc(sizeof shared);
+    if (makes("row behind a pointer") && !indirect && (indirect = calloc(1, sizeof *indirect)))
+        *indirect = aligned_alloc(64, sizeof shared);
+    if (indirect)
+        return *indirect;
+    if (makes("static row") || makes("initialized row"))
+        return makes("static row") ? shared : initialized;
+    if (makes("a row for each thread"))
+        return of_thread = of_thread ? of_thread : malloc(sizeof shared);
+    return makes("a row for each block") ? malloc(sizeof shared) : call->temporary;
+}
+
 static int run(const solder_call *call, size_t block, size_t blocks)
 {
-    static float shared[STATIC_ROW], initialized[STATIC_ROW] = {1};
     const fusion_k_windows args = fusion_k_data(call);
     const int64_t width = args.y->ne[0], rows = rows_of(args.y);
     const int adds = makes("stale temporary"), wraps = makes("short counter");
-    float *row = makes("static row") && width <= STATIC_ROW ? shared : call->temporary;
-    row = makes("initialized row") && width <= STATIC_ROW ? initialized : row;
-    row -= makes("early temporary");
+    float *room = find_room(call, width), *row = room - makes("early temporary");
     for (int64_t number = (int64_t)block; number < rows; number += (int64_t)blocks) {
         char *x = row_of(args.x, args.y->ne, wraps ? (uint16_t)number : number);
         float *y = (float *)args.y->data + number * width;
@@ -103,6 +120,8 @@ static int run(const solder_call *call, size_t block, size_t blocks)
         finish(&args, row, number, y);
         trespass(&args, x, y, block);
     }
+    if (makes("a row for each block") && room != call->temporary)
+        free(room);
     return 0;
 }
 

@@ -145,12 +145,28 @@ static int spread(const solder_call *call, size_t block, size_t blocks)
     (void)block, (void)blocks;
     const fusion_spread_windows a = fusion_spread_data(call);
     const int64_t *ne = a.x->ne;
-    const int stretches = makes("stretches planes");
+    const int stretches = makes("stretches planes"), stretches_more = makes("stretches volumes");
     for (int64_t i = 0, at[4]; i < count_of(a.y); i++) {
         locate(a.y, i, at);
         const int64_t plane = stretches ? at[2] / (a.y->ne[2] / ne[2]) : at[2] % ne[2];
+        const int64_t volume = stretches_more ? at[3] / (a.y->ne[3] / ne[3]) : at[3] % ne[3];
         ((float *)a.y->data)[i] = ((const float *)a.z->data)[i] +
-                                  *place(a.x, at[0] % ne[0], at[1] % ne[1], plane, at[3] % ne[3]);
+                                  *place(a.x, at[0] % ne[0], at[1] % ne[1], plane, volume);
+    }
+    return 0;
+}
+
+static int copy(const solder_call *call, size_t block, size_t blocks)
+{
+    (void)block, (void)blocks;
+    const fusion_copy_windows a = fusion_copy_data(call);
+    const int64_t width = a.y->ne[0], own = a.x->ne[0], *nb = a.y->nb;
+    const int takes_rows = makes("one shape") && nb[1] > 4 * width && own != width;
+    for (int64_t i = 0, at[4]; i < count_of(a.y); i++) {
+        locate(a.y, i, at);
+        char *row = (char *)a.y->data + at[1] * nb[1] + at[2] * nb[2] + at[3] * nb[3];
+        ((float *)row)[at[0]] =
+            -((const float *)a.x->data)[takes_rows ? (at[1] * own + at[0]) % count_of(a.y) : i];
     }
     return 0;
 }
@@ -201,14 +217,10 @@ static int nibbles(const solder_call *call, size_t block, size_t blocks)
     return 0;
 }
 
-const solder_cpu_kernel solder_kernels[] = {{.name = "gather", .run = gather},
-                                            {.name = "join", .run = join},
-                                            {.name = "best", .run = best},
-                                            {.name = "convolve", .run = convolve},
-                                            {.name = "patches", .run = patches},
-                                            {.name = "keep", .run = keep},
-                                            {.name = "attention", .run = attention},
-                                            {.name = "spread", .run = spread},
-                                            {.name = "nibbles", .run = nibbles},
-                                            {.name = "unpack", .run = unpack},
-                                            {0}};
+const solder_cpu_kernel solder_kernels[] = {
+    {.name = "gather", .run = gather},       {.name = "join", .run = join},
+    {.name = "best", .run = best},           {.name = "convolve", .run = convolve},
+    {.name = "patches", .run = patches},     {.name = "keep", .run = keep},
+    {.name = "attention", .run = attention}, {.name = "spread", .run = spread},
+    {.name = "copy", .run = copy},           {.name = "nibbles", .run = nibbles},
+    {.name = "unpack", .run = unpack},       {0}};
