@@ -24,7 +24,7 @@ OTHERS = [
     "gemma3-4b.Q4_K_M",
     "mamba2-130m.Q4_K_M",
 ]
-SPEEDS = {"decode": "tg128", "deep": "d4096", "prefill": "pp512", "4": "s4", "8": "s8"}
+SPEEDS = {"decode": "tg128", "deep": "d4096", "prefill": "pp512", "2": "s2", "4": "s4", "8": "s8"}
 ROWS = [*SPEEDS, "start", "split", "memory", "growth", "identical", "check"]
 PRODUCTS_ONLY = ["--no-early", "--rules", str(Path(__file__).with_name("product.solder"))]
 
@@ -161,13 +161,14 @@ class Bench:
 
     def measure(self, rows: list[str]) -> dict[str, float]:
         speeds = [row for row in SPEEDS if row in rows or (row == "decode" and "split" in rows)]
+        ratios = {}
         if speeds:
             self.load()
             for row in speeds:
                 self.take_turns(SPEEDS[row], self.options.rounds)
+                ratios[row] = self.speed(row)
             for program, _ in self.sides:
                 program.finish()
-        ratios = {row: self.speed(row) for row in speeds}
         for row in rows:
             if row not in SPEEDS:
                 getattr(self, row)()
@@ -192,7 +193,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--bandwidth", type=float, default=3000, help="GB a second; an H100's")
     parser.add_argument("--flags", default="", help="for solder run, as in --flags=--show")
-    parser.add_argument("--timeout", type=float, default=900, help="seconds for each process")
+    parser.add_argument("--timeout", type=float, default=300, help="seconds for each process")
     parser.add_argument("--verbose", action="store_true", help="print what Solder reports")
     options = parser.parse_args()
     known = {name.rsplit(".", 1)[0]: name for name in OTHERS + MAIN}
