@@ -316,6 +316,26 @@ static const Tiling *try_matvec(Specializer *s, StageCallList *later)
     return suits ? t : NULL;
 }
 
+/* The answer must not depend on the current device, so it is that of a modest one. */
+bool gpu_accepts_if_fast(const KernelList *kernels, const solder_call *call, const char **why)
+{
+    enum { MOST_GENERAL_WEIGHTS = 1 << 20 };
+    static const GpuOptions modest = {true, .device = {48, 99 << 10, false}};
+    if (!gpu_accepts(kernels, call, why))
+        return false;
+    Arena arena = {.exhausted = abort};
+    Specializer s = {&arena, find_kernel(kernels, call->command), call, .options = &modest};
+    StageCallList later;
+    int64_t weights = 0;
+    bind_products(&s);
+    for (int i = 0; i < s.kernel->info.product_count; i++)
+        weights += (int64_t)s.products[i].rows * s.products[i].columns;
+    const bool is_fast = weights <= MOST_GENERAL_WEIGHTS || try_matvec(&s, &later);
+    arena_release(&arena);
+    *why = is_fast ? *why : "the tuned product does not suit its shapes, and any other is slow";
+    return is_fast;
+}
+
 static void launch_one_by_one(Specializer *s)
 {
     StageCall *input = NEW(s->arena, StageCall);

@@ -64,7 +64,6 @@ static bool choose_threads(const GpuDevice *device, Tiling *t)
 {
     int64_t bytes = 0;
     t->granule = 1;
-    t->copies = device->has_bulk_copy;
     t->groups = device->multiprocessors > t->batches ? device->multiprocessors / t->batches : 1;
     for (MatrixTiling *m = t->matrices; m < t->matrices + t->count; m++) {
         if (!is_packed(m) || !choose_slices(m->type, m->product.columns, &m->slice))
@@ -237,15 +236,23 @@ static void fuse_results(Arena *arena, Tiling *t, StageCallList *stages)
     *stages = later;
 }
 
-static bool fit_batches(const GpuDevice *device, Tiling *t, int largest)
+static bool fit(const GpuDevice *device, Tiling *t, int largest, bool copies)
 {
     enum { MOST_GROUPS = 1024 };
+    t->copies = copies;
     choose_batches(t, largest);
     if (!choose_threads(device, t))
         return false;
     while (t->groups <= MOST_GROUPS && !place_rows(device, t))
         t->groups *= 2;
     return t->groups <= MOST_GROUPS;
+}
+
+/* Two slots of long rows may be more than a GPU's shared memory holds. */
+static bool fit_batches(const GpuDevice *device, Tiling *t, int largest)
+{
+    return (device->has_bulk_copy && fit(device, t, largest, true)) ||
+           fit(device, t, largest, false);
 }
 
 bool tile_matvec(Arena *arena, const GpuDevice *device, Tiling *tiling, StageCallList *stages)

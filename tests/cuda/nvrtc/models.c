@@ -5,6 +5,7 @@
 #include "tests/support/rules.h"
 #include "tests/support/test.h"
 
+#include <elf.h>
 #include <solder/json.h>
 #include <solder/planner.h>
 #include <solder/provider.h>
@@ -12,24 +13,44 @@
 
 extern const solder_rules fusion_rules;
 
-static const struct {
-    const char *graph;
+typedef struct {
     int capability;
     GpuDevice device;
-} CASES[] = {{"tests/graphs/qwen3-0.6b.decode.json", 90, {132, 227 << 10, true}},
-             {"tests/graphs/gpt-oss-20b.decode.json", 75, {40, 64 << 10, false}}};
+} Card;
+
+static const Card H100 = {90, {132, 227 << 10, true}}, T4 = {75, {40, 64 << 10, false}},
+                  RTX_5090 = {120, {170, 99 << 10, true}};
+
+static const struct {
+    const char *graph;
+    const Card *card;
+} CASES[] = {{"tests/graphs/qwen3-0.6b.decode.json", &H100},
+             {"tests/graphs/gpt-oss-20b.decode.json", &T4}};
 
 typedef struct {
     const KernelList *kernels;
-    size_t number;
+    const Card *card;
     LIST(uint64_t) keys;
-    size_t tiled, copying;
+    size_t tiled, copying, general;
+    const char *refusal;
 } Compiler;
 
 static void *no_memory(void *context, size_t bytes)
 {
     (void)bytes;
     return context;
+}
+
+/* The names of its symbols lie before its table of sections. */
+static bool calls_the_driver(const void *cubin)
+{
+    static const char prefix[] = "__cuda_syscall";
+    Elf64_Ehdr header;
+    memcpy(&header, cubin, sizeof header);
+    for (size_t at = 0; at + sizeof prefix < header.e_shoff; at++)
+        if (memcmp((const char *)cubin + at, prefix, sizeof prefix - 1) == 0)
+            return true;
+    return false;
 }
 
 static void compile_once(Compiler *c, const GpuLaunch *launch)
@@ -42,8 +63,10 @@ static void compile_once(Compiler *c, const GpuLaunch *launch)
     const LoopFunction *function = gpu_launch_function(test_arena(), launch);
     ck_assert_pstr_eq(loop_verify(function), NULL);
     const char *source = specialized_cuda_source(test_arena(), "kernel", function);
-    ck_assert_msg(compile_cubin(diagnostics, source, CASES[c->number].capability), "%.2000s",
-                  diagnostics->all.at[0].message);
+    const void *cubin = compile_cubin(diagnostics, source, c->card->capability);
+    ck_assert_msg(cubin, "%.2000s", diagnostics->all.at[0].message);
+    ck_assert(!calls_the_driver(cubin));
+    c->general += launch->weights != NULL;
     c->tiled += launch->tiling != NULL;
     c->copying += strstr(source, "solder_start_copy") != NULL;
 }
@@ -52,10 +75,12 @@ static bool accepts(const solder_provider *self, const solder_call *call, const 
 {
     static _Alignas(256) char nowhere;
     Compiler *c = self->context;
-    const GpuOptions options = {true, CASES[c->number].device, no_memory, &nowhere};
+    const GpuOptions options = {true, c->card->device, no_memory, &nowhere};
     GpuLaunchList launches;
-    if (!gpu_accepts(c->kernels, call, why))
+    if (!gpu_accepts_if_fast(c->kernels, call, why)) {
+        c->refusal = *why;
         return false;
+    }
     ck_assert_pstr_eq(gpu_launches(test_arena(), find_kernel(c->kernels, call->command), call,
                                    &options, &launches),
                       NULL);
@@ -72,14 +97,13 @@ static const KernelList *library_kernels(void)
     return &generate(new_diagnostics(), library, &(GenerateOptions){0})->kernel_irs;
 }
 
-TEST_EACH(a_decode_graph_compiles_with_bulk_copies_only_where_the_gpu_has_them, COUNT_OF(CASES))
+static Compiler compile_graph(FILE *file, const Card *card)
 {
-    Compiler compiler = {library_kernels(), .number = (size_t)_i};
+    Compiler compiler = {library_kernels(), .card = card};
     const solder_provider provider = {sizeof provider, &compiler, .accepts = accepts};
     solder_graph *graph;
     solder_planner *planner;
     solder_plan *plan;
-    FILE *file = fopen(CASES[_i].graph, "r");
     ck_assert_int_eq(
         solder_json_read_graph(file, solder_rules_dialect(&fusion_rules), NULL, &graph, NULL),
         SOLDER_OK);
@@ -89,12 +113,57 @@ TEST_EACH(a_decode_graph_compiles_with_bulk_copies_only_where_the_gpu_has_them, 
                          &(solder_plan_options){sizeof(solder_plan_options), .provider = &provider},
                          &plan, NULL),
                      SOLDER_OK);
-    ck_assert_uint_ge(compiler.tiled, 4);
-    ck_assert_uint_eq(compiler.copying, CASES[_i].device.has_bulk_copy ? compiler.tiled : 0);
-    ck_assert_uint_lt(compiler.keys.count, 20); /* the layers share their kernels */
     solder_plan_destroy(plan);
     solder_planner_destroy(planner);
     solder_graph_destroy(graph);
     fclose(file);
+    return compiler;
+}
+
+TEST_EACH(a_decode_graph_compiles_with_bulk_copies_only_where_the_gpu_has_them, COUNT_OF(CASES))
+{
+    const Compiler compiler = compile_graph(fopen(CASES[_i].graph, "r"), CASES[_i].card);
+    ck_assert_uint_ge(compiler.tiled, 4);
+    ck_assert_uint_eq(compiler.copying, CASES[_i].card->device.has_bulk_copy ? compiler.tiled : 0);
+    ck_assert_uint_lt(compiler.keys.count, 20); /* the layers share their kernels */
+    ck_assert_pstr_eq(compiler.refusal, NULL);
+}
+END_TEST
+
+/* One product of `columns` by `rows`, and a residual. */
+static Compiler compile_product(const Card *card, const char *type, int block, int block_bytes,
+                                int columns, int rows)
+{
+    const int row = columns / block * block_bytes;
+    const char *vector = "\"type\": \"f32\", \"ne\": [%d, 1, 1, 1], \"nb\": [4, %d, %d, %d]";
+    const char *x = TEXT(vector, columns, 4 * columns, 4 * columns, 4 * columns),
+               *y = TEXT(vector, rows, 4 * rows, 4 * rows, 4 * rows);
+    const char *text = TEXT(
+        "{\"format\": \"solder-graph\", \"version\": 1, \"dialect\": \"ggml\", \"name\": \"down\","
+        " \"tensors\": [{\"op\": \"NONE\", \"type\": \"%s\", \"ne\": [%d, %d, 1, 1],"
+        " \"nb\": [%d, %d, %d, %d]}, {\"op\": \"NONE\", %s, \"input\": true},"
+        " {\"op\": \"NONE\", %s, \"input\": true}, {\"op\": \"MUL_MAT\", %s, \"src\": [0, 1]},"
+        " {\"op\": \"ADD\", %s, \"src\": [3, 2], \"output\": true}]}",
+        type, columns, rows, block_bytes, row, row * rows, row * rows, x, y, y, y);
+    return compile_graph(fmemopen((void *)text, strlen(text), "r"), card);
+}
+
+TEST(rows_that_are_too_long_for_the_ring_are_tiled_without_copies)
+{
+    const Compiler usual = compile_product(&RTX_5090, "q6_K", 256, 210, 4096, 4096);
+    ck_assert_uint_eq(usual.copying, 1);
+    const Compiler wide = compile_product(&RTX_5090, "q6_K", 256, 210, 18944, 3584);
+    ck_assert_uint_eq(wide.tiled, 1);
+    ck_assert_uint_eq(wide.copying, 0);
+}
+END_TEST
+
+TEST(large_weights_that_cannot_be_tiled_are_left_to_the_host)
+{
+    const Compiler few = compile_product(&H100, "f16", 1, 2, 18944, 8);
+    ck_assert_uint_eq(few.general, 1);
+    const Compiler many = compile_product(&H100, "f16", 1, 2, 18944, 3584);
+    ck_assert_uint_eq(many.keys.count, 0);
+    assert_contains(many.refusal, "the tuned product does not suit");
 }
 END_TEST

@@ -234,8 +234,8 @@ SOLDER_INTRINSIC void solder_start_copy(char *to, const char *from, int32_t byte
                      : "memory");
     asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier), "r"(bytes)
                  : "memory");
-    if (bytes > 0)
-        asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], "
+    if (bytes > 0) /* on compute capability 12, shared::cluster would be a call to the driver */
+        asm volatile("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes [%0], "
                      "[%1], %2, [%3];" ::"r"((uint32_t)__cvta_generic_to_shared(to)),
                      "l"(from), "r"(bytes), "r"(barrier)
                      : "memory");

@@ -150,15 +150,19 @@ static Build *find_build(Specializer *s, const Ready *ready, const GpuLaunch *la
     return found;
 }
 
-void solder_cuda_specializer_finish(const solder_provider *specializer)
+solder_status solder_cuda_specializer_finish(const solder_provider *specializer, void *state,
+                                             solder_error *error)
 {
     Specializer *s = specializer->context;
-    int device = -1;
-    solder_cuda_status(cudaGetDevice(&device), "find the GPU", NULL);
+    const Ready *ready = state;
+    const Build *failed = NULL;
     pthread_mutex_lock(&s->lock);
-    for (size_t i = 0; i < s->builds.count; i++)
-        (s->builds.at[i]->device == device ? settle : await)(s->builds.at[i]);
+    for (size_t i = 0; i < ready->launches.count; i++) {
+        settle(ready->builds[i]);
+        failed = failed || ready->builds[i]->function ? failed : ready->builds[i];
+    }
     pthread_mutex_unlock(&s->lock);
+    return failed ? (*error = failed->failure).status : SOLDER_OK;
 }
 
 /* ---- One command ---- */
@@ -252,14 +256,9 @@ static solder_status place_temporaries(Ready *ready, const solder_cuda_launch *l
                                         : lay_out(ready, launch->call, memory, launch->error);
 }
 
-static solder_status start(Specializer *s, Build *build, const GpuLaunch *launch,
+static solder_status start(const Build *build, const GpuLaunch *launch,
                            const solder_cuda_launch *host)
 {
-    pthread_mutex_lock(&s->lock);
-    settle(build);
-    pthread_mutex_unlock(&s->lock);
-    if (!build->function)
-        return (*host->error = build->failure).status;
     for (size_t i = 0; i < launch->calls.count; i++)
         launch->calls.at[i]->fault = solder_cuda_fault(host, &launch->calls.at[i]->command);
     return solder_cuda_start_sharing(host, build->function, launch->groups, launch->threads,
@@ -269,9 +268,12 @@ static solder_status start(Specializer *s, Build *build, const GpuLaunch *launch
 static int enqueue(const solder_provider *self, const solder_dispatch *dispatch)
 {
     Ready *ready = dispatch->state;
-    solder_status status = place_temporaries(ready, dispatch->launch);
+    const solder_cuda_launch *launch = dispatch->launch;
+    solder_status status = solder_cuda_specializer_finish(self, ready, launch->error);
+    if (status == SOLDER_OK)
+        status = place_temporaries(ready, launch);
     for (size_t i = 0; i < ready->launches.count && status == SOLDER_OK; i++)
-        status = start(self->context, ready->builds[i], &ready->launches.at[i], dispatch->launch);
+        status = start(ready->builds[i], &ready->launches.at[i], launch);
     return (int)status;
 }
 

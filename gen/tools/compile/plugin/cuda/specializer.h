@@ -11,8 +11,10 @@
  * process. */
 solder_provider *solder_cuda_specializer(Arena *arena, const KernelList *kernels);
 
-/* `prepare` only starts a kernel's compilation, so that several run at once, and `enqueue` reports
- * its failure. This waits for all of them, and loads those of the current device. */
-void solder_cuda_specializer_finish(const solder_provider *specializer);
+/* `prepare` only starts to compile a command's kernels, so that several are compiled at once. This
+ * waits for those of one prepared state, and loads them; `enqueue` does so too. The device must be
+ * the one that it was prepared for. */
+solder_status solder_cuda_specializer_finish(const solder_provider *specializer, void *state,
+                                             solder_error *error);
 
 #endif

@@ -1,6 +1,7 @@
 #include "gen/tools/run/plugin/cuda/kernels.h"
 
 #include "gen/generate.h"
+#include "gen/kernel/specialize.h"
 #include "gen/tools/compile/plugin/cuda/specializer.h"
 #include "gen/tools/run/rule_paths.h"
 #include "rules/kernels/cuda/kernels.h"
@@ -21,6 +22,12 @@ static bool have_same_names(const solder_rules *rules, const Program *program)
     for (size_t i = 0; same && i < program->rules.count; i++)
         same = strcmp(program->rules.at[i]->syntax->name.text, solder_rules_name(rules, i)) == 0;
     return same;
+}
+
+static bool accepts_if_fast(const solder_provider *self, const solder_call *call, const char **why)
+{
+    (void)self;
+    return gpu_accepts_if_fast(&kernels, call, why);
 }
 
 const solder_provider *solder_open_cuda_kernels(const LoadedRules *loaded,
@@ -44,10 +51,14 @@ const solder_provider *solder_open_cuda_kernels(const LoadedRules *loaded,
     library.provider.next = last;
     specializer = solder_cuda_specializer(&arena, &kernels);
     specializer->next = &library.provider;
+    if (!loaded->shared->force)
+        specializer->accepts = accepts_if_fast;
     return specializer;
 }
 
-void solder_finish_cuda_kernels(void)
+solder_status solder_finish_cuda_kernel(const ReadyKernel *kernel, solder_error *error)
 {
-    solder_cuda_specializer_finish(specializer);
+    return kernel->provider == specializer
+               ? solder_cuda_specializer_finish(specializer, kernel->prepared.state, error)
+               : SOLDER_OK;
 }

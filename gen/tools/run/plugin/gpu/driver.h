@@ -56,8 +56,8 @@ typedef struct {
     /* Makes it the device for which this thread prepares and records kernels. */
     solder_status (*select)(Gpu *gpu, solder_error *error);
 
-    /* Waits until all the kernels that were prepared are compiled. */
-    void (*finish_kernels)(void);
+    /* Waits until a kernel that was prepared is compiled and loaded. */
+    solder_status (*finish_kernel)(const ReadyKernel *kernel, solder_error *error);
 
     /* Runs nothing. `*recording` is NULL, or an older one to reuse. Discard it either way. */
     solder_status (*record)(Gpu *gpu, Script *script, Recording **recording, RecordingFacts *facts,

@@ -115,7 +115,9 @@ static solder_status prepare(GpuBackend *backend, Split *split, solder_error *er
     solder_status status = backend->driver->select(backend->gpu, error);
     if (status == SOLDER_OK)
         status = solder_split_prepare(split, backend->providers, error);
-    backend->driver->finish_kernels();
+    for (uint32_t i = 0; i < split->script.plan->commands.count && status == SOLDER_OK; i++)
+        if (split->script.commands[i].call.command)
+            status = backend->driver->finish_kernel(&split->script.commands[i].kernel, error);
     return status;
 }
 

@@ -92,6 +92,7 @@ static const struct {
     {"PRETEND=open", "all work on CUDA0 is left to ggml: a pretended fault in open"},
     {"PRETEND=memory", "all work on CUDA0 is left to ggml: the GPU has no 1 MiB to spare"},
     {"PRETEND=select", "a graph on CUDA0 is left to ggml: a pretended fault in select"},
+    {"PRETEND=compiling", "a graph on CUDA0 is left to ggml: a pretended fault in compiling"},
     {"PRETEND=record", "a graph on CUDA0 is left to ggml: a pretended fault in record"},
     {"PRETEND=replay", "a graph on CUDA0 is left to ggml: a pretended fault in replay"},
     {"GGML_CUDA_GRAPH_OPT=1", "left to ggml: GGML_CUDA_GRAPH_OPT"},
@@ -106,6 +107,17 @@ TEST_EACH(a_fault_leaves_the_graph_to_ggml_with_one_warning, COUNT_OF(FAULTS))
     ck_assert_double_le(difference_from_stock(model, "several"), F16_NOISE);
     assert_contains(report, FAULTS[_i].warning);
     ck_assert_uint_eq(occurrences(report, "warning:"), 1);
+}
+END_TEST
+
+TEST(a_kernel_that_does_not_compile_leaves_the_graph_to_ggml_under_the_check_too)
+{
+    const char *model = random_model("mamba2", "f32");
+    const Outcome outcome = RUN(on_gpu("PRETEND=compiling", model, "several"), "--check");
+    ck_assert_double_le(difference_from_stock(model, "several"), F16_NOISE);
+    assert_contains(outcome.err,
+                    "a graph on CUDA0 is left to ggml: a pretended fault in compiling");
+    ck_assert_msg(!strstr(outcome.err, " graphs on CUDA0 from "), "%s", outcome.err);
 }
 END_TEST
 

@@ -55,8 +55,10 @@ static solder_status select_gpu(Gpu *gpu, solder_error *error)
     return fail_if("select", error);
 }
 
-static void finish_kernels(void)
+static solder_status finish_kernel(const ReadyKernel *kernel, solder_error *error)
 {
+    (void)kernel;
+    return fail_if("compiling", error);
 }
 
 static solder_status record(Gpu *gpu, Script *script, Recording **recording, RecordingFacts *facts,
@@ -117,5 +119,5 @@ static int32_t take_fault(Gpu *gpu)
     return label;
 }
 
-const GpuDriver solder_gpu_driver = {open_kernels, open_gpu, close_gpu, select_gpu,  finish_kernels,
+const GpuDriver solder_gpu_driver = {open_kernels, open_gpu, close_gpu, select_gpu,  finish_kernel,
                                      record,       discard,  replay,    run_command, take_fault};
