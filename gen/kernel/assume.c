@@ -177,10 +177,41 @@ void add_extent(Composer *c, Extent extent)
         APPEND(c->arena, &c->ir->extents, extent);
 }
 
-void note_extent(Composer *c, const Value *shape, const Value *step, bool gives_rows)
+static void add_count(Composer *c, const Value *shape, const Value *step, bool gives_rows)
 {
-    if (gives_rows)
-        assume_same_rows(c, c->origins[step->index] == c->origins[shape->index] ? step : shape);
     if (!is_settled(c, NULL, gives_rows, true))
         add_extent(c, (Extent){shape_array(c, shape), presence_node(c, step), gives_rows, true});
+}
+
+void note_extent(Composer *c, const Value *shape, const Value *step)
+{
+    add_count(c, shape, step, false);
+}
+
+/* A reduction to one element for each row is always assumed to agree with the stage. */
+void note_row_extent(Composer *c, const Value *shape, const Value *step, Context context)
+{
+    if (c->need.user && context.domain == DOMAIN_ELEMENTS)
+        c->need.user->rows = shape;
+    if (context.map || (c->idle_rows[step->index] && context.domain == DOMAIN_ELEMENTS))
+        add_extent(c, (Extent){shape_array(c, shape), presence_node(c, step), .gives_rows = true});
+    else
+        add_count(c, shape, step, true);
+}
+
+static void assume_whole_rows(Composer *c, const Value *all, const Value *rows)
+{
+    assume(
+        c, multiple_term(c, count_term(c, all, RANK), size_of(c, rows, 0)), all, "ne",
+        arena_format(c->arena, "%s can be cut into rows like those of %s", all->name, rows->name));
+}
+
+void assume_whole_idle_rows(Composer *c)
+{
+    for (size_t i = 0; i < c->rule->values.count; i++) {
+        if (c->idle_rows[i] && c->part)
+            assume_whole_rows(c, c->part->frame->value, c->idle_rows[i]);
+        for (size_t k = 0; c->idle_rows[i] && k < c->same_count.count; k++)
+            assume_whole_rows(c, c->same_count.at[k], c->idle_rows[i]);
+    }
 }

@@ -248,8 +248,13 @@ static void compose_parts(Composer *c, ComposedKernel *whole, const BindingList 
                           PartList *parts, const Value *parted)
 {
     if (!parted) {
+        c->idle_rows = arena_alloc(c->arena, c->rule->values.count, sizeof *c->idle_rows);
         start_stage(c, c->ir->kernel);
         compose_stage(c, outs, parts);
+        if (!c->failed && mark_idle_rows(c)) { /* which only the whole stage shows */
+            start_stage(c, c->ir->kernel);
+            compose_stage(c, outs, parts);
+        }
         APPEND(c->arena, &whole->stages, c->ir);
         return;
     }

@@ -10,11 +10,22 @@ typedef struct {
     const Port *map;
 } Context;
 
+typedef struct Composed Composed;
+
+/* A step, or with no `user` a store, needs a value when so. */
 typedef struct {
+    Composed *user;
+    Truth when;
+} Need;
+
+struct Composed {
     const Value *value;
     Context context;
     Node *node;
-} Composed;
+    LIST(Need) needs;
+    Truth needed;      /* by any store; needs.c works it out */
+    const Value *rows; /* if it works along rows: whose, which are then the stage's */
+};
 
 /* A step that joins two operands, or that reduces groups of unequal size, takes two stages. */
 typedef struct {
@@ -34,9 +45,11 @@ typedef struct {
     Command *command;
     KernelIr *ir;
     Builder builder;
-    const Value **origins; /* by value: the earliest one that always has its shape */
-    bool *per_row;         /* by value: it has one element for each row that is reduced */
-    LIST(Composed) composed;
+    const Value **origins;   /* by value: the earliest one that always has its shape */
+    bool *per_row;           /* by value: it has one element for each row that is reduced */
+    const Value **idle_rows; /* by value: the `rows` of a step that is not always needed */
+    LIST(Composed *) composed;
+    Need need;                            /* for what is composed now */
     ConstValueList same_count, same_rows; /* the kernel takes each list to agree */
     const Port *part; /* takes the stage's positions to those of its results; or NULL */
     bool failed;
@@ -61,6 +74,9 @@ bool op_yields_rows(const Op *op); /* one element for each row of operand 0 */
 /* Whether the operand, where the formula names it, may have another shape than the result. */
 bool operand_repeats(const Composer *c, const Value *step, const Op *op, size_t operand);
 bool op_takes_halves(const Value *step, const Op *op);
+
+/* Whether all the ops of a set read the same operands element by element. */
+bool ops_read_alike(const Composer *c, const Value *step);
 
 /* Fills in `origins` and `per_row`. */
 void study_shapes(Composer *c);
@@ -112,10 +128,27 @@ void assume_whole_blocks_apart(Composer *c, const Binding *binding);
 /* For a store that may be quantized, once the stage has all of its rows. */
 void assume_whole_blocks_stored(Composer *c, const Port *target);
 
+/* Once the stage has all of its stores. */
+void assume_whole_idle_rows(Composer *c);
+
 void add_extent(Composer *c, Extent extent);
 
 /* The kernel computes as many elements as `shape` has, whenever `step` is there. */
-void note_extent(Composer *c, const Value *shape, const Value *step, bool gives_rows);
+void note_extent(Composer *c, const Value *shape, const Value *step);
+
+/* The kernel's rows are those of `shape`, whenever `step` is there. If the stage is sure to need
+ * the step, and no map lies between them, it also has as many elements. */
+void note_row_extent(Composer *c, const Value *shape, const Value *step, Context context);
+
+/* ---- needs.c ---- */
+
+Composed *find_composed(const Composer *c, const Value *value, Context context); /* or NULL */
+
+/* Whether the stores so far need it whenever it is there. */
+bool is_always_needed(const Composer *c, const Value *value, Context context);
+
+/* Fills in `idle_rows` from a whole stage, and returns whether there are any. */
+bool mark_idle_rows(const Composer *c);
 
 /* ---- windows.c ---- */
 
@@ -150,8 +183,6 @@ Node *fetch_value(Composer *c, const Value *value, Context context, Port address
 
 /* `axis` is the innermost of the kernel's own along which the element changes. */
 Node *load_node(Composer *c, const Port *port, const Axis *axis);
-
-bool was_composed(const Composer *c, const Value *value, Context context);
 
 /* One op of a step, at work. */
 typedef struct {

@@ -127,6 +127,25 @@ bool operand_repeats(const Composer *c, const Value *step, const Op *op, size_t 
     return !(op->split && operand == 1);
 }
 
+static bool reads_in_order(const Composer *c, const Value *step, const Op *op, size_t operand)
+{
+    return !op_yields_rows(op) && !(operand < 2 && op_takes_halves(step, op)) &&
+           !operand_repeats(c, step, op, operand);
+}
+
+bool ops_read_alike(const Composer *c, const Value *step)
+{
+    bool alike = true;
+    for (size_t i = 1; i < step->ops.count; i++) {
+        const Op *first = step->ops.at[0], *op = step->ops.at[i];
+        alike &= op_yields_rows(op) == op_yields_rows(first);
+        for (size_t k = 0; k < step->operands.count; k++)
+            alike &= !step_operand(step, k) ||
+                     reads_in_order(c, step, op, k) == reads_in_order(c, step, first, k);
+    }
+    return alike;
+}
+
 /* The operand whose shape the result of a step has, or NULL. */
 static const Value *shape_giver(const Composer *c, const Value *step, const Op *op)
 {

@@ -41,15 +41,13 @@ static void note_rows(const Application *a)
     const Value *rows = step_operand(a->step, 0);
     if (op_groups(a->op))
         return;
-    if (!a->context.map) {
-        note_extent(c, rows, a->step, true);
-        return;
-    }
-    assume_same_rows(c, a->step);
-    assume(c, keeps_runs(c, a->context.map, count_term(c, a->step, 1)), a->step, "ne",
-           arena_format(c->arena, "the rows of %s stay whole on their way through %s",
-                        a->step->name, map_names(c, a->context.map)));
-    add_extent(c, (Extent){shape_array(c, rows), presence_node(c, a->step), .gives_rows = true});
+    const Value *own = c->origins[a->step->index] == c->origins[rows->index] ? a->step : rows;
+    assume_same_rows(c, own);
+    if (a->context.map)
+        assume(c, keeps_runs(c, a->context.map, count_term(c, own, 1)), own, "ne",
+               arena_format(c->arena, "the rows of %s stay whole on their way through %s",
+                            own->name, map_names(c, a->context.map)));
+    note_row_extent(c, rows, a->step, a->context);
 }
 
 /* ---- Operands ---- */
@@ -78,7 +76,8 @@ static Node *fetch_half(const Application *a, size_t operand)
 static Node *fetch_per_row(const Application *a, const Value *value)
 {
     assume_one_per_row(a->c, value, a->step);
-    note_extent(a->c, a->step, a->step, true);
+    assume_same_rows(a->c, a->step);
+    note_row_extent(a->c, a->step, a->step, a->context);
     return fetch_value(a->c, value, (Context){DOMAIN_ROWS, NULL}, (Port){0}, a->c->ir->rows);
 }
 

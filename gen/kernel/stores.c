@@ -31,13 +31,14 @@ static void store_rows(Composer *c, Target target)
 {
     const Value *step = target.value, *source = step_operand(step, 0);
     const Application application = {c, step, step->ops.at[0], {DOMAIN_ELEMENTS, c->part}, {NULL}};
-    if (!was_composed(c, source, application.context))
+    if (!is_always_needed(c, source, application.context))
         assume_stage_count(c, source);
     c->builder.guard = presence_node(c, step);
     c->builder.name = step->name;
+    c->need = (Need){.when = step->present};
     Node *node = apply_formula(&application);
     if (!c->part)
-        note_extent(c, source, step, false);
+        note_extent(c, source, step);
     add_store(c, target, application.context, row_address(&application), node);
 }
 
@@ -46,9 +47,9 @@ static bool is_only_mapped(const Composer *c, const Value *value)
 {
     bool mapped = false;
     for (size_t i = 0; i < c->composed.count; i++) {
-        if (c->composed.at[i].value != value)
+        if (c->composed.at[i]->value != value)
             continue;
-        if (c->composed.at[i].context.map == c->part)
+        if (c->composed.at[i]->context.map == c->part)
             return false;
         mapped = true;
     }
@@ -61,7 +62,7 @@ static void store_in_order(Composer *c, Target target)
     while ((step->kind == VALUE_VIEW || step->kind == VALUE_VIEWS) && !view_rearranges(step))
         step = step_operand(step, 0);
     const Context rows = {DOMAIN_ROWS, NULL}, elements = {DOMAIN_ELEMENTS, c->part};
-    const bool per_row = c->per_row[step->index] || was_composed(c, step, rows);
+    const bool per_row = c->per_row[step->index] || find_composed(c, step, rows);
     const Context context = per_row ? rows : elements;
     if (per_row && c->part)
         cannot_compose(c, step, "it has one element for each row, but '%s' is computed in parts",
@@ -69,11 +70,12 @@ static void store_in_order(Composer *c, Target target)
     if (is_only_mapped(c, step))
         cannot_compose(c, step,
                        "it is repeated, gathered, halved or sliced, so it cannot be an 'out' too");
-    if (!per_row && !was_composed(c, step, context))
+    if (!per_row && !is_always_needed(c, step, context))
         assume_stage_count(c, target.value);
+    c->need = (Need){.when = ALWAYS};
     Node *node = compose_value(c, target.value, context);
     if (!per_row && !c->part)
-        note_extent(c, target.value, target.value, false);
+        note_extent(c, target.value, target.value);
     add_store(c, target, context, (Port){0}, node);
 }
 
@@ -122,6 +124,7 @@ void compose_stage(Composer *c, const BindingList *outs, const PartList *parts)
         else if (port_may_be_quantized(target))
             assume_whole_blocks_stored(c, target);
     }
+    assume_whole_idle_rows(c);
     if (!c->failed)
         check_sharing_is_safe(c);
 }

@@ -51,7 +51,10 @@ static Node *compose_either(Composer *c, const Value *either, Context context)
         return cannot_compose(c, either,
                               "both sides are there anyway, so it cannot tell which one matched");
     const Value *taken = step_operand(either, (size_t)side);
+    const Truth chosen[] = {logic_not(c->rule->logic, either->second), either->second};
+    c->need.when = chosen[1 - side];
     Node *other = compose_value(c, step_operand(either, (size_t)(1 - side)), context);
+    c->need.when = chosen[side];
     Node *node = compose_value(c, taken, context);
     return node_select(&c->builder, scalar_node(c, TERM_HAS, taken, NULL), node, other);
 }
@@ -180,48 +183,40 @@ static Node *compose_anew(Composer *c, const Value *value, Context context)
         return compose_either(c, value, context);
     if (value->kind == VALUE_CHAIN)
         return compose_chain(c, value, context);
-    if (value->kind == VALUE_NODE)
-        return compose_ops(c, value, 0, context);
-    return compose_view(c, value, context);
-}
-
-static Node *recall(const Composer *c, const Value *value, Context context)
-{
-    for (size_t i = 0; i < c->composed.count; i++) {
-        const Composed *old = &c->composed.at[i];
-        if (old->value == value && old->context.domain == context.domain &&
-            old->context.map == context.map)
-            return old->node;
-    }
-    return NULL;
-}
-
-bool was_composed(const Composer *c, const Value *value, Context context)
-{
-    return recall(c, value, context) != NULL;
+    if (value->kind != VALUE_NODE)
+        return compose_view(c, value, context);
+    c->need.when = ops_read_alike(c, value) ? ALWAYS : NEVER; /* no Truth tells which matched */
+    return compose_ops(c, value, 0, context);
 }
 
 Node *compose_value(Composer *c, const Value *value, Context context)
 {
     if (find_input(c, value))
         return fetch_value(c, value, context, (Port){0}, c->ir->columns);
-    Node *node = recall(c, value, context);
-    if (node)
-        return node;
+    Composed *composed = find_composed(c, value, context);
+    if (composed) {
+        APPEND(c->arena, &composed->needs, c->need);
+        return composed->node;
+    }
     if (c->failed || c->ir->nodes.count > MAX_KERNEL_NODES || c->ir->ports.count > MAX_KERNEL_PORTS)
         return cannot_compose(c, value,
                               "the kernel is past the limit of %d operations or %d operands",
                               MAX_KERNEL_NODES, MAX_KERNEL_PORTS);
 
     const Builder outer = c->builder;
+    composed = NEW(c->arena, Composed);
+    *composed = (Composed){value, .context = context};
+    APPEND(c->arena, &composed->needs, c->need);
+    c->need = (Need){composed, ALWAYS};
     c->builder.guard = presence_node(c, value);
     c->builder.name = value->name;
-    node = compose_anew(c, value, context);
+    Node *node = composed->node = compose_anew(c, value, context);
     c->builder = outer;
+    c->need = composed->needs.at[0];
     if (value->named && !node->is_step && node->kind > NODE_LOAD && node->kind != NODE_REDUCTION) {
         node->is_step = true;
         node->name = value->name;
     }
-    APPEND(c->arena, &c->composed, (Composed){value, context, node});
+    APPEND(c->arena, &c->composed, composed);
     return node;
 }
