@@ -191,7 +191,13 @@ static void check_store(Composer *c, const Store *store)
                "its blocks run in any order; 'reuses' allows exactly the same bytes");
     for (size_t i = 0; i < c->ir->ports.count; i++) {
         const Port *source = c->ir->ports.at[i];
-        if (store_may_reuse(store, source) && !may_overwrite(store->port, source))
+        if (!store_may_reuse(store, source) || may_overwrite(store->port, source))
+            continue;
+        if (port_may_be_quantized(store->port) && port_may_be_quantized(source))
+            refuse(c, out, arena_format(c->arena, "in the place of '%s'", source->array->name),
+                   "both may be quantized, and a block cannot be read while it is rewritten; such "
+                   "a kernel must be written by hand");
+        else
             refuse_reuse(c, out, source->array->name);
     }
 }

@@ -2,6 +2,8 @@
 #include "runtime/testing/derive.h"
 
 static const Demand REFUSED = {.guards = GUARD_BIT(DOMAIN), .may_miss = true};
+static const Demand REFUSED_OR_TORN = {.guards = GUARD_BIT(DOMAIN) | GUARD_BIT(WIRING),
+                                       .may_miss = true};
 static const Demand TAKEN = {.may_miss = true};
 
 typedef enum { STANCE_TAKES, STANCE_UNSURE, STANCE_REFUSES } Stance;
@@ -147,8 +149,10 @@ static void derive_layout(Subject *s, solder_id storage, solder_claimed_layout l
         for (int axis = rows ? 1 : 0; axis < SOLDER_MAX_RANK; axis++)
             window->nb[axis] *= 2;
     }
+    /* With gaps, a view in the pattern may no longer be seen to show the same bytes. */
+    const Demand refused = matches_a_view(s, storage) ? REFUSED_OR_TORN : REFUSED;
     if (possible)
-        solder_offer_case(s, stance == STANCE_TAKES ? TAKEN : REFUSED, "%s has gaps between its %s",
+        solder_offer_case(s, stance == STANCE_TAKES ? TAKEN : refused, "%s has gaps between its %s",
                           solder_subject_name(s, storage), rows ? "rows" : "elements");
     solder_draft_reset(&s->draft);
 }

@@ -22,6 +22,7 @@ static bool record_refusal(const solder_provider *self, const solder_call *call,
     KernelSet *set = self->context;
     const char *rule = solder_command_rule(call->command);
     WordList *rules = *why ? &set->declined : &set->lacking;
+    set->why_declined = *why ? *why : set->why_declined;
     if (rule && !is_listed(rules, rule))
         APPEND(set->arena, rules, rule);
     return false;
@@ -98,9 +99,4 @@ bool kernel_set_serves(KernelSet *set, const char *rule, const char *kernel)
 {
     return is_listed(&set->names, kernel) ||
            (is_listed(&set->library_names, kernel) && kernel_set_is_the_librarys(set, rule));
-}
-
-bool kernel_set_has_declined(const KernelSet *set, const char *rule)
-{
-    return is_listed(&set->declined, rule);
 }

@@ -28,8 +28,9 @@ typedef struct {
     const ExecModule *module;
     const solder_provider *provider; /* the chain */
     solder_provider *last;           /* of those that were added */
-    solder_provider recorder;        /* ends the chain, and fills in the next two */
+    solder_provider recorder;        /* ends the chain, and fills in the next three */
     WordList lacking, declined;      /* rules that lost a match for want of a kernel, or to one */
+    const char *why_declined;        /* the last reason that a kernel gave */
 
     /* The names of the kernels, for telling which rules have none without planning. */
     WordList names;
@@ -71,8 +72,5 @@ bool kernel_set_is_linked(KernelSet *set, const char *rule);
 
 /* Whether there is a kernel of that name that does what the rule means by it. */
 bool kernel_set_serves(KernelSet *set, const char *rule, const char *kernel);
-
-/* Whether a kernel has declined a match of the rule. */
-bool kernel_set_has_declined(const KernelSet *set, const char *rule);
 
 #endif

@@ -101,13 +101,15 @@ static void compare_rule(Comparison *c, size_t example, const Expectation *expec
     Arena passing = {.exhausted = c->arena->exhausted};
     const Subject subject =
         subject_open(&passing, &c->bench, &c->run->examples->at[example], expectation->rule);
+    c->kernels.why_declined = NULL;
     TrialList trials = make_trials(&subject);
     if (trials.count > 0)
         sum_up(c, example, expectation, &subject, &trials);
-    else if (kernel_set_has_declined(&c->kernels, expectation->rule))
+    else if (c->kernels.why_declined)
         add_note(c->arena, c->words,
-                 arena_format(c->arena, "%s: %s was not compared: its kernel declines the match",
-                              place_of(c->arena, expectation), expectation->rule));
+                 arena_format(
+                     c->arena, "%s: %s was not compared: its kernel declines the match: %s",
+                     place_of(c->arena, expectation), expectation->rule, c->kernels.why_declined));
     destroy_trials(&trials);
     subject_close(&subject);
     arena_release(&passing);

@@ -13,6 +13,7 @@ static const Fault faults[] = {
     {"y = neg(x)", "in x: f32|q2_K, out y", "cannot read 'x' as q2_K"},
     {"y = cpy(x, c)", "in x, out y: q4_K", "cannot write 'y' as q4_K"},
     {"y = cpy(x, c)", "in x: q8_0, out y: q8_0 reuses(x)", "'y' in the place of 'x'"},
+    {"y = cpy(x, c)", "in x: f16|q8_0, out y: f16|q4_0 reuses(x)", "both may be quantized"},
     {"y = sum_rows(x)", "in x, out y: q8_0", "so it cannot be quantized"},
     {"y = add{2,4}(x, z)", "in x, in z: q8_0, out y", "cannot read 'z' in a quantized type"},
     {"y = rope(x, pos, freq)", "in x, in pos: i32, in freq: q8_0, out y",

@@ -97,7 +97,11 @@ SOLDER_SHARED const char *solder_bind_product(const solder_staged_info *info,
         product->id_stride[i] = routed ? (int32_t)(ids.nb[i] / 4) : 0;
     }
     const int64_t tokens = routed ? y.ne[2] : y.ne[1] * product->repeats[0] * product->repeats[1];
-    return tokens > SOLDER_MOST_TOKENS ? "it takes at most 8 tokens" : NULL;
+    if (tokens <= SOLDER_MOST_TOKENS)
+        return NULL;
+    return routed || y.ne[1] > SOLDER_MOST_TOKENS
+               ? "it takes at most 8 tokens"
+               : "it takes at most 8 tokens, and each head that shares a matrix counts as one";
 }
 
 static inline int32_t solder_product_result_rows(const solder_product *product)

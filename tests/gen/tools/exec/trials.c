@@ -253,6 +253,40 @@ TEST(a_nan_that_is_quantized_twice_says_nothing)
         "test", "-", "--device", "interpreter", "--specialize"));
 }
 
+/* relu makes 0 of both ggml's number and the precise NaN, so they agree by chance. */
+TEST(a_nan_that_meets_quantized_weights_says_nothing)
+{
+    output_of(SOLDER_WITH(
+        (Setup){.input =
+                    "use ggml\n"
+                    "rule r { y = relu(mul_mat(w, x)) generate(in w: q8_0, in x, out y) }\n"
+                    "test \"t\" { output relu(mul_mat(weight q8_0[32, 64], input f32[32, 8]))\n"
+                    "  expect r fires }\n"},
+        "test", "-", "--device", "interpreter", "--specialize", "--seed", "2"));
+}
+
+TEST(a_declined_test_says_why)
+{
+    const char *output = output_of(SOLDER_WITH(
+        (Setup){.input =
+                    "use ggml\n"
+                    "rule r { y = neg(mul_mat(w, x)) generate(in w, in x, out y) }\n"
+                    "test \"heads\" { output neg(mul_mat(input f32[8, 4], input f32[8, 1, 9]))\n"
+                    "  expect r fires }\n"},
+        "test", "-", "--device", "interpreter"));
+    assert_contains(output, "declines the match: it takes at most 8 tokens, and each head that");
+}
+
+TEST(a_rule_that_slices_an_input_passes_its_derived_cases)
+{
+    output_of(SOLDER_WITH(
+        (Setup){.input = "use ggml\n"
+                         "rule r { y = silu(neg(slice(x, 0, 0, _))) generate(in x, out y) }\n"
+                         "test \"t\" { output silu(neg(slice(input f32[96, 2], 0, 0, 64)))\n"
+                         "  expect r fires }\n"},
+        "test", "-"));
+}
+
 /* Where YaRN keeps most of an angle, one rounding of it is more than any change of the scale. */
 TEST(an_angle_at_a_far_position_may_be_one_rounding_off)
 {
