@@ -263,7 +263,8 @@ static LoopExpr *new_accumulators(KernelLowering *l, const Pass *pass, const cha
     return vectors;
 }
 
-/* Two accumulators alternate, so that no iteration waits for the one before. */
+/* Two accumulators alternate, so that no iteration waits for the one before. A reduction of an op
+ * that did not match is skipped, since the branch costs less than its arithmetic. */
 static void sweep_vectors(CpuLowering *c, const Pass *pass, LoopExpr start, LoopExpr end,
                           const LoopExpr *totals)
 {
@@ -277,11 +278,13 @@ static void sweep_vectors(CpuLowering *c, const Pass *pass, LoopExpr start, Loop
     compute_elements(c, pass);
     for (size_t i = 0; i < pass->reductions.count; i++) {
         const Node *node = pass->reductions.at[i];
+        loop_if(lower_guard(l, node->guard == pass->guard ? NULL : node->guard));
         const LoopExpr next =
             loop_let(suffixed(l, node->name, "_next"),
                      loop_apply(node->operation, older[i], lower_vector(l, node->operands[0])));
         loop_assign(older[i], newer[i]);
         loop_assign(newer[i], next);
+        loop_end(l->f);
     }
     store_results(c, pass);
     loop_end(l->f);

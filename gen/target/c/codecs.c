@@ -68,6 +68,6 @@ void write_codecs(Diagnostics *diagnostics, Writer *writer, const KernelList *ke
     write_close(writer, "};");
     write_open(writer, "static const solder_vectors SOLDER_WIDE(loops_for_packing) = {");
     write_line(writer, "SOLDER_LANES, solder_fill_with, solder_widen, solder_narrow, "
-                       "SOLDER_WIDE(codecs_of_types),");
+                       "SOLDER_WIDE(codecs_of_types), solder_spread,");
     write_close(writer, "};");
 }

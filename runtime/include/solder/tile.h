@@ -9,6 +9,7 @@
 #define solder_narrow SOLDER_WIDE(solder_narrow)
 #define solder_these_vectors SOLDER_WIDE(solder_these_vectors)
 #define solder_fill_with SOLDER_WIDE(solder_fill_with)
+#define solder_spread SOLDER_WIDE(solder_spread)
 #define solder_put SOLDER_WIDE(solder_put)
 #define solder_round_to SOLDER_WIDE(solder_round_to)
 #define solder_partial SOLDER_WIDE(solder_partial)
@@ -26,6 +27,16 @@ SOLDER_TARGET static void solder_fill_with(float *to, float value, int64_t count
 {
     for (int64_t i = 0; i < count; i += SOLDER_LANES)
         solder_store(to + i, solder_splat(value));
+}
+
+SOLDER_TARGET static void solder_spread(char *to, int64_t to_stride, const char *from,
+                                        int64_t stride, int64_t count)
+{
+    for (int64_t i = 0; i < count; i++) {
+        float value;
+        memcpy(&value, from + i * stride, sizeof value);
+        solder_store((float *)(void *)(to + i * to_stride), solder_splat(value));
+    }
 }
 
 SOLDER_TARGET static void solder_widen(float *to, const void *from, solder_format format,
@@ -49,7 +60,7 @@ SOLDER_TARGET static void solder_narrow(void *to, const float *from, solder_form
 }
 
 __attribute__((unused)) static const solder_vectors solder_these_vectors = {
-    SOLDER_LANES, solder_fill_with, solder_widen, solder_narrow, NULL};
+    SOLDER_LANES, solder_fill_with, solder_widen, solder_narrow, NULL, solder_spread};
 
 /* A store, past the caches if solder_streams() has said so. */
 SOLDER_INLINE void solder_put(float *to, solder_vec x, bool streams)

@@ -91,7 +91,9 @@ SOLDER_INLINE solder_vec solder_select(solder_mask which, solder_vec yes, solder
 
 SOLDER_INLINE int solder_any(solder_mask which)
 {
-#if SOLDER_LANES == 8
+#if SOLDER_LANES == 16
+    return __builtin_ia32_cvtd2mask512(which) != 0;
+#elif SOLDER_LANES == 8
     int signs;
     __asm__("vmovmskps %1, %0" : "=r"(signs) : "x"(which));
     return signs != 0;

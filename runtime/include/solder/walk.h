@@ -28,6 +28,9 @@ typedef struct solder_vectors {
     void (*widen)(float *to, const void *from, solder_format format, int64_t count);
     void (*narrow)(void *to, const float *from, solder_format format, int64_t count);
     const struct solder_codec *codecs; /* of <solder/generated/cpu_blocks.h> */
+
+    /* Makes a vector of each of `count` floats. Both strides are in bytes. */
+    void (*spread)(char *to, int64_t to_stride, const char *from, int64_t stride, int64_t count);
 } solder_vectors;
 
 typedef struct solder_walk {

@@ -245,13 +245,14 @@ SOLDER_SHARED void solder_repeat_rows(solder_cpu_driver *driver, const solder_cp
 {
     const int64_t stride = stream->linear.stride[1], rows = stride ? driver->slab->rows : 1;
     stream->operand->row_stride = stride ? SOLDER_PADDING : 0;
+    if (stream->port->format == SOLDER_F32) {
+        driver->walk.vectors->spread((char *)stream->buffer, SOLDER_PADDING * sizeof(float),
+                                     stream->port->data + offset, stride, rows);
+        return;
+    }
     for (int64_t row = 0; row < rows; row++) {
-        float value;
-        if (stream->port->format == SOLDER_F32)
-            memcpy(&value, stream->port->data + offset + row * stride, sizeof value);
-        else
-            value =
-                solder_read_one(&driver->walk, stream->port, (origin->row + row) * driver->size[0]);
+        const float value =
+            solder_read_one(&driver->walk, stream->port, (origin->row + row) * driver->size[0]);
         driver->walk.vectors->fill(stream->buffer + row * SOLDER_PADDING, value, 1);
     }
 }
