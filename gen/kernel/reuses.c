@@ -1,5 +1,7 @@
 #include "gen/kernel/reuses.h"
 
+#include <string.h>
+
 static bool is_on(const Port *port, const Binding *binding)
 {
     return port->array && !port->is_map && port->array->binding == binding;
@@ -42,13 +44,30 @@ static bool skips_and_repeats(const Port *port)
     return skips && repeats;
 }
 
+/* Behind a map that is absent, every position leads to the first element. */
+static bool may_lose_its_map(const KernelIr *ir, const Port *port)
+{
+    for (const Port *map = port->outer; map; map = map->outer)
+        if (map->frame && map->frame->value &&
+            !logic_implies(ir->kernel->rule->logic, port->array->binding->value->present,
+                           map->frame->value->present))
+            return true;
+    return false;
+}
+
+static bool is_read_in_place(const KernelIr *ir, const Port *target, const Port *source)
+{
+    return may_overwrite(target, source) && !skips_and_repeats(source) &&
+           !may_lose_its_map(ir, source);
+}
+
 /* Each element is read only where it is overwritten, and not in a later pass. */
 static bool is_free_after(const PlacedKernel *stage, size_t pass, const Port *target,
                           const Binding *input)
 {
     for (size_t i = 0; i < stage->ir->ports.count; i++) {
         const Port *port = stage->ir->ports.at[i];
-        if ((is_on(port, input) && (!may_overwrite(target, port) || skips_and_repeats(port))) ||
+        if ((is_on(port, input) && !is_read_in_place(stage->ir, target, port)) ||
             (port->ids && is_on(port->ids, input)))
             return false;
     }
@@ -58,15 +77,39 @@ static bool is_free_after(const PlacedKernel *stage, size_t pass, const Port *ta
     return !any_is_on(&stage->sampled, input);
 }
 
+static Binding *binding_of(const KernelIr *ir, const Store *store)
+{
+    Binding *bindings = ir->kernel->command->bindings.at;
+    return &bindings[store->port->array->binding - bindings];
+}
+
+/* A stated `reuses` that is wrong for some matches is withdrawn, so the guard refuses those. */
+static void vet_stated(Arena *arena, const PlacedKernel *stage, size_t pass, const Store *store)
+{
+    const Command *command = stage->ir->command;
+    Binding *out = binding_of(stage->ir, store);
+    TextList safe = {0};
+    for (size_t i = 0; i < out->reuses.count; i++) {
+        bool is_free = true;
+        for (size_t k = 0; k < command->bindings.count; k++)
+            if (strcmp(command->bindings.at[k].name, out->reuses.at[i]) == 0)
+                is_free = is_free_after(stage, pass, store->port, &command->bindings.at[k]);
+        if (is_free)
+            APPEND(arena, &safe, out->reuses.at[i]);
+    }
+    out->reuses = safe;
+}
+
 static void infer_for(Arena *arena, const ComposedKernel *kernel, const PlacedKernel *stage,
                       size_t pass, const Store *store)
 {
     const KernelIr *ir = stage->ir;
-    if (store->port->array->is_temporary || store->port->kind != ADDRESS_IN_ORDER ||
-        store->port->only_if || store->port->array->binding->encoding)
+    if (store->port->array->is_temporary)
         return;
-    Binding *bindings = ir->kernel->command->bindings.at;
-    Binding *out = &bindings[store->port->array->binding - bindings];
+    vet_stated(arena, stage, pass, store);
+    Binding *out = binding_of(ir, store);
+    if (store->port->kind != ADDRESS_IN_ORDER || store->port->only_if || out->encoding)
+        return;
     for (size_t i = 0; i < ir->ports.count; i++) {
         const Port *port = ir->ports.at[i];
         const Binding *input = port->array && !port->is_map ? port->array->binding : NULL;

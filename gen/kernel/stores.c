@@ -62,7 +62,7 @@ static void store_in_order(Composer *c, Target target)
     while ((step->kind == VALUE_VIEW || step->kind == VALUE_VIEWS) && !view_rearranges(step))
         step = step_operand(step, 0);
     const Context rows = {DOMAIN_ROWS, NULL}, elements = {DOMAIN_ELEMENTS, c->part};
-    const bool per_row = c->per_row[step->index] || find_composed(c, step, rows);
+    const bool per_row = c->per_row[step->index] || is_always_needed(c, step, rows);
     const Context context = per_row ? rows : elements;
     if (per_row && c->part)
         cannot_compose(c, step, "it has one element for each row, but '%s' is computed in parts",

@@ -175,7 +175,7 @@ TEST(compiled_and_interpreted_kernels_of_random_rules_agree_with_ggml)
 }
 END_TEST
 
-static const char *const RULE_FILES[] = {"shapes", "quantized", "choices"};
+static const char *const RULE_FILES[] = {"shapes", "quantized", "choices", "in_place"};
 static const char *const DEVICES[][2] = {
     {"cpu", NULL}, {"interpreter", NULL}, {"interpreter", "--specialize"}};
 
