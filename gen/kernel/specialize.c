@@ -321,10 +321,10 @@ bool gpu_accepts_if_fast(const KernelList *kernels, const solder_call *call, con
 {
     enum { MOST_GENERAL_WEIGHTS = 1 << 20 };
     static const GpuOptions modest = {true, .device = {48, 99 << 10, false}};
-    if (!gpu_accepts(kernels, call, why))
-        return false;
     Arena arena = {.exhausted = abort};
     Specializer s = {&arena, find_kernel(kernels, call->command), call, .options = &modest};
+    if (!s.kernel || !gpu_accepts(kernels, call, why))
+        return false;
     StageCallList later;
     int64_t weights = 0;
     bind_products(&s);
