@@ -17,6 +17,9 @@ $(RULES_C) $(BUILD)/rules/fusion.h $(BUILD)/rules/fusion_kernels.c: $(BUILD)/rul
 $(BUILD)/obj/rules/traced.o: private override CFLAGS += -O0 -g0
 $(BUILD)/obj/rules/traced.o: private SANITIZE =
 
+# Only -O3 moves the tests for a rule's ops and optional steps out of a kernel's loops.
+$(BUILD)/obj/rules/fusion_kernels.o: private override CFLAGS := $(CFLAGS:-O2=-O3)
+
 # Optimizing sanitized matchers or kernels takes gcc a minute.
 $(BUILD)/obj/rules/fusion.o $(BUILD)/obj/rules/fusion_kernels.o: private SANITIZE += $(if $(VARIANT),-O0)
 

@@ -153,7 +153,7 @@ def build(built: Path, target: Target, work: Path) -> str:
         return SWITCH + '#define fusion_cpu_kernels solder_kernels\n#include "fusion_kernels.c"\n'
     (work / "switch.h").write_text(SWITCH, encoding="utf-8")
     library = work.resolve() / "mutants.so"
-    command = ["cc", "-O2", "-w", "-fPIC", "-shared", "-Wl,-Bsymbolic", "-o", str(library)]
+    command = ["cc", "-O3", "-w", "-fPIC", "-shared", "-Wl,-Bsymbolic", "-o", str(library)]
     command += [f"-I{work}", f"-I{built}", "-Iruntime/include", "-include", str(work / "switch.h")]
     command += os.environ["GGML_CFLAGS"].split()
     command += [str(path) for path in (work / KERNELS).glob("*.c") if path.name != "dots.c"]

@@ -57,7 +57,7 @@ static CompileJob start_job(Arena *arena, const Generated *rules)
 {
     CompileJob job = {.product = PRODUCT_MODULE};
     job_add_file(arena, &job, rules->header);
-    append_words(arena, &job.flags, "-O2");
+    append_words(arena, &job.flags, "-O3");
     return job;
 }
 
