@@ -275,7 +275,6 @@ static bool has_offset(const struct ggml_tensor *weights)
 
 static void multiply(const PreciseCall *call)
 {
-    enum { FAR_OFF = 1000 };
     const struct ggml_tensor *node = call->node;
     const int64_t *ne = node->ne, *w = node->src[0]->ne, *x = node->src[1]->ne;
     for (int64_t row = 0, rows = ggml_nrows(node); row < rows; row++) {
@@ -287,10 +286,6 @@ static void multiply(const PreciseCall *call)
         double *y = call->result + row * ne[0];
         for (int64_t i = 0; i < ne[0]; i++)
             y[i] = matrix ? sum_of(call, matrix + i * w[0], call->operands[1] + input, w[0]) : 0;
-        /* Quantized weights meet the input in 8 bits, in which a NaN may become any number. */
-        for (int64_t i = 0; i < ne[0] && call->random && ggml_blck_size(node->src[0]->type) > 1;
-             i++)
-            y[i] = isnan(y[i]) ? noise(call, FAR_OFF) : y[i];
         if (matrix && call->random && has_offset(node->src[0]))
             add_offset_errors(call, matrix, call->exact_input + input, y);
     }

@@ -193,6 +193,15 @@ static void rank_nans(const Reference *r, double *keys, int64_t count)
             keys[i] = r->runs % 2 ? INFINITY : -INFINITY;
 }
 
+/* Quantized weights meet the input in 8 bits, in which a NaN may stay one or become any number.
+ * Only every third run has a NaN there: see lost_element(). */
+static void perturb_nans(const Reference *r, double *products, int64_t count)
+{
+    for (int64_t i = 0; i < count; i++)
+        if (isnan(products[i]))
+            products[i] = (double[]){NAN, 1000, -1000}[r->runs / 3 % 3];
+}
+
 /* ---- One node ---- */
 
 static double *read_operand(Reference *r, Pool *pool, const struct ggml_tensor *node, int operand,
@@ -226,6 +235,8 @@ static bool compute_precisely(Reference *r, Pool *pool, solder_id id, Arithmetic
     if (!call.result || (wants_input && !call.exact_input))
         return false;
     find_precise_op(node)(&call);
+    if (wants_input && values_element(node->src[0]) == ELEMENT_ENCODED)
+        perturb_nans(r, call.result, ggml_nelements(node));
     if (call.random)
         perturb(r, rounding_of(node), node, call.result);
     values_write(node, reference_data(r, id), call.result);

@@ -265,6 +265,12 @@ TEST(a_nan_that_meets_quantized_weights_says_nothing)
         "test", "-", "--device", "interpreter", "--specialize", "--seed", "2"));
 }
 
+/* With this seed, the f16 sum of a block of q8_1 overflows in the kernel and not quite in ggml. */
+TEST(a_block_that_is_too_large_to_encode_says_nothing)
+{
+    output_of(SOLDER("test", "rules", "--filter", "routed gate and up for one", "--seed", "55"));
+}
+
 TEST(a_declined_test_says_why)
 {
     const char *output = output_of(SOLDER_WITH(
