@@ -3,6 +3,7 @@
 #define RULES_KERNELS_LIST_H
 
 #define EACH_KERNEL(ROW)       \
+    ROW(attend)                \
     ROW(conv_silu)             \
     ROW(conv_step)             \
     ROW(delta_net)             \

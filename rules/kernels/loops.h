@@ -50,4 +50,14 @@ static inline float sum_of(const float *values, int64_t count)
     return (float)sum;
 }
 
+static inline void soft_max(float *values, int64_t count)
+{
+    float peak = -INFINITY;
+    for (int64_t i = 0; i < count; i++)
+        peak = values[i] > peak ? values[i] : peak;
+    loops()->affine(values, values, 1, -peak, count);
+    loops()->activate(ACTIVATION_EXP, values, count);
+    loops()->affine(values, values, 1 / sum_of(values, count), 0, count);
+}
+
 #endif

@@ -4,16 +4,6 @@
 
 typedef fusion_route_extended_windows Routing;
 
-static void soft_max(float *values, int64_t count)
-{
-    float peak = -INFINITY;
-    for (int64_t i = 0; i < count; i++)
-        peak = values[i] > peak ? values[i] : peak;
-    loops()->affine(values, values, 1, -peak, count);
-    loops()->activate(ACTIVATION_EXP, values, count);
-    loops()->affine(values, values, 1 / sum_of(values, count), 0, count);
-}
-
 /* A NaN is the worst of all. */
 static bool is_better(float score, float other)
 {

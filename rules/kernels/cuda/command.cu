@@ -62,6 +62,14 @@ bool Command::require_few_tokens(int64_t tokens)
     return require(tokens <= 32, "it takes at most 32 tokens");
 }
 
+float *Command::temporary(size_t floats)
+{
+    void *memory = solder_cuda_temporary(launch, floats * sizeof(float));
+    if (!memory)
+        status = launch->error->status;
+    return (float *)memory;
+}
+
 /* The reciprocal gives the exact quotient while a step's number times `run` fits in 32 bits. */
 Axis Command::axis(int64_t length, int64_t run, int64_t stride, int64_t run_stride)
 {

@@ -38,6 +38,9 @@ struct Command {
     /* An axis of `length` steps in runs of `run`, with the strides of a step and of a run. */
     Axis axis(int64_t length, int64_t run, int64_t stride, int64_t run_stride);
 
+    /* Memory for so many floats, until the command ends. Ask once, while it is starting. */
+    float *temporary(size_t floats);
+
     bool is_starting() const
     {
         return launch && !objection && status == SOLDER_OK;

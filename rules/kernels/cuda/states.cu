@@ -32,10 +32,7 @@ bool any_parts_may_collide(const States &states)
 
 void gather(Command &command, States &states)
 {
-    const size_t bytes = (size_t)states.sequences * (size_t)states.floats * sizeof(float);
-    float *copies = (float *)solder_cuda_temporary(command.launch, bytes);
-    if (!copies)
-        command.status = command.launch->error->status;
+    float *copies = command.temporary((size_t)states.sequences * (size_t)states.floats);
     const int64_t warps = warps_for_each(states.sequences, 8);
     command.start(gather_states, divide_up(states.floats, warps * WARP), warps, states.sequences,
                   Gather{states, copies});

@@ -236,6 +236,8 @@ static double find_tolerance(const GroupCheck *c, const struct ggml_tensor *resu
             tolerance = fmax(tolerance, values_element(node->src[0]) == ELEMENT_ENCODED
                                             ? 5e-2
                                             : 5 * noise_of(node->src[0]));
+        if (solder_is_op(node, "FLASH_ATTN_EXT")) /* ggml may sum in the values' type */
+            tolerance = fmax(tolerance, 5 * noise_of(node->src[2]));
     }
     return tolerance;
 }

@@ -26,7 +26,8 @@ bool solder_is_faster_in_ggml(const struct ggml_tensor *node)
 {
     if (solder_is_op(node, "MUL_MAT"))
         return ggml_nrows(node) > 1;
-    return solder_is_op(node, "MUL_MAT_ID") && node->ne[2] > 1;
+    return solder_is_op(node, "FLASH_ATTN_EXT") ||
+           (solder_is_op(node, "MUL_MAT_ID") && node->ne[2] > 1);
 }
 
 /* Planning takes some 5,000 instructions a node, and fusion saves about a tenth of a run. A node

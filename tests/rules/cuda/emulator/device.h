@@ -61,6 +61,11 @@ inline float rsqrtf(float value)
     return 1 / sqrtf(value);
 }
 
+inline float solder_exp(float value)
+{
+    return expf(value);
+}
+
 inline void solder_let_consumers_start()
 {
 }
@@ -69,7 +74,20 @@ void solder_wait_for_producers();
 float solder_subgroup_sum(float value, int32_t width);
 float solder_subgroup_peak(float value, int32_t width);
 
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): CUDA's name */
+inline bool __any_sync(uint32_t /* mask */, bool predicate)
+{
+    return solder_subgroup_peak(predicate ? 1 : 0, 32) > 0;
+}
+
 extern "C" uint16_t ggml_fp32_to_fp16(float value);
+extern "C" float ggml_fp16_to_fp32(uint16_t bits);
+
+template <solder_format Format> float solder_widen(uint16_t bits)
+{
+    static_assert(Format == SOLDER_F16);
+    return ggml_fp16_to_fp32(bits);
+}
 
 template <solder_format Format> uint16_t solder_narrow(float value)
 {

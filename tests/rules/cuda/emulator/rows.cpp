@@ -39,9 +39,10 @@ void note(const char *event, const solder_call *call, const char *why)
 size_t bytes_of(const solder_call *call, const solder_window &window)
 {
     const solder_graph *graph = solder_plan_graph(solder_command_plan(call->command));
-    const bool is_encoded =
-        window.type == solder_dialect_find_type(solder_graph_dialect(graph), "q8_1");
-    int64_t bytes = is_encoded ? window.ne[0] / 32 * 36 : 4 + (window.ne[0] - 1) * window.nb[0];
+    const char *type = solder_dialect_type_name(solder_graph_dialect(graph), window.type);
+    const int64_t element = strcmp(type, "f16") == 0 ? 2 : 4;
+    int64_t bytes = strcmp(type, "q8_1") == 0 ? window.ne[0] / 32 * 36
+                                              : element + (window.ne[0] - 1) * window.nb[0];
     for (int i = 1; i < 4; i++)
         bytes += (window.ne[i] - 1) * window.nb[i];
     return (size_t)bytes;

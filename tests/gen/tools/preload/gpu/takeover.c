@@ -66,13 +66,25 @@ END_TEST
 TEST(one_recording_is_updated_as_the_cache_grows)
 {
     const char *model = random_model("dense", "f32");
-    const char *report = report_of(RUN(on_gpu("", model, "long"), "--show"));
+    const char *report =
+        report_of(RUN(on_gpu("", model, "long"), "--show", "--disable", "lone_attention"));
     ck_assert_double_le(difference_from_stock(model, "long"), F16_NOISE);
     assert_contains(report, "520 graphs on CUDA0 from 3 recordings");
     ck_assert_uint_eq(occurrences(report, "recorded a graph"), 1);
     ck_assert_uint_eq(occurrences(report, "updated a graph"), 2);
     ck_assert_uint_eq(occurrences(report, " after ggml: "), 2);
     assert_contains(report, "flash_attn_ext 1040");
+}
+END_TEST
+
+/* ggml's sums in f16 drift over a long cache, so each command is compared, and not the logits. */
+TEST(attention_is_solders_own_and_starts_early)
+{
+    const char *script = on_gpu("", random_model("dense", "f32"), "long");
+    const char *report = report_of(RUN(script, "--show"));
+    ck_assert_uint_eq(occurrences(report, " early attend "), 2);
+    ck_assert_uint_eq(occurrences(report, " ggml: "), 0);
+    assert_contains(report_of(RUN(script, "--check")), "all agree with ggml");
 }
 END_TEST
 
