@@ -115,6 +115,30 @@ static void fetch_weights(Matvec *v)
     loop_end(v->f);
 }
 
+/* Each copier takes one piece of what follows the chunks that are in the ring. */
+static void prefetch_weights(const Matvec *v)
+{
+    const int64_t piece = SOLDER_GPU_PREFETCHED_BYTES;
+    int64_t pieces = v->t->prefetched_bytes / piece;
+    for (int i = 0; i < v->t->count; i++) {
+        const MatrixTiling *m = &v->t->matrices[i];
+        const int64_t row_bytes = m->product.stride[0], all = m->most_rows * row_bytes;
+        const int64_t slots = v->t->slots > m->first_chunk ? v->t->slots - m->first_chunk : 0;
+        const int64_t first = solder_least(slots * m->chunk_rows * row_bytes, all);
+        const int64_t count = solder_least(pieces, (all - first) / piece);
+        pieces -= count;
+        if (count == 0)
+            continue;
+        const LoopExpr copier = copier_number(v),
+                       start = plus(times(copier, integer(v, piece)), integer(v, first));
+        loop_if(both(both(negation(below(copier, integer(v, 0))), below(copier, integer(v, count))),
+                     below(plus(start, integer(v, piece - 1)),
+                           times(v->shares[i].rows, integer(v, row_bytes)))));
+        loop_prefetch(loop_load(SOLDER_U8, false, v->shares[i].weights, start, NULL));
+        loop_end(v->f);
+    }
+}
+
 /* ---- Dot products ---- */
 
 static LoopExpr part_of_row(const Matvec *v, const MatrixTiling *m, LoopExpr in_batch, LoopExpr row,
@@ -192,6 +216,12 @@ static void take_chunk(const Matvec *v, int matrix, LoopExpr number)
     const LoopExpr rows = loop_let("chunk_rows", rows_of_chunk(v, matrix, first_row));
     const LoopExpr chunk = plus(number, integer(v, m->first_chunk));
     const LoopExpr slot = t->copies ? loop_let("slot", modulo(chunk, integer(v, t->slots))) : NULL;
+    if (t->release_chunk > 0 && t->release_chunk >= m->first_chunk &&
+        t->release_chunk < m->first_chunk + m->chunks) {
+        loop_if(equal(chunk, integer(v, t->release_chunk)));
+        loop_release(v->f);
+        loop_end(v->f);
+    }
     if (slot)
         loop_await(slot, over(chunk, integer(v, t->slots)));
     loop_if(both(has_rows(v, m), below(integer(v, 0), rows)));
@@ -330,7 +360,7 @@ static void store_result(Matvec *v, int matrix)
     loop_end(v->f);
 }
 
-/* The results' operands are loaded with the first of the input's. */
+/* The results' operands are loaded with the first of the input's, and no prefetch delays either. */
 static void compute_input(const Matvec *v)
 {
     const size_t turns = (size_t)v->t->loaded_turns;
@@ -339,6 +369,8 @@ static void compute_input(const Matvec *v)
             gpu_stage_load(v->inputs.at[k]);
         for (size_t k = 0; i == 0 && k < v->results.count; k++)
             gpu_stage_load(v->results.at[k]);
+        if (i == 0)
+            prefetch_weights(v);
         gpu_stage_compute(v->inputs.at[i]);
     }
 }
@@ -413,7 +445,8 @@ LoopFunction *schedule_matvec(Arena *arena, const Tiling *t)
     /* Later kernels would only take up shared memory if they started any sooner. */
     loop_paragraph(f, "");
     loop_wait(f);
-    loop_release(f);
+    if (t->release_chunk == 0)
+        loop_release(f);
     if (!t->is_early)
         fetch_weights(&v);
     loop_paragraph(f, "The input.");

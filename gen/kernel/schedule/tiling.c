@@ -16,6 +16,8 @@ enum {
     COPIED_ROWS = 2,          /* that a team takes from each chunk */
     LOADED_ROWS = 4,
     LEAST_SLOTS = 3,
+    PREFETCHED_BYTES = 48 << 10, /* a multiprocessor could stream while it computes the input */
+    RELEASE_LEAD = 136 << 10,    /* a ring, and what streams while the next kernel is launched */
     MOST_HELD = 16,
     ALIGNMENT = 16
 };
@@ -158,6 +160,25 @@ static bool place_rows(const GpuDevice *device, Tiling *t)
     return t->shared_bytes + RESERVED_BYTES <= device->shared_bytes;
 }
 
+/* Memory would be idle from a workgroup's last copy until the next kernel has its input. That
+ * kernel's first copies fill the gap if it starts just then. But a short share has no such moment,
+ * and in a long one the workgroups drift apart: one that ends before the last has released leaves
+ * room for two of the next kernel's, which then take twice as long. */
+static void fill_gaps(Tiling *t)
+{
+    int64_t share = 0;
+    for (MatrixTiling *m = t->matrices; m < t->matrices + t->count; m++)
+        share += m->most_rows * m->product.stride[0];
+    const bool streams = t->copies && t->chunks > t->slots;
+    const bool releases_late = streams && t->resident_groups > 1 && share > RELEASE_LEAD * 3 / 2 &&
+                               share <= (int64_t)RELEASE_LEAD * 4;
+    t->prefetched_bytes = streams ? PREFETCHED_BYTES : 0;
+    t->release_chunk =
+        releases_late ? (int)solder_least((t->chunks * (share - RELEASE_LEAD) + share / 2) / share,
+                                          t->chunks - 1)
+                      : 0;
+}
+
 /* ---- The stages before and after ---- */
 
 static bool is_temporary_port(const Port *port)
@@ -262,6 +283,7 @@ bool tile_matvec(Arena *arena, const GpuDevice *device, Tiling *tiling, StageCal
         largest /= 2;
     if (largest == 0 || !fuse_input(tiling))
         return false;
+    fill_gaps(tiling);
     fuse_results(arena, tiling, stages);
     return true;
 }

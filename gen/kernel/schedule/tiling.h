@@ -56,6 +56,8 @@ typedef struct {
     int granule;         /* a workgroup's first row is a multiple of this, and so is aligned */
     bool copies;         /* weights pass through a ring of slots in shared memory */
     int chunks, slots, slot_bytes;
+    int prefetched_bytes; /* of those past the ring, while the input is computed */
+    int release_chunk;    /* later kernels may start when it is reached; 0 for after the wait */
     int bytes_offset, scales_offset; /* of the quantized input; 0 if there is none */
     int floats_offset;               /* likewise of the input as it is */
     int ring_offset, shared_bytes;

@@ -29,6 +29,8 @@ typedef enum solder_format {
     SOLDER_BLOCKS /* of such a type. Offsets count its elements, as if each were a byte */
 } solder_format;
 
+enum { SOLDER_GPU_PREFETCHED_BYTES = 8192 }; /* by one solder_prefetch() */
+
 typedef union solder_scalar {
     int32_t integer;
     float real;

@@ -223,6 +223,7 @@ SOLDER_INTRINSIC int32_t solder_pack_bytes(solder_vec a)
 extern __shared__ __align__(128) char solder_shared[];
 
 #if __CUDA_ARCH__ >= 900
+/* What is copied is read once, so it should not push anything else out of the L2 cache. */
 SOLDER_INTRINSIC void solder_start_copy(char *to, const char *from, int32_t bytes, int32_t slot,
                                         bool is_first)
 {
@@ -235,10 +236,19 @@ SOLDER_INTRINSIC void solder_start_copy(char *to, const char *from, int32_t byte
     asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier), "r"(bytes)
                  : "memory");
     if (bytes > 0) /* on compute capability 12, shared::cluster would be a call to the driver */
-        asm volatile("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes [%0], "
-                     "[%1], %2, [%3];" ::"r"((uint32_t)__cvta_generic_to_shared(to)),
-                     "l"(from), "r"(bytes), "r"(barrier)
-                     : "memory");
+        asm volatile(
+            "{ .reg .b64 policy; createpolicy.fractional.L2::evict_first.b64 policy, 1.0;\n"
+            "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint "
+            "[%0], [%1], %2, [%3], policy; }" ::"r"((uint32_t)__cvta_generic_to_shared(to)),
+            "l"(from), "r"(bytes), "r"(barrier)
+            : "memory");
+}
+
+SOLDER_INTRINSIC void solder_prefetch(const char *data, int32_t offset)
+{
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(data + offset),
+                 "r"((int32_t)SOLDER_GPU_PREFETCHED_BYTES)
+                 : "memory");
 }
 
 SOLDER_INTRINSIC void solder_await_copy(int32_t slot, int32_t number)
