@@ -1,5 +1,6 @@
 #include "gen/kernel/specialize.h"
 
+#include "gen/table/blocks.h"
 #include "gen/text/digest.h"
 
 #include <stdlib.h>
@@ -316,24 +317,47 @@ static const Tiling *try_matvec(Specializer *s, StageCallList *later)
     return suits ? t : NULL;
 }
 
+/* Each token decodes its experts for itself, which takes longer than reading them if their numbers
+ * must be looked up. */
+static bool looks_up_for_each_token(Specializer *s, const solder_product *product)
+{
+    const BlockLayout *layout = product->rows > 0 ? type_of(s, product)->layout : NULL;
+    return layout && layout->has_values && product->matrices > 0 && product->size[1] > 1;
+}
+
+/* Returns NULL if nothing. */
+static const char *what_is_slow(Specializer *s)
+{
+    enum { MOST_SLOW_WEIGHTS = 1 << 20 };
+    StageCallList later;
+    int64_t weights = 0;
+    bool looks_up = false;
+    bind_products(s);
+    for (int i = 0; i < s->kernel->info.product_count; i++) {
+        weights += (int64_t)s->products[i].rows * s->products[i].columns;
+        looks_up |= looks_up_for_each_token(s, &s->products[i]);
+    }
+    if (weights <= MOST_SLOW_WEIGHTS)
+        return NULL;
+    if (looks_up)
+        return "for several tokens, the host's product is faster on experts of this type";
+    return try_matvec(s, &later)
+               ? NULL
+               : "the tuned product does not suit its shapes, and any other is slow";
+}
+
 /* The answer must not depend on the current device, so it is that of a modest one. */
 bool gpu_accepts_if_fast(const KernelList *kernels, const solder_call *call, const char **why)
 {
-    enum { MOST_GENERAL_WEIGHTS = 1 << 20 };
     static const GpuOptions modest = {true, .device = {48, 99 << 10, false}};
     Arena arena = {.exhausted = abort};
     Specializer s = {&arena, find_kernel(kernels, call->command), call, .options = &modest};
     if (!s.kernel || !gpu_accepts(kernels, call, why))
         return false;
-    StageCallList later;
-    int64_t weights = 0;
-    bind_products(&s);
-    for (int i = 0; i < s.kernel->info.product_count; i++)
-        weights += (int64_t)s.products[i].rows * s.products[i].columns;
-    const bool is_fast = weights <= MOST_GENERAL_WEIGHTS || try_matvec(&s, &later);
+    const char *slowness = what_is_slow(&s);
     arena_release(&arena);
-    *why = is_fast ? *why : "the tuned product does not suit its shapes, and any other is slow";
-    return is_fast;
+    *why = slowness ? slowness : *why;
+    return !slowness;
 }
 
 static void launch_one_by_one(Specializer *s)

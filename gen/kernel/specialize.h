@@ -41,8 +41,8 @@ const StagedKernel *find_kernel(const KernelList *kernels, const solder_command 
 /* A provider's `accepts`, for these kernels on any GPU. */
 bool gpu_accepts(const KernelList *kernels, const solder_call *call, const char **why);
 
-/* The same for a host that has a fast product of its own. It declines large weights that would get
- * the general product, because the matrix-vector schedule does not suit them. */
+/* The same for a host that has a fast product of its own. It declines large weights on which
+ * Solder's would be slower, such as those that the matrix-vector schedule does not suit. */
 bool gpu_accepts_if_fast(const KernelList *kernels, const solder_call *call, const char **why);
 
 /* Returns NULL, or why the kernel cannot serve the call. It looks at no data. */
