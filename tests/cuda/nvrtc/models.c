@@ -31,7 +31,7 @@ typedef struct {
     const KernelList *kernels;
     const Card *card;
     LIST(uint64_t) keys;
-    size_t tiled, copying, general;
+    size_t tiled, copying, prefetching, releasing_late, general;
     const char *refusal;
 } Compiler;
 
@@ -69,6 +69,11 @@ static void compile_once(Compiler *c, const GpuLaunch *launch)
     c->general += launch->weights != NULL;
     c->tiled += launch->tiling != NULL;
     c->copying += strstr(source, "solder_start_copy") != NULL;
+    c->prefetching += strstr(source, "solder_prefetch") != NULL;
+    const char *release = strstr(source, "solder_let_consumers_start");
+    const char *await = strstr(source, "solder_await_copy");
+    ck_assert_ptr_nonnull(release);
+    c->releasing_late += await && strstr(source, "__syncthreads") < release;
 }
 
 static bool accepts(const solder_provider *self, const solder_call *call, const char **why)
@@ -155,6 +160,46 @@ TEST(rows_that_are_too_long_for_the_ring_are_tiled_without_copies)
     const Compiler wide = compile_product(&RTX_5090, "q6_K", 256, 210, 18944, 3584);
     ck_assert_uint_eq(wide.tiled, 1);
     ck_assert_uint_eq(wide.copying, 0);
+}
+END_TEST
+
+TEST_EACH(the_gaps_in_a_stream_of_weights_are_filled_by_its_length, 3)
+{
+    static const struct {
+        int rows;
+        size_t prefetching, releasing_late;
+    } STREAMS[] = {{1024, 0, 0}, {14336, 1, 1}, {65536, 1, 0}};
+    const Compiler compiler = compile_product(&H100, "q4_K", 256, 144, 4096, STREAMS[_i].rows);
+    ck_assert_uint_eq(compiler.copying, 1);
+    ck_assert_uint_eq(compiler.prefetching, STREAMS[_i].prefetching);
+    ck_assert_uint_eq(compiler.releasing_late, STREAMS[_i].releasing_late);
+}
+END_TEST
+
+/* Each token takes 2 of 4 experts, of 1,024 by 2,048 in blocks of 32. */
+static Compiler compile_experts(const char *type, int block_bytes, int tokens)
+{
+    const int row = 32 * block_bytes;
+    const char *text = TEXT(
+        "{\"format\": \"solder-graph\", \"version\": 1, \"dialect\": \"ggml\", \"name\": \"up\","
+        " \"tensors\": [{\"op\": \"NONE\", \"type\": \"%s\", \"ne\": [1024, 2048, 4, 1],"
+        " \"nb\": [%d, %d, %d, %d]}, {\"op\": \"NONE\", \"type\": \"f32\", \"input\": true,"
+        " \"ne\": [1024, 1, %d, 1], \"nb\": [4, 4096, 4096, %d]}, {\"op\": \"NONE\","
+        " \"type\": \"i32\", \"input\": true, \"ne\": [2, %d, 1, 1], \"nb\": [4, 8, %d, %d]},"
+        " {\"op\": \"MUL_MAT_ID\", \"type\": \"f32\", \"output\": true, \"src\": [0, 1, 2],"
+        " \"ne\": [2048, 2, %d, 1], \"nb\": [4, 8192, 16384, %d]}]}",
+        type, block_bytes, row, row * 2048, row * 8192, tokens, 4096 * tokens, tokens, 8 * tokens,
+        8 * tokens, tokens, 16384 * tokens);
+    return compile_graph(fmemopen((void *)text, strlen(text), "r"), &H100);
+}
+
+TEST(experts_whose_numbers_are_looked_up_are_left_to_the_host_for_several_tokens)
+{
+    ck_assert_uint_eq(compile_experts("mxfp4", 17, 1).tiled, 1);
+    ck_assert_uint_eq(compile_experts("q4_0", 18, 2).tiled, 1);
+    const Compiler several = compile_experts("mxfp4", 17, 2);
+    ck_assert_uint_eq(several.keys.count, 0);
+    assert_contains(several.refusal, "for several tokens");
 }
 END_TEST
 
