@@ -13,11 +13,13 @@ enum {
     WHOLE_BUDGET = 224 << 10,
     BATCH_THREADS = 512,      /* of a multiprocessor, whose registers they fill */
     RESERVED_BYTES = 2 << 10, /* of shared memory, for the stages' own */
-    COPIED_ROWS = 2,          /* that a team takes from each chunk */
+    COPIED_ROWS = 2, /* that a team takes from each chunk, but 1 in a large group for one token */
     LOADED_ROWS = 4,
     LEAST_SLOTS = 3,
-    PREFETCHED_BYTES = 48 << 10, /* a multiprocessor could stream while it computes the input */
-    RELEASE_LEAD = 136 << 10,    /* a ring, and what streams while the next kernel is launched */
+    PREFETCHED_BYTES = 128 << 10, /* for each workgroup, while it computes the input */
+    RELEASE_LEAD = 120 << 10,     /* a ring, and what streams while the next kernel is launched */
+    SHORT_SHARE = 204 << 10,
+    LONG_SHARE = 544 << 10,
     MOST_HELD = 16,
     ALIGNMENT = 16
 };
@@ -117,13 +119,19 @@ static void place_input(Tiling *t)
     }
 }
 
+static bool has_one_result_row(const Tiling *t)
+{
+    return t->batch * t->batches == 1;
+}
+
 static void cut_chunks(Tiling *t, int ring_bytes)
 {
+    const int copied_rows = t->threads > SMALL_GROUP && has_one_result_row(t) ? 1 : COPIED_ROWS;
     t->chunks = t->slot_bytes = 0;
     for (MatrixTiling *m = t->matrices; m < t->matrices + t->count; m++) {
         const int row_bytes = (int)m->product.stride[0];
         m->teams = t->threads / m->team;
-        int each = t->copies ? COPIED_ROWS : LOADED_ROWS;
+        int each = t->copies ? copied_rows : LOADED_ROWS;
         while (t->copies && each > 1 && m->most_rows * row_bytes > ring_bytes &&
                LEAST_SLOTS * each * m->teams * row_bytes > ring_bytes)
             each--;
@@ -170,8 +178,8 @@ static void fill_gaps(Tiling *t)
     for (MatrixTiling *m = t->matrices; m < t->matrices + t->count; m++)
         share += m->most_rows * m->product.stride[0];
     const bool streams = t->copies && t->chunks > t->slots;
-    const bool releases_late = streams && t->resident_groups > 1 && share > RELEASE_LEAD * 3 / 2 &&
-                               share <= (int64_t)RELEASE_LEAD * 4;
+    const bool releases_late = streams && has_one_result_row(t) && t->resident_groups > 1 &&
+                               share > SHORT_SHARE && share <= LONG_SHARE;
     t->prefetched_bytes = streams ? PREFETCHED_BYTES : 0;
     t->release_chunk =
         releases_late ? (int)solder_least((t->chunks * (share - RELEASE_LEAD) + share / 2) / share,

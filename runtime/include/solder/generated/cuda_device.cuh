@@ -228,11 +228,13 @@ SOLDER_INTRINSIC void solder_start_copy(char *to, const char *from, int32_t byte
                                         bool is_first)
 {
     const uint32_t barrier = (uint32_t)__cvta_generic_to_shared(solder_shared) + 8 * slot;
-    if (is_first)
+    if (is_first) {
         asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;\n"
                      "fence.mbarrier_init.release.cluster;\n"
-                     "fence.proxy.async;" ::"r"(barrier)
+                     "fence.proxy.async.shared::cta;" ::"r"(barrier)
                      : "memory");
+        __syncwarp(__activemask()); /* that is one instruction for a warp, as racecheck sees it */
+    }
     asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier), "r"(bytes)
                  : "memory");
     if (bytes > 0) /* on compute capability 12, shared::cluster would be a call to the driver */
