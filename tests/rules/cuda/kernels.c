@@ -21,8 +21,8 @@ static const char *blocks_with(const char *path, const char *phrase)
 static const char *library_rules(void)
 {
     return TEXT("%s%s%s%s%s%s%s", file_text("rules/recurrent.solder"),
-                blocks_with("rules/attention.solder", "rule lone_attention "),
-                blocks_with("rules/attention.solder", "expect lone_attention fires"),
+                blocks_with("rules/flash_attention.solder", "rule lone_attention "),
+                blocks_with("rules/flash_attention.solder", "expect lone_attention fires"),
                 blocks_with("rules/experts.solder", "rule route {"),
                 blocks_with("rules/experts.solder", "expect route fires"),
                 blocks_with("rules/norms.solder", "rule residual_norm_wide "),

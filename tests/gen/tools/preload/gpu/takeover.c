@@ -83,7 +83,7 @@ TEST(attention_is_solders_own_and_starts_early)
     const char *script = on_gpu("", random_model("dense", "f32"), "long");
     const char *report = report_of(RUN(script, "--show"));
     ck_assert_uint_eq(occurrences(report, " early attend "), 2);
-    ck_assert_uint_eq(occurrences(report, " ggml: "), 0);
+    ck_assert_uint_eq(occurrences(report, "flash_attn_ext"), 0);
     assert_contains(report_of(RUN(script, "--check")), "all agree with ggml");
 }
 END_TEST
