@@ -1,11 +1,13 @@
 #include "gen/tools/exec/launch.h"
 
 #include "gen/tools/system/home.h"
+#include "runtime/sched/system.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +18,11 @@
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+
+enum {
+    MOST_LANES = 8,
+    KEPT_BYTES = 32 << 20 /* a child uses again, since fresh pages cost more than a trial */
+};
 
 static const char *plugin_path(Arena *arena, const char *plugin)
 {
@@ -134,16 +141,31 @@ bool shows_a_fault(const ExecReport *report)
     return report->verdict != VERDICT_AGREES && !is_beyond_ggml(report);
 }
 
-_Noreturn static void be_the_child(const ExecModule *module, const ExecRequest *requests,
-                                   ExecReport *reports, size_t count)
+/* The requests from `next` on, in steps, which one child at a time works through. */
+typedef struct {
+    const ExecModule *module;
+    const ExecRequest *requests;
+    ExecReport *reports; /* shared with the child */
+    size_t next, step, count;
+    pid_t child;
+} Lane;
+
+static bool ends_the_lane(const Lane *lane, size_t i)
+{
+    return lane->requests[i].is_trial && shows_a_fault(&lane->reports[i]);
+}
+
+_Noreturn static void be_the_child(const Lane *lane)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0}); /* its gigabytes would take minutes to dump */
-    for (size_t i = 0; i < count; i++) {
-        setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = requests[i].most_seconds},
-                  NULL);
-        module->run(&requests[i], &reports[i]);
-        if (requests[i].is_trial && shows_a_fault(&reports[i]))
+    mallopt(M_MMAP_THRESHOLD, KEPT_BYTES);
+    mallopt(M_TRIM_THRESHOLD, 2 * KEPT_BYTES);
+    for (size_t i = lane->next; i < lane->count; i += lane->step) {
+        const ExecRequest *request = &lane->requests[i];
+        setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = request->most_seconds}, NULL);
+        lane->module->run(request, &lane->reports[i]);
+        if (ends_the_lane(lane, i))
             break;
     }
     fflush(NULL);
@@ -170,28 +192,54 @@ static void note_no_process(ExecReport *report)
              strerror(errno));
 }
 
-/* Returns how many requests the child has dealt with, one way or another. */
-static size_t run_child(const ExecModule *module, const ExecRequest *requests, ExecReport *shared,
-                        size_t count, FILE *terminal)
+static void start_child(Lane *lane)
 {
     fflush(NULL);
-    const pid_t child = fork();
-    if (child == 0)
-        be_the_child(module, requests, shared, count);
-    if (child < 0) {
-        note_no_process(shared);
-        return 1;
+    while (lane->next < lane->count && (lane->child = fork()) <= 0) {
+        if (lane->child == 0)
+            be_the_child(lane);
+        note_no_process(&lane->reports[lane->next]);
+        lane->next += lane->step;
     }
-    const int status = wait_for(child, terminal, shared);
-    for (size_t i = 0; i < count; i++) {
-        if (shared[i].verdict == VERDICT_CRASHED)
-            note_death(&shared[i], status);
-        if (requests[i].is_trial && shows_a_fault(&shared[i]))
+}
+
+/* Returns the first request that the child has not dealt with, one way or another. */
+static size_t finish_child(const Lane *lane, FILE *terminal)
+{
+    const int status = wait_for(lane->child, terminal, &lane->reports[lane->next]);
+    for (size_t i = lane->next; i < lane->count; i += lane->step) {
+        const bool crashed = lane->reports[i].verdict == VERDICT_CRASHED;
+        if (crashed)
+            note_death(&lane->reports[i], status);
+        if (ends_the_lane(lane, i))
             break;
-        if (shared[i].verdict == VERDICT_CRASHED)
-            return i + 1;
+        if (crashed)
+            return i + lane->step;
     }
-    return count;
+    return lane->count;
+}
+
+/* A process costs about as much as a few trials, and far more if it must open a GPU. */
+static size_t count_lanes(const ExecModule *module, size_t requests)
+{
+    enum { WORTH_A_PROCESS = 4 };
+    const size_t wanted = module->probe ? 1 : (requests + WORTH_A_PROCESS - 1) / WORTH_A_PROCESS;
+    const size_t cores = solder_system_cores(), most = cores < MOST_LANES ? cores : MOST_LANES;
+    return wanted < most ? wanted : most;
+}
+
+static void run_lanes(Lane all, FILE *terminal)
+{
+    Lane lanes[MOST_LANES];
+    for (; all.next < all.step; all.next++) {
+        lanes[all.next] = all;
+        start_child(&lanes[all.next]);
+    }
+    for (Lane *lane = lanes; lane < lanes + all.step; lane++)
+        while (lane->next < lane->count) {
+            lane->next = finish_child(lane, terminal);
+            start_child(lane);
+        }
 }
 
 void exec_launch(const ExecModule *module, const ExecRequest *requests, ExecReport *reports,
@@ -204,8 +252,9 @@ void exec_launch(const ExecModule *module, const ExecRequest *requests, ExecRepo
         for (size_t i = 0; i < count; i++)
             note_no_process(&reports[i]);
     } else {
-        for (size_t done = 0; done < count;)
-            done += run_child(module, requests + done, shared + done, count - done, terminal);
+        run_lanes(
+            (Lane){module, requests, shared, .step = count_lanes(module, count), .count = count},
+            terminal);
         memcpy(reports, shared, bytes);
         munmap(shared, bytes);
     }

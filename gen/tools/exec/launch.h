@@ -10,9 +10,9 @@
 const ExecModule *exec_module_load(Arena *arena, const Device *device, const char *ggml,
                                    const char **why_not);
 
-/* Runs the requests in a child process, and the rest in another if one of them crashes; its
- * report's `error` then says how. Nothing is run after a trial that shows a fault. Progress is
- * shown on `terminal`, unless that is NULL. */
+/* Shares the requests out among child processes. If one of them crashes, its report's `error` says
+ * how, and another child takes the rest. The reports after the first trial that shows a fault mean
+ * nothing. Progress is shown on `terminal`, unless that is NULL. */
 void exec_launch(const ExecModule *module, const ExecRequest *requests, ExecReport *reports,
                  size_t count, FILE *terminal);
 

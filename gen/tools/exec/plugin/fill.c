@@ -46,9 +46,10 @@ static float random_value(Filler *filler, Need need)
     }
 }
 
-static void store_number(const struct ggml_tensor *leaf, int64_t index, double value)
+static void store_number(const struct ggml_tensor *leaf, Element element, int64_t index,
+                         double value)
 {
-    switch (values_element(leaf)) {
+    switch (element) {
     case ELEMENT_I8:
         ((int8_t *)leaf->data)[index] = (int8_t)value;
         break;
@@ -99,8 +100,9 @@ static void fill_indices(Filler *filler, const struct ggml_tensor *leaf, int64_t
     }
     while (common_divisor(step, choices) != 1)
         step++;
+    const Element element = values_element(leaf);
     for (int64_t i = 0; i < count; i++, index = (index + step) % choices)
-        store_number(leaf, i, (double)(least + index));
+        store_number(leaf, element, i, (double)(least + index));
 }
 
 /* The first is kept, so that something is computed. Of the rest, one in four is skipped, and the
@@ -109,7 +111,7 @@ static void skip_experts(Filler *filler, const struct ggml_tensor *leaf, int64_t
 {
     for (int64_t i = 1; i < count; i++)
         if (i == 1 || random_below(&filler->random, 4) == 0)
-            store_number(leaf, i, -1);
+            store_number(leaf, values_element(leaf), i, -1);
 }
 
 /* As in a causal model: each row sees the first half, and one column more than the row before. What
@@ -117,9 +119,10 @@ static void skip_experts(Filler *filler, const struct ggml_tensor *leaf, int64_t
 static void fill_mask(Filler *filler, const struct ggml_tensor *leaf, int64_t count)
 {
     const int64_t columns = filler->leaf.columns;
+    const Element element = values_element(leaf);
     for (int64_t i = 0; i < count; i++) {
         const double seen = filler->data->leaves ? random_between(&filler->random, -4, 0) : 0;
-        store_number(leaf, i, i % columns <= columns / 2 + i / columns ? seen : -INFINITY);
+        store_number(leaf, element, i, i % columns <= columns / 2 + i / columns ? seen : -INFINITY);
     }
 }
 
@@ -175,9 +178,10 @@ static void make_sample(Filler *filler, enum ggml_type type, Need need, int64_t 
     if (filler->data->leaves && ggml_blck_size(type) > 1 && filler->leaf.low == filler->leaf.high)
         vary_scales(filler, count);
 
-    if (values_element(&sample) != ELEMENT_ENCODED)
+    const Element element = values_element(&sample);
+    if (element != ELEMENT_ENCODED)
         for (int64_t i = 0; i < count; i++)
-            store_number(&sample, i, filler->values[i]);
+            store_number(&sample, element, i, filler->values[i]);
     else if (quantize)
         quantize(filler->values, filler->encoded, count);
     else
