@@ -253,6 +253,11 @@ static bool is_not_finite(double value)
     return !isfinite(value);
 }
 
+static bool overflows_f16(double value)
+{
+    return fabs(value) > 65504;
+}
+
 static bool nears_overflow(double value)
 {
     return isfinite(value) && fabs(value) > 1e34;
@@ -268,8 +273,9 @@ static bool look_for(const Reference *r, Pool *pool, const struct ggml_tensor *t
     return numbers != NULL;
 }
 
-/* ggml's attention and pooling hide or spread a NaN, by their sizes and by where it is. A
- * recurrence that comes near overflow may have passed it inside, where nothing shows. */
+/* ggml's attention and pooling hide or spread a NaN, by their sizes and by where it is, and its
+ * attention rounds a query to the keys' type. A recurrence that comes near overflow may have passed
+ * it inside, where nothing shows. */
 static bool leave_whole_result_open(const Reference *r, Pool *pool, solder_id id)
 {
     enum { MASK = 3 };
@@ -278,6 +284,8 @@ static bool leave_whole_result_open(const Reference *r, Pool *pool, solder_id id
     for (int i = 0; i < GGML_MAX_SRC && node_is(node, "FLASH_ATTN_EXT POOL_1D POOL_2D"); i++)
         done &= !node->src[i] ||
                 look_for(r, pool, node->src[i], i == MASK ? is_nan : is_not_finite, &is_open);
+    if (node_is(node, "FLASH_ATTN_EXT") && values_element(node->src[1]) == ELEMENT_F16)
+        done &= look_for(r, pool, node->src[0], overflows_f16, &is_open);
     if (node_is(node, "RWKV_WKV6 RWKV_WKV7 GATED_LINEAR_ATTN GATED_DELTA_NET SSM_SCAN"))
         done &= look_for(r, pool, node, nears_overflow, &is_open);
     if (is_open) /* NaN and zeros in turn */

@@ -315,6 +315,12 @@ TEST(a_scan_may_be_more_exact_than_ggml_in_its_time_steps)
                      "a scan with its time step, skip", "--seed", "32"));
 }
 
+TEST(a_query_that_overflows_in_ggml_fails_no_right_attention)
+{
+    output_of(SOLDER("test", "rules/flash_attention.solder", "--filter", "heads are shared",
+                     "--thorough"));
+}
+
 /* ggml's get_rows reads a row as if it had no gaps. */
 TEST(a_stride_that_ggml_ignores_fails_no_right_kernel)
 {
