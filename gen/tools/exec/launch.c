@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <malloc.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -113,13 +114,12 @@ static void show_progress(FILE *terminal, const ExecReport *report)
     fflush(terminal);
 }
 
-static int wait_for(pid_t child, FILE *terminal, const ExecReport *report)
+static pid_t wait_for_any(FILE *terminal, const ExecReport *report, int *status)
 {
     const struct timespec pause = {.tv_nsec = 100000000};
-    int status = 0;
-    for (pid_t ended; (ended = waitpid(child, &status, terminal ? WNOHANG : 0)) != child;) {
-        if (ended < 0 && errno != EINTR)
-            break;
+    pid_t ended;
+    while ((ended = waitpid(-1, status, terminal ? WNOHANG : 0)) == 0 ||
+           (ended < 0 && errno == EINTR)) {
         if (terminal) {
             show_progress(terminal, report);
             nanosleep(&pause, NULL);
@@ -127,7 +127,7 @@ static int wait_for(pid_t child, FILE *terminal, const ExecReport *report)
     }
     if (terminal)
         fputs("\r\033[K", terminal);
-    return status;
+    return ended;
 }
 
 bool is_beyond_ggml(const ExecReport *report)
@@ -141,31 +141,40 @@ bool shows_a_fault(const ExecReport *report)
     return report->verdict != VERDICT_AGREES && !is_beyond_ggml(report);
 }
 
-/* The requests from `next` on, in steps, which one child at a time works through. */
+/* What the parent and its children share. */
+typedef struct {
+    atomic_size_t end; /* of the requests that are still wanted */
+    atomic_size_t current[MOST_LANES];
+    ExecReport reports[];
+} Board;
+
+/* A lane is every so many requests, which one child at a time works through. */
 typedef struct {
     const ExecModule *module;
     const ExecRequest *requests;
-    ExecReport *reports; /* shared with the child */
-    size_t next, step, count;
-    pid_t child;
-} Lane;
+    Board *board;
+    size_t lanes, running;
+    pid_t children[MOST_LANES]; /* 0 for none */
+} Launch;
 
-static bool ends_the_lane(const Lane *lane, size_t i)
+static bool ends_the_trials(const Launch *launch, size_t i)
 {
-    return lane->requests[i].is_trial && shows_a_fault(&lane->reports[i]);
+    return launch->requests[i].is_trial && shows_a_fault(&launch->board->reports[i]);
 }
 
-_Noreturn static void be_the_child(const Lane *lane)
+_Noreturn static void be_the_child(const Launch *launch, size_t lane)
 {
+    Board *board = launch->board;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0}); /* its gigabytes would take minutes to dump */
     mallopt(M_MMAP_THRESHOLD, KEPT_BYTES);
     mallopt(M_TRIM_THRESHOLD, 2 * KEPT_BYTES);
-    for (size_t i = lane->next; i < lane->count; i += lane->step) {
-        const ExecRequest *request = &lane->requests[i];
+    for (size_t i = board->current[lane]; i < board->end;
+         i = board->current[lane] += launch->lanes) {
+        const ExecRequest *request = &launch->requests[i];
         setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = request->most_seconds}, NULL);
-        lane->module->run(request, &lane->reports[i]);
-        if (ends_the_lane(lane, i))
+        launch->module->run(request, &board->reports[i]);
+        if (ends_the_trials(launch, i))
             break;
     }
     fflush(NULL);
@@ -192,31 +201,45 @@ static void note_no_process(ExecReport *report)
              strerror(errno));
 }
 
-static void start_child(Lane *lane)
+static void start_child(Launch *launch, size_t lane, size_t first)
 {
     fflush(NULL);
-    while (lane->next < lane->count && (lane->child = fork()) <= 0) {
-        if (lane->child == 0)
-            be_the_child(lane);
-        note_no_process(&lane->reports[lane->next]);
-        lane->next += lane->step;
+    for (size_t i = first; i < launch->board->end; i += launch->lanes) {
+        launch->board->current[lane] = i;
+        const pid_t child = fork();
+        if (child == 0)
+            be_the_child(launch, lane);
+        if (child > 0) {
+            launch->children[lane] = child;
+            launch->running++;
+            return;
+        }
+        note_no_process(&launch->board->reports[i]);
     }
 }
 
-/* Returns the first request that the child has not dealt with, one way or another. */
-static size_t finish_child(const Lane *lane, FILE *terminal)
+/* A later trial may hang on the same fault, so none is waited for. */
+static void drop_trials_after(const Launch *launch, size_t fault)
 {
-    const int status = wait_for(lane->child, terminal, &lane->reports[lane->next]);
-    for (size_t i = lane->next; i < lane->count; i += lane->step) {
-        const bool crashed = lane->reports[i].verdict == VERDICT_CRASHED;
-        if (crashed)
-            note_death(&lane->reports[i], status);
-        if (ends_the_lane(lane, i))
-            break;
-        if (crashed)
-            return i + lane->step;
-    }
-    return lane->count;
+    launch->board->end = fault;
+    for (size_t lane = 0; lane < launch->lanes; lane++)
+        if (launch->children[lane] && launch->board->current[lane] > fault)
+            kill(launch->children[lane], SIGKILL);
+}
+
+static void follow_child(Launch *launch, size_t lane, int status)
+{
+    const size_t last = launch->board->current[lane];
+    launch->children[lane] = 0;
+    launch->running--;
+    if (last >= launch->board->end)
+        return;
+    if (launch->board->reports[last].verdict == VERDICT_CRASHED)
+        note_death(&launch->board->reports[last], status);
+    if (ends_the_trials(launch, last))
+        drop_trials_after(launch, last);
+    else
+        start_child(launch, lane, last + launch->lanes);
 }
 
 /* A process costs about as much as a few trials, and far more if it must open a GPU. */
@@ -228,35 +251,34 @@ static size_t count_lanes(const ExecModule *module, size_t requests)
     return wanted < most ? wanted : most;
 }
 
-static void run_lanes(Lane all, FILE *terminal)
+static void run_lanes(Launch *launch, FILE *terminal)
 {
-    Lane lanes[MOST_LANES];
-    for (; all.next < all.step; all.next++) {
-        lanes[all.next] = all;
-        start_child(&lanes[all.next]);
+    for (size_t lane = 0; lane < launch->lanes; lane++)
+        start_child(launch, lane, lane);
+    while (launch->running > 0) {
+        int status = 0;
+        const pid_t ended = wait_for_any(terminal, launch->board->reports, &status);
+        for (size_t lane = 0; lane < launch->lanes; lane++)
+            if (launch->children[lane] && (launch->children[lane] == ended || ended < 0))
+                follow_child(launch, lane, status);
     }
-    for (Lane *lane = lanes; lane < lanes + all.step; lane++)
-        while (lane->next < lane->count) {
-            lane->next = finish_child(lane, terminal);
-            start_child(lane);
-        }
 }
 
 void exec_launch(const ExecModule *module, const ExecRequest *requests, ExecReport *reports,
                  size_t count, FILE *terminal)
 {
-    const size_t bytes = count * sizeof *reports;
+    const size_t bytes = sizeof(Board) + count * sizeof *reports;
     const int zeros = open("/dev/zero", O_RDWR);
-    ExecReport *shared = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, zeros, 0);
-    if (shared == MAP_FAILED) {
+    Board *board = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, zeros, 0);
+    if (board == MAP_FAILED) {
         for (size_t i = 0; i < count; i++)
             note_no_process(&reports[i]);
     } else {
-        run_lanes(
-            (Lane){module, requests, shared, .step = count_lanes(module, count), .count = count},
-            terminal);
-        memcpy(reports, shared, bytes);
-        munmap(shared, bytes);
+        board->end = count;
+        run_lanes(&(Launch){module, requests, board, .lanes = count_lanes(module, count)},
+                  terminal);
+        memcpy(reports, board->reports, count * sizeof *reports);
+        munmap(board, bytes);
     }
     if (zeros >= 0)
         close(zeros);

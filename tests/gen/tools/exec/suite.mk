@@ -1,5 +1,5 @@
 PLAIN_SUITES += gen-tools-exec
-$(eval $(call ggml_suite,gen/tools/exec,$(LIBGRAMMAR),))
+$(eval $(call ggml_suite,gen/tools/exec,$(LIBTOOLS) $(LIBGEN) $(LIBGRAMMAR) $(LIBSOLDER),))
 
 test-gen-tools-exec: $(SOLDER)
 
