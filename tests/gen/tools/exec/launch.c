@@ -25,8 +25,8 @@ static void run(const ExecRequest *request, ExecReport *report)
 
 TEST_EACH(all_trials_before_the_first_fault_run_and_no_later_one_is_waited_for, 4)
 {
-    static ExecRequest requests[TRIALS];
-    static ExecReport reports[TRIALS];
+    ExecRequest *requests = calloc(TRIALS, sizeof *requests);
+    ExecReport *reports = calloc(TRIALS, sizeof *reports);
     first_fault = 20 + (size_t)_i;
     for (size_t i = 0; i < TRIALS; i++)
         requests[i] = (ExecRequest){.seed = i, .is_trial = true};
@@ -35,5 +35,7 @@ TEST_EACH(all_trials_before_the_first_fault_run_and_no_later_one_is_waited_for, 
     for (size_t i = 0; i < first_fault; i++)
         ck_assert(i == BEYOND_GGML || reports[i].verdict == VERDICT_AGREES);
     ck_assert(shows_a_fault(&reports[first_fault]));
+    free(reports);
+    free(requests);
 }
 END_TEST
