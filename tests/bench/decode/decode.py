@@ -44,7 +44,12 @@ class Program:
             stdout=subprocess.PIPE,
             stderr=self.report,
             text=True,
-            env={**os.environ, "SOLDER_CACHE": bench.cache, "DECODE_TEXT": options.text},
+            env={
+                **os.environ,
+                "SOLDER_CACHE": bench.cache,
+                "CUDA_CACHE_PATH": f"{bench.cache}/driver",  # NVRTC keeps its results there too
+                "DECODE_TEXT": options.text,
+            },
         )
 
     def ask(self, test: str) -> float:
