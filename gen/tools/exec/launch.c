@@ -169,8 +169,10 @@ _Noreturn static void be_the_child(const Launch *launch, size_t lane)
     setrlimit(RLIMIT_CORE, &(struct rlimit){0}); /* its gigabytes would take minutes to dump */
     mallopt(M_MMAP_THRESHOLD, KEPT_BYTES);
     mallopt(M_TRIM_THRESHOLD, 2 * KEPT_BYTES);
-    for (size_t i = board->current[lane]; i < board->end;
-         i = board->current[lane] += launch->lanes) {
+    for (size_t i = board->current[lane];; i += launch->lanes) {
+        board->current[lane] = i;
+        if (i >= board->end)
+            break;
         const ExecRequest *request = &launch->requests[i];
         setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = request->most_seconds}, NULL);
         launch->module->run(request, &board->reports[i]);
