@@ -195,11 +195,13 @@ static void rank_nans(const Reference *r, double *keys, int64_t count)
 
 /* Quantized weights meet the input in 8 bits, in which a NaN may stay one or become any number.
  * Only every third run has a NaN there: see lost_element(). */
-static void perturb_nans(const Reference *r, double *products, int64_t count)
+static void perturb_nans(Reference *r, double *products, int64_t count)
 {
     for (int64_t i = 0; i < count; i++)
-        if (isnan(products[i]))
+        if (isnan(products[i])) {
             products[i] = (double[]){NAN, 1000, -1000}[r->runs / 3 % 3];
+            r->has_open_products = true;
+        }
 }
 
 /* ---- One node ---- */
@@ -350,13 +352,23 @@ static bool compute_in_ggml(Reference *r, Pool *pool, solder_id id, Arithmetic a
            (leave_whole_result_open(r, pool, id) && leave_infinities_open(r, pool, id));
 }
 
+/* Double precision treats a NaN in the way that ggml does not. Where a product may or may not be
+ * one, ggml's own run shows only one of those cases, so every other run goes on in its way. */
+static bool takes_ggmls_way(const Reference *r, const struct ggml_tensor *node,
+                            Arithmetic arithmetic)
+{
+    return arithmetic == AS_GGML || !values_are_floats(node) || !find_precise_op(node) ||
+           (arithmetic == AS_PERTURBED && r->has_open_products && r->runs % 2 == 1 &&
+            !node_is_matmul(node));
+}
+
 bool reference_compute(Reference *r, solder_id node, Arithmetic arithmetic)
 {
     const struct ggml_tensor *tensor = &r->model->tensors[node];
     Pool pool = solder_pool(NULL);
-    const bool done = arithmetic != AS_GGML && values_are_floats(tensor) && find_precise_op(tensor)
-                          ? compute_precisely(r, &pool, node, arithmetic)
-                          : compute_in_ggml(r, &pool, node, arithmetic);
+    const bool done = takes_ggmls_way(r, tensor, arithmetic)
+                          ? compute_in_ggml(r, &pool, node, arithmetic)
+                          : compute_precisely(r, &pool, node, arithmetic);
     solder_pool_release(&pool);
     return done;
 }

@@ -19,8 +19,9 @@ typedef struct {
     const Model *model;
     Engine *engine;
     Pool *pool;
-    char **storages;     /* by tensor; a leaf that nothing writes is the model's */
-    bool has_infinities; /* in a leaf, or as the value of a fill */
+    char **storages;        /* by tensor; a leaf that nothing writes is the model's */
+    bool has_infinities;    /* in a leaf, or as the value of a fill */
+    bool has_open_products; /* a NaN has met quantized weights */
     uint64_t random;
     int runs; /* so far */
 } Reference;

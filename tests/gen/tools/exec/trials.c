@@ -265,6 +265,13 @@ TEST(a_nan_that_meets_quantized_weights_says_nothing)
         "test", "-", "--device", "interpreter", "--specialize", "--seed", "2"));
 }
 
+/* The kernel keeps the NaN where ggml loses it, or makes another number of it. */
+TEST_EACH(nor_does_a_gate_that_follows_it, 2)
+{
+    output_of(SOLDER("test", "rules/products.solder", "--device", "interpreter", "--filter",
+                     _i ? "gate and up share their input" : "gate and up take the router"));
+}
+
 /* With this seed, the f16 sum of a block of q8_1 overflows in the kernel and not quite in ggml. */
 TEST(a_block_that_is_too_large_to_encode_says_nothing)
 {
