@@ -103,6 +103,11 @@ static LoopExpr copier_number(const Matvec *v)
     return minus(v->thread, integer(v, v->t->threads - SOLDER_GPU_SUBGROUP));
 }
 
+static LoopExpr is_among_first(const Matvec *v, LoopExpr copier, int64_t count)
+{
+    return both(negation(below(copier, integer(v, 0))), below(copier, integer(v, count)));
+}
+
 static void fetch_weights(Matvec *v)
 {
     loop_paragraph(v->f, "The weights.");
@@ -110,7 +115,7 @@ static void fetch_weights(Matvec *v)
     if (!v->t->copies)
         return;
     const LoopExpr slot = loop_let("slot", copier_number(v));
-    loop_if(both(negation(below(slot, integer(v, 0))), below(slot, integer(v, v->t->slots))));
+    loop_if(is_among_first(v, slot, v->t->slots));
     start_copy(v, 0, slot, slot, true);
     loop_end(v->f);
 }
@@ -131,7 +136,7 @@ static void prefetch_weights(const Matvec *v)
             continue;
         const LoopExpr copier = copier_number(v),
                        start = plus(times(copier, integer(v, piece)), integer(v, first));
-        loop_if(both(both(negation(below(copier, integer(v, 0))), below(copier, integer(v, count))),
+        loop_if(both(is_among_first(v, copier, count),
                      below(plus(start, integer(v, piece - 1)),
                            times(v->shares[i].rows, integer(v, row_bytes)))));
         loop_prefetch(loop_load(SOLDER_U8, false, v->shares[i].weights, start, NULL));
