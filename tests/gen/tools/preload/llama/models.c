@@ -60,10 +60,10 @@ TEST_EACH(logits_agree_and_would_not_with_a_wrong_kernel, COUNT_OF(TRIALS))
     const Trial *trial = &TRIALS[_i];
     const char *model = random_model(trial->model, trial->type), *got = scratch_path("fused");
     const char *stock = stock_logits(model, trial->scenario);
-    /* ggml's attention sums in f16, so a better one would set the logits apart. */
-    const char *report =
-        report_of(SOLDER("run", "--verify", trial->forced ? "--force" : "--verify", "--disable",
-                         "lone_attention", "--", LOGITS, model, trial->scenario, got));
+    /* ggml's attention sums in f16, so forcing a better one would set the logits apart. */
+    const char *report = report_of(SOLDER("run", "--verify", trial->forced ? "--force" : "--verify",
+                                          trial->forced ? "--disable=lone_attention" : "--verify",
+                                          "--", LOGITS, model, trial->scenario, got));
     ck_assert_double_le(difference(stock, got), trial->tolerance);
     assert_contains(report, trial->rule);
     assert_contains(report, ", verified");
