@@ -34,11 +34,10 @@ static void attend_row(const fusion_attend_windows *a, int64_t row, float *weigh
 int attend_kernel(Task *task)
 {
     const fusion_attend_windows args = fusion_attend_data(task->call);
-    const int64_t rows = window_rows(args.y), keys = args.k->ne[1];
-    if (!task_begin(task, rows, 4 * keys * window_count(args.y), keys + 1 + args.q->ne[0]))
-        return 0;
-    const Span share = share_of(rows, 1, task->block, task->blocks);
-    for (int64_t row = share.first; row < share.end; row++)
+    const int64_t keys = args.k->ne[1];
+    const Span rows = task_begin(task, window_rows(args.y), 1, 4 * keys * window_count(args.y),
+                                 keys + 1 + args.q->ne[0]);
+    for (int64_t row = rows.first; row < rows.end; row++)
         attend_row(&args, row, task->call->temporary);
     return 0;
 }

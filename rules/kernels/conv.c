@@ -93,7 +93,7 @@ static void advance(const void *context, Span channels, int64_t sequence, const 
     }
     for (int64_t first = channels.first; first < channels.end; first += TILE) {
         const int64_t skipped = (first - channels.first) * (conv->kernel->ne[0] - 1);
-        convolve_tile(conv, (Span){first, lesser(first + TILE, channels.end)}, sequence,
+        convolve_tile(conv, (Span){first, solder_least(first + TILE, channels.end)}, sequence,
                       old ? old + skipped : NULL, old ? next + skipped : NULL);
     }
 }
@@ -102,16 +102,15 @@ static int convolve(Task *task, Convolution conv)
 {
     const int64_t channels = conv.shape[0], tokens = conv.shape[1], sequences = conv.shape[2];
     const int64_t taps = conv.kernel->ne[0];
-    if (!task_begin(task, channels / TILE, 2 * taps * channels * tokens * sequences,
-                    (2 * taps + tokens) * TILE))
-        return 0;
+    const Span share = task_begin(task, channels, TILE, 2 * taps * channels * tokens * sequences,
+                                  (2 * taps + tokens) * TILE);
     conv.temporary = task->call->temporary;
     if (conv.table)
         return states_run(&(States){conv.table, conv.ids, conv.cache, sequences, channels, taps - 1,
-                                    TILE, advance, &conv},
-                          task);
+                                    advance, &conv},
+                          share);
     for (int64_t sequence = 0; sequence < sequences; sequence++)
-        advance(&conv, share_of(channels, TILE, task->block, task->blocks), sequence, NULL, NULL);
+        advance(&conv, share, sequence, NULL, NULL);
     return 0;
 }
 

@@ -100,7 +100,7 @@ static void step_head(const DeltaNet *net, int64_t head, int64_t token, int64_t 
         const float mean = loops()->squares(out.values, 1 / (float)size, size);
         loops()->affine(out.values, out.values, 1 / sqrtf(mean + net->eps), 0, size);
         piece_apply(out, PIECE_MULTIPLY, net->scale);
-        piece_gate(out, net->z, net->activation);
+        piece_gate(out, net->z, net->activation, net->temporary);
     }
     if (net->encoded)
         encode(net, out.first, size);
@@ -121,13 +121,12 @@ static void advance(const void *context, Span heads, int64_t sequence, const flo
 /* The planner binds a second encoding only where each head is whole blocks. */
 static int run_delta_net(Task *task, DeltaNet net)
 {
-    const int64_t *shape = net.v->ne, size = shape[0], count = window_count(net.v);
-    if (!task_begin(task, shape[1], 4 * size * count, 3 * size))
-        return 0;
+    const int64_t *shape = net.v->ne, size = shape[0];
+    const Span heads = task_begin(task, shape[1], 1, 4 * size * window_count(net.v), 3 * size);
     net.temporary = task->call->temporary;
-    const States states = {net.table,   net.ids, net.cache, shape[3], shape[1],
-                           size * size, 1,       advance,   &net};
-    return states_run(&states, task);
+    return states_run(
+        &(States){net.table, net.ids, net.cache, shape[3], shape[1], size * size, advance, &net},
+        heads);
 }
 
 int delta_net_kernel(Task *task)
@@ -160,10 +159,7 @@ DEFINE_LAYER(delta_net_given_decay, BY_RMS, .g = args.g, .raw = {.beta = args.be
 int delta_net_gates_kernel(Task *task)
 {
     const fusion_delta_net_gates_windows args = fusion_delta_net_gates_data(task->call);
-    const int64_t count = window_count(args.g);
-    if (!task_begin(task, count, 100 * count, 0))
-        return 0;
-    const Span share = share_of(count, 1, task->block, task->blocks);
+    const Span share = task_begin(task, window_count(args.g), 1, 100 * window_count(args.g), 0);
     for (int64_t i = share.first; i < share.end; i++) {
         ((float *)args.g->data)[i] = log_decay_at(&RAW_GATES, i);
         ((float *)args.b->data)[i] = beta_at(&RAW_GATES, i);

@@ -15,9 +15,7 @@ int encode_kernel(Task *task)
     const bool has_rows = value->nb[0] == sizeof(float) || value->ne[0] == 1;
     if (!convert || !has_rows || value->type != solder_dialect_find_type(dialect, "f32"))
         return ENOTSUP;
-    if (!task_begin(task, window_rows(value), 2 * window_count(value), 0))
-        return 0;
-    const Span rows = share_of(window_rows(value), 1, task->block, task->blocks);
+    const Span rows = task_begin(task, window_rows(value), 1, 2 * window_count(value), 0);
     for (int64_t row = rows.first; row < rows.end; row++)
         convert(window_row(value, row), window_row(encoded, row), value->ne[0]);
     return 0;

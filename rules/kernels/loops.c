@@ -18,7 +18,7 @@
 
 const Loops *loops_of_width(int lanes)
 {
-    return SOLDER_AT_WIDTH(all_loops, lanes)();
+    return SOLDER_AT_WIDTH(all_loops, lanes);
 }
 
 const Loops *loops(void)

@@ -136,11 +136,6 @@ LOOP(void, advance)(const Step *step, const float *old, float *next, float *out)
         SOLDER_WIDE(advance_rows)(step, step->is_delta_rule, row, 1, old, next, out);
 }
 
-static const Loops *SOLDER_WIDE(all_loops)(void)
-{
-    static const Loops all = {
-        SOLDER_WIDE(add),     SOLDER_WIDE(multiply), SOLDER_WIDE(multiply_add), SOLDER_WIDE(affine),
-        SOLDER_WIDE(squares), SOLDER_WIDE(activate), SOLDER_WIDE(advance),
-    };
-    return &all;
-}
+static const Loops SOLDER_WIDE(all_loops)[] = {
+    {SOLDER_WIDE(add), SOLDER_WIDE(multiply), SOLDER_WIDE(multiply_add), SOLDER_WIDE(affine),
+     SOLDER_WIDE(squares), SOLDER_WIDE(activate), SOLDER_WIDE(advance)}};

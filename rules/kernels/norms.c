@@ -5,9 +5,7 @@
 int add_and_sum_squares_kernel(Task *task)
 {
     const fusion_add_and_sum_squares_windows args = fusion_add_and_sum_squares_data(task->call);
-    if (!task_begin(task, args.sums->ne[0], 2 * args.s->ne[0], 0))
-        return 0;
-    const Span parts = share_of(args.sums->ne[0], 1, task->block, task->blocks);
+    const Span parts = task_begin(task, args.sums->ne[0], 1, 2 * args.s->ne[0], 0);
     for (int64_t part = parts.first; part < parts.end; part++) {
         const Span span = share_of(args.s->ne[0], 16, (size_t)part, (size_t)args.sums->ne[0]);
         float *s = (float *)args.s->data + span.first;
@@ -22,12 +20,10 @@ int add_and_sum_squares_kernel(Task *task)
 int finish_rms_norm_kernel(Task *task)
 {
     const fusion_finish_rms_norm_windows args = fusion_finish_rms_norm_data(task->call);
-    const int64_t width = args.s->ne[0];
-    if (!task_begin(task, args.sums->ne[0], width, 0))
-        return 0;
-    const float mean = sum_of(args.sums->data, args.sums->ne[0]);
-    const Span span = share_of(width, 16, task->block, task->blocks);
-    loops()->affine((float *)args.y->data + span.first, (const float *)args.s->data + span.first,
-                    1 / sqrtf(mean + args.eps), 0, span.end - span.first);
+    const Span span = task_begin(task, args.s->ne[0], 16, args.s->ne[0], 0);
+    if (span.first < span.end)
+        loops()->affine((float *)args.y->data + span.first, (float *)args.s->data + span.first,
+                        1 / sqrtf(sum_of(args.sums->data, args.sums->ne[0]) + args.eps), 0,
+                        span.end - span.first);
     return 0;
 }

@@ -12,7 +12,8 @@ static const float *find_run(Piece piece, int64_t done, const solder_window *ope
     const int64_t plane = row / shape[1];
     const float *start = window_at(operand, row % shape[1] % ne[1], plane % shape[2] % ne[2],
                                    plane / shape[2] % ne[3]);
-    *count = lesser(piece.count - done, ne[0] == 1 ? shape[0] - column : ne[0] - column % ne[0]);
+    *count =
+        solder_least(piece.count - done, ne[0] == 1 ? shape[0] - column : ne[0] - column % ne[0]);
     return start + column % ne[0];
 }
 
@@ -33,15 +34,9 @@ void piece_apply(Piece piece, PieceOp op, const solder_window *operand)
     }
 }
 
-void piece_gate(Piece piece, const solder_window *gate, Activation activation)
+void piece_gate(Piece piece, const solder_window *gate, Activation activation, float *temporary)
 {
-    enum { AT_ONCE = 256 };
-    float gates[AT_ONCE];
-    for (int64_t done = 0; done < piece.count; done += AT_ONCE) {
-        const Piece part = {gates, piece.shape, piece.first + done,
-                            lesser(AT_ONCE, piece.count - done)};
-        piece_apply(part, PIECE_LOAD, gate);
-        loops()->activate(activation, gates, part.count);
-        loops()->multiply(piece.values + done, piece.values + done, gates, part.count);
-    }
+    piece_apply((Piece){temporary, piece.shape, piece.first, piece.count}, PIECE_LOAD, gate);
+    loops()->activate(activation, temporary, piece.count);
+    loops()->multiply(piece.values, piece.values, temporary, piece.count);
 }

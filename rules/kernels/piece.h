@@ -18,7 +18,7 @@ typedef enum { PIECE_LOAD, PIECE_ADD, PIECE_MULTIPLY } PieceOp;
  * elements as the tensor, in whatever shape; any other repeats to fill the tensor's. */
 void piece_apply(Piece piece, PieceOp op, const solder_window *operand);
 
-/* Multiplies by the activation of the same elements of `gate`. */
-void piece_gate(Piece piece, const solder_window *gate, Activation activation);
+/* Multiplies by the activation of the same elements of `gate`, which it puts in `temporary`. */
+void piece_gate(Piece piece, const solder_window *gate, Activation activation, float *temporary);
 
 #endif

@@ -85,9 +85,7 @@ int route_extended_kernel(Task *task)
 {
     const Routing args = fusion_route_extended_data(task->call);
     const int64_t *shape = args.logits->ne;
-    if (!task_begin(task, shape[1], 8 * shape[0] * shape[1], 3 * shape[0]))
-        return 0;
-    const Span tokens = share_of(shape[1], 1, task->block, task->blocks);
+    const Span tokens = task_begin(task, shape[1], 1, 8 * shape[0] * shape[1], 3 * shape[0]);
     for (int64_t token = tokens.first; token < tokens.end; token++)
         route_token(&args, token, task->call->temporary);
     return 0;

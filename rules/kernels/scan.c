@@ -30,7 +30,7 @@ static void skip_and_gate(const Scan *scan, Piece out)
     piece_apply(skipped, PIECE_LOAD, scan->skip);
     piece_apply(skipped, PIECE_MULTIPLY, scan->d);
     loops()->add(out.values, out.values, skipped.values, out.count);
-    piece_gate(out, scan->z, ACTIVATION_SILU);
+    piece_gate(out, scan->z, ACTIVATION_SILU, scan->temporary);
 }
 
 static void step_heads(const Scan *scan, Span heads, int64_t token, int64_t sequence,
@@ -65,7 +65,7 @@ static void advance(const void *context, Span heads, int64_t sequence, const flo
 {
     const Scan *scan = context;
     for (int64_t first = heads.first; first < heads.end; first += scan->heads_at_once) {
-        const Span some = {first, lesser(first + scan->heads_at_once, heads.end)};
+        const Span some = {first, solder_least(first + scan->heads_at_once, heads.end)};
         const int64_t at = (first - heads.first) * scan->head_floats;
         for (int64_t token = 0; token < scan->x->ne[2]; token++)
             step_heads(scan, some, token, sequence, token == 0 ? old + at : next + at, next + at);
@@ -77,14 +77,13 @@ static int run_scan(Task *task, Scan scan)
 {
     const int64_t *shape = scan.x->ne, size = scan.states->ne[0];
     scan.head_floats = size * shape[0];
-    scan.heads_at_once = lesser(shape[1], STATE_AT_ONCE / scan.head_floats + 1);
-    if (!task_begin(task, shape[1], 3 * size * window_count(scan.x),
-                    size + scan.heads_at_once * shape[0]))
-        return 0;
+    scan.heads_at_once = solder_least(shape[1], STATE_AT_ONCE / scan.head_floats + 1);
+    const Span heads = task_begin(task, shape[1], 1, 3 * size * window_count(scan.x),
+                                  size + scan.heads_at_once * shape[0]);
     scan.temporary = task->call->temporary;
     return states_run(&(States){scan.states, scan.ids, scan.cache, shape[3], shape[1],
-                                scan.head_floats, 1, advance, &scan},
-                      task);
+                                scan.head_floats, advance, &scan},
+                      heads);
 }
 
 int scan_kernel(Task *task)

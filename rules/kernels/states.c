@@ -24,15 +24,6 @@ static float *next_state(const States *states, int64_t sequence)
     return (float *)states->cache->data + sequence * state_floats(states);
 }
 
-static bool ids_are_valid(const States *states)
-{
-    const int64_t known = window_count(states->table) / state_floats(states);
-    for (int64_t sequence = 0; sequence < states->sequences; sequence++)
-        if (id_of(states, sequence) < 0 || id_of(states, sequence) >= known)
-            return false;
-    return true;
-}
-
 /* Whether some state would be overwritten other than by its own successor, element for element. */
 static bool is_entangled(const States *states)
 {
@@ -66,15 +57,18 @@ static int advance_all(const States *states, Span units, bool saves)
 }
 
 /* If the table and the cache are a whole number of states apart, only the same units can collide.
- * Otherwise any may, and the first block takes them all. */
-int states_run(const States *states, const Task *task)
+ * Otherwise any may, and the block that has the first takes them all. */
+int states_run(const States *states, Span share)
 {
-    if (!ids_are_valid(states))
-        return ERANGE;
+    if (share.first == share.end)
+        return 0;
+    const int64_t known = window_count(states->table) / state_floats(states);
+    for (int64_t sequence = 0; sequence < states->sequences; sequence++)
+        if (id_of(states, sequence) < 0 || id_of(states, sequence) >= known)
+            return ERANGE;
     const int64_t apart = (intptr_t)states->cache->data - (intptr_t)states->table->data;
-    const bool in_step = apart % (state_floats(states) * (int64_t)sizeof(float)) == 0;
     const bool entangled = is_entangled(states);
-    const Span units = share_of(states->units, states->granule, task->block,
-                                in_step || !entangled ? task->blocks : 1);
-    return units.first < units.end ? advance_all(states, units, entangled) : 0;
+    if (!entangled || apart % (state_floats(states) * (int64_t)sizeof(float)) == 0)
+        return advance_all(states, share, entangled);
+    return share.first == 0 ? advance_all(states, (Span){0, states->units}, true) : 0;
 }

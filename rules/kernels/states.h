@@ -15,12 +15,11 @@ typedef struct {
     const solder_window *ids; /* each sequence's state in the table; NULL for one each, in order */
     const solder_window *cache; /* contiguous: the next state of each sequence */
     int64_t sequences, units, unit_floats;
-    int64_t granule; /* of units, for a block */
     Advance *advance;
     const void *context;
 } States;
 
-/* Returns 0, or an error code. */
-int states_run(const States *states, const Task *task);
+/* For a block's share of the units. Returns 0, or an error code. */
+int states_run(const States *states, Span share);
 
 #endif

@@ -13,16 +13,16 @@ typedef struct {
     int64_t temporary_floats;
 } Task;
 
-/* Says that the work has `units` that cannot be split further, which take about `operations` on
- * floats in all. Returns whether to go on and compute. */
-static inline bool task_begin(Task *task, int64_t units, int64_t operations,
+/* Says that the work has `units`, which are shared out in runs of `granule` and take about
+ * `operations` on floats in all. Returns the block's share: none if only the sizes are wanted. */
+static inline Span task_begin(Task *task, int64_t units, int64_t granule, int64_t operations,
                               int64_t temporary_floats)
 {
     enum { WORTH_A_BLOCK = 1 << 14 };
-    const int64_t blocks = lesser(units, operations / WORTH_A_BLOCK);
+    const int64_t blocks = solder_least(units / granule, operations / WORTH_A_BLOCK);
     task->most_blocks = blocks > 1 ? blocks : 1;
     task->temporary_floats = temporary_floats;
-    return task->blocks > 0;
+    return task->blocks > 0 ? share_of(units, granule, task->block, task->blocks) : (Span){0};
 }
 
 /* Each returns 0, or an error code. */

@@ -2,23 +2,18 @@
 #ifndef RULES_KERNELS_WINDOW_H
 #define RULES_KERNELS_WINDOW_H
 
-#include <solder/kernel.h>
+#include <solder/port.h>
 
 typedef struct {
     int64_t first, end;
 } Span;
 
-static inline int64_t lesser(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
 /* A block's share of `total` things. Shares start at multiples of `granule`, and may be empty. */
 static inline Span share_of(int64_t total, int64_t granule, size_t block, size_t blocks)
 {
     const int64_t granules = (total + granule - 1) / granule;
-    return (Span){lesser(total, granules * (int64_t)block / (int64_t)blocks * granule),
-                  lesser(total, granules * (int64_t)(block + 1) / (int64_t)blocks * granule)};
+    return (Span){solder_least(total, granules * (int64_t)block / (int64_t)blocks * granule),
+                  solder_least(total, granules * (int64_t)(block + 1) / (int64_t)blocks * granule)};
 }
 
 static inline int64_t window_rows(const solder_window *window)

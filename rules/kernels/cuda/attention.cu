@@ -82,11 +82,11 @@ ON_DEVICE void store_result(const Attention &a, int32_t row, int32_t column, Par
     a.y[row * a.width + column] = sum.total == 0 ? 0 : sum.value / sum.total;
 }
 
-/* Over the threads of a warp whose numbers differ only in the bits from FIRST up to END. */
-template <int FIRST, int END> ON_DEVICE float sum_across(float value)
+/* Over the threads of a warp that have the same place in their teams. */
+template <int TEAM> ON_DEVICE float sum_of_teams(float value)
 {
 #pragma unroll
-    for (int step = FIRST; step < END; step *= 2)
+    for (int step = TEAM; step < WARP; step *= 2)
         value += __uint_as_float(__shfl_xor_sync(~0U, __float_as_uint(value), step));
     return value;
 }
@@ -139,7 +139,7 @@ template <int TEAM, int HEADS, bool IS_ALIGNED> struct Worker {
 #pragma unroll
         for (int i = 0; i < EACH; i++)
             dot += query[head][i] * key[i];
-        return sum_across<1, TEAM>(dot) * a.scale;
+        return solder_subgroup_sum(dot, TEAM) * a.scale;
     }
 
     /* A whole warp keeps one peak, so that its teams' sums can be added as they are. */
@@ -223,10 +223,10 @@ template <int TEAM, int HEADS, bool IS_ALIGNED> struct Worker {
 
     ON_DEVICE void write_record(int head, float *record) const
     {
-        const float total = sum_across<TEAM, WARP>(totals[head]);
+        const float total = sum_of_teams<TEAM>(totals[head]);
 #pragma unroll
         for (int c = 0; c < EACH; c++) {
-            const float value = sum_across<TEAM, WARP>(values[head][c]);
+            const float value = sum_of_teams<TEAM>(values[head][c]);
             if (threadIdx.x < TEAM)
                 record[column + c] = value;
         }
@@ -363,7 +363,8 @@ void start_parts(Command &command, Attention a, int64_t rows)
     constexpr int PASS = Worker<TEAM, HEADS, IS_ALIGNED>::PASS;
     a.groups = (int32_t)divide_up(a.sharing, HEADS);
     const int64_t blocks = rows / a.sharing * a.groups;
-    const int64_t wanted = a.keys <= FEW_KEYS ? 1 : lesser(divide_up(BLOCKS, blocks), MOST_PARTS);
+    const int64_t wanted =
+        a.keys <= FEW_KEYS ? 1 : solder_least(divide_up(BLOCKS, blocks), MOST_PARTS);
     a.part_keys = (int32_t)divide_up(divide_up(a.keys, wanted), PASS) * PASS;
     a.parts = (int32_t)divide_up(a.keys, a.part_keys);
     if (a.parts > 1)

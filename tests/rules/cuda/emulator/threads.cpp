@@ -122,11 +122,11 @@ void run_block(uint32_t warps)
 
 float reduce(float value, int32_t width, float (*combine)(float, float))
 {
-    require(width == WARP, "reduces over part of a warp");
     pause_at(AT_EXCHANGE, __float_as_uint(value));
     float all[WARP];
-    memcpy(all, exchanged, sizeof all);
-    for (int step = WARP / 2; step > 0; step /= 2)
+    memcpy(all, exchanged + threadIdx.x / (uint32_t)width * (uint32_t)width,
+           (size_t)width * sizeof *all);
+    for (int step = width / 2; step > 0; step /= 2)
         for (int i = 0; i < step; i++)
             all[i] = combine(all[i], all[i + step]);
     return all[0];
