@@ -4,6 +4,7 @@
 #include "gen/target/vulkan/syntax.h"
 #include "gen/tools/compile/cache.h"
 #include "gen/tools/system/process.h"
+#include "runtime/sched/system.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -124,8 +125,8 @@ bool add_spirv_files(Diagnostics *diagnostics, BinaryFileList *files)
     bool has_shaders = false;
     for (size_t i = 0; i < files->count; i++)
         has_shaders |= shader_suffix(files->at[i].path) != NULL;
-    const long cores = sysconf(_SC_NPROCESSORS_ONLN);
-    const size_t shares = has_shaders && cores > 1 ? (size_t)cores : 0;
+    const size_t cores = solder_system_cores();
+    const size_t shares = has_shaders && cores > 1 ? cores : 0;
     pid_t *children = arena_alloc(diagnostics->arena, shares, sizeof *children);
     fflush(NULL);
     for (size_t i = 0; i < shares; i++)

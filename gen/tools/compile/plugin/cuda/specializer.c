@@ -5,12 +5,12 @@
 #include "gen/tools/compile/plugin/cuda/nvrtc.h"
 #include "runtime/base/error.h"
 #include "runtime/device/cuda/program.h"
+#include "runtime/sched/system.h"
 
 #include <pthread.h>
 #include <semaphore.h>
 #include <solder/cuda_layout.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { FIRST_WITH_BULK_COPY = 90, TEMPORARY_ALIGNMENT = 256 };
 
@@ -279,11 +279,10 @@ static int enqueue(const solder_provider *self, const solder_dispatch *dispatch)
 
 solder_provider *solder_cuda_specializer(Arena *arena, const KernelList *kernels)
 {
-    const long cores = sysconf(_SC_NPROCESSORS_ONLN);
     Specializer *s = NEW(arena, Specializer);
     *s = (Specializer){
         {sizeof s->provider, s, NULL, accepts, prepare, enqueue, release}, kernels, .arena = arena};
-    sem_init(&s->cores, 0, cores > 1 ? (unsigned)cores : 1);
+    sem_init(&s->cores, 0, (unsigned)solder_system_cores());
     pthread_mutex_init(&s->lock, NULL);
     return &s->provider;
 }
