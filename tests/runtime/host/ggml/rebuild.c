@@ -17,23 +17,33 @@ solder_graph *read_graph_file(const char *path, const solder_dialect *dialect)
     return graph;
 }
 
+static _Noreturn void refuse(const char *kind, const char *name)
+{
+    fprintf(stderr, "the graph has the %s %s, which this ggml lacks\n", kind, name);
+    exit(EXIT_FAILURE);
+}
+
 static enum ggml_type find_type(const char *name)
 {
-    enum ggml_type type = GGML_TYPE_F32;
-    while (!ggml_type_name(type) || strcmp(ggml_type_name(type), name) != 0)
-        type++;
-    return type;
+    for (enum ggml_type type = GGML_TYPE_F32; type < GGML_TYPE_COUNT; type++)
+        if (ggml_type_name(type) && strcmp(ggml_type_name(type), name) == 0)
+            return type;
+    refuse("type", name);
 }
 
 /* For an activation, the params already say which. */
-static void set_op(struct ggml_tensor *tensor, const char *name)
+static enum ggml_op find_op(const char *name, uint32_t activation)
 {
-    for (tensor->op = GGML_OP_NONE; tensor->op < GGML_OP_COUNT; tensor->op++)
-        if (strcasecmp(ggml_op_name(tensor->op), name) == 0)
-            return;
-    tensor->op = GGML_OP_UNARY;
-    if (strcasecmp(ggml_op_desc(tensor), name) != 0)
-        tensor->op = GGML_OP_GLU;
+    for (enum ggml_op op = GGML_OP_NONE; op < GGML_OP_COUNT; op++)
+        if (strcasecmp(ggml_op_name(op), name) == 0)
+            return op;
+    if (activation < GGML_UNARY_OP_COUNT &&
+        strcasecmp(ggml_unary_op_name((enum ggml_unary_op)activation), name) == 0)
+        return GGML_OP_UNARY;
+    if (activation < GGML_GLU_OP_COUNT &&
+        strcasecmp(ggml_glu_op_name((enum ggml_glu_op)activation), name) == 0)
+        return GGML_OP_GLU;
+    refuse("op", name);
 }
 
 /* The saved graph's buffers lie this far apart. */
@@ -59,7 +69,7 @@ static void copy_tensor(Rebuilt *rebuilt, struct ggml_tensor **made, solder_id i
         tensor->op_params[i] = info->params[i];
     for (size_t i = 0; i < info->src_count; i++)
         tensor->src[i] = info->src[i] == SOLDER_NONE ? NULL : made[info->src[i]];
-    set_op(tensor, info->op_name);
+    tensor->op = find_op(info->op_name, (uint32_t)tensor->op_params[0]);
     ggml_set_name(tensor, info->name);
     tensor->flags = (info->flags & SOLDER_INPUT ? GGML_TENSOR_FLAG_INPUT : 0) |
                     (info->flags & SOLDER_OUTPUT ? GGML_TENSOR_FLAG_OUTPUT : 0);
