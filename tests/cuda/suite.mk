@@ -38,3 +38,4 @@ endif
 .PHONY: test-cuda-takeover
 test-cuda-takeover: $(SOLDER) $(addprefix $(BUILD)/tests/llama/,logits random_model)
 	SOLDER_CACHE='$(abspath $(BUILD))/tests/cache' python3 tests/cuda/takeover.py $^
+	$(foreach server,$(wildcard $(TEST_GGML)/bin/llama-server),$(SERVER_TEST) $(server) CUDA0)

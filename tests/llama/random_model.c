@@ -281,6 +281,24 @@ static const char *key(const Builder *b, const char *name)
     return text;
 }
 
+/* Each token is a number after a space. A server needs some text to answer with. */
+static void add_vocabulary(const Builder *b)
+{
+    const uint32_t count = b->shape->vocabulary;
+    char(*words)[16] = calloc(count, sizeof *words);
+    const char **tokens = calloc(count, sizeof *tokens);
+    if (!words || !tokens)
+        exit(EXIT_FAILURE);
+    for (uint32_t i = 0; i < count; i++) {
+        snprintf(words[i], sizeof *words, " %u", i);
+        tokens[i] = words[i];
+    }
+    gguf_set_val_str(b->file, "tokenizer.ggml.model", "rwkv");
+    gguf_set_arr_str(b->file, "tokenizer.ggml.tokens", tokens, count);
+    free(tokens);
+    free(words);
+}
+
 static void describe(const Builder *b)
 {
     const Shape *s = b->shape;
@@ -307,7 +325,7 @@ static void describe(const Builder *b)
         {"ssm.group_count", s->groups},
     };
     gguf_set_val_str(b->file, "general.architecture", s->architecture);
-    gguf_set_val_str(b->file, "tokenizer.ggml.model", "none");
+    add_vocabulary(b);
     gguf_set_val_f32(b->file, key(b, "attention.layer_norm_rms_epsilon"), 1e-6F);
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++)
         gguf_set_val_u32(b->file, key(b, sizes[i].name), sizes[i].value);

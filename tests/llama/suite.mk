@@ -18,6 +18,17 @@ $(LOGITS)_on_two: $(call objects,tests/llama/logits.c tests/llama/second_backend
 	@mkdir -p $(@D)
 	$(LINK) -rdynamic $(GGML_LIBS) -lllama -pthread -ldl
 
+SERVER_TEST = python3 tests/llama/server.py $(SOLDER) $(RANDOM_MODEL)
+PLAIN_SUITES += llama-server
+.PHONY: test-llama-server
+ifneq ($(wildcard $(GGML_PREFIX)/bin/llama-server),)
+SUITES += llama-server
+test-llama-server: $(SOLDER) $(RANDOM_MODEL) $(BUILD)/test-ggml-linked
+	$(SERVER_TEST) $(GGML_PREFIX)/bin/llama-server
+else
+SKIPPED_SUITES += llama-server
+endif
+
 # build/models/NAME.TYPE.gguf has random weights.
 build/models/%.gguf: | $(RANDOM_MODEL)
 	@mkdir -p $(@D)
