@@ -158,3 +158,41 @@ TEST(the_concurrent_order_needs_fewer_barriers)
     for_each_graph(check_fewer_barriers, 0);
 }
 END_TEST
+
+/* Without `fusion`, as the graph was built. */
+static double buffer_bytes(const solder_graph *source, solder_ggml *fusion)
+{
+    Rebuilt rebuilt = rebuild_in_ggml(source);
+    struct ggml_context *pins = NULL;
+    if (fusion)
+        ck_assert_int_eq(solder_ggml_reorder(fusion, rebuilt.graph), SOLDER_OK);
+    ck_assert(ggml_gallocr_reserve(
+        rebuilt.allocator, fusion ? solder_ggml_pin(fusion, rebuilt.graph, &pins) : rebuilt.graph));
+    const size_t bytes = ggml_gallocr_get_buffer_size(rebuilt.allocator, 0);
+    ggml_free(pins);
+    rebuilt_free(&rebuilt);
+    return (double)bytes;
+}
+
+static void check_buffer_size(const solder_graph *source, int order)
+{
+    static const char *const orders[] = {[SOLDER_GGML_GROUPED] = "grouped",
+                                         [SOLDER_GGML_CONCURRENT] = "concurrent",
+                                         [SOLDER_GGML_UNCHANGED] = "unchanged"};
+    const char *name = solder_graph_name(source);
+    solder_ggml *fusion = open_fusion((solder_ggml_order)order);
+    const double before = buffer_bytes(source, NULL), ratio = buffer_bytes(source, fusion) / before;
+    solder_ggml_destroy(fusion);
+    if (getenv("SOLDER_TEST_GRAPHS"))
+        printf("%-32s %-10s %.2f times its buffer of %.1f MiB\n", name, orders[order], ratio,
+               before / (1 << 20));
+    else
+        ck_assert_msg(ratio <= (strstr(name, "decode") ? 1.5 : 3), "%s: %.2f", name, ratio);
+    fflush(stdout);
+}
+
+TEST_EACH(longer_lifetimes_add_at_most_half_to_a_tokens_buffer_and_twice_to_a_prompts, 3)
+{
+    for_each_graph(check_buffer_size, _i);
+}
+END_TEST
