@@ -242,6 +242,12 @@ static Topology *find_topology(solder_ggml *fusion, struct ggml_cgraph *graph)
 
 /* ---- The calls ---- */
 
+/* While llama.cpp works out what fits, its weights have a buffer and no data. */
+static bool is_left_to_allocator(const struct ggml_tensor *tensor)
+{
+    return !tensor->data && !tensor->buffer;
+}
+
 solder_status solder_ggml_reorder(solder_ggml *fusion, struct ggml_cgraph *graph)
 {
     fusion->keeps.count = 0;
@@ -256,7 +262,7 @@ solder_status solder_ggml_reorder(solder_ggml *fusion, struct ggml_cgraph *graph
     const IndexedTensor *entries = index->entries.at;
     for (uint32_t i = 0; i < topology->hold_count; i++) {
         const Hold hold = topology->holds[i];
-        if (!entries[hold.storage].tensor->data)
+        if (is_left_to_allocator(entries[hold.storage].tensor))
             fusion->keeps.at[fusion->keeps.count++] =
                 (solder_ggml_keep){entries[hold.storage].tensor, entries[hold.until].tensor};
     }

@@ -50,6 +50,29 @@ TEST(a_groups_nodes_come_together_and_its_inputs_are_kept)
 }
 END_TEST
 
+/* No backend takes a pin that reads a repacked weight, and ggml's scheduler then aborts. */
+TEST_EACH(a_weight_with_a_buffer_is_not_kept_even_before_it_has_data, 2)
+{
+    Host host;
+    host_open(&host, NO_USE_COUNTS);
+    Model model = model_new();
+    add_block(&model);
+    expand(&model, model.last);
+    model.buffer = ggml_backend_buft_alloc_buffer(ggml_backend_cpu_buffer_type(), 0);
+    model.w->buffer = _i ? model.buffer : NULL;
+    ck_assert_int_eq(solder_ggml_reorder(host.fusion, model.graph), SOLDER_OK);
+
+    size_t count;
+    const solder_ggml_keep *keeps = solder_ggml_keep_alive(host.fusion, &count);
+    bool keeps_weight = false;
+    for (size_t i = 0; i < count; i++)
+        keeps_weight |= keeps[i].tensor == model.w;
+    ck_assert_int_eq(keeps_weight, !_i);
+    model_free(&model);
+    host_close(&host);
+}
+END_TEST
+
 /* The weights of the norm are computed from the sum, or as a control from an input. */
 TEST_EACH(a_match_that_would_make_a_cycle_keeps_nothing_alive, 2)
 {
