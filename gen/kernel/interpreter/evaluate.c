@@ -237,6 +237,8 @@ static Register apply_intrinsic(Machine *m, LoopExpr e)
     Register of[3] = {{0}};
     for (size_t i = 0; i < 3 && e->operands[i]; i++)
         of[i] = machine_value(m, e->operands[i]);
+    if (e->intrinsic == INTRINSIC_HOLD)
+        return of[0];
     const int32_t words[2] = {(int32_t)of[0].integer, (int32_t)of[1].integer};
     if (e->intrinsic == INTRINSIC_SHIFT_WORDS) {
         const uint64_t pair = (uint64_t)(uint32_t)words[1] << 32 | (uint32_t)words[0];

@@ -92,6 +92,7 @@ typedef enum {
                               base 16 */
     INTRINSIC_SHIFT_WORDS, /* the word that starts operands[2] bits, below 32, into two words */
     INTRINSIC_PACK_BYTES,  /* four floats, each rounded to the nearest signed byte */
+    INTRINSIC_HOLD,        /* an integer, which is computed here and not where it is first used */
     INTRINSIC_LOOK_UP /* on a CPU: a buffer's elements by a vector of numbers, a count and a format
                        */
 } LoopIntrinsic;

@@ -188,8 +188,8 @@ static const char *call_text(Printer *p, const char *name, const LoopExpr *opera
 
 static const char *intrinsic_text(Printer *p, LoopExpr e)
 {
-    static const char *const names[] = {"dot_bytes", "pick_bytes", "shift_words", "pack_bytes",
-                                        "look_up"};
+    static const char *const names[] = {"dot_bytes",  "pick_bytes", "shift_words",
+                                        "pack_bytes", "hold",       "look_up"};
     return call_text(p, names[e->intrinsic], e->operands, MAX_LOOP_OPERANDS);
 }
 

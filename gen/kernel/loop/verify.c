@@ -67,6 +67,7 @@ static bool types_fit(LoopExpr e)
         return of[0]->type.is_vector;
     case LOOP_INTRINSIC:
         return e->intrinsic == INTRINSIC_PACK_BYTES ? same_type(of[0]->type, VECTOR_OF(LOOP_F32))
+               : e->intrinsic == INTRINSIC_HOLD     ? is_index(of[0])
                : e->intrinsic == INTRINSIC_LOOK_UP
                    ? of[0]->type.scalar == LOOP_BUFFER && of[1]->type.is_vector
                    : is_index(of[0]) && is_index(of[1]) && is_index(of[2]);

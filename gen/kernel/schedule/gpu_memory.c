@@ -178,6 +178,8 @@ static GpuPlace find_linear_row(GpuMemory *m, const Port *port)
         place.exists = both(m->team.live, place.exists);
         place = pick(m, port, place, find_linear_row(m, port->ids));
     }
+    if (m->schedule.plain)
+        place.offset = loop_intrinsic(INTRINSIC_HOLD, place.offset, NULL, NULL, NULL);
     place.offset = loop_let(suffixed(m->l, port->name, "_row"), place.offset);
     return place;
 }

@@ -262,22 +262,50 @@ static void sweep(GpuStage *g, const Pass *pass, const LoopExpr *partials)
 
 /* ---- Reductions: across lanes, then a subgroup, then a workgroup ---- */
 
-static LoopExpr combine_subgroups(GpuStage *g, const Node *reduction, LoopExpr parts)
+static LoopExpr combine_few(GpuStage *g, const Node *reduction, LoopExpr parts, LoopExpr count)
 {
-    const GpuMemory *m = &g->memory;
-    const LoopExpr width = like(m->team.size, SOLDER_GPU_SUBGROUP),
-                   count = over(m->team.size, width);
-    if (loop_is_constant(count) && count->integer <= FEW_SUBGROUPS) {
-        LoopExpr total = loop_element(parts, like(count, 0));
-        for (int i = 1; i < count->integer; i++)
-            total = loop_apply(reduction->operation, total, loop_element(parts, like(count, i)));
-        return total;
+    LoopExpr some[FEW_SUBGROUPS] = {loop_element(parts, like(count, 0))};
+    int known = loop_is_constant(count) ? (int)count->integer : FEW_SUBGROUPS;
+    for (int i = 1; i < known; i++) {
+        some[i] = loop_element(parts, like(count, i));
+        if (!loop_is_constant(count))
+            some[i] = loop_let("part", loop_select(below(like(count, i), count), some[i],
+                                                   lower_neutral(&g->l, reduction)));
     }
-    const LoopExpr lane = modulo(m->team.member, width);
+    for (; known > 1; known -= known / 2)
+        for (int i = 0; i < known / 2; i++)
+            some[i] = loop_apply(reduction->operation, some[i], some[known - known / 2 + i]);
+    return some[0];
+}
+
+static LoopExpr combine_many(GpuStage *g, const Node *reduction, LoopExpr parts, LoopExpr count)
+{
+    const LoopExpr width = like(count, SOLDER_GPU_SUBGROUP),
+                   lane = modulo(g->memory.team.member, width);
     return loop_subgroup(
         suffixed(&g->l, reduction->name, "_all"), reduction->operation,
         loop_select(below(lane, count), loop_element(parts, lane), lower_neutral(&g->l, reduction)),
         width);
+}
+
+/* Among general kernels, only a plain one is quick enough for the second way to show. */
+static void combine_subgroups(GpuStage *g, const NodeList *reductions, const LoopExpr *parts)
+{
+    KernelLowering *l = &g->l;
+    const LoopExpr size = g->memory.team.size,
+                   count = loop_let("subgroups", over(size, like(size, SOLDER_GPU_SUBGROUP)));
+    const LoopExpr are_few = loop_is_constant(count) || g->memory.schedule.plain
+                                 ? below(count, like(count, FEW_SUBGROUPS + 1))
+                                 : loop_truth(l->f, false);
+    loop_if(are_few);
+    for (size_t i = 0; i < reductions->count && !loop_is(are_few, 0); i++)
+        loop_assign(l->values[reductions->at[i]->index],
+                    combine_few(g, reductions->at[i], parts[i], count));
+    loop_else(l->f);
+    for (size_t i = 0; i < reductions->count && !loop_is(are_few, 1); i++)
+        loop_assign(l->values[reductions->at[i]->index],
+                    combine_many(g, reductions->at[i], parts[i], count));
+    loop_end(l->f);
 }
 
 /* Each reduction has memory of its own, so one barrier is enough. */
@@ -297,25 +325,16 @@ static void reduce_workgroup(GpuStage *g, const NodeList *reductions)
     }
     loop_end(l->f);
     loop_barrier(l->f);
-    for (size_t i = 0; i < reductions->count; i++)
-        loop_assign(l->values[reductions->at[i]->index],
-                    combine_subgroups(g, reductions->at[i], parts[i]));
+    combine_subgroups(g, reductions, parts);
     loop_end(l->f);
 }
 
-static void reduce(GpuStage *g, const NodeList *reductions, const LoopExpr *partials)
+static void reduce_together(GpuStage *g, const NodeList *reductions)
 {
     KernelLowering *l = &g->l;
-    LoopExpr needed = loop_truth(l->f, false);
-    for (size_t i = 0; i < reductions->count; i++) {
-        const Node *node = reductions->at[i];
-        l->values[node->index] = loop_variable(l->f, node->name, SCALAR_OF(LOOP_F32), 0,
-                                               loop_across_lanes(node->operation, partials[i]));
-        needed = loop_apply(OPERATOR_OR, needed, lower_guard(l, node->guard));
-    }
     const LoopExpr whole = like(g->memory.team.size, SOLDER_GPU_SUBGROUP);
     const LoopExpr width = g->memory.schedule.plain ? whole : least(g->memory.team.size, whole);
-    loop_if(needed);
+    loop_if(lower_guard(l, reductions->at[0]->guard));
     for (size_t i = 0; i < reductions->count; i++) {
         const Node *node = reductions->at[i];
         const LoopExpr total = l->values[node->index];
@@ -324,6 +343,30 @@ static void reduce(GpuStage *g, const NodeList *reductions, const LoopExpr *part
     }
     reduce_workgroup(g, reductions);
     loop_end(l->f);
+}
+
+static bool are_needed_together(KernelLowering *l, const Node *a, const Node *b)
+{
+    return a->guard == b->guard ||
+           (loop_is(lower_guard(l, a->guard), 1) && loop_is(lower_guard(l, b->guard), 1));
+}
+
+static void reduce(GpuStage *g, const NodeList *reductions, const LoopExpr *partials)
+{
+    KernelLowering *l = &g->l;
+    for (size_t i = 0; i < reductions->count; i++) {
+        const Node *node = reductions->at[i];
+        l->values[node->index] = loop_variable(l->f, node->name, SCALAR_OF(LOOP_F32), 0,
+                                               loop_across_lanes(node->operation, partials[i]));
+    }
+    for (NodeList left = *reductions; left.count > 0;) {
+        NodeList now = {0}, later = {0};
+        for (size_t i = 0; i < left.count; i++)
+            APPEND(l->f->arena, are_needed_together(l, left.at[0], left.at[i]) ? &now : &later,
+                   left.at[i]);
+        reduce_together(g, &now);
+        left = later;
+    }
 }
 
 static void lower_pass(GpuStage *g, const Pass *pass)
@@ -398,15 +441,13 @@ GpuStage *gpu_stage_enter(const GpuStage *declared, GpuTeam team)
     return g;
 }
 
-/* All loads come first, so that they are in flight together. But a general kernel that holds many
- * pieces has too few registers for all its optional operands, and loads them pass by pass. */
+/* All loads come first, so that they are in flight together. */
 void gpu_stage_load(GpuStage *g)
 {
     const PassList *passes = &g->l.kernel->placed->passes;
-    const bool is_crowded = g->memory.schedule.plain && g->held.count > 1;
     resume(g);
     gpu_find_rows(&g->memory, false);
-    for (size_t i = 0; i < passes->count && !is_crowded; i++)
+    for (size_t i = 0; i < passes->count; i++)
         load_for_pass(g, &passes->at[i]);
 }
 
@@ -416,7 +457,6 @@ void gpu_stage_compute(GpuStage *g)
     resume(g);
     for (size_t i = 0; i < passes->count; i++) {
         start_pass_paragraph(&g->l, i);
-        load_for_pass(g, &passes->at[i]);
         lower_pass(g, &passes->at[i]);
     }
     store_rows(g);

@@ -217,6 +217,13 @@ SOLDER_INTRINSIC int32_t solder_pack_bytes(solder_vec a)
     return solder_pick_bytes(low, high, 0x5410);
 }
 
+/* Left to itself, the compiler reads an argument only when a result is waiting for it. */
+SOLDER_INTRINSIC int32_t solder_hold(int32_t a)
+{
+    asm volatile("" : "+r"(a));
+    return a;
+}
+
 /* ---- Copies that run beside the threads. Shared memory starts with a barrier for each slot. ----
  */
 
