@@ -7,7 +7,7 @@
 
 #include <unistd.h>
 
-enum { USUAL_BATCH = 4 };
+enum { USUAL_BATCH = 8 };
 
 typedef struct {
     Planning planning;
@@ -100,7 +100,7 @@ static int run(Cli *cli)
         {"force", NULL, "fuse even at sizes where ggml is faster", .flag = &request.force},
         {"check", NULL, "compare each fused group with ggml's own nodes", .flag = &request.check},
         {"tokens", "N", "with --check, stop checking after N batches", .count = &request.tokens},
-        {"batch", "N", "on a GPU, take batches of up to N tokens (4)", .count = &request.batch},
+        {"batch", "N", "on a GPU, take batches of up to N tokens (8)", .count = &request.batch},
         {"no-early", NULL, "on a GPU, start no kernel early", .flag = &request.no_early},
         {"show", NULL, "on a GPU, print each graph that is recorded", .flag = &request.show},
         {0},

@@ -325,6 +325,18 @@ static bool looks_up_for_each_token(Specializer *s, const solder_product *produc
     return layout && layout->has_values && product->matrices > 0 && product->size[1] > 1;
 }
 
+/* Past a batch of tokens the weights are read again. That takes less than the launches that it
+ * saves only while they are few. */
+static bool reads_too_much(const solder_product *product, int64_t weights)
+{
+    enum { MOST_REREAD_WEIGHTS = 12 << 20 };
+    if (product->rows == 0 || weights <= MOST_REREAD_WEIGHTS)
+        return false;
+    return product->matrices > 0
+               ? product->size[1] > LARGEST_BATCH
+               : has_one_matrix(product) && solder_product_result_rows(product) > LARGEST_BATCH;
+}
+
 /* Returns NULL if nothing. */
 static const char *what_is_slow(Specializer *s)
 {
@@ -341,6 +353,9 @@ static const char *what_is_slow(Specializer *s)
         return NULL;
     if (looks_up)
         return "for several tokens, the host's product is faster on experts of this type";
+    for (int i = 0; i < s->kernel->info.product_count; i++)
+        if (reads_too_much(&s->products[i], weights))
+            return "for over 4 tokens, the host's product is faster on so many weights";
     return try_matvec(s, &later)
                ? NULL
                : "the tuned product does not suit its shapes, and any other is slow";

@@ -50,7 +50,7 @@ static bool is_packed(const MatrixTiling *m)
            row_bytes <= 1 << 20;
 }
 
-static bool has_one_matrix(const solder_product *p)
+bool has_one_matrix(const solder_product *p)
 {
     return p->matrices == 0 && p->size[1] == p->repeats[0] && p->size[2] == p->repeats[1];
 }

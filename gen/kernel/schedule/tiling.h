@@ -63,6 +63,9 @@ typedef struct {
     int ring_offset, shared_bytes;
 } Tiling;
 
+/* Then all rows of the result read the same weights. */
+bool has_one_matrix(const solder_product *p);
+
 /* The caller fills in `count`, `is_early`, `input`, and each matrix up to `slot`. Those of `stages`
  * that can be fused move to `results`. Returns false, and moves none, if the schedule does not
  * suit. */

@@ -137,12 +137,13 @@ END_TEST
 
 /* One product of `columns` by `rows`, and a residual. */
 static Compiler compile_product(const Card *card, const char *type, int block, int block_bytes,
-                                int columns, int rows)
+                                int columns, int rows, int tokens)
 {
     const int row = columns / block * block_bytes;
-    const char *vector = "\"type\": \"f32\", \"ne\": [%d, 1, 1, 1], \"nb\": [4, %d, %d, %d]";
-    const char *x = TEXT(vector, columns, 4 * columns, 4 * columns, 4 * columns),
-               *y = TEXT(vector, rows, 4 * rows, 4 * rows, 4 * rows);
+    const char *vector = "\"type\": \"f32\", \"ne\": [%d, %d, 1, 1], \"nb\": [4, %d, %d, %d]";
+    const char *x = TEXT(vector, columns, tokens, 4 * columns, 4 * columns * tokens,
+                         4 * columns * tokens),
+               *y = TEXT(vector, rows, tokens, 4 * rows, 4 * rows * tokens, 4 * rows * tokens);
     const char *text = TEXT(
         "{\"format\": \"solder-graph\", \"version\": 1, \"dialect\": \"ggml\", \"name\": \"down\","
         " \"tensors\": [{\"op\": \"NONE\", \"type\": \"%s\", \"ne\": [%d, %d, 1, 1],"
@@ -155,9 +156,9 @@ static Compiler compile_product(const Card *card, const char *type, int block, i
 
 TEST(rows_that_are_too_long_for_the_ring_are_tiled_without_copies)
 {
-    const Compiler usual = compile_product(&RTX_5090, "q6_K", 256, 210, 4096, 4096);
+    const Compiler usual = compile_product(&RTX_5090, "q6_K", 256, 210, 4096, 4096, 1);
     ck_assert_uint_eq(usual.copying, 1);
-    const Compiler wide = compile_product(&RTX_5090, "q6_K", 256, 210, 18944, 3584);
+    const Compiler wide = compile_product(&RTX_5090, "q6_K", 256, 210, 18944, 3584, 1);
     ck_assert_uint_eq(wide.tiled, 1);
     ck_assert_uint_eq(wide.copying, 0);
 }
@@ -169,7 +170,7 @@ TEST_EACH(the_gaps_in_a_stream_of_weights_are_filled_by_its_length, 3)
         int rows;
         size_t prefetching, releasing_late;
     } STREAMS[] = {{1024, 0, 0}, {14336, 1, 1}, {65536, 1, 0}};
-    const Compiler compiler = compile_product(&H100, "q4_K", 256, 144, 4096, STREAMS[_i].rows);
+    const Compiler compiler = compile_product(&H100, "q4_K", 256, 144, 4096, STREAMS[_i].rows, 1);
     ck_assert_uint_eq(compiler.copying, 1);
     ck_assert_uint_eq(compiler.prefetching, STREAMS[_i].prefetching);
     ck_assert_uint_eq(compiler.releasing_late, STREAMS[_i].releasing_late);
@@ -193,6 +194,17 @@ static Compiler compile_experts(const char *type, int block_bytes, int tokens)
     return compile_graph(fmemopen((void *)text, strlen(text), "r"), &H100);
 }
 
+TEST(past_four_tokens_a_large_matrix_is_left_to_the_host)
+{
+    ck_assert_uint_eq(compile_product(&H100, "q4_K", 256, 144, 4096, 4096, 4).tiled, 1);
+    ck_assert_uint_eq(compile_product(&H100, "q4_K", 256, 144, 2048, 2048, 8).tiled, 1);
+    ck_assert_uint_eq(compile_experts("q4_0", 18, 8).tiled, 1);
+    const Compiler large = compile_product(&H100, "q4_K", 256, 144, 4096, 4096, 5);
+    ck_assert_uint_eq(large.tiled, 0);
+    assert_contains(large.refusal, "for over 4 tokens");
+}
+END_TEST
+
 TEST(experts_whose_numbers_are_looked_up_are_left_to_the_host_for_several_tokens)
 {
     ck_assert_uint_eq(compile_experts("mxfp4", 17, 1).tiled, 1);
@@ -205,9 +217,9 @@ END_TEST
 
 TEST(large_weights_that_cannot_be_tiled_are_left_to_the_host)
 {
-    const Compiler few = compile_product(&H100, "f16", 1, 2, 18944, 8);
+    const Compiler few = compile_product(&H100, "f16", 1, 2, 18944, 8, 1);
     ck_assert_uint_eq(few.general, 1);
-    const Compiler many = compile_product(&H100, "f16", 1, 2, 18944, 3584);
+    const Compiler many = compile_product(&H100, "f16", 1, 2, 18944, 3584, 1);
     ck_assert_uint_eq(many.keys.count, 0);
     assert_contains(many.refusal, "the tuned product does not suit");
 }

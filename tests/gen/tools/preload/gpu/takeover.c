@@ -14,8 +14,7 @@ static const char *on_gpu(const char *settings, const char *model, const char *s
                 PRETEND, IMPOSTOR, settings, LOGITS, model, scenario, scratch_path("got"));
 }
 
-#define RUN_AS_IS(script, ...) SOLDER("run", __VA_ARGS__, "--", "sh", "-c", script)
-#define RUN(script, ...) RUN_AS_IS(script, "--batch", "8", __VA_ARGS__)
+#define RUN(script, ...) SOLDER("run", __VA_ARGS__, "--", "sh", "-c", script)
 
 static double difference_from_stock(const char *model, const char *scenario)
 {
@@ -92,7 +91,7 @@ TEST(the_options_limit_what_is_taken_and_what_starts_early)
 {
     const char *script = on_gpu("", random_model("dense", "f32"), "several");
     assert_contains(report_of(RUN(script, "--no-early")), "of which 0 start early");
-    assert_contains(report_of(RUN_AS_IS(script, "--batch", "0")), "no rule fired");
+    assert_contains(report_of(RUN(script, "--batch", "0")), "no rule fired");
     assert_contains(report_of(RUN(script, "--limit", "0")), "no rule fired");
 }
 END_TEST
