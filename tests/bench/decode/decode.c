@@ -9,6 +9,7 @@
  *     start           the monotonic clock after three tokens, less the time to load the model
  *     memory          MiB in use on the GPU after 512 tokens
  *     growth          how many more after 10,000
+ *     prompted        the same, if the first 256 come as a prompt
  *     logits          a digest of those of 600 tokens
  *     perplexity      of the file DECODE_TEXT, up to 4,096 tokens, taken one at a time
  *     bytes           of the weights that one token reads
@@ -131,10 +132,12 @@ static double mebibytes_in_use(void)
     return (double)(total - spare) / (1 << 20);
 }
 
-static double memory(bool wants_growth)
+static double memory(bool wants_growth, bool has_prompt)
 {
     Session s = open_session(LONG_RUN, 1);
-    generate(&s, capped(PROMPT));
+    if (has_prompt)
+        feed(&s, capped(PROMPT / 2));
+    generate(&s, capped(has_prompt ? PROMPT / 2 : PROMPT));
     const double early = mebibytes_in_use();
     generate(&s, wants_growth ? capped(LONG_RUN - PROMPT) : 0);
     const double late = mebibytes_in_use();
@@ -224,8 +227,8 @@ static double run_test(const char *path, const char *test)
         return speed(0, capped(GENERATED / 2), 1, test[1] - '0');
     if (strcmp(test, "pp512") == 0)
         return speed(0, 1, capped(PROMPT), 1);
-    if (strcmp(test, "memory") == 0 || strcmp(test, "growth") == 0)
-        return memory(test[0] == 'g');
+    if (strcmp(test, "memory") == 0 || strcmp(test, "growth") == 0 || strcmp(test, "prompted") == 0)
+        return memory(test[0] != 'm', test[0] == 'p');
     if (strcmp(test, "start") == 0)
         return time_after_start();
     if (strcmp(test, "logits") == 0)

@@ -148,7 +148,8 @@ class Bench:
         self.show("memory", f"{more:+.0f} MiB")
 
     def growth(self) -> None:
-        self.show("growth", f"{self.run([], 'growth')['growth']:+.0f} MiB over 10,000 tokens")
+        prompted, bare = (self.run([], test)[test] for test in ("prompted", "growth"))
+        self.show("growth", f"{prompted:+.0f} MiB over 10,000 tokens, {bare:+.0f} with no prompt")
 
     def identical(self) -> None:
         if self.run([], "logits")["logits"] != self.without_early_launch["logits"]:
