@@ -29,6 +29,7 @@ TRIALS = [
     ("experts", "f32", "one+host+gpu", F16_NOISE),
     ("delta-net", "f32", "contexts+gpu", F16_NOISE),
     ("delta-net", "q8_0", "one+last", Q8_NOISE),
+    ("delta-net", "q8_0", "one+nkvo+gpu", Q8_NOISE),
     ("mamba2", "f32", "several+gpu", F16_NOISE),
 ]
 
@@ -55,8 +56,11 @@ def compare(folder: Path, name: str, weights: str, scenario: str) -> float:
     model, stock, early, late = (folder / file for file in ("model", "stock", "early", "late"))
     run(random_model, name, weights, model)
     run(random_model, name, "lora", folder / "model.lora")
-    fused, program = (solder, "run", "--batch", "8"), (logits, model, scenario)
-    run(*program, stock)
+    fused, program = (solder, "run"), (logits, model, scenario)
+    # On a GPU stock takes f32 products of several tokens in TF32. A delta net gathers those errors
+    # until stock is as far from its own logits on the CPU as is allowed, so those are compared.
+    drifts = (name, weights) == ("delta-net", "f32")
+    run(logits, model, scenario.removesuffix("+gpu") if drifts else scenario, stock)
     if "start early, verified" not in run(*fused, "--verify", "--", *program, early):
         raise RuntimeError("nothing was taken over")
     run(*fused, "--no-early", "--", *program, late)

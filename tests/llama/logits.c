@@ -17,7 +17,8 @@
  *     +q8_0      quantize the cache
  *     +lora      apply the adapter in MODEL.lora
  *     +gpu       put all layers on the GPU, or with +last only the last; otherwise there are none
- *     +host      leave the experts on the CPU */
+ *     +host      leave the experts on the CPU
+ *     +nkvo      leave the cache there */
 #include <llama.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -170,6 +171,7 @@ static bool open_session(Session *s, struct llama_model *model, const char *scen
     params.flash_attn_type = number ? LLAMA_FLASH_ATTN_TYPE_DISABLED : LLAMA_FLASH_ATTN_TYPE_AUTO;
     params.cb_eval = strstr(scenario, "watched") ? watch : NULL;
     params.cb_eval_user_data = s;
+    params.offload_kqv = !strstr(scenario, "+nkvo");
     if (strstr(scenario, "+yarn")) {
         params.rope_scaling_type = LLAMA_ROPE_SCALING_TYPE_YARN;
         params.rope_freq_scale = 0.25F;

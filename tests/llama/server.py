@@ -16,16 +16,20 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
-# The largest difference of a log-probability.
-F16_NOISE, Q8_NOISE = 0.03, 0.3
+# The largest difference of a log-probability. On a GPU stock takes f32 products of several tokens
+# in TF32, which has the digits of f16, and a recurrent state gathers those errors.
+F16_NOISE, Q8_NOISE = 0.1, 0.3
 TRIALS = [("dense", "Q4_K_M", Q8_NOISE), ("delta-net", "f32", F16_NOISE)]
 SLOTS, CLIENTS, SECONDS = 4, 6, 120
+
+Step = dict[int, float]  # the log-probabilities of the likeliest tokens
 
 solder, random_model, llama_server, *words = sys.argv[1:]
 
 
-def request(address, path, body=None):
+def request(address: Path, path: str, body: dict[str, Any] | None = None) -> Any:
     connection = http.client.HTTPConnection("server")
     connection.sock = socket.socket(socket.AF_UNIX)
     try:
@@ -37,7 +41,7 @@ def request(address, path, body=None):
         connection.close()
 
 
-def wait_until_ready(server, address):
+def wait_until_ready(server: "subprocess.Popen[bytes]", address: Path) -> None:
     deadline = time.monotonic() + SECONDS
     while not address.exists() or request(address, "/health").get("status") != "ok":
         if server.poll() is not None or time.monotonic() > deadline:
@@ -45,7 +49,7 @@ def wait_until_ready(server, address):
         time.sleep(0.05)
 
 
-def complete(address, client):
+def complete(address: Path, client: int) -> list[Step]:
     """A bias dictates the tokens, so that rounding cannot change them."""
     body = {
         "prompt": [(client * 31 + i * 7) % 90 + 1 for i in range(3 + 11 * client)],
@@ -60,7 +64,7 @@ def complete(address, client):
     return [{top["id"]: top["logprob"] for top in step["top_logprobs"]} for step in steps]
 
 
-def serve(folder, *launcher):
+def serve(folder: Path, *launcher: str) -> tuple[list[Step], str]:
     """Returns the steps of all answers, and Solder's report."""
     address, log = folder / "server.sock", folder / "log"
     address.unlink(missing_ok=True)
@@ -80,7 +84,7 @@ def serve(folder, *launcher):
     return [step for answer in answers for step in answer], report
 
 
-def difference(stock, ours):
+def difference(stock: list[Step], ours: list[Step]) -> float:
     """Over stock's five likeliest tokens at each step."""
     return max(
         abs(logarithm - got.get(token, -1000))
@@ -89,7 +93,7 @@ def difference(stock, ours):
     )
 
 
-def passes(name, weights, tolerance):
+def passes(name: str, weights: str, tolerance: float) -> bool:
     with tempfile.TemporaryDirectory() as path:
         folder = Path(path)
         subprocess.run([random_model, name, weights, folder / "model"], check=True)
@@ -104,4 +108,5 @@ def passes(name, weights, tolerance):
     return ok
 
 
-sys.exit(0 if all([passes(*trial) for trial in TRIALS]) else 1)
+results = [passes(*trial) for trial in TRIALS]
+sys.exit(0 if all(results) else 1)
