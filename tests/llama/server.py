@@ -29,14 +29,14 @@ Step = dict[int, float]  # the log-probabilities of the likeliest tokens
 solder, random_model, llama_server, *words = sys.argv[1:]
 
 
-def request(address: Path, path: str, body: dict[str, Any] | None = None) -> Any:
+def request(address: Path, path: str, body: dict[str, Any] | None = None) -> dict[str, Any]:
     connection = http.client.HTTPConnection("server")
     connection.sock = socket.socket(socket.AF_UNIX)
     try:
         connection.sock.settimeout(SECONDS)
         connection.sock.connect(str(address))
-        connection.request("POST" if body else "GET", path, body and json.dumps(body))
-        return json.load(connection.getresponse())
+        connection.request("POST" if body else "GET", path, json.dumps(body) if body else None)
+        return dict(json.load(connection.getresponse()))
     finally:
         connection.close()
 

@@ -124,7 +124,7 @@ float reduce(float value, int32_t width, float (*combine)(float, float))
 {
     pause_at(AT_EXCHANGE, __float_as_uint(value));
     float all[WARP];
-    memcpy(all, exchanged + threadIdx.x / (uint32_t)width * (uint32_t)width,
+    memcpy(all, exchanged + (threadIdx.x - threadIdx.x % (uint32_t)width),
            (size_t)width * sizeof *all);
     for (int step = width / 2; step > 0; step /= 2)
         for (int i = 0; i < step; i++)
