@@ -21,6 +21,11 @@ static void plan_and_verify(const solder_planner *planner, const solder_graph *g
     solder_plan *plan = NULL;
     solder_error error = {0};
     solder_status status = solder_planner_plan(planner, graph, &options, &plan, &error);
+    if (solder_dialect_check_release(solder_graph_dialect(graph), solder_graph_release(graph),
+                                     NULL) == SOLDER_RELEASE_TOO_OLD) {
+        demand(status == SOLDER_MISMATCH, "a release that is too old is refused", error.message);
+        return;
+    }
     demand(status == SOLDER_OK || placed, "a graph that loads can be planned", error.message);
     if (status == SOLDER_OK)
         status = solder_verify(plan, tolerate_bad_addresses, plan, &error);
