@@ -288,7 +288,7 @@ static LoopExpr combine_many(GpuStage *g, const Node *reduction, LoopExpr parts,
         width);
 }
 
-/* Among general kernels, only a plain one is quick enough for the second way to show. */
+/* Among general kernels, only a plain one is so quick that choosing at run time pays. */
 static void combine_subgroups(GpuStage *g, const NodeList *reductions, const LoopExpr *parts)
 {
     KernelLowering *l = &g->l;
