@@ -50,6 +50,16 @@ TEST(a_groups_nodes_come_together_and_its_inputs_are_kept)
 }
 END_TEST
 
+static bool is_kept(const Host *host, const Tensor *tensor)
+{
+    size_t count;
+    const solder_ggml_keep *keeps = solder_ggml_keep_alive(host->fusion, &count);
+    for (size_t i = 0; i < count; i++)
+        if (keeps[i].tensor == tensor)
+            return true;
+    return false;
+}
+
 /* No backend takes a pin that reads a repacked weight, and ggml's scheduler then aborts. */
 TEST_EACH(a_weight_with_a_buffer_is_not_kept_even_before_it_has_data, 2)
 {
@@ -61,13 +71,7 @@ TEST_EACH(a_weight_with_a_buffer_is_not_kept_even_before_it_has_data, 2)
     model.buffer = ggml_backend_buft_alloc_buffer(ggml_backend_cpu_buffer_type(), 0);
     model.w->buffer = _i ? model.buffer : NULL;
     ck_assert_int_eq(solder_ggml_reorder(host.fusion, model.graph), SOLDER_OK);
-
-    size_t count;
-    const solder_ggml_keep *keeps = solder_ggml_keep_alive(host.fusion, &count);
-    bool keeps_weight = false;
-    for (size_t i = 0; i < count; i++)
-        keeps_weight |= keeps[i].tensor == model.w;
-    ck_assert_int_eq(keeps_weight, !_i);
+    ck_assert_int_eq(is_kept(&host, model.w), !_i);
     model_free(&model);
     host_close(&host);
 }
@@ -83,13 +87,7 @@ TEST_EACH(a_match_that_would_make_a_cycle_keeps_nothing_alive, 2)
     model.scaled->src[1] = ggml_sqr(model.context, _i ? model.sum : model.w);
     expand(&model, model.last);
     ck_assert_int_eq(solder_ggml_reorder(host.fusion, model.graph), SOLDER_OK);
-
-    size_t count;
-    const solder_ggml_keep *keeps = solder_ggml_keep_alive(host.fusion, &count);
-    bool keeps_addend = false;
-    for (size_t i = 0; i < count; i++)
-        keeps_addend |= keeps[i].tensor == model.a;
-    ck_assert_int_eq(keeps_addend, !_i);
+    ck_assert_int_eq(is_kept(&host, model.a), !_i);
     model_free(&model);
     host_close(&host);
 }
