@@ -122,6 +122,7 @@ void run_block(uint32_t warps)
 
 float reduce(float value, int32_t width, float (*combine)(float, float))
 {
+    require(width > 0 && WARP % width == 0, "reduces over teams that do not divide a warp");
     pause_at(AT_EXCHANGE, __float_as_uint(value));
     float all[WARP];
     memcpy(all, exchanged + (threadIdx.x - threadIdx.x % (uint32_t)width),
