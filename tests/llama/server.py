@@ -1,9 +1,9 @@
 """Stock llama-server under `solder run`, with more clients than slots.
 
-    server.py SOLDER RANDOM_MODEL LLAMA_SERVER [WORDS]
+    server.py SOLDER RANDOM_MODEL LLAMA_SERVER [GPU]
 
 Each answer's probabilities must be near stock's, and each fused command must agree with ggml's own
-nodes. Solder's report must have the WORDS, such as the name of a GPU.
+nodes. Solder's report must name the GPU, if one is given.
 """
 
 import http.client
@@ -18,15 +18,15 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+solder, random_model, llama_server, *gpu = sys.argv[1:]
+
 # The largest difference of a log-probability. On a GPU stock takes f32 products of several tokens
 # in TF32, which has the digits of f16, and a recurrent state gathers those errors.
-F16_NOISE, Q8_NOISE = 0.1, 0.3
-TRIALS = [("dense", "Q4_K_M", Q8_NOISE), ("delta-net", "f32", F16_NOISE)]
+F32_NOISE, Q8_NOISE = (0.1 if gpu else 0.03), 0.3
+TRIALS = [("dense", "Q4_K_M", Q8_NOISE), ("delta-net", "f32", F32_NOISE)]
 SLOTS, CLIENTS, SECONDS = 4, 6, 120
 
 Step = dict[int, float]  # the log-probabilities of the likeliest tokens
-
-solder, random_model, llama_server, *words = sys.argv[1:]
 
 
 def request(address: Path, path: str, body: dict[str, Any] | None = None) -> dict[str, Any]:
@@ -101,7 +101,7 @@ def passes(name: str, weights: str, tolerance: float) -> bool:
         ours, report = serve(folder, solder, "run", "--verify", "--")
         _, verdict = serve(folder, solder, "run", "--check", "--")
     error, unrelated = difference(stock, ours), difference(stock, stock[::-1])
-    is_fused = all(word in report for word in [*words, " fired "]) and "warning" not in report
+    is_fused = all(word in report for word in [*gpu, " fired "]) and "warning" not in report
     ok = error <= tolerance < unrelated and is_fused and "all agree with ggml" in verdict
     print(f"{'ok' if ok else 'FAILED'}: llama-server, {name} {weights}: {error:.2g} from stock")
     print("" if ok else report + verdict, end="", flush=True)

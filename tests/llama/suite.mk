@@ -18,7 +18,7 @@ $(LOGITS)_on_two: $(call objects,tests/llama/logits.c tests/llama/second_backend
 	@mkdir -p $(@D)
 	$(LINK) -rdynamic $(GGML_LIBS) -lllama -pthread -ldl
 
-SERVER_TEST = python3 tests/llama/server.py $(SOLDER) $(RANDOM_MODEL)
+SERVER_TEST = SOLDER_CACHE='$(abspath $(BUILD))/tests/cache' python3 tests/llama/server.py $(SOLDER) $(RANDOM_MODEL)
 PLAIN_SUITES += llama-server
 .PHONY: test-llama-server
 ifneq ($(wildcard $(GGML_PREFIX)/bin/llama-server),)
