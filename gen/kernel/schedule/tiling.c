@@ -17,7 +17,7 @@ enum {
     LOADED_ROWS = 4,
     LEAST_SLOTS = 3,
     PREFETCHED_BYTES = 128 << 10, /* for each workgroup, while it computes the input */
-    RELEASE_LEAD = 120 << 10,     /* a ring, and what streams while the next kernel is launched */
+    RELEASE_LEAD = 32 << 10,      /* streams while the next kernel is launched */
     SHORT_SHARE = 204 << 10,
     LONG_SHARE = 544 << 10,
     MOST_HELD = 16,
@@ -180,10 +180,10 @@ static void fill_gaps(Tiling *t)
     const bool streams = t->copies && t->chunks > t->slots;
     const bool releases_late = streams && has_one_result_row(t) && t->resident_groups > 1 &&
                                share > SHORT_SHARE && share <= LONG_SHARE;
+    const int64_t before = share - (int64_t)t->slots * t->slot_bytes - RELEASE_LEAD;
     t->prefetched_bytes = streams ? PREFETCHED_BYTES : 0;
     t->release_chunk =
-        releases_late ? (int)solder_least((t->chunks * (share - RELEASE_LEAD) + share / 2) / share,
-                                          t->chunks - 1)
+        releases_late ? (int)solder_least((t->chunks * before + share / 2) / share, t->chunks - 1)
                       : 0;
 }
 

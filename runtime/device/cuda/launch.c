@@ -86,6 +86,28 @@ solder_status solder_cuda_start_sharing(const solder_cuda_launch *launch, const 
     return solder_cuda_status(code, "launch it", launch->error);
 }
 
+/* NULL unless there is just one. A failure shows again in the launch. */
+static cudaGraphNode_t last_node(cudaStream_t stream)
+{
+    const cudaGraphNode_t *nodes = NULL;
+    size_t count = 0;
+    return solder_cuda_find_tail(stream, &nodes, &count) == cudaSuccess && count == 1 ? nodes[0]
+                                                                                      : NULL;
+}
+
+solder_status solder_cuda_start_spread(const solder_cuda_launch *launch, const void *kernel,
+                                       const uint32_t blocks[3], const uint32_t threads[3],
+                                       size_t shared_bytes, size_t over_half, void **arguments)
+{
+    solder_cuda_program *program = launch->program;
+    const bool asks = program->launches_early &&
+                      !(program->spread && program->spread == last_node(launch->stream));
+    const solder_status status = solder_cuda_start_sharing(
+        launch, kernel, blocks, threads, asks ? over_half : shared_bytes, arguments);
+    program->spread = asks ? last_node(launch->stream) : NULL;
+    return status;
+}
+
 solder_status solder_cuda_start(const solder_cuda_launch *launch, const void *kernel,
                                 const uint32_t blocks[3], const uint32_t threads[3],
                                 void **arguments)

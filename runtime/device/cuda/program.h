@@ -33,7 +33,8 @@ struct solder_cuda_program {
 
     /* While commands are launched. */
     uint32_t current;
-    bool launches_early; /* the order and the device allow it */
+    bool launches_early;    /* the order and the device allow it */
+    cudaGraphNode_t spread; /* the last spread launch, if it asked for over half */
     WorkspaceClock latest, *clocks;
     VECTOR(cudaGraphNode_t) nodes;
     Range *tails; /* by command: the nodes that end it */
@@ -67,6 +68,14 @@ cudaError_t solder_cuda_come_after(solder_cuda_program *program, cudaStream_t st
 /* The nodes that the stream's next one would wait for. */
 cudaError_t solder_cuda_find_tail(cudaStream_t stream, const cudaGraphNode_t **nodes,
                                   size_t *count);
+
+/* solder_cuda_start_sharing() for a kernel that has at most a block for each multiprocessor. If it
+ * starts early, CUDA may put two of them where there is room first, and those take twice as long.
+ * So it asks for `over_half` of a multiprocessor's shared memory, unless the launch before did,
+ * which it could then not run beside. */
+solder_status solder_cuda_start_spread(const solder_cuda_launch *launch, const void *kernel,
+                                       const uint32_t blocks[3], const uint32_t threads[3],
+                                       size_t shared_bytes, size_t over_half, void **arguments);
 
 /* ---- record.c ---- */
 

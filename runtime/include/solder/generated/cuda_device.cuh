@@ -235,10 +235,10 @@ SOLDER_INTRINSIC void solder_start_copy(char *to, const char *from, int32_t byte
                                         bool is_first)
 {
     const uint32_t barrier = (uint32_t)__cvta_generic_to_shared(solder_shared) + 8 * slot;
-    if (is_first) {
+    if (is_first) { /* with a fence of shared memory alone, products that stream were slower */
         asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;\n"
                      "fence.mbarrier_init.release.cluster;\n"
-                     "fence.proxy.async.shared::cta;" ::"r"(barrier)
+                     "fence.proxy.async;" ::"r"(barrier)
                      : "memory");
         __syncwarp(__activemask()); /* that is one instruction for a warp, as racecheck sees it */
     }

@@ -12,13 +12,13 @@
 #include <solder/cuda_layout.h>
 #include <stdlib.h>
 
-enum { FIRST_WITH_BULK_COPY = 90, TEMPORARY_ALIGNMENT = 256 };
+enum { FIRST_WITH_BULK_COPY = 90, TEMPORARY_ALIGNMENT = 256, SHARED_GRANULE = 128 };
 
 /* One kernel for one device. */
 typedef struct {
     uint64_t key;
     int device, capability;
-    size_t shared_bytes;
+    size_t shared_bytes, over_half; /* that is 0 unless the workgroups are spread */
     bool copies_in_bulk;
 
     /* While it is compiled, these belong to its thread. */
@@ -47,6 +47,8 @@ typedef struct {
 typedef struct {
     Arena arena;
     int device, capability;
+    int multiprocessor_bytes; /* of shared memory */
+    int reserved_bytes;       /* that the driver adds to each workgroup's */
     const StagedKernel *kernel;
     GpuOptions options;
     uintptr_t temporaries; /* where the launches expect them */
@@ -73,6 +75,18 @@ static void *compile(void *context)
     return NULL;
 }
 
+/* The least shared memory of which a multiprocessor has no room for two, or 0 if the launch is not
+ * to be spread. */
+static size_t shared_over_half(const Ready *ready, const GpuLaunch *launch)
+{
+    const Tiling *t = launch->tiling;
+    const size_t half = (size_t)(ready->multiprocessor_bytes / 2 - ready->reserved_bytes);
+    return t && t->copies && t->resident_groups > 1 && launch->shared_bytes <= half &&
+                   t->groups * t->batches <= ready->options.device.multiprocessors
+               ? half + SHARED_GRANULE
+               : 0;
+}
+
 static Build *start_build(Specializer *s, const Ready *ready, const GpuLaunch *launch)
 {
     Build *build = NEW(s->arena, Build);
@@ -80,6 +94,7 @@ static Build *start_build(Specializer *s, const Ready *ready, const GpuLaunch *l
                      ready->device,
                      ready->capability,
                      launch->shared_bytes,
+                     shared_over_half(ready, launch),
                      launch->tiling && launch->tiling->copies,
                      .arena.exhausted = abort,
                      .diagnostics.arena = &build->arena,
@@ -106,8 +121,9 @@ static cudaError_t load_cubin(const Build *build, cudaKernel_t *function)
     if (code == cudaSuccess)
         code = cudaLibraryGetKernel(function, library, build->name);
     if (code == cudaSuccess && build->shared_bytes > 0)
-        code = cudaFuncSetAttribute(*function, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                    (int)build->shared_bytes);
+        code =
+            cudaFuncSetAttribute(*function, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                 (int)(build->over_half ? build->over_half : build->shared_bytes));
     if (code == cudaSuccess && build->copies_in_bulk)
         code = cudaFuncSetAttribute(*function, cudaFuncAttributePreferredSharedMemoryCarveout,
                                     cudaSharedmemCarveoutMaxShared);
@@ -210,6 +226,8 @@ static solder_status describe_device(Ready *ready, solder_error *error)
     } questions[] = {{cudaDevAttrComputeCapabilityMajor, &major},
                      {cudaDevAttrComputeCapabilityMinor, &minor},
                      {cudaDevAttrMultiProcessorCount, &device->multiprocessors},
+                     {cudaDevAttrMaxSharedMemoryPerMultiprocessor, &ready->multiprocessor_bytes},
+                     {cudaDevAttrReservedSharedMemoryPerBlock, &ready->reserved_bytes},
                      {cudaDevAttrMaxSharedMemoryPerBlockOptin, &device->shared_bytes}};
     cudaError_t code = cudaGetDevice(&ready->device);
     for (size_t i = 0; i < sizeof questions / sizeof *questions && code == cudaSuccess; i++)
@@ -261,6 +279,10 @@ static solder_status start(const Build *build, const GpuLaunch *launch,
 {
     for (size_t i = 0; i < launch->calls.count; i++)
         launch->calls.at[i]->fault = solder_cuda_fault(host, &launch->calls.at[i]->command);
+    if (build->over_half)
+        return solder_cuda_start_spread(host, build->function, launch->groups, launch->threads,
+                                        launch->shared_bytes, build->over_half,
+                                        (void *[]){launch->arguments});
     return solder_cuda_start_sharing(host, build->function, launch->groups, launch->threads,
                                      launch->shared_bytes, (void *[]){launch->arguments});
 }
