@@ -57,7 +57,7 @@ static inline int64_t solder_window_end(const solder_tensor *tensor)
 static inline bool solder_windows_overlap(const solder_tensor *a, const solder_tensor *b)
 {
     return a->base == b->base && a->offset < solder_window_end(b) &&
-           b->offset < solder_window_end(a);
+           b->offset < solder_window_end(a) && a->bytes > 0 && b->bytes > 0;
 }
 
 /* The blocks of a type that the op table lacks, supposing that the tensor's rows are packed. If the

@@ -149,3 +149,17 @@ TEST(reshape_is_congruent_and_transpose_is_not)
     ck_assert(!solder_windows_congruent(&matrix, &turned));
 }
 END_TEST
+
+TEST(windows_overlap_only_if_they_share_a_byte)
+{
+    enum { PLACES = 4 };
+    for (int n = 0; n < PLACES * PLACES * PLACES * PLACES; n++) {
+        const solder_tensor a = {.offset = n % PLACES, .bytes = n / PLACES % PLACES};
+        const solder_tensor b = {.offset = n / (PLACES * PLACES) % PLACES,
+                                 .bytes = n / (PLACES * PLACES * PLACES)};
+        const unsigned shared = ((1U << a.bytes) - 1) << a.offset & ((1U << b.bytes) - 1)
+                                                                        << b.offset;
+        ck_assert_msg(solder_windows_overlap(&a, &b) == (shared != 0), "pair %d", n);
+    }
+}
+END_TEST
