@@ -16,7 +16,7 @@ enum {
 };
 
 typedef struct {
-    solder_id node[2]; /* by Side; AFTER may be THE_WORLD */
+    solder_id node[2]; /* by Side; AFTER may be THE_WORLD, whatever the edge carries */
     uint32_t next[2];  /* by Side: the next edge that leads that way from the same node, or 0 */
     solder_id tensor;  /* through which the value is read; or ONLY_ORDER, or LEFTOVERS */
 } Edge;

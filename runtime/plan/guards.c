@@ -33,7 +33,7 @@ static inline bool is_read_inside(const Trial *trial, const Edge *edge)
 /* Whether a node is covered, and only covered nodes read what it leaves in its window. */
 static bool is_private(const Trial *trial, solder_id node)
 {
-    if (!trial_covers(trial, node))
+    if (node == THE_WORLD || !trial_covers(trial, node))
         return false;
     FOR_EACH_EDGE (edge, &trial->units->flow, node, AFTER)
         if (edge->tensor == LEFTOVERS ||
