@@ -20,6 +20,7 @@ static Bookmark open_trial(Trial *trial, const Candidate *candidate)
     trial->size = candidate->size;
     for (size_t i = trial->size; i-- > 0;)
         trial->marks[covers[i]] = serial + COVERED;
+    trial->first_command = trial->commands.count;
     trial->ins.count = trial->outs.count = trial->passed = 0;
     trial->impossible = trial->has_encodings = false;
     return (Bookmark){trial->commands.count, plan->bindings.count, plan->scalars.count,

@@ -45,6 +45,7 @@ typedef struct {
     Units *units;
     solder_plan *plan;               /* takes the bindings, scalars and scratch as they come */
     VECTOR(solder_command) commands; /* of all accepted groups, then of this one */
+    uint32_t first_command;          /* of this one */
     uint32_t *marks;                 /* by tensor: `serial` plus its Role, if it has one */
     uint32_t serial;
     const solder_id *covers; /* ascending */

@@ -75,10 +75,14 @@ static bool comes_from_outside(Trial *trial, solder_id node, solder_id operand)
 }
 
 /* A step that writes only some rows has a value of its own if the rest are its destination's, and
- * the group has just computed that. In memory it would be only those rows, so it is not stored. */
+ * the group has just computed that. In memory it would be only those rows, so it is not stored.
+ * The compiler checks that a value's inputs are read before it is stored, but does not count a
+ * destination among them, so the group must be one command. */
 static bool scatters_into_own_value(const Trial *trial, solder_id id, const solder_op_info *op)
 {
     const solder_tensor *tensors = trial->group.scene.tensors, *step = &tensors[id];
+    if (trial->commands.count - trial->first_command > 1)
+        return false;
     for (uint32_t i = 0; i < trial->outs.count; i++)
         if (trial->outs.at[i].tensor->origin == id)
             return false;

@@ -228,7 +228,8 @@ static bool scatters_into_own_value(const Trial *t, solder_id id)
     FOR_EACH_SIGHT (sight, t)
         if (sight->reader == id && sight->window == NONE && sight->writer != step->base)
             return false;
-    return t->covers[step->base] && t->tensors[step->src[2]].origin == step->base;
+    return t->variant->commands == 1 && t->covers[step->base] &&
+           t->tensors[step->src[2]].origin == step->base;
 }
 
 static bool is_wired(const Trial *t, solder_id node, solder_id operand)

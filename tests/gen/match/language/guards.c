@@ -155,6 +155,12 @@ TEST(a_scatter_that_is_an_operand_goes_into_nothing_but_the_groups_own_value)
 }
 END_TEST
 
+TEST(a_scatter_is_an_operand_only_in_a_group_of_one_command)
+{
+    assert_outcome("scattered_too_soon", SCATTERED, "wiring");
+}
+END_TEST
+
 TEST(a_scatter_may_not_keep_what_an_outsider_wrote_since)
 {
     assert_outcome("scattered", FILLED "other = cpy(t, f) m = set_rows(x, rows, f) y = neg(m)",
