@@ -125,7 +125,8 @@ static void list_binding(Verifier *v, Touches *touches, int32_t binding)
         read.time = 2 * touch.command;
         APPEND(v, touches, read);
     }
-    if (binding_writes(v, binding))
+    /* An op that may write an operand is the first to write it if its node was skipped. */
+    if (binding_writes(v, binding) || (touch.writes && !is_leaf(v, touch.storage)))
         APPEND(v, touches, touch);
 }
 

@@ -141,6 +141,28 @@ TEST(output_keeps_its_address_to_the_end)
 }
 END_TEST
 
+/* No command computes tensor 2, so the custom op is the first that may write its addresses. */
+TEST_EACH(custom_op_may_not_spoil_an_output_through_a_skipped_operand, 2)
+{
+    start_graph(toy_graph());
+    toy_output(graph, toy_place(graph, toy_node(graph, TOY_NEG, toy_input(graph, 4, 4)), 0));
+    const solder_tensor_info skipped = {.op = TOY_RELU,
+                                        .flags = SOLDER_SKIP,
+                                        .rank = 2,
+                                        .ne = (const int64_t[]){4, 4},
+                                        .src = (const solder_id[]){0},
+                                        .src_count = 1};
+    toy_place(graph, toy_tensor(graph, skipped), _i ? 0 : 128);
+    toy_place(graph, toy_node(graph, TOY_CUSTOM, 2), 64);
+    const solder_plan *plan =
+        plan_of("placed; unfused 1: run(in 0, out 1); unfused 3: run(in 2, out 3) after 0");
+    if (_i)
+        assert_fault(plan, "tensor 1, which is read after the run");
+    else
+        assert_sound(plan);
+}
+END_TEST
+
 /* The leaf is written in place and then read. Its addresses go to a node after the write, as a host
  * does with an earlier slice's result, or to a node before it. */
 TEST(written_leaf_keeps_its_address_unless_a_later_node_has_it)
