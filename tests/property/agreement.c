@@ -107,6 +107,16 @@ static bool has_context(const Rule *rule)
     return false;
 }
 
+/* An optional last step is found from the steps before it, so where they land is settled first. */
+static bool part_before_an_optional_end(const Form *a, const Form *b)
+{
+    const Rule *rule = a->rule;
+    for (int v = 0; rule->at[rule->count - 1].kind == EITHER && v < rule->count; v++)
+        if (rule->at[v].kind != FREE && rule->at[v].kind != TERMS && a->ids[v] != b->ids[v])
+            return true;
+    return false;
+}
+
 /* Other sinks and context steps may be found among a value's users, whose order in the graph comes
  * before that of operands. */
 static bool is_as_written_first(Selection *selection, const Turn *fired, const Turn *end,
@@ -116,7 +126,8 @@ static bool is_as_written_first(Selection *selection, const Turn *fired, const T
         return true;
     for (const Turn *tied = fired + 1; tied < end && !naive_rank(fired->form, tied->form); tied++)
         if (fired->form->commuted && fired->form->choices == tied->form->choices &&
-            !tied->form->commuted && naive_try(selection, tied->form) == FIRES)
+            !tied->form->commuted && !part_before_an_optional_end(fired->form, tied->form) &&
+            naive_try(selection, tied->form) == FIRES)
             return blame(finding, "as written comes before commuted", tied->form, "it loses");
     return true;
 }

@@ -26,6 +26,7 @@ typedef struct {
     const Tensor *tensors;
     const solder_plan *plan;
     Kernels kernels;
+    bool group_goes_on; /* after the command that is running */
     uint64_t memory[4 * REGION];
     size_t places[MAX_TENSORS]; /* of storages */
     int32_t groups[MAX_TENSORS];
@@ -274,6 +275,17 @@ static void find_sources(const Machine *m, size_t group, solder_id operand, Sour
             sources->at[sources->count++] = r;
 }
 
+/* A view that only a later command binds is taken, until then, from a binding of which it is a
+ * view. Its cells are still those that were in memory when that was read. */
+static void find_wider_sources(const Machine *m, size_t group, solder_id operand, Sources *sources)
+{
+    const Tensor *wanted = &m->tensors[operand];
+    for (const Reading *r = m->readings; r < m->readings + m->reading_count; r++)
+        if (r->group == group && m->tensors[r->tensor].origin == wanted->origin &&
+            !(wanted->cells & ~m->tensors[r->tensor].cells))
+            sources->at[sources->count++] = r;
+}
+
 /* Where a scatter writes nothing it shows its destination, if the same kernel computed that. */
 static uint64_t value_of_step(const Machine *m, solder_id step, Cells cell)
 {
@@ -322,6 +334,8 @@ static void compute(Machine *m, size_t group, solder_id id)
         const solder_id step = m->groups[origin] == (int32_t)group ? origin : NONE;
         Sources sources;
         find_sources(m, group, operand, &sources);
+        if (sources.count == 0 && step == NONE && m->group_goes_on)
+            find_wider_sources(m, group, operand, &sources);
         FOR_EACH_CELL (cell, wanted->defined)
             result = mix(result, m->kernels == AS_THE_RULE_SAYS
                                      ? fetch_as_the_rule_says(m, &sources, step, cell)
@@ -424,6 +438,8 @@ static void run_command(Machine *m, size_t index, bool *done, Random *random)
     const size_t first = (size_t)below(random, (int)count);
     for (size_t i = 0; i < count; i++)
         run_command(m, deps[(first + i) % count], done, random);
+    m->group_goes_on = index + 1 < solder_plan_count(m->plan) &&
+                       solder_plan_at(m->plan, index + 1)->group == command->group;
     if (solder_plan_group_rule(m->plan, command->group))
         run_fused(m, command, random);
     else
