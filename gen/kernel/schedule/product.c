@@ -128,10 +128,9 @@ LoopFunction *schedule_general_product(Arena *arena, const TensorType *type)
         plus(times(member(&g, &STRIDE, 0), n), plus(times(member(&g, &STRIDE, 1), matrix.at[0]),
                                                     times(member(&g, &STRIDE, 2), matrix.at[1])));
     const LoopExpr live = loop_let("live", below(n, rows));
-    const LoopExpr total =
-        dot_product(&g, type, loop_let("weights", plus(member(&g, &WEIGHTS, -1), offset)),
-                    times(row.input, columns),
-                    loop_let("end", loop_select(both(live, matrix.found), columns, zero)));
+    const LoopExpr end = loop_let("end", loop_select(both(live, matrix.found), columns, zero));
+    const LoopExpr weights = loop_let("weights", plus(member(&g, &WEIGHTS, -1), offset));
+    const LoopExpr total = dot_product(&g, type, weights, times(row.input, columns), end);
     loop_if(both(live, equal(loop_builtin(f, BUILTIN_THREAD_X), zero)));
     loop_store(
         loop_load(SOLDER_F32, false, member(&g, &RESULT, -1), plus(times(number, rows), n), NULL),
