@@ -83,13 +83,13 @@ static bool ask_for_encodings(Selection *s, Range bindings)
     return true;
 }
 
-bool solder_ask_providers(Selection *selection, const char *rule, uint32_t first_command)
+bool solder_ask_providers(Selection *selection, const char *rule)
 {
     Trial *trial = &selection->trial;
     solder_plan *plan = trial->plan;
     const uint32_t bindings = plan->bindings.count, scratch = plan->scratch.count;
     bool accepted = show_group(trial, rule) || run_out_of_memory(trial);
-    for (uint32_t i = first_command; accepted && i < trial->commands.count; i++)
+    for (uint32_t i = trial->first_command; accepted && i < trial->commands.count; i++)
         accepted = ask(selection, trial->commands.at[i]) &&
                    ask_for_encodings(selection, trial->commands.at[i].bindings);
     plan->groups.count = plan->covers.count = 0;

@@ -7,9 +7,9 @@ enum { OPENING_BUDGET = 1 << 16, BUDGET_PER_EDGE = 16 };
 
 enum { RUNTIME_GUARDS = (1 << SOLDER_GUARD_DOMAIN) - 1 };
 
-/* How long the lists were before a trial. */
+/* How long the plan's lists were before a trial. */
 typedef struct {
-    uint32_t commands, bindings, scalars, scratch;
+    uint32_t bindings, scalars, scratch;
 } Bookmark;
 
 static Bookmark open_trial(Trial *trial, const Candidate *candidate)
@@ -23,13 +23,12 @@ static Bookmark open_trial(Trial *trial, const Candidate *candidate)
     trial->first_command = trial->commands.count;
     trial->ins.count = trial->outs.count = trial->passed = 0;
     trial->impossible = trial->has_encodings = false;
-    return (Bookmark){trial->commands.count, plan->bindings.count, plan->scalars.count,
-                      plan->scratch.count};
+    return (Bookmark){plan->bindings.count, plan->scalars.count, plan->scratch.count};
 }
 
 static void withdraw(Trial *trial, Bookmark bookmark)
 {
-    trial->commands.count = bookmark.commands;
+    trial->commands.count = trial->first_command;
     trial->plan->bindings.count = bookmark.bindings;
     trial->plan->scalars.count = bookmark.scalars;
     trial->plan->scratch.count = bookmark.scratch;
@@ -37,11 +36,11 @@ static void withdraw(Trial *trial, Bookmark bookmark)
 }
 
 /* Each command's bindings and scalars end where the next one's begin. */
-static void close_commands(Trial *trial, Bookmark bookmark)
+static void close_commands(Trial *trial)
 {
     uint32_t bindings = trial->plan->bindings.count;
     uint32_t scalars = trial->plan->scalars.count;
-    for (uint32_t i = trial->commands.count; i-- > bookmark.commands;) {
+    for (uint32_t i = trial->commands.count; i-- > trial->first_command;) {
         solder_command *command = &trial->commands.at[i];
         command->bindings.count = bindings - command->bindings.first;
         command->scalars.count = scalars - command->scalars.first;
@@ -50,12 +49,13 @@ static void close_commands(Trial *trial, Bookmark bookmark)
     }
 }
 
-static bool accept(Selection *s, const Candidate *candidate, Bookmark bookmark)
+static bool accept(Selection *s, const Candidate *candidate)
 {
     if (s->aim == TO_PLAN)
         solder_search_retire(&s->search, candidate);
+    const uint32_t first = s->trial.first_command;
     const Accepted accepted = {candidate->rule->rule->name,
-                               {bookmark.commands, s->trial.commands.count - bookmark.commands},
+                               {first, s->trial.commands.count - first},
                                s->trial.has_encodings};
     return solder_ordering_commit(&s->trial, (int32_t)s->accepted.count) &&
            PUSH(s->trial.units->pool, &s->accepted, accepted);
@@ -69,17 +69,18 @@ static solder_status try_candidate(Selection *s, const Candidate *candidate, sol
     bool passed = rule->plan(&trial->group, candidate_form(candidate));
     if (trial->out_of_memory)
         return solder_fail_memory(error);
-    if (passed && (trial->passed != RUNTIME_GUARDS || trial->commands.count == bookmark.commands))
+    if (passed &&
+        (trial->passed != RUNTIME_GUARDS || trial->commands.count == trial->first_command))
         return solder_fail(error, SOLDER_MISMATCH,
                            "rule %s skips a guard or has no command: run `solder gen` again",
                            rule->name);
     if (passed && trial->impossible)
         passed = solder_refuse_domain(&trial->group, SOLDER_NONE, trial->covers[trial->size - 1]);
     if (passed)
-        close_commands(trial, bookmark);
+        close_commands(trial);
 #ifndef SOLDER_WITHOUT_PROVIDERS
     if (passed && s->options->provider) {
-        passed = solder_ask_providers(s, rule->name, bookmark.commands);
+        passed = solder_ask_providers(s, rule->name);
         if (trial->out_of_memory)
             return solder_fail_memory(error);
     }
@@ -90,7 +91,7 @@ static solder_status try_candidate(Selection *s, const Candidate *candidate, sol
         solder_report_trial(s, candidate, passed);
 #endif
     if (passed)
-        return accept(s, candidate, bookmark) ? SOLDER_OK : solder_fail_memory(error);
+        return accept(s, candidate) ? SOLDER_OK : solder_fail_memory(error);
     withdraw(trial, bookmark);
     return SOLDER_OK;
 }
@@ -108,12 +109,11 @@ static solder_status sketch_candidate(Selection *s, const Candidate *candidate, 
     s->tried.at[s->tried.count++] = is_free ? WAS_FREE : WAS_TAKEN;
     if (!is_free)
         return SOLDER_OK;
-    const Bookmark bookmark = open_trial(trial, candidate);
+    open_trial(trial, candidate);
     const bool passed =
         solder_guard_coverage(&trial->group) && solder_guard_ordering(&trial->group);
-    return trial->out_of_memory || (passed && !accept(s, candidate, bookmark))
-               ? solder_fail_memory(error)
-               : SOLDER_OK;
+    return trial->out_of_memory || (passed && !accept(s, candidate)) ? solder_fail_memory(error)
+                                                                     : SOLDER_OK;
 }
 
 /* Nodes are retired only for a plan. */

@@ -39,9 +39,9 @@ solder_status solder_select(Selection *selection, Units *units, solder_plan *pla
                             const solder_planner *planner, const solder_plan_options *options,
                             Aim aim, solder_error *error);
 
-/* Whether the options' providers accept the trial's commands, which start at `first_command`. If
- * not, the trial is refused, or out of memory. */
-bool solder_ask_providers(Selection *selection, const char *rule, uint32_t first_command);
+/* Whether the options' providers accept the trial's commands. If not, the trial is refused, or out
+ * of memory. */
+bool solder_ask_providers(Selection *selection, const char *rule);
 
 /* Tells the observer how the trial of a candidate has just ended. */
 void solder_report_trial(const Selection *selection, const Candidate *candidate, bool fired);
