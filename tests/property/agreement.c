@@ -111,7 +111,10 @@ static bool has_context(const Rule *rule)
 static bool part_before_an_optional_end(const Form *a, const Form *b)
 {
     const Rule *rule = a->rule;
-    for (int v = 0; rule->at[rule->count - 1].kind == EITHER && v < rule->count; v++)
+    const Value *last = &rule->at[rule->count - 1];
+    if (last->kind != EITHER || !rule->at[last->operands[0]].unnamed)
+        return false;
+    for (int v = 0; v < rule->count; v++)
         if (rule->at[v].kind != FREE && rule->at[v].kind != TERMS && a->ids[v] != b->ids[v])
             return true;
     return false;

@@ -26,7 +26,7 @@ typedef struct {
     const Tensor *tensors;
     const solder_plan *plan;
     Kernels kernels;
-    bool group_goes_on; /* after the command that is running */
+    size_t running; /* the command */
     uint64_t memory[4 * REGION];
     size_t places[MAX_TENSORS]; /* of storages */
     int32_t groups[MAX_TENSORS];
@@ -275,6 +275,23 @@ static void find_sources(const Machine *m, size_t group, solder_id operand, Sour
             sources->at[sources->count++] = r;
 }
 
+static bool is_bound_later(const Machine *m, size_t group, solder_id operand)
+{
+    for (size_t i = m->running + 1; i < solder_plan_count(m->plan); i++) {
+        const solder_command *command = solder_plan_at(m->plan, i);
+        for (size_t k = 0; command->group == group && k < solder_command_binding_count(command);
+             k++) {
+            const solder_binding *in = solder_command_binding(command, k);
+            const solder_id read =
+                in->tensor != NONE ? in->tensor : m->plan->scratch.at[in->scratch].encodes;
+            if (solder_binding_access(in) == SOLDER_READ && read != NONE &&
+                m->tensors[read].base == m->tensors[operand].base && names(m, read, operand))
+                return true;
+        }
+    }
+    return false;
+}
+
 /* A view that only a later command binds is taken, until then, from a binding of which it is a
  * view. Its cells are still those that were in memory when that was read. */
 static void find_wider_sources(const Machine *m, size_t group, solder_id operand, Sources *sources)
@@ -334,7 +351,7 @@ static void compute(Machine *m, size_t group, solder_id id)
         const solder_id step = m->groups[origin] == (int32_t)group ? origin : NONE;
         Sources sources;
         find_sources(m, group, operand, &sources);
-        if (sources.count == 0 && step == NONE && m->group_goes_on)
+        if (sources.count == 0 && step == NONE && is_bound_later(m, group, operand))
             find_wider_sources(m, group, operand, &sources);
         FOR_EACH_CELL (cell, wanted->defined)
             result = mix(result, m->kernels == AS_THE_RULE_SAYS
@@ -438,8 +455,7 @@ static void run_command(Machine *m, size_t index, bool *done, Random *random)
     const size_t first = (size_t)below(random, (int)count);
     for (size_t i = 0; i < count; i++)
         run_command(m, deps[(first + i) % count], done, random);
-    m->group_goes_on = index + 1 < solder_plan_count(m->plan) &&
-                       solder_plan_at(m->plan, index + 1)->group == command->group;
+    m->running = index;
     if (solder_plan_group_rule(m->plan, command->group))
         run_fused(m, command, random);
     else
